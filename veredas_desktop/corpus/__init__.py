@@ -1,0 +1,1 @@
+"""Files into pages of lines, their metadata, and search."""

@@ -1,0 +1,1 @@
+"""Frozen types, errors and settings, with no behaviour that needs another package."""

@@ -1,0 +1,97 @@
+"""An extraction is what a file's bytes say; a document is a path that holds those bytes."""
+
+import datetime
+from dataclasses import dataclass
+from enum import StrEnum
+
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.pages import Page
+
+
+class DocumentStatus(StrEnum):
+    READ = "read"
+    PARTIAL = "partial"
+    ILLEGIBLE = "illegible"
+    ENCRYPTED = "encrypted"
+    DAMAGED = "damaged"
+    UNSUPPORTED = "unsupported"
+    TOO_LARGE = "too_large"
+
+    @property
+    def has_text(self) -> bool:
+        return self in (DocumentStatus.READ, DocumentStatus.PARTIAL)
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file inside an archive, a message or a PDF, which becomes a document of its own.
+
+    One whose bytes could not be had carries the `failure` that says why.
+    """
+
+    name: str
+    data: bytes = b""
+    failure: "Extraction | None" = None
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """What a reader made of a file. Any status but `read` comes with a reason.
+
+    A `provisional` result owes its gaps to this machine (a missing program, a crash), not to the file,
+    so the next load tries again.
+    """
+
+    format: str
+    status: DocumentStatus
+    pages: tuple[Page, ...] = ()
+    reason: Message | None = None
+    members: tuple[Member, ...] = ()
+    provisional: bool = False
+
+
+@dataclass(frozen=True)
+class Metadata:
+    site: str | None = None
+    type: str = "other"
+    date: datetime.date | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """A path in the loaded folder, with the summary of its current extraction."""
+
+    id: str
+    path: str
+    sha256: str
+    extraction: str
+    site: str | None
+    type: str
+    date: datetime.date | None
+    format: str
+    origin: str | None
+    status: DocumentStatus
+    reason: Message | None
+    pages: int
+    unread_pages: tuple[int, ...]
+    chars: int
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    documents: int
+    added: int
+    changed: int
+    removed: int
+    unchanged: int
+    ignored: int
+
+
+@dataclass(frozen=True)
+class SearchHit:
+    doc: str
+    path: str
+    page: int
+    snippet: str
+    start: int
+    end: int

@@ -1,0 +1,139 @@
+"""A page: lines of text, and where each word of them stands."""
+
+import struct
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntFlag, StrEnum
+from typing import NamedTuple
+
+CELL_SEPARATOR = " | "
+
+
+class Origin(StrEnum):
+    """Where a page's text came from."""
+
+    TEXT = "text"
+    OCR = "ocr"
+    MIXED = "mixed"
+    SHEET = "sheet"
+    TRANSCRIPTION = "transcription"
+
+
+class Box(NamedTuple):
+    """Fractions of the page as displayed, from its top left."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+    def union(self, other: "Box") -> "Box":
+        return Box(
+            min(self.x0, other.x0), min(self.y0, other.y0), max(self.x1, other.x1), max(self.y1, other.y1)
+        )
+
+
+class WordFlag(IntFlag):
+    NONE = 0
+    OCR = 1
+    HIDDEN = 2
+
+
+class Word(NamedTuple):
+    """The characters `text[start:end]` of a page. `confidence` runs from 0 to 100."""
+
+    start: int
+    end: int
+    box: Box
+    confidence: int = 100
+    flags: int = WordFlag.NONE
+
+
+class Cell(NamedTuple):
+    """The characters `text[start:end]` of a sheet. Rows and columns count from 1."""
+
+    start: int
+    end: int
+    row: int
+    column: int
+
+
+class Table(NamedTuple):
+    """The lines `first` to `last`, counted from 0, are one table's rows.
+
+    `head` is the text of the row that names the columns, which may stand on an earlier page.
+    """
+
+    first: int
+    last: int
+    head: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    """A table's or a sheet's row is one line of `text`, its cells joined by `CELL_SEPARATOR`.
+
+    A page that was not fully read is `unread`, and keeps whatever text could be had; a blank page is read.
+    Only a page that can be drawn has a size (in points) and words. Only a sheet has a name and cells.
+    `turn` is the clockwise angle that would show a sideways scan upright; boxes do not include it.
+    """
+
+    number: int
+    text: str
+    origin: Origin = Origin.TEXT
+    unread: bool = False
+    warnings: tuple[str, ...] = ()
+    tables: tuple[Table, ...] = ()
+    width: float = 0
+    height: float = 0
+    turn: int = 0
+    name: str = ""
+    packed_words: bytes = b""
+    packed_cells: bytes = b""
+
+    def words(self) -> Iterator[Word]:
+        for start, length, x0, y0, x1, y1, confidence, flags in _WORD.iter_unpack(self.packed_words):
+            box = Box(x0 / _SCALE, y0 / _SCALE, x1 / _SCALE, y1 / _SCALE)
+            yield Word(start, start + length, box, confidence, flags)
+
+    def cells(self) -> Iterator[Cell]:
+        return map(Cell._make, _CELL.iter_unpack(self.packed_cells))
+
+
+# Both layouts are part of the stored format.
+_WORD = struct.Struct("<IH4HBB")
+_CELL = struct.Struct("<IIIH")
+_SCALE = 65535
+
+
+def pack_words(words: Iterable[Word]) -> bytes:
+    return b"".join(
+        _WORD.pack(start, min(end - start, _SCALE), *map(_scaled, box), confidence, flags)
+        for start, end, box, confidence, flags in words
+    )
+
+
+def pack_cells(cells: Iterable[Cell]) -> bytes:
+    return b"".join(_CELL.pack(*cell) for cell in cells)
+
+
+def _scaled(fraction: float) -> int:
+    return 0 if not fraction > 0 else _SCALE if fraction >= 1 else round(fraction * _SCALE)
+
+
+def column_letters(column: int) -> str:
+    """1 is A, 27 is AA."""
+    letters = ""
+    while column:
+        column, remainder = divmod(column - 1, 26)
+        letters = chr(ord("A") + remainder) + letters
+    return letters
+
+
+@dataclass(frozen=True)
+class PageImage:
+    """A drawn page, as rows of RGB bytes with no padding."""
+
+    width: int
+    height: int
+    rgb: bytes

@@ -1,0 +1,1 @@
+"""Making, locating and checking citations."""

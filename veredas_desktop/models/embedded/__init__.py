@@ -1,0 +1,1 @@
+"""The model that needs no configuration: fetching it, converting it and serving it."""

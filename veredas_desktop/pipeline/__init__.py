@@ -1,0 +1,1 @@
+"""The fixed pipeline: scope, filter, split, read, reduce."""

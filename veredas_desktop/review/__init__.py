@@ -1,0 +1,1 @@
+"""What people do with a run: decide, sign and verify."""
