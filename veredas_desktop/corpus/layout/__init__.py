@@ -1,0 +1,1 @@
+"""Arranges positioned words into lines and table rows, the same way for a text layer and for OCR."""

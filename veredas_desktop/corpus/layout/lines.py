@@ -1,0 +1,77 @@
+"""Puts fragments in lines, in the order given, with each table whole where its first word came."""
+
+from collections.abc import Iterable, Sequence
+
+from veredas_desktop.corpus.layout.grids import Grid, GridCell
+from veredas_desktop.corpus.layout.rows import table_bands, table_lines
+from veredas_desktop.corpus.layout.shapes import Fragment, Line, level
+
+
+def arrange(fragments: Iterable[Fragment], grids: Sequence[Grid] = ()) -> list[Line]:
+    items: list[Fragment | tuple[Line, ...]] = list(fragments)
+    for grid in grids:
+        items = _with_tables(items, grid)
+    lines: list[Line] = []
+    for item in items:
+        if isinstance(item, tuple):
+            lines.extend(item)
+        elif lines and not lines[-1].table and _continues(lines[-1].cells[0], item):
+            lines[-1].cells[0].extend(item)
+        else:
+            lines.append(Line([item.copy()]))
+    return lines
+
+
+def _continues(line: Fragment, fragment: Fragment) -> bool:
+    last, first = line[-1], fragment[0]
+    return first.x0 > last.x0 and first.x1 > last.x1 and level(last, first)
+
+
+def _with_tables(items: list[Fragment | tuple[Line, ...]], grid: Grid) -> list[Fragment | tuple[Line, ...]]:
+    """Replaces the fragments in the grid's tables by their rows."""
+    pieces = {index: _by_cell(item, grid) for index, item in enumerate(items) if isinstance(item, list)}
+    contents = _contents(piece for parts in pieces.values() for piece in parts)
+    tables = table_bands(grid, contents)
+    if not tables:
+        return items
+    owners = {cell: number for number, bands in enumerate(tables) for cells in bands for cell in cells}
+    waiting = {number: tuple(table_lines(grid, bands, contents)) for number, bands in enumerate(tables)}
+    result: list[Fragment | tuple[Line, ...]] = []
+    for index, item in enumerate(items):
+        for cell, piece in pieces.get(index, ()):
+            if cell is None or cell not in owners:
+                result.append(piece)
+            elif rows := waiting.pop(owners[cell], None):
+                result.append(rows)
+        if index not in pieces:
+            result.append(item)
+    return result
+
+
+def _by_cell(fragment: Fragment, grid: Grid) -> list[tuple[GridCell | None, Fragment]]:
+    first, last = fragment[0], fragment[-1]
+    cell = grid.cell_at((first.x0 + first.x1) / 2, (first.y0 + first.y1) / 2)
+    if cell and cell is grid.cell_at((last.x0 + last.x1) / 2, (last.y0 + last.y1) / 2):
+        return [(cell, fragment)]
+    if min(first.y0, last.y0) > grid.ys[-1] or max(first.y1, last.y1) < grid.ys[0]:
+        return [(None, fragment)]
+    pieces: list[tuple[GridCell | None, Fragment]] = []
+    for token in fragment:
+        cell = grid.cell_at((token.x0 + token.x1) / 2, (token.y0 + token.y1) / 2)
+        if pieces and pieces[-1][0] is cell:
+            pieces[-1][1].append(token)
+        else:
+            pieces.append((cell, [token]))
+    return pieces
+
+
+def _contents(pieces: Iterable[tuple[GridCell | None, Fragment]]) -> dict[GridCell, list[Fragment]]:
+    contents: dict[GridCell, list[Fragment]] = {}
+    for cell, piece in pieces:
+        if cell:
+            lines = contents.setdefault(cell, [])
+            if lines and _continues(lines[-1], piece):
+                lines[-1].extend(piece)
+            else:
+                lines.append(piece.copy())
+    return contents

@@ -1,0 +1,104 @@
+"""Runs a page through MuPDF once, and keeps its text, rules and pictures in the order of painting."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pymupdf
+from pymupdf import mupdf
+
+from veredas_desktop.corpus.layout.shapes import Affine, Rect, intersection
+
+_FLAGS = (
+    pymupdf.TEXT_CLIP
+    | pymupdf.TEXT_COLLECT_VECTORS
+    | pymupdf.TEXT_PRESERVE_IMAGES
+    | pymupdf.TEXT_PRESERVE_LIGATURES
+)
+# The clockwise turn that makes text of each direction run from left to right.
+_TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
+
+
+class Picture(NamedTuple):
+    """`key` is the same wherever a document repeats the picture, as it does a letterhead."""
+
+    order: int
+    rect: Rect
+    pixels: tuple[int, int]
+    opaque: bool
+    key: int
+
+
+@dataclass
+class Content:
+    """Coordinates are in points, on the page turned so that most of its text is upright."""
+
+    page: pymupdf.Page
+    turn: int
+    matrix: pymupdf.Matrix
+    rect: Rect
+    # PyMuPDF's "dict" blocks, and its "words".
+    text_blocks: list[dict[str, Any]] = field(default_factory=list)
+    vectors: list[dict[str, Any]] = field(default_factory=list)
+    words: list[tuple[float, float, float, float, str, int, int, int]] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    # MuPDF met an error and went on, so something may be missing.
+    incomplete: bool = False
+
+    @property
+    def to_page(self) -> Affine:
+        displayed = self.page.rect
+        return Affine(*~self.matrix).then(Affine(a=1 / displayed.width, d=1 / displayed.height))
+
+
+def page_content(page: pymupdf.Page) -> Content:
+    content = _run(page, 0)
+    lengths: Counter[int] = Counter()
+    for block in content.text_blocks:
+        for line in block["lines"]:
+            x, y = line["dir"]
+            lengths[_TURNS.get((round(x), round(y)), 0)] += sum(len(span["text"]) for span in line["spans"])
+    turn = max(lengths, key=lengths.__getitem__, default=0)
+    return _run(page, turn) if turn else content
+
+
+def _run(page: pymupdf.Page, turn: int) -> Content:
+    # Page.get_textpage would undo /Rotate, and boxes belong on the page as displayed.
+    matrix = pymupdf.Matrix(turn)
+    turned = page.rect * matrix
+    matrix *= pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0)
+    content = Content(page, turn, matrix, (0, 0, turned.width, turned.height))
+    sheet = mupdf.FzStextPage(mupdf.FzRect(*content.rect))
+    device = mupdf.fz_new_stext_device(sheet, mupdf.FzStextOptions(_FLAGS))
+    cookie = mupdf.FzCookie()
+    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(*matrix), cookie)
+    mupdf.fz_close_device(device)
+    content.incomplete = cookie.m_internal.errors > 0
+    content.pictures = _take_pictures(sheet, content.rect)
+    text = pymupdf.TextPage(sheet)
+    content.words = text.extractWORDS()
+    for block in text.extractDICT()["blocks"]:
+        if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT:
+            content.text_blocks.append(block)
+        elif block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
+            content.vectors.append(block)
+    return content
+
+
+def _take_pictures(sheet: Any, page_rect: Rect) -> list[Picture]:
+    """Lists the pictures and moves them off the page, or `extractDICT` would encode each one as a PNG."""
+    pictures = []
+    block, order = sheet.m_internal.first_block, 0
+    while block:
+        if block.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
+            box = block.bbox
+            image = mupdf.FzStextBlock(block).i_image()
+            facts = image.m_internal
+            opaque = not (facts.mask or facts.imagemask or facts.use_colorkey)
+            rect = intersection((box.x0, box.y0, box.x1, box.y1), page_rect)
+            stream = mupdf.ll_fz_compressed_image_buffer(facts)
+            key = hash((facts.w, facts.h, stream.buffer.len if stream else image.m_internal_value()))
+            pictures.append(Picture(order, rect, (facts.w, facts.h), opaque, key))
+            box.x0 = box.x1 = -1
+        block, order = block.next, order + 1
+    return pictures

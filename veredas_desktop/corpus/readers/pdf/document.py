@@ -1,0 +1,33 @@
+"""Reads a PDF page by page."""
+
+from contextlib import closing
+
+import pymupdf
+
+from veredas_desktop.corpus.readers.base import ReadOptions
+from veredas_desktop.corpus.readers.pdf.opening import MUPDF_ERRORS, open_pdf
+from veredas_desktop.corpus.readers.pdf.page import PageReader
+from veredas_desktop.corpus.readers.scanning import (
+    OcrQueue,
+    PendingPage,
+    check_page_count,
+    collect,
+    damaged_page,
+)
+from veredas_desktop.domain.documents import Extraction
+
+
+def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
+    with open_pdf(data, options.password) as document, closing(OcrQueue(options)) as queue:
+        total = document.page_count
+        check_page_count(total)
+        reader = PageReader(queue)
+        pending = (_start_page(document, index, reader) for index in range(total))
+        return collect("pdf", pending, total, options)
+
+
+def _start_page(document: pymupdf.Document, index: int, reader: PageReader) -> PendingPage:
+    try:
+        return reader.start(document[index])
+    except (*MUPDF_ERRORS, IndexError):
+        return damaged_page(index + 1)

@@ -1,0 +1,27 @@
+"""Opens a PDF for reading or drawing."""
+
+import pymupdf
+
+from veredas_desktop.corpus.readers.base import Unreadable
+from veredas_desktop.domain.documents import DocumentStatus
+from veredas_desktop.domain.messages import message
+
+# MuPDF would print each flaw in a file on standard output, where the commands write JSON.
+pymupdf.TOOLS.mupdf_display_errors(False)
+pymupdf.TOOLS.mupdf_display_warnings(False)
+
+MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
+
+
+def open_pdf(data: bytes, password: str | None) -> pymupdf.Document:
+    try:
+        document = pymupdf.open(stream=data, filetype="pdf")
+        if document.needs_pass and not document.authenticate(password or ""):
+            code = "reason.pdf_wrong_password" if password else "reason.pdf_needs_password"
+            raise Unreadable(DocumentStatus.ENCRYPTED, message(code))
+        if document.page_count:
+            return document
+    except MUPDF_ERRORS as error:
+        if "encryption" in f"{error} {error.__cause__}":
+            raise Unreadable(DocumentStatus.ENCRYPTED, message("reason.pdf_certificate")) from error
+    raise Unreadable(DocumentStatus.DAMAGED, message("reason.pdf_damaged"))

@@ -1,0 +1,56 @@
+"""Finds the table rules among a page's vector graphics."""
+
+from collections.abc import Iterator
+
+from veredas_desktop.corpus.layout.grids import Grid, Rule, find_grids
+from veredas_desktop.corpus.layout.shapes import Affine, Rect
+from veredas_desktop.corpus.readers.pdf.content import Content
+
+# In points.
+_THICKEST = 3.5
+_TOLERANCE = 3.0
+_SHORTEST_OUTLINE = 12
+
+
+def ruled_grids(content: Content) -> list[Grid]:
+    across, down = [], []
+    for x0, y0, x1, y1 in _strokes(content):
+        width, height = x1 - x0, y1 - y0
+        if height <= _THICKEST and width > height:
+            across.append(Rule((y0 + y1) / 2, x0, x1))
+        elif width <= _THICKEST and height > width:
+            down.append(Rule((x0 + x1) / 2, y0, y1))
+    return find_grids(across, down, _TOLERANCE)
+
+
+def _strokes(content: Content) -> Iterator[Rect]:
+    """Boxes that are rules if they are thin."""
+    has_polylines = False
+    for vector in content.vectors:
+        x0, y0, x1, y1 = rect = vector["bbox"]
+        if not vector["stroked"] or x1 - x0 <= _THICKEST or y1 - y0 <= _THICKEST:
+            yield rect
+        elif vector["isrect"]:
+            yield from _sides(rect)
+        elif x1 - x0 > _SHORTEST_OUTLINE:
+            has_polylines = True
+    yield from (picture.rect for picture in content.pictures)
+    if has_polylines:
+        yield from _path_segments(content)
+
+
+def _sides(rect: Rect) -> tuple[Rect, ...]:
+    x0, y0, x1, y1 = rect
+    return (x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1)
+
+
+def _path_segments(content: Content) -> Iterator[Rect]:
+    """The straight parts of stroked paths. It costs a second run of the page, so few pages get it."""
+    upright = Affine(*(content.page.rotation_matrix * content.matrix))
+    for path in content.page.get_cdrawings():
+        for kind, *points in path["items"] if "s" in path["type"] else ():
+            if kind == "l":
+                (x0, x1), (y0, y1) = map(sorted, zip(*points, strict=True))
+                yield upright.rect(x0, y0, x1, y1)
+            elif kind == "re":
+                yield from _sides(upright.rect(*points[0]))

@@ -1,0 +1,68 @@
+"""Draws a page as it is displayed, so that its words' boxes lie on it. Call it from one thread only."""
+
+from veredas_desktop.corpus.readers.base import Unreadable
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.pages import PageImage
+
+_MAX_PIXELS = 100_000_000
+
+
+def render_page(
+    data: bytes, file_format: str, number: int, width: int, password: str | None = None
+) -> PageImage:
+    try:
+        if file_format == "pdf":
+            return _render_pdf(data, number, width, password)
+        if file_format == "image":
+            return _render_image(data, number, width)
+    except Unreadable as error:
+        raise VeredasError("error.page_not_drawn", number=number, reason=error.reason) from error
+    raise _failure(number, "reason.format_not_drawn")
+
+
+def _render_pdf(data: bytes, number: int, width: int, password: str | None) -> PageImage:
+    import pymupdf
+
+    from veredas_desktop.corpus.readers.pdf.opening import MUPDF_ERRORS, open_pdf
+
+    with open_pdf(data, password) as document:
+        if not 1 <= number <= document.page_count:
+            raise _failure(number, "reason.no_such_page")
+        try:
+            page = document[number - 1]
+            height = _height(number, width, page.rect.width, page.rect.height)
+            matrix = pymupdf.Matrix(width / page.rect.width, height / page.rect.height)
+            pixmap = page.get_pixmap(matrix=matrix, alpha=False)
+        except MUPDF_ERRORS as error:
+            raise _failure(number, "warning.damaged_page") from error
+        return PageImage(pixmap.width, pixmap.height, pixmap.samples)
+
+
+def _render_image(data: bytes, number: int, width: int) -> PageImage:
+    from PIL import Image
+
+    from veredas_desktop.corpus.readers.image import IMAGE_ERRORS, displayed_frame, open_image, page_frames
+
+    with open_image(data) as image:
+        frames = page_frames(image)
+        if not 1 <= number <= len(frames):
+            raise _failure(number, "reason.no_such_page")
+        try:
+            frame = displayed_frame(image, frames[number - 1])
+            size = width, _height(number, width, *frame.size)
+            drawn = frame.resize(size, Image.Resampling.LANCZOS, reducing_gap=2).convert("RGB")
+        except IMAGE_ERRORS as error:
+            raise _failure(number, "warning.damaged_page") from error
+        return PageImage(*size, drawn.tobytes())
+
+
+def _height(number: int, width: int, page_width: float, page_height: float) -> int:
+    height = max(1, round(width * page_height / page_width))
+    if not 0 < width * height <= _MAX_PIXELS:
+        raise _failure(number, "reason.zoom_out_of_range")
+    return height
+
+
+def _failure(number: int, reason: str) -> VeredasError:
+    return VeredasError("error.page_not_drawn", number=number, reason=message(reason))
