@@ -1,0 +1,98 @@
+"""Text on its way to a page: cleaned, with its raised, lowered and hidden runs kept apart."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from veredas_desktop.domain.pages import Box, Word, WordFlag
+
+# Unicode keeps these two for a program's own use. They travel with the text through tables and notes.
+_HIDE, _SHOW = "\ufdd0", "\ufdd1"
+_MARKS = re.compile(f"([{_HIDE}{_SHOW}])")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
+_ORDINALS = {"o": "º", "a": "ª", "os": "ºs", "as": "ªs"}
+# The Symbol font draws Greek and signs at the codes of Latin letters: its "mg" is "µg".
+_SYMBOL_FONT = dict(
+    zip(
+        "abcdefghijklmnopqrstuvwxyzDFGLPQSWY£³¹»´¸·®¬¥Ö@¢²¾",
+        "αβχδεφγηιϕκλµνοπθρστυϖωξψζΔΦΓΛΠΘΣΩΨ≤≥≠≈×÷•→←∞√≅′″—",
+        strict=True,
+    )
+)
+_TICKS = {"ü": "✓", "û": "✗", "þ": "☑", "ý": "☒", "x": "☒", "¨": "☐", "o": "☐", "q": "☐"}
+_TICKS_2 = {"P": "✓", "O": "✗", "R": "☑", "S": "☒", "T": "☒", "Q": "☒", "£": "☐", "*": "☐"}
+_NOWHERE = Box(0, 0, 0, 0)
+
+
+def clean(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    return unicodedata.normalize("NFC", _SURROGATES.sub("\ufffd", _UNPRINTABLE.sub("", text)))
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def hidden(text: str) -> str:
+    """Marks text that a person would not see. No mark spans a line break."""
+    return "\n".join(_hidden_line(line) for line in text.split("\n"))
+
+
+def _hidden_line(line: str) -> str:
+    plain = unmarked(line)
+    core = plain.strip()
+    return plain.replace(core, _HIDE + core + _SHOW, 1) if core else plain
+
+
+def unmarked(text: str) -> str:
+    return text.replace(_HIDE, "").replace(_SHOW, "")
+
+
+def raised(text: str) -> str:
+    """Keeps "10³" from being read as 103."""
+    core = text.strip()
+    if core in _ORDINALS:
+        return text.replace(core, _ORDINALS[core])
+    if re.fullmatch(r"[-−–+]?\d+[.,]\d+", core):
+        return text.replace(core, "^" + core)
+    return text.translate(_RAISED)
+
+
+def struck(text: str) -> str:
+    """A revoked clause stays legible under its line, and must not pass for one in force."""
+    core = text.strip()
+    return text.replace(core, f"~~{core}~~", 1) if core else text
+
+
+def in_font(text: str, font: str) -> str:
+    """What a symbol font draws for `text`, whose codes Office may have moved to the private area."""
+    font = font.strip("'\" ").lower()
+    if font != "symbol" and not font.startswith("wingdings"):
+        return text
+    codes = (chr(ord(c) - 0xF000) if "\uf020" <= c <= "\uf0ff" else c for c in text)
+    if font == "symbol":
+        return "".join(_SYMBOL_FONT.get(code, code) for code in codes)
+    ticks = {"wingdings": _TICKS, "wingdings 2": _TICKS_2}.get(font, {})
+    return "".join(code if code.isspace() else ticks.get(code, "•") for code in codes)
+
+
+def resolve(text: str, offset: int) -> tuple[str, list[Word]]:
+    """The text without its marks, and its hidden words on a page where it starts at `offset`."""
+    if _HIDE not in text and _SHOW not in text:
+        return text, []
+    return unmarked(text), list(_hidden_words(text, offset))
+
+
+def _hidden_words(text: str, offset: int) -> Iterator[Word]:
+    is_hidden = False
+    for piece in _MARKS.split(text):
+        if piece in (_HIDE, _SHOW):
+            is_hidden = piece == _HIDE
+            continue
+        if is_hidden:
+            for word in re.finditer(r"\S{1,60000}", piece):
+                yield Word(offset + word.start(), offset + word.end(), _NOWHERE, flags=WordFlag.HIDDEN)
+        offset += len(piece)

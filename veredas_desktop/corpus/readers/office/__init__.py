@@ -1,0 +1,1 @@
+"""What the office formats share: packages, passwords and embedded files."""

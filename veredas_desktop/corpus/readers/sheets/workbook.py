@@ -1,0 +1,21 @@
+"""What the workbook formats do alike once their sheets are filled."""
+
+from collections.abc import Iterable
+
+from veredas_desktop.corpus.readers import failures
+from veredas_desktop.corpus.readers.base import from_pages
+from veredas_desktop.corpus.readers.members import Members
+from veredas_desktop.corpus.readers.sheets.grid import Sheet
+from veredas_desktop.domain.documents import Extraction
+
+# Stands in for a formula with no saved value, which a blank would pass off as "not measured".
+NO_VALUE = "[=?]"
+# How the binary formats number the errors.
+ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+
+
+def from_sheets(file_format: str, sheets: Iterable[Sheet], members: Members) -> Extraction:
+    pages = [sheet.page(number) for number, sheet in enumerate(sheets, 1)]
+    if not pages:
+        raise failures.damaged()
+    return from_pages(file_format, pages, members=members.found)

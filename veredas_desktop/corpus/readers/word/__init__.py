@@ -1,0 +1,1 @@
+"""Word-processor files, as a paragraph or a table row per line."""
