@@ -37,6 +37,11 @@ def decode_text(data: bytes, declared: str | None = None) -> str:
     return _decode_mixed(data) or data.decode(_legacy_encoding(data), "replace")
 
 
+def code_page(number: int) -> str | None:
+    """Python's name for a Windows code page."""
+    return "mac_roman" if number == 10000 else _codec_name(f"cp{number}")
+
+
 def looks_like_text(sample: str) -> bool:
     # Some exports are padded with zeros to a block's size.
     body = sample.rstrip("\x00")

@@ -5,7 +5,9 @@ from importlib import import_module
 
 from veredas_desktop.corpus.readers import failures
 from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable
+from veredas_desktop.corpus.readers.containers.envelope import unwrap
 from veredas_desktop.corpus.readers.detect import detect_format
+from veredas_desktop.corpus.readers.office.protection import decrypted
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.messages import message
 
@@ -15,7 +17,19 @@ _READERS = {
     "pdf": ("pdf", "read_pdf"),
     "image": ("image", "read_image"),
     "text": ("text", "read_text"),
+    "html": ("html", "read_html"),
     "xlsx": ("sheets.xlsx", "read_xlsx"),
+    "xlsb": ("sheets.xlsb", "read_xlsb"),
+    "xls": ("sheets.xls", "read_xls"),
+    "xmlss": ("sheets.xmlss", "read_xmlss"),
+    "ods": ("sheets.ods", "read_ods"),
+    "docx": ("word.docx", "read_docx"),
+    "doc": ("word.doc", "read_doc"),
+    "odt": ("word.odt", "read_odt"),
+    "rtf": ("word.rtf", "read_rtf"),
+    "zip": ("containers.archive", "read_zip"),
+    "eml": ("containers.eml", "read_eml"),
+    "msg": ("containers.msg", "read_msg"),
 }
 
 
@@ -26,6 +40,12 @@ def read_file(data: bytes, options: ReadOptions = ReadOptions()) -> Extraction: 
         if not data:
             raise failures.damaged("reason.empty_file")
         file_format = detect_format(data)
+        if file_format == "p7s":
+            data = unwrap(data)
+            file_format = detect_format(data)
+        if file_format == "office":
+            data = decrypted(data, options.password)
+            file_format = detect_format(data)
         return _read_as(file_format, data, options)
     except Unreadable as unreadable:
         return unreadable.extraction(file_format)
@@ -43,7 +63,10 @@ def read_file(data: bytes, options: ReadOptions = ReadOptions()) -> Extraction: 
 
 def displayable_bytes(data: bytes) -> bytes:
     """The content of a signature envelope, or else the data as it is."""
-    return data
+    try:
+        return unwrap(data)
+    except Unreadable:
+        return data
 
 
 def _read_as(file_format: str, data: bytes, options: ReadOptions) -> Extraction:

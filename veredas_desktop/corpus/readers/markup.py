@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from veredas_desktop.domain.pages import Box, Word, WordFlag
 
@@ -24,6 +26,25 @@ _SYMBOL_FONT = dict(
 _TICKS = {"ü": "✓", "û": "✗", "þ": "☑", "ý": "☒", "x": "☒", "¨": "☐", "o": "☐", "q": "☐"}
 _TICKS_2 = {"P": "✓", "O": "✗", "R": "☑", "S": "☒", "T": "☒", "Q": "☒", "£": "☐", "*": "☐"}
 _NOWHERE = Box(0, 0, 0, 0)
+
+
+class Look(NamedTuple):
+    """The formatting that changes what a run of text means."""
+
+    is_raised: bool = False
+    is_struck: bool = False
+    is_hidden: bool = False
+
+
+def styled(runs: Iterable[tuple[Look, str]]) -> str:
+    """Joins the runs. Editors cut them anywhere, so those that look alike are marked as one."""
+    pieces = []
+    for look, alike in groupby((run for run in runs if run[1]), key=lambda run: run[0]):
+        text = "".join(text for _, text in alike)
+        text = raised(text) if look.is_raised else text
+        text = struck(text) if look.is_struck else text
+        pieces.append(hidden(text) if look.is_hidden else text)
+    return "".join(pieces)
 
 
 def clean(text: str) -> str:
@@ -64,7 +85,8 @@ def raised(text: str) -> str:
 def struck(text: str) -> str:
     """A revoked clause stays legible under its line, and must not pass for one in force."""
     core = text.strip()
-    return text.replace(core, f"~~{core}~~", 1) if core else text
+    # Brazilian laws strike the "º" of "Art. 1º" to draw its underline.
+    return text if core in ("", "º", "ª", "°", "ºs") else text.replace(core, f"~~{core}~~", 1)
 
 
 def in_font(text: str, font: str) -> str:

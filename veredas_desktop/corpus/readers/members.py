@@ -7,6 +7,7 @@ import warnings
 
 from veredas_desktop.corpus.readers import limits
 from veredas_desktop.corpus.readers.markup import one_line
+from veredas_desktop.corpus.readers.office.objects import unwrap_object
 from veredas_desktop.domain.documents import Extraction, Member
 
 # Bullets, icons and small logos. A single pasted line of text is already wider than this.
@@ -41,7 +42,7 @@ class Members:
         if not data or is_decoration(data):
             return False
         self._embedded.add(data)
-        self.add(posixpath.basename(name), data)
+        self.add(*unwrap_object(posixpath.basename(name), data))
         return True
 
 

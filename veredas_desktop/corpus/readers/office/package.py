@@ -59,18 +59,26 @@ class Package:
 
     def links(self, name: str = "") -> dict[str, Link]:
         """What a part refers to inside the package, by id. Outside targets are never followed."""
-        folder, file = posixpath.split(name)
-        listing = posixpath.join(folder, "_rels", file + ".rels")
-        if listing not in self:
-            return {}
+        folder = posixpath.dirname(name)
         return {
             link.get("Id", ""): Link(
-                link.get("Type", "").rpartition("/")[2],
+                _kind(link),
                 posixpath.normpath(posixpath.join("/", folder, unquote(link.get("Target", "")))).lstrip("/"),
             )
-            for link in self.xml(listing).iter("{*}Relationship")
+            for link in self._relationships(name)
             if link.get("TargetMode") != "External"
         }
+
+    def links_outside(self, name: str, *kinds: str) -> bool:
+        return any(
+            link.get("TargetMode") == "External" and _kind(link) in kinds
+            for link in self._relationships(name)
+        )
+
+    def _relationships(self, name: str) -> list[Element]:
+        folder, file = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", file + ".rels")
+        return self.xml(listing).findall("{*}Relationship") if listing in self else []
 
     def linked(self, name: str, *kinds: str) -> list[str]:
         targets = (link.target for link in self.links(name).values() if link.kind in kinds)
@@ -106,3 +114,7 @@ def is_on(element: Element | None) -> bool:
 
 def _key(name: str) -> str:
     return name.replace("\\", "/").lstrip("/").lower()
+
+
+def _kind(link: Element) -> str:
+    return link.get("Type", "").rpartition("/")[2]

@@ -9,7 +9,7 @@ from veredas_desktop.domain.pages import Table
 _Row = Mapping[int, str]
 
 # A year may name a column, so it does not count as a measurement.
-_MEASUREMENT = re.compile(r"(?!(?:19|20)\d\d$)[<>≤≥]? ?[-+]?[\d.,]*\d(?:[eE][-+]?\d+)? ?%?(?: \[.*\])?")
+_MEASUREMENT = re.compile(r"(?!(?:19|20)\d\d$)(?:[<>≤≥]|R\$)? ?[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?[.%]?(?: .*)?")
 _ROWS_SEARCHED = 40
 
 
@@ -21,7 +21,7 @@ def find_tables(numbers: Sequence[int], rows: Sequence[_Row], lines: Sequence[st
     for start, end in pairwise([0, *gaps, len(rows)]):
         # Until a table has begun, look past the gap: the block may be only a title.
         horizon = min(end if tables else len(rows), start + _ROWS_SEARCHED)
-        first, is_head = _first_row(rows, start, horizon)
+        first, is_head = first_row(rows, start, horizon)
         values_follow = first is not None and any(map(_has_measurement, rows[first + 1 : horizon]))
         if first is not None and first < end and (not tables or (is_head and has_values and values_follow)):
             tables.append(Table(first, end - 1, lines[first] if is_head else ""))
@@ -32,8 +32,9 @@ def find_tables(numbers: Sequence[int], rows: Sequence[_Row], lines: Sequence[st
     return tuple(tables)
 
 
-def _first_row(rows: Sequence[_Row], start: int, end: int) -> tuple[int | None, bool]:
+def first_row(rows: Sequence[_Row], start: int, end: int) -> tuple[int | None, bool]:
     """The first row about as wide as the widest, and whether it holds labels rather than values."""
+    end = min(end, start + _ROWS_SEARCHED)
     width = max((len(row) for row in rows[start:end]), default=0)
     for index in range(start, end):
         row = rows[index]

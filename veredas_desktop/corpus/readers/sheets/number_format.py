@@ -56,23 +56,23 @@ def show_text(text: str, code: str) -> str:
 
 def show_number(value: float, code: str = "General", *, from_1904: bool = False) -> str:
     if code == "General" or not math.isfinite(value):
-        return _general(value)
+        return show_general(value)
     section, signed = _section_for(value, _sections(code))
     if section.is_date:
-        return show_date(value, section.tokens, _literal, from_1904=from_1904) or _general(value)
+        return show_date(value, section.tokens, _literal, from_1904=from_1904) or show_general(value)
     text, shown = _fill(abs(value), section.tokens)
     if not text.strip():
-        return hidden(_general(value))
+        return hidden(show_general(value))
     # A minus that only a colour shows would be lost in plain text.
     if value < 0 and (signed or not re.search(r"[-−(]", text)):
         text = "-" + text.lstrip()
     if math.isclose(shown, abs(value), rel_tol=1e-11):
         return text
     percent = "%" in section.tokens
-    return f"{text.rstrip()} [{_general(value * 100) + '%' if percent else _general(value)}]"
+    return f"{text.rstrip()} [{show_general(value * 100) + '%' if percent else show_general(value)}]"
 
 
-def _general(value: float) -> str:
+def show_general(value: float) -> str:
     # Fifteen digits are all that a spreadsheet keeps; the rest is binary noise.
     text = str(int(value)) if value % 1 == 0 and abs(value) < 2**53 else f"{value:.15g}"
     if "e" in text and 1e-10 <= abs(value) < 1e21:
@@ -121,11 +121,11 @@ def _fill(value: float, tokens: tuple[str, ...]) -> tuple[str, float]:
     """The text for a value that is not negative, and the value that this text stands for."""
     places = [index for index, token in enumerate(tokens) if token in _DIGITS]
     if not places:
-        pieces = [_general(value) if token.lower() == "general" else _literal(token) for token in tokens]
+        pieces = [show_general(value) if token.lower() == "general" else _literal(token) for token in tokens]
         return "".join(pieces), value if "general" in map(str.lower, tokens) else 0
     if "/" in tokens and "?" in tokens:
         # A decimal says the same as a fraction, and can be compared with a limit.
-        return _general(value), value
+        return show_general(value), value
     scale = Decimal(100) ** tokens.count("%")
     after = places[-1] + 1
     while tokens[after : after + 1] == (",",):

@@ -1,5 +1,6 @@
 """What the workbook formats do alike once their sheets are filled."""
 
+import re
 from collections.abc import Iterable
 
 from veredas_desktop.corpus.readers import failures
@@ -12,6 +13,13 @@ from veredas_desktop.domain.documents import Extraction
 NO_VALUE = "[=?]"
 # How the binary formats number the errors.
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+_PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
+_PAGE_NUMBER = re.compile(r"(?i:p[aá]g(?:e|ina|\.)?) *&P(?: *(?:de|of|/) *&N)?")
+
+
+def margin_text(code: str) -> str:
+    """The words of a printed header or footer, without its layout codes and page numbers."""
+    return "&".join(_PRINT_CODE.sub(" ", _PAGE_NUMBER.sub("", piece)) for piece in code.split("&&"))
 
 
 def from_sheets(file_format: str, sheets: Iterable[Sheet], members: Members) -> Extraction:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from veredas_desktop.corpus.readers.base import ReadOptions
-from veredas_desktop.corpus.readers.markup import in_font, raised, struck
+from veredas_desktop.corpus.readers.markup import Look, in_font, struck, styled
 from veredas_desktop.corpus.readers.members import Members
 from veredas_desktop.corpus.readers.office.drawings import drawn_text, embed_files
 from veredas_desktop.corpus.readers.office.package import Element, Package, attribute, is_on, local_name
@@ -23,12 +23,11 @@ from veredas_desktop.corpus.readers.sheets.number_format import (
     show_number,
     show_text,
 )
-from veredas_desktop.corpus.readers.sheets.workbook import NO_VALUE, from_sheets
+from veredas_desktop.corpus.readers.sheets.workbook import NO_VALUE, from_sheets, margin_text
 from veredas_desktop.domain.documents import Extraction
 
 _TRUE = ("1", "true")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 _MARGINS = ("oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter")
 _ROWS_PER_REPORT = 20_000
 
@@ -91,7 +90,7 @@ class _Workbook:
                 first, _, last = element.get("ref", "").partition(":")
                 sheet.merged.append(Area(*_position(first), *_position(last or first)))
             elif tag in _MARGINS:
-                sheet.remarks.append(_PRINT_CODE.sub(" ", element.text or ""))
+                sheet.remarks.append(margin_text(element.text or ""))
             if count % _ROWS_PER_REPORT == 0:
                 self._options.on_page(*progress)
 
@@ -158,17 +157,16 @@ def _styles(root: Element) -> Iterator[_Style]:
 
 
 def _rich_text(item: Element) -> str:
-    pieces = []
-    for child in item:
-        tag = local_name(child)
-        if tag == "t":
-            pieces.append(child.text or "")
-        elif tag == "r":
-            text = in_font(child.findtext("{*}t", ""), attribute(child.find("{*}rPr/{*}rFont"), "val"))
-            if attribute(child.find("{*}rPr/{*}vertAlign"), "val") == "superscript":
-                text = raised(text)
-            pieces.append(struck(text) if is_on(child.find("{*}rPr/{*}strike")) else text)
-    return _unescaped("".join(pieces))
+    if len(item) == 1 and local_name(item[0]) == "t":
+        return _unescaped(item[0].text or "")
+    return _unescaped(styled(map(_run, item.iterchildren("{*}t", "{*}r"))))
+
+
+def _run(run: Element) -> tuple[Look, str]:
+    is_raised = attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
+    text = run.findtext("{*}t", "") if len(run) else run.text or ""
+    font = attribute(run.find("{*}rPr/{*}rFont"), "val")
+    return Look(is_raised, is_on(run.find("{*}rPr/{*}strike"))), in_font(text, font)
 
 
 def _unescaped(text: str) -> str:
