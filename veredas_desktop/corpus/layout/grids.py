@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 from veredas_desktop.corpus.layout.shapes import Rect
@@ -53,16 +52,18 @@ class Grid:
         return self.xs[cell.left], self.ys[cell.top], self.xs[cell.right], self.ys[cell.bottom]
 
 
-def find_grids(across: Iterable[Rule], down: Iterable[Rule], tolerance: float) -> list[Grid]:
+def find_grids(
+    across: Iterable[Rule], down: Iterable[Rule], tolerance: float, *, worn: bool = False
+) -> list[Grid]:
     """Each set of touching rules that makes two columns or more, smallest first.
 
-    Rules that come within `tolerance` of each other touch.
+    Rules that come within `tolerance` of each other touch. `worn` rules may have gaps, as in a scan.
     """
     verticals = _joined(down, tolerance)
     if not verticals:
         return []
     meshes = _meshes(_joined(across, tolerance), verticals, tolerance)
-    grids = [grid for mesh in meshes if (grid := _grid(*mesh, tolerance))]
+    grids = [grid for mesh in meshes if (grid := _grid(*mesh, tolerance, 0.55 if worn else 1))]
     return sorted(grids, key=lambda grid: (grid.xs[-1] - grid.xs[0]) * (grid.ys[-1] - grid.ys[0]))
 
 
@@ -103,12 +104,12 @@ def _meshes(
             yield horizontals, verticals
 
 
-def _grid(across: list[Rule], down: list[Rule], tolerance: float) -> Grid | None:
+def _grid(across: list[Rule], down: list[Rule], tolerance: float, share: float) -> Grid | None:
     xs, ys = _edges(down, across, tolerance), _edges(across, down, tolerance)
     columns, bands = len(xs) - 1, len(ys) - 1
     if columns < 2 or not 0 < bands * columns <= _MAX_SLOTS:
         return None
-    floors, walls = _closed(across, ys, xs, tolerance), _closed(down, xs, ys, tolerance)
+    floors, walls = _closed(across, ys, xs, tolerance, share), _closed(down, xs, ys, tolerance, share)
     groups = _Groups(bands * columns)
     for band in range(bands):
         for column in range(columns):
@@ -137,17 +138,23 @@ def _edges(parallel: list[Rule], crossing: list[Rule], tolerance: float) -> list
 
 
 def _closed(
-    rules: list[Rule], own: list[float], other: list[float], tolerance: float
+    rules: list[Rule], own: list[float], other: list[float], tolerance: float, share: float
 ) -> set[tuple[int, int]]:
-    """The (edge, interval) pairs that a rule runs the whole length of."""
-    intervals = list(enumerate(pairwise(other)))
-    return {
-        (edge, interval)
-        for at, start, end in rules
-        for edge in (bisect_left(own, at),)
-        for interval, (low, high) in intervals
-        if start <= low + 1.5 * tolerance and end >= high - 1.5 * tolerance
-    }
+    """The (edge, interval) pairs along which rules run for at least `share` of the way."""
+    ruled: defaultdict[tuple[int, int], float] = defaultdict(float)
+    for at, start, end in rules:
+        edge = bisect_left(own, at)
+        start, end = start - 1.5 * tolerance, end + 1.5 * tolerance
+        for interval in range(
+            max(bisect_right(other, start) - 1, 0), min(bisect_left(other, end), len(other) - 1)
+        ):
+            low, high = other[interval], other[interval + 1]
+            ruled[edge, interval] += (
+                1
+                if start <= low and high <= end
+                else (min(end, high) - max(start, low) - 1.5 * tolerance) / (high - low)
+            )
+    return {place for place, part in ruled.items() if part >= share}
 
 
 class _Groups:

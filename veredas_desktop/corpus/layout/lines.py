@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from veredas_desktop.corpus.layout.columns import pair_columns
 from veredas_desktop.corpus.layout.grids import Grid, GridCell
 from veredas_desktop.corpus.layout.rows import table_bands, table_lines
-from veredas_desktop.corpus.layout.shapes import Fragment, Line, level
+from veredas_desktop.corpus.layout.shapes import Fragment, Line, bounds, enclosing, level
 
 
 def arrange(fragments: Iterable[Fragment], grids: Sequence[Grid] = ()) -> list[Line]:
@@ -19,7 +20,26 @@ def arrange(fragments: Iterable[Fragment], grids: Sequence[Grid] = ()) -> list[L
             lines[-1].cells[0].extend(item)
         else:
             lines.append(Line([item.copy()]))
-    return lines
+    return pair_columns(lines)
+
+
+def insert_in_order(fragments: list[Fragment], new: list[Fragment]) -> None:
+    """Puts `new`, kept together, after the fragment that a reader would meet just before it."""
+    if not new:
+        return
+    left, top, right, _ = enclosing(map(bounds, new))
+    first = new[0][0]
+    beside, above = [], []
+    for index, fragment in enumerate(fragments):
+        x0, y0, x1, y1 = bounds(fragment)
+        if len(new) == 1 and level(fragment[0], first):
+            distance = max(left - x1, x0 - right)
+            if x0 < left or distance < 3 * (y1 - y0):
+                beside.append((distance, index + (x0 < left)))
+        elif (y0 + y1) / 2 < top:
+            above.append((x0 < right and x1 > left, y1, index + 1))
+    place = min(beside)[-1] if beside else max(above)[-1] if above else 0
+    fragments[place:place] = new
 
 
 def _continues(line: Fragment, fragment: Fragment) -> bool:

@@ -1,10 +1,13 @@
 """Words and lines on an upright page, in any unit, before they become a `Page`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 Rect = tuple[float, float, float, float]
+
+_VALUE = re.compile(r"[<>≤≥]?=? ?[-+]?\d[\d.,/]*( ?\S{1,7})?")
 
 
 class Token(NamedTuple):
@@ -23,11 +26,12 @@ class Token(NamedTuple):
 Fragment = list[Token]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Columns:
-    """Shared by the rows of one table. `edges` are the x of its widest row's cell borders."""
+    """Shared by the rows that one table has on one page. `edges` are the x of its usual cell borders."""
 
     edges: tuple[float, ...]
+    head: "Line | None" = None
 
 
 class Line(NamedTuple):
@@ -97,6 +101,11 @@ def intersection(one: Rect, other: Rect) -> Rect:
 def holds(rect: Rect, token: Token) -> bool:
     """Whether the word's centre is inside."""
     return rect[0] <= (token.x0 + token.x1) / 2 <= rect[2] and rect[1] <= (token.y0 + token.y1) / 2 <= rect[3]
+
+
+def is_value(words: Sequence[Token]) -> bool:
+    """Whether the words are just a number or a date, perhaps with a sign and a unit."""
+    return len(words) < 4 and bool(_VALUE.fullmatch(" ".join(word.text for word in words)))
 
 
 def level(one: Token, other: Token) -> bool:

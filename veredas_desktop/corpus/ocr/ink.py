@@ -1,4 +1,4 @@
-"""Separates ink from paper, and finds the marks that look like writing."""
+"""Finds the marks on white paper, and those among them that line up as writing does."""
 
 from dataclasses import dataclass
 
@@ -6,57 +6,98 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from veredas_desktop.corpus.layout.shapes import Rect
+from veredas_desktop.corpus.ocr.paper import Gray, as_gray, crop, kernel
 
-Gray = NDArray[np.uint8]
+# A row of (x0, y0, x1, y1) for each mark.
+Boxes = NDArray[np.int32]
 
-# Pages are read side by side, one to a core.
-cv2.setNumThreads(1)
-
-# Anything lighter than this, on paper made white, is show-through or grain.
-_PALEST_INK = 215
+# On paper made white, anything lighter is show-through or grain, and anything darker is surely ink.
+_PALEST_INK, _SURE_INK = 215, 150
+_PROBES = np.linspace(0.03, 1.2, 20)
 
 
 @dataclass(frozen=True)
 class Ink:
-    """`mask` is 255 on ink. `letters` has a row of (x, y, width, height) for each mark of a letter's size."""
+    """`marks` leaves out specks and large drawings. `letters` are the marks that stand in a row."""
 
     mask: Gray
-    letters: NDArray[np.int32]
+    marks: Boxes
+    letters: Boxes
+    # The rows run down the picture.
+    sideways: bool
+    # Latin letters share a baseline more often than a top. Negative when the bottom or the right is up.
+    uprightness: float
 
     @property
     def letter_height(self) -> float:
-        return float(np.median(self.letters[:, 2:].max(axis=1))) if len(self.letters) else 0
-
-    @property
-    def centres(self) -> NDArray[np.float64]:
-        return self.letters[:, :2] + self.letters[:, 2:] / 2
+        sizes = self.letters[:, 2:] - self.letters[:, :2]
+        return float(np.median(sizes[:, 0 if self.sideways else 1])) if len(sizes) else 0
 
 
-def as_gray(array: object) -> Gray:
-    return np.asarray(array, np.uint8)
+def centres(boxes: Boxes) -> NDArray[np.float64]:
+    return (boxes[:, :2] + boxes[:, 2:]) / 2
 
 
-def erase(gray: Gray, rect: Rect) -> None:
-    x0, y0, x1, y1 = (max(0, round(value)) for value in rect)
-    gray[y0:y1, x0:x1] = 255
-
-
-def whitened(gray: Gray, dpi: float) -> Gray:
-    """Divides out the paper's own shade: shadows, tinted cells, watermarks."""
-    height, width = gray.shape
-    step = max(1, round(dpi / 50))
-    small = cv2.resize(cv2.dilate(gray, np.ones((3, 3), np.uint8)), (width // step + 1, height // step + 1))
-    paper = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), (3, 3))
-    # Solid black is not dim paper.
-    paper = cv2.resize(np.maximum(paper, 48), (width, height))
-    return as_gray(cv2.divide(gray, paper, scale=255))
-
-
-def find_ink(white: Gray, dpi: float) -> Ink:
+def ink_mask(white: Gray) -> Gray:
     threshold, _ = cv2.threshold(white[::2, ::2], 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
-    _, mask = cv2.threshold(white, min(max(threshold, 128), _PALEST_INK), 255, cv2.THRESH_BINARY_INV)
-    marks = np.asarray(cv2.connectedComponentsWithStats(mask)[2][1:], np.int32)
-    longer, shorter = marks[:, 2:4].max(axis=1), marks[:, 2:4].min(axis=1)
-    is_letter = (longer >= dpi / 30) & (shorter >= 2) & (shorter <= dpi / 2) & (longer <= 12 * shorter)
-    return Ink(as_gray(mask), marks[is_letter & (longer <= dpi), :4])
+    threshold = min(max(threshold, _SURE_INK), _PALEST_INK)
+    return as_gray(cv2.threshold(white, threshold, 255, cv2.THRESH_BINARY_INV)[1])
+
+
+def remove_specks(white: Gray, letter_height: float) -> None:
+    """Wipes the small marks that are too far from any letter to be its accent, a comma or a sign."""
+    _, labels, stats, middles = cv2.connectedComponentsWithStats(ink_mask(white))
+    widths, heights = stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT]
+    is_dash = (widths > 0.3 * letter_height) & (widths > 1.8 * heights)
+    is_small = (np.maximum(widths, heights) < 0.5 * letter_height) & ~is_dash
+    is_small[0] = True
+    step = 3
+    letters = as_gray(np.take(~is_small, np.asarray(labels[::step, ::step], np.intp)))
+    near = cv2.dilate(letters, kernel(2 * letter_height / step, 1.2 * letter_height / step))
+    for speck in np.flatnonzero(is_small)[1:]:
+        if not near[int(middles[speck, 1]) // step, int(middles[speck, 0]) // step]:
+            x, y, width, height = stats[speck, :4].tolist()
+            crop(white, (x - 1, y - 1, x + width + 1, y + height + 1))[:] = 255
+
+
+def find_ink(white: Gray, dpi: float, *, upright: bool = False) -> Ink:
+    mask = ink_mask(white)
+    _, labelled, stats, _ = cv2.connectedComponentsWithStats(mask)
+    labels, sizes = np.asarray(labelled, np.int32), np.asarray(stats[:, 2:4], np.int32)
+    boxes = np.hstack([stats[:, :2], stats[:, :2] + sizes]).astype(np.int32)
+    # Blurred or crowded letters run together, so a mark may be as long as a line.
+    is_mark = (sizes.max(axis=1) >= dpi / 36) & (sizes.min(axis=1) <= dpi / 2)
+    is_mark[0] = False
+    across = _Rows(labels, boxes, is_mark, dpi)
+    down = across if upright else _Rows(labels.T, boxes[:, [1, 0, 3, 2]], is_mark, dpi)
+    rows = down if down.closeness > 1.2 * across.closeness else across
+    return Ink(mask, boxes[is_mark], boxes[rows.members], rows is not across, rows.uprightness)
+
+
+class _Rows:
+    """Pairs each mark with the next one to its right, if that is near, level and of a like height."""
+
+    def __init__(
+        self, labels: NDArray[np.int32], boxes: Boxes, is_mark: NDArray[np.bool_], dpi: float
+    ) -> None:
+        heights, widths = boxes[:, 3] - boxes[:, 1], boxes[:, 2] - boxes[:, 0]
+        is_letter = is_mark & (heights >= dpi / 36) & (heights <= dpi / 2)
+        left = np.flatnonzero(is_letter)
+        xs = np.minimum(boxes[left, 2, None] + heights[left, None] * _PROBES, labels.shape[1] - 1).astype(int)
+        met = labels[(boxes[left, 1, None] + boxes[left, 3, None]) // 2, xs]
+        found = is_letter[met] & (met != left[:, None])
+        steps = found.argmax(axis=1)
+        right = met[np.arange(len(left)), steps]
+        taller = np.maximum(heights[left], heights[right])
+        tops, bottoms = (abs(boxes[left, side] - boxes[right, side]) / taller for side in (1, 3))
+        paired = found.any(axis=1) & (np.minimum(tops, bottoms) < 0.2) & (np.maximum(tops, bottoms) < 0.5)
+
+        # Two specks pair by chance. Three marks in a row, or two long ones, seldom do.
+        has_left, has_right = np.zeros((2, len(boxes)), np.bool_)
+        has_right[left[paired]] = has_left[right[paired]] = True
+        long = widths[left] + widths[right] > 4 * taller
+        chained = paired & (has_left[left] | has_right[right] | long)
+        self.members = np.union1d(left[chained], right[chained])
+        self.closeness = float((1 / (steps[paired] + 3)).sum())
+        uneven = chained & (abs(tops - bottoms) > 0.12)
+        self.uprightness = float(np.sign(tops - bottoms)[uneven].sum() / (uneven.sum() + 8))

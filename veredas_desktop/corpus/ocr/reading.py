@@ -12,6 +12,8 @@ class Outcome(Enum):
     # Some of the writing was read, and some could not be.
     PARTLY_READ = auto()
     ILLEGIBLE = auto()
+    # A photograph or a drawing on a page that has text of its own.
+    NOT_WRITING = auto()
     # These two owe nothing to the file, so a later load tries again.
     NO_ENGINE = auto()
     FAILED = auto()

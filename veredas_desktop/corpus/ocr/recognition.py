@@ -1,25 +1,134 @@
-"""Reads one picture, and judges how far the reading can be trusted."""
+"""Reads one picture, taking only as many steps as it needs."""
 
+from dataclasses import dataclass, replace
+
+from veredas_desktop.corpus.layout.grids import Grid
 from veredas_desktop.corpus.layout.lines import arrange
-from veredas_desktop.corpus.layout.shapes import Affine
-from veredas_desktop.corpus.ocr import tesseract
-from veredas_desktop.corpus.ocr.ink import Gray, find_ink, whitened
+from veredas_desktop.corpus.layout.shapes import Fragment, Rect, bounds, holds
+from veredas_desktop.corpus.ocr import rapid, tesseract
+from veredas_desktop.corpus.ocr.first_reading import read_with_tesseract, written_cells
+from veredas_desktop.corpus.ocr.ink import Ink, find_ink, remove_specks
+from veredas_desktop.corpus.ocr.paper import Gray, is_marked, is_mostly_paper, whitened
 from veredas_desktop.corpus.ocr.reading import EngineFailure, Outcome, Reading
+from veredas_desktop.corpus.ocr.rules import remove_rules
+from veredas_desktop.corpus.ocr.second_reading import (
+    is_doubtful,
+    reread_boxes,
+    reread_page,
+    suspect_stretches,
+)
+from veredas_desktop.corpus.ocr.straighten import Straightened, likely_turn, straighten
+from veredas_desktop.corpus.ocr.trust import Account, account_for, without_noise
+
+# Shares of the writing that was read with confidence.
+_RIGHT_WAY_UP, _CLEAN = 0.4, 0.85
+# In letters. Less is a stray mark on a page, or a logo in a figure.
+_LEAST_ON_A_PAGE, _LEAST_IN_A_FIGURE = 3, 8
 
 
-def read_picture(gray: Gray, dpi: float) -> Reading:
+@dataclass(frozen=True)
+class _Attempt:
+    """The page turned one way, without its rules, and what has been read on it so far."""
+
+    page: Straightened
+    ink: Ink
+    letter_height: float
+    grids: list[Grid]
+    cells: list[list[Rect]]
+    lines: list[Fragment]
+
+    @property
+    def kept(self) -> list[Fragment]:
+        return without_noise(self.lines, self.letter_height)
+
+    @property
+    def account(self) -> Account:
+        return account_for(self.ink, self.kept)
+
+
+def read_picture(gray: Gray, dpi: float, *, figure: bool = False) -> Reading:
+    """A `figure` is a picture on a page with other text. Unlike a scan, it may well hold no writing."""
     white = whitened(gray, dpi)
     ink = find_ink(white, dpi)
-    if len(ink.letters) < 3 and gray.std() < 8:
+    if figure and not _has_writing(ink):
         return Reading(Outcome.BLANK)
-    if not tesseract.available():
+    if not figure and len(ink.letters) < _LEAST_ON_A_PAGE and not is_marked(gray, dpi):
+        return Reading(Outcome.BLANK)
+    if not tesseract.available() and not rapid.available():
         return Reading(Outcome.NO_ENGINE)
     try:
-        fragments = tesseract.recognise(white)
+        attempt = _with_second_reading(_right_way_up(white, ink, dpi))
     except EngineFailure:
         return Reading(Outcome.FAILED)
-    tokens = [token for fragment in fragments for token in fragment]
-    sure = sum(len(token.text) for token in tokens if token.confidence >= 70)
-    if sure < max(4, 0.5 * sum(len(token.text) for token in tokens)):
-        return Reading(Outcome.ILLEGIBLE)
-    return Reading(Outcome.READ, arrange(fragments), Affine(a=1 / gray.shape[1], d=1 / gray.shape[0]))
+    account = attempt.account
+    outcome = account.outcome
+    if figure and outcome is not Outcome.READ and not (account.total > 40 and is_mostly_paper(gray)):
+        outcome = Outcome.NOT_WRITING if outcome is Outcome.ILLEGIBLE else Outcome.READ
+    if outcome is Outcome.ILLEGIBLE and account.total < 12 and not is_marked(gray, dpi):
+        return Reading(Outcome.BLANK)
+    if outcome not in (Outcome.READ, Outcome.PARTLY_READ):
+        return Reading(outcome)
+    lines = arrange(attempt.kept, attempt.grids)
+    return Reading(outcome, lines, attempt.page.to_picture, attempt.page.turn, account.sure_share < _CLEAN)
+
+
+def _has_writing(ink: Ink) -> bool:
+    """Foliage and gravel break into marks too, but few of those stand in rows."""
+    return len(ink.letters) >= _LEAST_IN_A_FIGURE and len(ink.letters) > 0.3 * len(ink.marks)
+
+
+def _right_way_up(white: Gray, ink: Ink, dpi: float) -> _Attempt:
+    likely = likely_turn(ink)
+    turns = [likely, (likely + 180) % 360]
+    if ink.sideways or len(ink.letters) < 0.5 * len(ink.marks):
+        turns += [(likely + 90) % 360, (likely + 270) % 360]
+    attempts = []
+    for turn in turns:
+        attempts.append(_first_reading(straighten(white, ink, dpi, turn), ink.letter_height / dpi))
+        # Upside down, 6 and 9, 0 and 8 still read with confidence; so a poor result has to be compared.
+        if attempts[-1].account.sure_share >= (_RIGHT_WAY_UP if abs(ink.uprightness) > 0.3 else 0.65):
+            break
+    return max(attempts, key=lambda attempt: attempt.account.sure * (1.2 if attempt is attempts[0] else 1))
+
+
+def _first_reading(page: Straightened, letter_inches: float) -> _Attempt:
+    letter_height = (letter_inches or 0.08) * page.dpi
+    grids = remove_rules(page.gray, letter_height)
+    remove_specks(page.gray, letter_height)
+    ink = find_ink(page.gray, page.dpi, upright=True)
+    cells = written_cells(ink, grids, letter_height)
+    if tesseract.available():
+        try:
+            return _Attempt(page, ink, letter_height, grids, cells, read_with_tesseract(page.gray, cells))
+        except EngineFailure:
+            if not rapid.available():
+                raise
+    return _Attempt(page, ink, letter_height, grids, [], reread_page(page.gray, [], letter_height))
+
+
+def _with_second_reading(attempt: _Attempt) -> _Attempt:
+    if not tesseract.available():
+        return attempt
+    account, gray = attempt.account, attempt.page.gray
+    if account.sure_share < _CLEAN or account.missed > 60:
+        if rapid.available():
+            return replace(attempt, lines=reread_page(gray, attempt.lines, attempt.letter_height))
+    elif (rects := _doubtful_boxes(attempt)) and rapid.available():
+        return replace(attempt, lines=reread_boxes(gray, attempt.lines, rects))
+    return attempt
+
+
+def _doubtful_boxes(attempt: _Attempt) -> list[Rect]:
+    """On a page that read well: short cells left empty or in doubt, and suspect numbers or units."""
+    height, kept = attempt.letter_height, attempt.kept
+    rects = []
+    for cell in (rect for table in attempt.cells for rect in table if rect[3] - rect[1] < 3.5 * height):
+        words = [token for line in kept for token in line if holds(cell, token)]
+        if not words or (len(words) < 4 and is_doubtful(words)):
+            rects.append(cell)
+    for line in kept:
+        for words in suspect_stretches(line):
+            if not any(holds(rect, words[0]) for rect in rects):
+                x0, y0, x1, y1 = bounds(words)
+                rects.append((x0 - height / 4, y0 - height / 3, x1 + height / 4, y1 + height / 3))
+    return rects

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import tempfile
+from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -11,13 +13,15 @@ from PIL import Image
 
 from veredas_desktop.corpus.layout.characters import clean
 from veredas_desktop.corpus.layout.shapes import Fragment, Token
-from veredas_desktop.corpus.ocr.ink import Gray
+from veredas_desktop.corpus.ocr.paper import Gray
 from veredas_desktop.corpus.ocr.reading import EngineFailure
 from veredas_desktop.domain.pages import WordFlag
 
 LANGUAGE = "por"
-_TIMEOUT_SECONDS = 100
-_PAGE, _BLOCK = 3, 6
+TIMEOUT_SECONDS = 90
+_WHOLE_PAGE, _ONE_BLOCK = 3, 6
+# Dark bands were made light already, so it need not try each doubtful line inverted.
+_OPTIONS = "--dpi 300 -c tessedit_create_tsv=1 -c tessedit_do_invert=0"
 
 
 def find_program() -> str | None:
@@ -39,25 +43,36 @@ def available() -> bool:
     os.environ["OMP_THREAD_LIMIT"] = "1"
     try:
         return LANGUAGE in pytesseract.get_languages()
-    except OSError:
+    except (OSError, ValueError):
         return False
 
 
-def recognise(gray: Gray, *, one_block: bool = False) -> list[Fragment]:
-    """The lines in reading order. With `one_block`, it looks for no columns and skips nothing."""
-    image = Image.fromarray(gray)
-    # pytesseract saves in this format; compressing a PNG takes a tenth of the time of OCR.
-    image.format = "PPM"
-    config = (
-        f"--psm {_BLOCK if one_block else _PAGE} --dpi 300 -c tessedit_create_tsv=1 -c tessedit_do_invert=0"
-    )
+def read_page(gray: Gray) -> list[Fragment]:
+    """The lines in reading order, column by column."""
+    return _run([gray], _WHOLE_PAGE)[0]
+
+
+def read_blocks(blocks: Sequence[Gray]) -> list[list[Fragment]]:
+    """The lines of each picture, taken as one block of text. One process reads them all."""
+    return _run(blocks, _ONE_BLOCK) if blocks else []
+
+
+def _run(pictures: Sequence[Gray], mode: int) -> list[list[Fragment]]:
+    first, *rest = map(Image.fromarray, pictures)
     try:
-        table = pytesseract.run_and_get_output(image, "tsv", LANGUAGE, config, timeout=_TIMEOUT_SECONDS)
+        with tempfile.TemporaryDirectory(prefix="veredas-ocr-", ignore_cleanup_errors=True) as folder:
+            path = str(Path(folder, "pages.tif"))
+            first.save(path, save_all=True, append_images=rest)
+            config = f"--psm {mode} {_OPTIONS}"
+            table = pytesseract.run_and_get_output(path, "tsv", LANGUAGE, config, timeout=TIMEOUT_SECONDS)
     except (RuntimeError, OSError) as error:
         raise EngineFailure from error
     rows = [row.rstrip("\r").split("\t") for row in table.split("\n")[1:]]
     words = [row for row in rows if len(row) == 12 and clean(row[11])]
-    return [[_token(row) for row in line] for _, line in groupby(words, lambda row: row[2:5])]
+    results: list[list[Fragment]] = [[] for _ in pictures]
+    for (page, *_), line in groupby(words, lambda row: row[1:5]):
+        results[int(page) - 1].append([_token(row) for row in line])
+    return results
 
 
 def _token(row: list[str]) -> Token:

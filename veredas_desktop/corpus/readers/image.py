@@ -8,7 +8,7 @@ from functools import partial
 
 from PIL import Image, ImageOps
 
-from veredas_desktop.corpus.layout.pages import Draft
+from veredas_desktop.corpus.layout.drafts import Draft
 from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable
 from veredas_desktop.corpus.readers.scanning import (
     MAX_OCR_PIXELS,
@@ -94,7 +94,7 @@ def displayed_frame(image: Image.Image, frame: int) -> Image.Image:
 
 
 def _start_page(image: Image.Image, frame: int, number: int, queue: OcrQueue) -> PendingPage:
-    from veredas_desktop.corpus.ocr.ink import as_gray
+    from veredas_desktop.corpus.ocr.paper import as_gray
     from veredas_desktop.corpus.ocr.recognition import read_picture
 
     try:
@@ -111,5 +111,6 @@ def _start_page(image: Image.Image, frame: int, number: int, queue: OcrQueue) ->
             (math.ceil(shown.width * scale), math.ceil(shown.height * scale)), reducing_gap=2
         )
         dpi *= scale
-        draft.warnings.append("reduced_resolution")
-    return PendingPage(draft, [Scan(queue.submit(partial(read_picture, as_gray(shown), dpi)))])
+    return PendingPage(
+        draft, [Scan(queue.submit(partial(read_picture, as_gray(shown), dpi)), reduced=scale < 1)]
+    )

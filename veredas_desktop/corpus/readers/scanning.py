@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from veredas_desktop.corpus.layout.pages import Draft, build_pages
-from veredas_desktop.corpus.layout.shapes import Affine, Passage, bounds
+from veredas_desktop.corpus.layout.drafts import Draft
+from veredas_desktop.corpus.layout.pages import build_pages
+from veredas_desktop.corpus.layout.shapes import Affine, Passage
 from veredas_desktop.corpus.ocr.reading import Outcome, Reading
 from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable, from_pages
 from veredas_desktop.domain.documents import DocumentStatus, Extraction, Member
@@ -34,12 +36,16 @@ class Scan(NamedTuple):
     reading: Future[Reading]
     to_page: Affine = Affine()
     turn: int = 0
+    reduced: bool = False
 
 
 @dataclass
 class PendingPage:
+    """`old_layer` is the text of an earlier OCR, to fall back on when no engine runs here."""
+
     draft: Draft
     scans: list[Scan] = field(default_factory=list)
+    old_layer: Passage | None = None
 
 
 class OcrQueue:
@@ -105,46 +111,36 @@ def _finished(pending: Iterable[PendingPage], total: int, options: ReadOptions) 
 
 def _finish(page: PendingPage) -> Draft:
     draft = page.draft
-    typed = _length(draft.passages)
+    if not page.scans:
+        return draft
+    origin = Origin.MIXED if _length(draft.passages) else Origin.OCR
     for scan in page.scans:
         reading = scan.reading.result()
-        if warning := _WARNINGS.get(reading.outcome):
-            draft.unread = True
-            draft.warnings.append(warning)
-        if reading.outcome is not Outcome.BLANK and draft.origin is Origin.TEXT:
-            draft.origin = Origin.MIXED if typed else Origin.OCR
-        if reading.doubtful:
-            draft.warnings.append("low_confidence")
-        if reading.lines:
-            passage = Passage(reading.lines, reading.to_picture.then(scan.to_page))
-            if _length([passage]) > _length(draft.passages):
-                draft.turn = (scan.turn + reading.turn) % 360
-            draft.passages = _with_passage(draft.passages, passage, draft.turn)
+        if reading.outcome is Outcome.NOT_WRITING:
+            draft.warnings.append("picture_not_read")
+        elif reading.outcome is not Outcome.BLANK:
+            draft.origin = origin
+            _add(draft, scan, reading)
+    if page.old_layer and {"no_ocr", "ocr_failed"} & set(draft.warnings):
+        draft.insert(page.old_layer)
     return draft
+
+
+def _add(draft: Draft, scan: Scan, reading: Reading) -> None:
+    if warning := _WARNINGS.get(reading.outcome):
+        draft.unread = True
+        draft.warnings.append(warning)
+    if reading.doubtful:
+        draft.warnings.append("low_confidence")
+    if scan.reduced:
+        draft.warnings.append("reduced_resolution")
+    if reading.lines:
+        # Pages share the reading of a repeated picture, and a row may yet be completed in place.
+        passage = Passage(deepcopy(reading.lines), reading.to_picture.then(scan.to_page))
+        if _length([passage]) > _length(draft.passages):
+            draft.turn = (scan.turn + reading.turn) % 360
+        draft.insert(passage)
 
 
 def _length(passages: list[Passage]) -> int:
     return sum(len(cell) for passage in passages for line in passage.lines for cell in line.cells)
-
-
-def _with_passage(passages: list[Passage], new: Passage, turn: int) -> list[Passage]:
-    """Puts a picture's lines after the line nearest above it, but never inside a table."""
-    upright = {0: Affine(), 90: Affine(0, 1, -1, 0), 180: Affine(-1, 0, 0, -1), 270: Affine(0, -1, 1, 0)}[
-        turn
-    ]
-    left, top, right, _ = new.to_page.then(upright).rect(
-        *bounds([t for line in new.lines for t in line.tokens()])
-    )
-    above = []
-    for index, (lines, to_page) in enumerate(passages):
-        for after, line in enumerate(lines, 1):
-            x0, y0, x1, y1 = to_page.then(upright).rect(*bounds(line.tokens()))
-            inside_table = line.table and after < len(lines) and lines[after].table is line.table
-            if (y0 + y1) / 2 < top and not inside_table:
-                above.append((y1 - (0 if x0 < right and x1 > left else 0.05), index, after))
-    if not above:
-        return [new, *passages]
-    _, index, after = max(above)
-    lines, to_page = passages[index]
-    parts = [Passage(lines[:after], to_page), new, Passage(lines[after:], to_page)]
-    return passages[:index] + parts + passages[index + 1 :]

@@ -1,5 +1,6 @@
 """Runs a page through MuPDF once, and keeps its text, rules and pictures in the order of painting."""
 
+import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
-from veredas_desktop.corpus.layout.shapes import Affine, Rect, intersection
+from veredas_desktop.corpus.layout.shapes import Affine, Rect, area, intersection
 
 _FLAGS = (
     pymupdf.TEXT_CLIP
@@ -17,16 +18,35 @@ _FLAGS = (
 )
 # The clockwise turn that makes text of each direction run from left to right.
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
+# No letter survives in a coarser picture, unless it is a poster.
+_COARSEST_DPI, _POSTER_PIXELS = 45, 1_000
 
 
 class Picture(NamedTuple):
-    """`key` is the same wherever a document repeats the picture, as it does a letterhead."""
+    """`order` is its place in the order of painting, and `image` is MuPDF's."""
 
     order: int
     rect: Rect
-    pixels: tuple[int, int]
+    dpi: float
+    is_detailed: bool
     opaque: bool
-    key: int
+    image: Any
+
+    @property
+    def address(self) -> int:
+        return int(self.image.m_internal_value())
+
+    def digest(self) -> tuple[bytes, ...]:
+        """Equal for equal pictures."""
+        images = filter(lambda image: image.m_internal, (self.image, self.image.mask()))
+        return tuple(map(_digest, images))
+
+
+def _digest(image: Any) -> bytes:
+    stream = mupdf.ll_fz_compressed_image_buffer(image.m_internal)
+    if not stream:
+        return bytes(mupdf.fz_md5_pixmap2(mupdf.fz_get_unscaled_pixmap_from_image(image)))
+    return hashlib.sha256(mupdf.ll_fz_buffer_storage_memoryview(stream.buffer, False)).digest()
 
 
 @dataclass
@@ -96,9 +116,10 @@ def _take_pictures(sheet: Any, page_rect: Rect) -> list[Picture]:
             facts = image.m_internal
             opaque = not (facts.mask or facts.imagemask or facts.use_colorkey)
             rect = intersection((box.x0, box.y0, box.x1, box.y1), page_rect)
-            stream = mupdf.ll_fz_compressed_image_buffer(facts)
-            key = hash((facts.w, facts.h, stream.buffer.len if stream else image.m_internal_value()))
-            pictures.append(Picture(order, rect, (facts.w, facts.h), opaque, key))
+            if area(rect):
+                dpi = 72 * (facts.w * facts.h / area((box.x0, box.y0, box.x1, box.y1))) ** 0.5
+                is_detailed = dpi >= _COARSEST_DPI or max(facts.w, facts.h) >= _POSTER_PIXELS
+                pictures.append(Picture(order, rect, dpi, is_detailed, opaque, image))
             box.x0 = box.x1 = -1
         block, order = block.next, order + 1
     return pictures

@@ -5,8 +5,10 @@ from contextlib import closing
 import pymupdf
 
 from veredas_desktop.corpus.readers.base import ReadOptions
+from veredas_desktop.corpus.readers.pdf.attachments import embedded_files
+from veredas_desktop.corpus.readers.pdf.figures import RegionScanner
 from veredas_desktop.corpus.readers.pdf.opening import MUPDF_ERRORS, open_pdf
-from veredas_desktop.corpus.readers.pdf.page import PageReader
+from veredas_desktop.corpus.readers.pdf.page import start_page
 from veredas_desktop.corpus.readers.scanning import (
     OcrQueue,
     PendingPage,
@@ -21,13 +23,13 @@ def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
     with open_pdf(data, options.password) as document, closing(OcrQueue(options)) as queue:
         total = document.page_count
         check_page_count(total)
-        reader = PageReader(queue)
-        pending = (_start_page(document, index, reader) for index in range(total))
-        return collect("pdf", pending, total, options)
+        scanner = RegionScanner(queue)
+        pending = (_start_or_report(document, index, scanner) for index in range(total))
+        return collect("pdf", pending, total, options, embedded_files(document))
 
 
-def _start_page(document: pymupdf.Document, index: int, reader: PageReader) -> PendingPage:
+def _start_or_report(document: pymupdf.Document, index: int, scanner: RegionScanner) -> PendingPage:
     try:
-        return reader.start(document[index])
+        return start_page(document[index], scanner)
     except (*MUPDF_ERRORS, IndexError):
         return damaged_page(index + 1)

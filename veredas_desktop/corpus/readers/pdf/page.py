@@ -1,35 +1,101 @@
-"""Decides how one page is read."""
-
-import math
-from functools import partial
+"""Decides how a page is read: from its text layer, by OCR, or region by region."""
 
 import pymupdf
 
-from veredas_desktop.corpus.layout.lines import arrange
-from veredas_desktop.corpus.layout.pages import Draft
-from veredas_desktop.corpus.layout.shapes import Passage, area
-from veredas_desktop.corpus.readers.pdf.content import page_content
+from veredas_desktop.corpus.layout.drafts import Draft
+from veredas_desktop.corpus.layout.lines import arrange, insert_in_order
+from veredas_desktop.corpus.layout.shapes import Fragment, Line, Passage, Token, area, holds
+from veredas_desktop.corpus.readers.pdf.annotations import Markup, take_markup
+from veredas_desktop.corpus.readers.pdf.content import Content, page_content
+from veredas_desktop.corpus.readers.pdf.figures import RegionScanner
+from veredas_desktop.corpus.readers.pdf.garbling import is_garbled, is_sliced
+from veredas_desktop.corpus.readers.pdf.regions import Region, outline_regions, picture_regions
 from veredas_desktop.corpus.readers.pdf.rules import ruled_grids
-from veredas_desktop.corpus.readers.pdf.words import text_runs
-from veredas_desktop.corpus.readers.scanning import MAX_OCR_PIXELS, OcrQueue, PendingPage, Scan
+from veredas_desktop.corpus.readers.pdf.visibility import flag_unseen
+from veredas_desktop.corpus.readers.pdf.words import Run, text_runs
+from veredas_desktop.corpus.readers.scanning import PendingPage
+from veredas_desktop.domain.pages import WordFlag
+
+_SCAN_SHARE = 0.6
+_MARGIN = 0.12
 
 
-class PageReader:
-    def __init__(self, queue: OcrQueue) -> None:
-        self._queue = queue
+def start_page(page: pymupdf.Page, scanner: RegionScanner) -> PendingPage:
+    content = page_content(page)
+    draft = Draft(page.number + 1, page.rect.width, page.rect.height, turn=content.turn)
+    if content.incomplete:
+        draft.unread = True
+        draft.warnings.append("damaged_page")
+    runs = text_runs(content)
+    flag_unseen(content, runs)
+    markup = (
+        take_markup(content, runs) if page.first_annot or page.first_widget else Markup([], [], [], False)
+    )
+    seen = [run for run in runs if not (run.tokens[0].flags and run.tokens[-1].flags)]
+    if is_garbled(seen) or is_sliced(seen):
+        draft.warnings.append("garbled_text_layer")
+        _set_text(draft, content, [], markup._replace(fields=[]))
+        return PendingPage(draft, [scanner.scan(content, Region(content.rect), [])])
 
-    def start(self, page: pymupdf.Page) -> PendingPage:
-        content = page_content(page)
-        draft = Draft(page.number + 1, page.rect.width, page.rect.height, turn=content.turn)
-        runs = text_runs(content)
-        pictured = sum(area(picture.rect) for picture in content.pictures) / area(content.rect)
-        if runs and (pictured < 0.5 or len(content.words) > 60):
-            lines = arrange([run.tokens for run in runs], ruled_grids(content))
-            draft.passages = [Passage(lines, content.to_page)]
-            return PendingPage(draft)
-        from veredas_desktop.corpus.ocr.ink import as_gray
-        from veredas_desktop.corpus.ocr.recognition import read_picture
+    typed = [token for run in runs for token in run.tokens if not token.flags]
+    typed += (token for lines in markup.fields for line in lines for token in line if not token.flags)
+    regions = picture_regions(content, typed)
+    is_scan = _is_scan(content, regions, typed)
+    if is_scan:
+        regions = [Region(content.rect, tuple(content.pictures))]
+    layer = _take_layer(runs, regions) if content.pictures else []
+    _set_text(draft, content, runs, markup)
+    if is_scan:
+        scans = [scanner.scan(content, regions[0], typed)]
+    else:
+        regions += outline_regions(content) + [Region(rect) for rect in markup.stamps]
+        scans = [scanner.figure(content, region, typed) for region in regions]
+    return PendingPage(draft, scans, Passage(arrange(layer), content.to_page) if layer else None)
 
-        dpi = int(min(300, 72 * math.sqrt(MAX_OCR_PIXELS / area(content.rect))))
-        gray = as_gray(page.get_pixmap(dpi=dpi, colorspace=pymupdf.csGRAY).pil_image())
-        return PendingPage(draft, [Scan(self._queue.submit(partial(read_picture, gray, dpi)))])
+
+def _is_scan(content: Content, regions: list[Region], typed: list[Token]) -> bool:
+    """Whether the page is all picture, but for a stamp, a header or a footer in text."""
+    if not typed:
+        return bool(content.pictures or content.vectors)
+    width, height = content.rect[2:]
+    body = (_MARGIN * width, _MARGIN * height, (1 - _MARGIN) * width, (1 - _MARGIN) * height)
+    covered = sum(area(region.rect) for region in regions) > _SCAN_SHARE * width * height
+    return covered and not any(holds(body, token) for token in typed)
+
+
+def _take_layer(runs: list[Run], regions: list[Region]) -> list[Fragment]:
+    """Takes an earlier OCR's words out of `runs`.
+
+    The picture is read afresh: such a layer has no table rules and no confidences, and nothing
+    vouches that it says what the picture shows. Over a picture that is not read, it is hidden text.
+    """
+    layer = []
+    for run in runs:
+        if any(token.flags == WordFlag.OCR for token in run.tokens):
+            over = [
+                t for t in run.tokens if t.flags == WordFlag.OCR and any(holds(r.rect, t) for r in regions)
+            ]
+            rest = (token for token in run.tokens if token not in over)
+            run.tokens[:] = [
+                t._replace(confidence=100, flags=WordFlag.HIDDEN) if t.flags else t for t in rest
+            ]
+            layer.append(over)
+    runs[:] = [run for run in runs if run.tokens]
+    return list(filter(None, layer))
+
+
+def _set_text(draft: Draft, content: Content, runs: list[Run], markup: Markup) -> None:
+    fragments = [run.tokens for run in runs if not run.slanted]
+    for field in markup.fields:
+        insert_in_order(fragments, field)
+    lines = arrange(fragments, ruled_grids(content)) if fragments else []
+    # A watermark that crosses a table belongs to none of its cells.
+    lines += (Line([run.tokens]) for run in runs if run.slanted)
+    if any(token.flags for line in lines for cell in line.cells for token in cell):
+        draft.warnings.append("hidden_text")
+    if markup.comments:
+        lines += (Line([comment]) for comment in markup.comments)
+        draft.warnings.append("comments")
+    if markup.strikes:
+        draft.warnings.append("struck_text")
+    draft.passages = [Passage(lines, content.to_page)]

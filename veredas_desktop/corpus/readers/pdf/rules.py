@@ -1,6 +1,8 @@
 """Finds the table rules among a page's vector graphics."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from veredas_desktop.corpus.layout.grids import Grid, Rule, find_grids
 from veredas_desktop.corpus.layout.shapes import Affine, Rect
@@ -10,6 +12,7 @@ from veredas_desktop.corpus.readers.pdf.content import Content
 _THICKEST = 3.5
 _TOLERANCE = 3.0
 _SHORTEST_OUTLINE = 12
+_SMALLEST_CELL = 7
 
 
 def ruled_grids(content: Content) -> list[Grid]:
@@ -20,7 +23,31 @@ def ruled_grids(content: Content) -> list[Grid]:
             across.append(Rule((y0 + y1) / 2, x0, x1))
         elif width <= _THICKEST and height > width:
             down.append(Rule((x0 + x1) / 2, y0, y1))
+    for x0, y0, x1, y1 in _shaded_cells(content):
+        across += Rule(y0, x0, x1), Rule(y1, x0, x1)
+        down += Rule(x0, y0, y1), Rule(x1, y0, y1)
     return find_grids(across, down, _TOLERANCE)
+
+
+def _shaded_cells(content: Content) -> Iterator[Rect]:
+    """Tints laid side by side, row on row: a table drawn with no rules at all."""
+    rows = defaultdict(set)
+    for vector in content.vectors:
+        x0, y0, x1, y1 = rect = vector["bbox"]
+        if y1 - y0 > _SMALLEST_CELL < x1 - x0 and vector["isrect"] and not vector["stroked"]:
+            rows[round(y0), round(y1)].add(rect)
+    layouts = defaultdict(list)
+    for cells in map(sorted, rows.values()):
+        if len(cells) > 1 and all(abs(b[0] - a[2]) <= _TOLERANCE for a, b in pairwise(cells)):
+            layouts[tuple(round(cell[0]) for cell in cells)].append(cells)
+    for stack in layouts.values():
+        if len(stack) > 2:
+            yield from (cell for cells in stack for cell in cells)
+            # Every other row may be left white.
+            for upper, lower in pairwise(sorted(stack, key=lambda cells: cells[0][1])):
+                top, bottom = upper[0][3], lower[0][1]
+                if _SMALLEST_CELL < bottom - top < 4 * (top - upper[0][1]):
+                    yield from ((cell[0], top, cell[2], bottom) for cell in upper)
 
 
 def _strokes(content: Content) -> Iterator[Rect]:

@@ -31,6 +31,7 @@ class Run(NamedTuple):
     tokens: Fragment
     spans: list[Span]
     upright: bool
+    slanted: bool
 
 
 def text_runs(content: Content) -> list[Run]:
@@ -47,7 +48,9 @@ def text_runs(content: Content) -> list[Run]:
             upright = line["dir"][0] > 0.999
             tokens = _tokens(words, spans, upright, runs[-1] if runs else None)
         if tokens:
-            runs.append(Run(order, tokens, spans, upright))
+            runs.append(
+                Run(order, tokens, spans, upright, line is not None and min(map(abs, line["dir"])) > 0.2)
+            )
     return runs
 
 

@@ -1,0 +1,111 @@
+"""Runs RapidOCR, from the models in its wheel."""
+
+import importlib.util
+import os
+import re
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from veredas_desktop.corpus.layout.characters import clean
+from veredas_desktop.corpus.layout.shapes import Fragment, Rect, Token
+from veredas_desktop.corpus.ocr.paper import Gray, crop, scaled
+from veredas_desktop.corpus.ocr.reading import EngineFailure
+from veredas_desktop.domain.pages import WordFlag
+
+# The detector's cost grows with the pixels, and it finds letters of this height well.
+_DETECTED_LETTER_HEIGHT = 9
+_MAX_DETECTED_PIXELS = 4_000_000
+# The recogniser knows Chinese too, and sees it in signatures and stamps.
+_FOREIGN = re.compile(r"[\u2e80-\uffff]")
+_WIDE_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("μ"): ord("µ")}
+
+_loading = threading.Lock()
+
+
+def available() -> bool:
+    with _loading:
+        return _models() is not None
+
+
+@cache
+def _models() -> tuple[Any, Any] | None:
+    """The detector and the recogniser. Their paths are given, so that RapidOCR never downloads any."""
+    spec = importlib.util.find_spec("rapidocr")
+    folder = Path(spec.origin).with_name("models") if spec and spec.origin else None
+    paths = [next(folder.glob(f"*_{task}_*.onnx"), None) if folder else None for task in ("det", "rec")]
+    if None in paths:
+        return None
+    # ONNX Runtime reports to its maker unless this is set before it starts.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        importlib.import_module("onnxruntime").disable_telemetry_events()
+        from rapidocr import RapidOCR
+    except ImportError:
+        return None
+    engine: Any = RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Det.model_path": str(paths[0]),
+            "Det.limit_side_len": 32,
+            "Rec.model_path": str(paths[1]),
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+            "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+        }
+    )
+    # Calling the engine itself would change its settings, which threads share.
+    return engine._load_det_model(), engine._load_rec_model()
+
+
+def _loaded() -> tuple[Any, Any]:
+    with _loading:
+        if models := _models():
+            return models
+    raise EngineFailure
+
+
+def find_lines(gray: Gray, letter_height: float) -> list[Rect]:
+    """A box around each stretch of writing, from the top down."""
+    scale = min(_DETECTED_LETTER_HEIGHT / letter_height, (_MAX_DETECTED_PIXELS / gray.size) ** 0.5)
+    small = scaled(gray, scale)
+    # The model takes multiples of 32, and would stretch anything else.
+    small = np.pad(small, [(0, -side % 32) for side in small.shape], constant_values=255)
+    detector = _loaded()[0]
+    try:
+        corners = detector(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)).boxes
+    except Exception as error:
+        raise EngineFailure from error
+    if corners is None:
+        return []
+    boxes = np.hstack([corners.min(axis=1), corners.max(axis=1)]) / scale
+    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in boxes.tolist()]
+
+
+def read_line(gray: Gray, rect: Rect) -> Fragment:
+    from rapidocr.ch_ppocr_rec import TextRecInput
+
+    strip = crop(gray, rect)
+    if min(strip.shape) < 4:
+        return []
+    recogniser = _loaded()[1]
+    try:
+        result = recogniser(TextRecInput(cv2.cvtColor(strip, cv2.COLOR_GRAY2BGR), return_word_box=True))
+    except Exception as error:
+        raise EngineFailure from error
+    text, detail = result.txts[0].translate(_WIDE_FORMS), result.word_results[0]
+    # The model's output column for each character but the spaces.
+    columns = [column for word in detail.word_cols for column in word]
+    tokens, done = [], 0
+    for word in re.finditer(r"\S+", text):
+        own, done = columns[done : done + len(word[0])], done + len(word[0])
+        step = strip.shape[1] / detail.line_txt_len
+        x0, x1 = (max(rect[0], 0) + step * column for column in (own[0] - 0.7, own[-1] + 1.7))
+        inset = 0.12 * (rect[3] - rect[1])
+        confidence = round(100 * min(detail.confs[word.start() : word.end()]))
+        if letters := clean(_FOREIGN.sub("", word[0])):
+            tokens.append(Token(letters, x0, rect[1] + inset, x1, rect[3] - inset, confidence, WordFlag.OCR))
+    return tokens

@@ -1,0 +1,87 @@
+"""Finds a scanned page's table rules and wipes them, since the engines stumble on them."""
+
+import cv2
+import numpy as np
+
+from veredas_desktop.corpus.layout.grids import Grid, Rule, find_grids
+from veredas_desktop.corpus.ocr.ink import ink_mask
+from veredas_desktop.corpus.ocr.paper import Gray, as_gray, crop, kernel
+
+# In letter heights.
+_SHORTEST_ACROSS, _SHORTEST_DOWN, _SURE_DOWN = 4, 1.8, 8
+_THICKEST = 0.55
+_TOLERANCE = 0.7
+
+
+def remove_rules(gray: Gray, letter_height: float) -> list[Grid]:
+    """Wipes the rules from `gray`, and gives the grids that they made."""
+    mask = ink_mask(gray)
+    across, across_pixels = _long_strokes(mask, _SHORTEST_ACROSS * letter_height, letter_height)
+    turned = as_gray(cv2.transpose(mask))
+    down, down_pixels = _long_strokes(turned, _SHORTEST_DOWN * letter_height, letter_height)
+    tolerance = _TOLERANCE * letter_height
+    kept = []
+    for rule, (x, y, pixels) in zip(down, down_pixels, strict=True):
+        # A short upright stroke that meets no other rule is a large letter's stem.
+        if rule.end - rule.start > _SURE_DOWN * letter_height or _meets(rule, across, tolerance / 2):
+            kept.append(rule)
+            _wipe(gray.T, x, y, pixels)
+    for x, y, pixels in across_pixels:
+        _wipe(gray, x, y, pixels)
+    across, kept = _mended(across, mask, letter_height), _mended(kept, turned, letter_height)
+    return find_grids(across, kept, tolerance, worn=True)
+
+
+def _long_strokes(
+    mask: Gray, shortest: float, letter_height: float
+) -> tuple[list[Rule], list[tuple[int, int, Gray]]]:
+    """The thin horizontal strokes, and the pixels of each with their corner."""
+    # Thickening first lets a stroke wander by a pixel.
+    strokes = cv2.morphologyEx(cv2.dilate(mask, kernel(1, 3)), cv2.MORPH_OPEN, kernel(shortest, 1))
+    strokes = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, kernel(letter_height, 1))
+    rules, pixels = [], []
+    for outline in cv2.findContours(strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(outline)
+        stroke = as_gray(strokes[y : y + height, x : x + width])
+        if np.count_nonzero(stroke) / width <= _THICKEST * letter_height + 2 and (
+            width > 20 * letter_height or not _is_in_writing(mask, (x, y, width, height), letter_height)
+        ):
+            rules.append(Rule(y + height / 2, x, x + width))
+            pixels.append((x, y, stroke))
+    return rules, pixels
+
+
+def _is_in_writing(mask: Gray, box: tuple[int, int, int, int], letter_height: float) -> bool:
+    """Heavy or serifed letters run together into a stroke, with the rest of their ink right beside it."""
+    x, y, width, height = box
+    reach = max(2, round(letter_height / 8))
+    sides = mask[max(0, y - reach) : y, x : x + width], mask[y + height : y + height + reach, x : x + width]
+    return any(np.count_nonzero(side) > 0.3 * side.size for side in sides)
+
+
+def _mended(rules: list[Rule], mask: Gray, letter_height: float) -> list[Rule]:
+    """Adds the stretch between two pieces of one rule, where enough of it is left to show that it ran on."""
+    bridges = []
+    for at, _, end in rules:
+        ahead = [other for other in rules if abs(other.at - at) < letter_height / 3 and other.start > end]
+        if ahead:
+            start = min(other.start for other in ahead)
+            on, above, below = (
+                crop(mask, (end, at + low * letter_height, start, at + high * letter_height)).any(axis=0)
+                for low, high in ((-0.25, 0.25), (-0.8, -0.4), (0.4, 0.8))
+            )
+            if on.mean() > 0.5 and (on & ~above & ~below).mean() > 0.2:
+                bridges.append(Rule(at, end, start))
+    return rules + bridges
+
+
+def _meets(rule: Rule, crossing: list[Rule], tolerance: float) -> bool:
+    return any(
+        rule.start - tolerance <= other.at <= rule.end + tolerance
+        and other.start - tolerance <= rule.at <= other.end + tolerance
+        for other in crossing
+    )
+
+
+def _wipe(gray: Gray, x: int, y: int, pixels: Gray) -> None:
+    gray[y : y + pixels.shape[0], x : x + pixels.shape[1]][pixels > 0] = 255

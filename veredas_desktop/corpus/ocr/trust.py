@@ -1,0 +1,78 @@
+"""Weighs a reading against the writing on the page."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from veredas_desktop.corpus.layout.shapes import Fragment, Token
+from veredas_desktop.corpus.ocr.ink import Ink, centres
+from veredas_desktop.corpus.ocr.reading import Outcome
+
+SURE = 75
+_LEGIBLE_LINE = 45
+
+
+@dataclass(frozen=True)
+class Account:
+    """The length of the page's writing, in letter heights, by what became of it."""
+
+    sure: float
+    unsure: float
+    missed: float
+
+    @property
+    def total(self) -> float:
+        return self.sure + self.unsure + self.missed
+
+    @property
+    def sure_share(self) -> float:
+        return self.sure / self.total if self.total else 0
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.sure_share < 0.25 and self.sure < 150:
+            return Outcome.ILLEGIBLE
+        # A signature, a stamp or a logo is missed on most real pages, and is shorter than two lines.
+        if self.missed > max(60, 0.1 * self.total) or self.missed > 250 or self.sure_share < 0.4:
+            return Outcome.PARTLY_READ
+        return Outcome.READ
+
+
+def mean_confidence(tokens: list[Token]) -> float:
+    return sum(token.confidence * len(token.text) for token in tokens) / sum(len(t.text) for t in tokens)
+
+
+def without_noise(lines: list[Fragment], letter_height: float) -> list[Fragment]:
+    """Drops what the engines make of specks, stamps and signatures."""
+    trimmed = ([token for token in line if not _is_speck(token, letter_height)] for line in lines)
+    return [line for line in trimmed if line and _is_legible(line)]
+
+
+def _is_speck(token: Token, letter_height: float) -> bool:
+    if token.text in ("|", "||"):
+        # What is left of a rule. Kept, it would pass for the border of a cell.
+        return True
+    if token.confidence >= SURE or any(sign in token.text for sign in "<>≤≥-"):
+        return False
+    return not any(map(str.isalnum, token.text)) or token.y1 - token.y0 < 0.5 * letter_height
+
+
+def _is_legible(line: Fragment) -> bool:
+    return mean_confidence(line) >= _LEGIBLE_LINE and any(
+        char.isalnum() or char in "-–—" for t in line for char in t.text
+    )
+
+
+def account_for(ink: Ink, lines: list[Fragment]) -> Account:
+    if not len(ink.letters):
+        sure = sum(len(token.text) for line in lines for token in line if token.confidence >= 90)
+        return Account(sure, 0, 0)
+    step = 4
+    states = np.zeros((ink.mask.shape[0] // step + 1, ink.mask.shape[1] // step + 1), np.uint8)
+    for token in sorted((token for line in lines for token in line), key=lambda token: token.confidence):
+        x0, y0, x1, y1 = (max(0, int(value) // step) for value in token[1:5])
+        states[y0 : y1 + 1, x0 : x1 + 1] = 2 if token.confidence >= SURE else 1
+    x, y = (centres(ink.letters) // step).astype(int).T
+    lengths = (ink.letters[:, 2] - ink.letters[:, 0]) / ink.letter_height
+    missed, unsure, sure = np.bincount(states[y, x], lengths, 3).tolist()
+    return Account(sure, unsure, missed)
