@@ -1,11 +1,14 @@
 """How long work reports its progress and is told to stop."""
 
-import threading
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.messages import Message
+
+POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -26,17 +29,26 @@ def ignore_progress(progress: Progress) -> None:
 
 
 class CancelToken:
-    """Set from any thread; the work notices within a fraction of a second."""
+    """Set from any thread; the work notices within a fraction of a second.
 
-    def __init__(self) -> None:
-        self._event = threading.Event()
+    A token also counts as cancelled once its `parent` is, or its `seconds` have passed.
+    """
+
+    def __init__(self, parent: "CancelToken | None" = None, seconds: float | None = None) -> None:
+        self._cancelled = False
+        self._parent = parent
+        self._deadline = math.inf if seconds is None else time.monotonic() + seconds
 
     def cancel(self) -> None:
-        self._event.set()
+        self._cancelled = True
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() >= self._deadline
 
     @property
     def cancelled(self) -> bool:
-        return self._event.is_set()
+        return self._cancelled or self.expired or (self._parent is not None and self._parent.cancelled)
 
     def check(self) -> None:
         if self.cancelled:
@@ -44,5 +56,8 @@ class CancelToken:
 
     def sleep(self, seconds: float) -> None:
         """Waits, or raises `Cancelled` as soon as the token is set."""
-        self._event.wait(seconds)
+        end = time.monotonic() + seconds
         self.check()
+        while (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, POLL_SECONDS))
+            self.check()

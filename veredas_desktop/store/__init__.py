@@ -1,1 +1,50 @@
 """The workspace's SQLite file and its copies of the originals. No other package knows the schema."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.store.blobs import Blobs
+from veredas_desktop.store.connections import Connections
+from veredas_desktop.store.documents import Documents
+from veredas_desktop.store.extractions import Extractions
+from veredas_desktop.store.facts import Facts
+from veredas_desktop.store.index import PageIndex
+from veredas_desktop.store.journal import Journal
+from veredas_desktop.store.locks import Locks
+from veredas_desktop.store.originals import Originals
+
+DATABASE_NAME = "veredas.sqlite"
+
+
+class Store:
+    """Safe to share between threads, and to open from several processes."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            (folder / "locks").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise VeredasError("error.cannot_write", path=str(folder), detail=str(error)) from error
+        self._connections = Connections(folder / DATABASE_NAME)
+        self.blobs = Blobs(self._connections)
+        self.documents = Documents(self._connections)
+        self.extractions = Extractions(self._connections)
+        self.facts = Facts(self._connections)
+        self.index = PageIndex(self._connections)
+        self.journal = Journal(self._connections, self.blobs)
+        self.locks = Locks(folder / "locks")
+        self.originals = Originals(folder / "originals")
+
+    @contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
+        """All that this thread writes in the block is kept, or none of it."""
+        with self._connections.writing(durable=durable):
+            yield
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        return self._connections.snapshot()
+
+    def close(self) -> None:
+        self._connections.close()

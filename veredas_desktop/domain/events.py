@@ -1,0 +1,125 @@
+"""The records in a run's hash chain. A run is nothing but these, replayed in order.
+
+They are the stored format: fields may be added, with defaults, but never changed or removed.
+"""
+
+from typing import ClassVar
+
+from veredas_desktop.domain.coverage import Coverage, Outcome
+from veredas_desktop.domain.findings import Decision, Finding, Signature
+from veredas_desktop.domain.frozen import Frozen
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.plans import Chunk, Destination, Request
+from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.spending import Ceiling, Spend
+
+
+class Event(Frozen):
+    KIND: ClassVar[str]
+
+    @property
+    def blobs(self) -> tuple[str, ...]:
+        """The hashes of the other stored content that this record vouches for."""
+        return ()
+
+
+class RunStarted(Event):
+    KIND = "run_started"
+    request: Request
+    model: ModelLimits
+    base_url: str | None
+    destination: Destination
+    ceiling: Ceiling
+
+
+class Planned(Event):
+    KIND = "planned"
+    coverage: Coverage
+    headers: dict[str, str]
+    chunks: tuple[Chunk, ...]
+    gaps: dict[str, Message]
+    files_not_loaded: int = 0
+
+
+class StepTaken(Event):
+    """A step without a model."""
+
+    KIND = "step"
+    number: int
+    kind: str
+    summary: Message
+    seconds: float = 0
+
+
+class CallOpened(Event):
+    """Written before the call is sent, so that a crash cannot lose its cost."""
+
+    KIND = "call_opened"
+    number: int
+    kind: str
+    summary: Message
+    model: str
+    prompt: str
+    worst_case: Spend
+
+    @property
+    def blobs(self) -> tuple[str, ...]:
+        return (self.prompt,)
+
+
+class CallSettled(Event):
+    KIND = "call_settled"
+    number: int
+    outcome: Message
+    reply: str | None = None
+    spend: Spend
+    usage_reported: bool
+    seconds: float
+
+    @property
+    def blobs(self) -> tuple[str, ...]:
+        return (self.reply,) if self.reply else ()
+
+
+class DocumentsCovered(Event):
+    KIND = "covered"
+    outcomes: dict[str, Outcome]
+    reason: Message | None = None
+
+
+class Found(Event):
+    KIND = "found"
+    finding: Finding
+
+
+class RunEnded(Event):
+    KIND = "run_ended"
+    status: RunStatus
+    reason: Message | None = None
+
+
+class Decided(Event):
+    KIND = "decided"
+    decision: Decision
+
+
+class Signed(Event):
+    KIND = "signed"
+    signature: Signature
+
+    @property
+    def blobs(self) -> tuple[str, ...]:
+        return (self.signature.manifest,)
+
+
+class HeadRecorded(Event):
+    """In the workspace's own chain: how far a run's chain had come."""
+
+    KIND = "head"
+    run: str
+    length: int
+    head: str
+
+
+EVENT_TYPES: dict[str, type[Event]] = {event.KIND: event for event in Event.__subclasses__()}

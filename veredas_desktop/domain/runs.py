@@ -1,0 +1,104 @@
+"""A run and its steps, as read back from the journal."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import TypedDict
+
+from veredas_desktop.domain.coverage import Coverage
+from veredas_desktop.domain.findings import Finding, Signature
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.plans import Destination, Request
+from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.spending import Ceiling, Spend
+
+
+class RunStatus(StrEnum):
+    RUNNING = "running"
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    STOPPED = "stopped"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
+
+
+class ChatMessage(TypedDict):
+    role: str
+    content: str
+
+
+Prompt = list[ChatMessage]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One filter, call or reduction. `prompt` and `reply` are hashes of stored content.
+
+    A call that has no `outcome` yet stands at its worst case.
+    """
+
+    number: int
+    kind: str
+    summary: Message
+    at: datetime
+    model: str | None = None
+    prompt: str | None = None
+    reply: str | None = None
+    outcome: Message | None = None
+    spend: Spend = Spend()  # noqa: RUF009
+    usage_reported: bool = False
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """What a step sent to a model and got back, exactly."""
+
+    prompt: Prompt | None
+    reply: str | None
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    id: str
+    question: str
+    mode: str
+    status: RunStatus
+    started: datetime
+    signers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    request: Request
+    status: RunStatus
+    started: datetime
+    seconds: float
+    model: ModelLimits
+    destination: Destination
+    ceiling: Ceiling
+    # Why the run is not complete.
+    reason: Message | None
+    answer: tuple[Message, ...]
+    coverage: Coverage
+    steps: tuple[Step, ...]
+    findings: tuple[Finding, ...]
+    signatures: tuple[Signature, ...]
+    stale: bool = False
+
+    @property
+    def spend(self) -> Spend:
+        return sum((step.spend for step in self.steps), Spend())
+
+    @property
+    def spend_by_model(self) -> dict[str, Spend]:
+        totals: dict[str, Spend] = {}
+        for step in self.steps:
+            if step.model:
+                totals[step.model] = totals.get(step.model, Spend()) + step.spend
+        return totals
+
+    @property
+    def undecided(self) -> int:
+        return sum(finding.decision is None for finding in self.findings)

@@ -1,0 +1,72 @@
+"""The shape of `veredas.toml`."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import ConfigDict, Field, field_validator
+
+from veredas_desktop.domain.frozen import Frozen
+
+Price = Annotated[Decimal, Field(ge=0, le=10**6, allow_inf_nan=False)]
+
+
+class _Section(Frozen):
+    # A misspelt price that fell back to zero would make the ceiling a lie.
+    model_config = ConfigDict(extra="forbid")
+
+
+class ModelLimits(_Section):
+    """What a plan needs to know of a model. Prices are US$ per million tokens."""
+
+    name: str = Field(min_length=1)
+    input_price: Price = Decimal(0)
+    output_price: Price = Decimal(0)
+    context_tokens: int = Field(default=128_000, ge=512)
+    max_output_tokens: int = Field(default=800, ge=1)
+    chunk_tokens: int = Field(default=30_000, ge=1)
+    concurrency: int = Field(default=4, ge=1, le=256)
+    chars_per_token: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    timeout_seconds: float = Field(default=300, gt=0, allow_inf_nan=False)
+    reports_usage: bool = True
+
+
+class EndpointSettings(ModelLimits):
+    base_url: str
+    api_key_env: str | None = None
+    allow_external: bool = False
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_plain_address(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("expected an address such as http://127.0.0.1:8000/v1")
+        # The address is stored with every run, so it must hold no secret.
+        if "@" in parts.netloc or parts.query or "\\" in url:
+            raise ValueError("the address may hold no user, password or query; name the key in api_key_env")
+        return url.strip().rstrip("/")
+
+
+class Endpoints(_Section):
+    reader: EndpointSettings | None = None
+    root: EndpointSettings | None = None
+
+
+class EmbeddedSettings(_Section):
+    """`file` is a GGUF file carried in by hand; a relative path starts at the workspace."""
+
+    file: str | None = None
+    max_output_tokens: int = Field(default=1200, ge=1, le=4096)
+    chunk_tokens: int = Field(default=1200, ge=1)
+
+
+class SandboxSettings(_Section):
+    kind: Literal["auto", "docker", "embedded"] = "auto"
+    step_seconds: float = Field(default=60, gt=0)
+
+
+class Settings(_Section):
+    models: Endpoints = Endpoints()
+    embedded: EmbeddedSettings = EmbeddedSettings()
+    sandbox: SandboxSettings = SandboxSettings()

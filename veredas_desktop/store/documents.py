@@ -1,0 +1,117 @@
+"""The paths of the loaded folder, and the reviewer's corrections to their metadata."""
+
+import datetime
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from veredas_desktop.domain.documents import Document, DocumentStatus, Metadata
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.store.connections import Connections
+
+
+def _corrected(field: str) -> str:
+    match = f"FROM corrections c WHERE c.path = d.path AND c.field = '{field}'"
+    return f"CASE WHEN EXISTS (SELECT 1 {match}) THEN (SELECT value {match}) ELSE d.{field} END"
+
+
+_SELECT = f"""
+    SELECT d.id, d.path, d.sha256, d.extraction, {_corrected("site")}, {_corrected("type")},
+        {_corrected("date")}, e.format, e.origin, e.status, e.reason, e.pages, e.unread_pages, e.chars
+    FROM documents d JOIN extractions e ON e.id = d.extraction"""
+
+
+class Listing(NamedTuple):
+    """A path to record: a file of the folder, or a member of one."""
+
+    path: str
+    sha256: str
+    extraction: str
+    metadata: Metadata
+
+
+class Loaded(NamedTuple):
+    """What a reload needs to know of a path. `source` is the path of the file on disk that holds it."""
+
+    path: str
+    source: str
+    stamp: str
+    sha256: str
+    extraction: str
+    reader: int
+    provisional: bool
+
+
+class Documents:
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+
+    def all(self) -> list[Document]:
+        return self._select("ORDER BY d.path")
+
+    def find(self, id_or_path: str) -> Document | None:
+        return next(iter(self._select("WHERE d.id = ?1 OR d.path = ?1", [id_or_path])), None)
+
+    def holding(self, extraction: str) -> list[Document]:
+        return self._select("WHERE d.extraction = ? ORDER BY d.path", [extraction])
+
+    def loaded(self) -> list[Loaded]:
+        query = (
+            "SELECT path, source, stamp, d.sha256, extraction, reader, provisional"
+            " FROM documents d JOIN extractions e ON e.id = d.extraction"
+        )
+        with self._connections.reading() as db:
+            return [Loaded._make(row) for row in db.execute(query)]
+
+    def replace_source(self, source: str, stamp: str, listings: Iterable[Listing]) -> None:
+        """Makes `listings` the documents that the file at `source` holds."""
+        rows = [
+            (_document_id(path), path, source, stamp, sha256, extraction, *_metadata_values(metadata))
+            for path, sha256, extraction, metadata in listings
+        ]
+        with self._connections.writing(durable=False) as db:
+            db.execute("DELETE FROM documents WHERE source = ?", (source,))
+            db.conn.executemany("INSERT OR REPLACE INTO documents VALUES (?,?,?,?,?,?,?,?,?)", rows)
+
+    def remove_sources(self, sources: Iterable[str]) -> None:
+        with self._connections.writing(durable=False) as db:
+            db.conn.executemany("DELETE FROM documents WHERE source = ?", [(source,) for source in sources])
+
+    def correct(self, corrections: Mapping[str, Mapping[str, str | None]]) -> None:
+        """Takes, by path, new values for `site`, `type` or `date`. They outlive the document's row."""
+        rows = [(path, *item) for path, fields in corrections.items() for item in fields.items()]
+        with self._connections.writing() as db:
+            db.conn.executemany("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?)", rows)
+
+    def _select(self, tail: str, parameters: Sequence[str] = ()) -> list[Document]:
+        with self._connections.reading() as db:
+            return [_document(row) for row in db.execute(f"{_SELECT} {tail}", parameters)]
+
+
+def _document_id(path: str) -> str:
+    """The same path has the same id on every machine. The letter keeps spreadsheets from seeing a number."""
+    return "d" + hashlib.sha256(path.encode()).hexdigest()[:12]
+
+
+def _metadata_values(metadata: Metadata) -> tuple[str | None, str, str | None]:
+    return metadata.site, metadata.type, metadata.date.isoformat() if metadata.date else None
+
+
+def _document(row: Sequence[Any]) -> Document:
+    return Document(
+        id=row[0],
+        path=row[1],
+        sha256=row[2],
+        extraction=row[3],
+        site=row[4],
+        type=row[5],
+        date=datetime.date.fromisoformat(row[6]) if row[6] else None,
+        format=row[7],
+        origin=row[8],
+        status=DocumentStatus(row[9]),
+        reason=Message.model_validate_json(row[10]) if row[10] else None,
+        pages=row[11],
+        unread_pages=tuple(json.loads(row[12])),
+        chars=row[13],
+    )

@@ -1,0 +1,176 @@
+"""Extractions and their pages. Once stored, one never changes."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from veredas_desktop.domain.documents import DocumentStatus, Extraction
+from veredas_desktop.domain.pages import Origin, Page, Table
+from veredas_desktop.store.blobs import canonical_json
+from veredas_desktop.store.connections import Connections
+from veredas_desktop.store.index import IndexedWords
+
+_PAGE_TEXT = "number, text, origin, unread, warnings, tables, width, height, turn, name"
+
+
+class StoredMember(NamedTuple):
+    """`failure` is the id of the extraction that says why its bytes could not be had."""
+
+    name: str
+    sha256: str
+    size: int
+    failure: str | None
+
+
+class ExtractionInfo(NamedTuple):
+    id: str
+    sha256: str
+    reader: int
+    provisional: bool
+    format: str
+    status: DocumentStatus
+    pages: int
+
+
+class Transcription(NamedTuple):
+    page: int
+    author: str
+    at: str
+    text: str
+
+
+class Extractions:
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+
+    def add(
+        self,
+        sha256: str,
+        reader: int,
+        extraction: Extraction,
+        words: Sequence[IndexedWords] = (),
+        members: Sequence[StoredMember] = (),
+    ) -> str:
+        """`words` are what the index should hold for each page."""
+        identity = _identity(sha256, reader, extraction, members)
+        origins = {page.origin for page in extraction.pages if page.text}
+        summary = (
+            *(identity, sha256, reader, extraction.provisional, extraction.format, extraction.status),
+            extraction.reason.model_dump_json() if extraction.reason else None,
+            Origin.MIXED if len(origins) > 1 else next(iter(origins), None),
+            len(extraction.pages),
+            json.dumps([page.number for page in extraction.pages if page.unread]),
+            sum(len(page.text) for page in extraction.pages),
+        )
+        with self._connections.writing(durable=False) as db:
+            if db.execute(
+                "INSERT OR IGNORE INTO extractions VALUES (?,?,?,?,?,?,?,?,?,?,?)", summary
+            ).rowcount:
+                for page, indexed in zip(extraction.pages, words, strict=True):
+                    row = db.execute(
+                        f"INSERT INTO pages (extraction, {_PAGE_TEXT}, words, cells)"
+                        " VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                        (identity, *_page_values(page), page.packed_words, page.packed_cells),
+                    )
+                    db.execute(
+                        "INSERT INTO page_index (rowid, body, unhyphenated, seam) VALUES (?,?,?,?)",
+                        (row.lastrowid, *indexed),
+                    )
+                db.conn.executemany(
+                    "INSERT INTO members VALUES (?,?,?,?,?)", [(identity, *m) for m in members]
+                )
+        return identity
+
+    def use(self, sha256: str, extraction: str) -> None:
+        with self._connections.writing(durable=False) as db:
+            db.execute(
+                "INSERT INTO files (sha256, extraction) VALUES (?, ?)"
+                " ON CONFLICT (sha256) DO UPDATE SET extraction = excluded.extraction",
+                (sha256, extraction),
+            )
+
+    def in_use(self, sha256: str) -> ExtractionInfo | None:
+        return self._info("id = (SELECT extraction FROM files WHERE sha256 = ?)", sha256)
+
+    def info(self, extraction: str) -> ExtractionInfo:
+        found = self._info("id = ?", extraction)
+        if found is None:
+            raise KeyError(extraction)
+        return found
+
+    def members(self, extraction: str) -> list[StoredMember]:
+        query = "SELECT name, sha256, size, failure FROM members WHERE extraction = ? ORDER BY rowid"
+        with self._connections.reading() as db:
+            return [StoredMember._make(row) for row in db.execute(query, (extraction,))]
+
+    def pages(self, extraction: str, *, geometry: bool = False) -> list[Page]:
+        """Without `geometry` the pages have no words or cells, and load several times faster."""
+        columns = f"{_PAGE_TEXT}, words, cells" if geometry else _PAGE_TEXT
+        query = f"SELECT {columns} FROM pages WHERE extraction = ? ORDER BY number"
+        with self._connections.reading() as db:
+            return [_page(row) for row in db.execute(query, (extraction,))]
+
+    def page(self, extraction: str, number: int, *, geometry: bool = True) -> Page | None:
+        columns = f"{_PAGE_TEXT}, words, cells" if geometry else _PAGE_TEXT
+        query = f"SELECT {columns} FROM pages WHERE extraction = ? AND number = ?"
+        with self._connections.reading() as db:
+            row = db.execute(query, (extraction, number)).fetchone()
+        return _page(row) if row else None
+
+    def page_bytes(self, extraction: str) -> list[tuple[int, bytes]]:
+        """Each page's number and UTF-8 text, for a scan that needs no decoding."""
+        query = "SELECT number, CAST(text AS BLOB) FROM pages WHERE extraction = ? ORDER BY number"
+        with self._connections.reading() as db:
+            return db.execute(query, (extraction,)).fetchall()
+
+    def set_display_copy(self, sha256: str, copy: str) -> None:
+        with self._connections.writing() as db:
+            db.execute("UPDATE files SET display_copy = ? WHERE sha256 = ?", (copy, sha256))
+
+    def display_copy(self, sha256: str) -> str:
+        """The hash of the bytes to draw: the file's own, unless they need a password."""
+        with self._connections.reading() as db:
+            row = db.execute("SELECT display_copy FROM files WHERE sha256 = ?", (sha256,)).fetchone()
+        return str(row[0]) if row and row[0] else sha256
+
+    def add_transcription(self, sha256: str, transcription: Transcription) -> None:
+        with self._connections.writing() as db:
+            db.execute("INSERT INTO transcriptions VALUES (?,?,?,?,?)", (sha256, *transcription))
+
+    def transcriptions(self, sha256: str) -> list[Transcription]:
+        """Oldest first, so that a later one of the same page wins."""
+        query = "SELECT page, author, at, text FROM transcriptions WHERE sha256 = ? ORDER BY rowid"
+        with self._connections.reading() as db:
+            return [Transcription._make(row) for row in db.execute(query, (sha256,))]
+
+    def _info(self, condition: str, value: str) -> ExtractionInfo | None:
+        query = f"SELECT {', '.join(ExtractionInfo._fields)} FROM extractions WHERE {condition}"
+        with self._connections.reading() as db:
+            row = db.execute(query, (value,)).fetchone()
+        if row is None:
+            return None
+        return ExtractionInfo(row[0], row[1], row[2], bool(row[3]), row[4], DocumentStatus(row[5]), row[6])
+
+
+def _identity(sha256: str, reader: int, extraction: Extraction, members: Sequence[StoredMember]) -> str:
+    """Covers the content too: two machines' OCR of one file must never share an id."""
+    reason = extraction.reason.model_dump(mode="json") if extraction.reason else None
+    summary = [sha256, reader, extraction.format, extraction.status, reason, extraction.provisional, members]
+    digest = hashlib.sha256(canonical_json(summary).encode())
+    for page in extraction.pages:
+        digest.update(canonical_json(_page_values(page)).encode())
+        digest.update(page.packed_words)
+        digest.update(page.packed_cells)
+    return digest.hexdigest()
+
+
+def _page_values(page: Page) -> tuple[object, ...]:
+    described = (page.origin, page.unread, json.dumps(page.warnings), json.dumps(page.tables))
+    return (page.number, page.text, *described, float(page.width), float(page.height), page.turn, page.name)
+
+
+def _page(row: Sequence[Any]) -> Page:
+    number, text, origin, unread, warnings, tables, *rest = row
+    ranges = tuple(map(Table._make, json.loads(tables)))
+    return Page(number, text, Origin(origin), bool(unread), tuple(json.loads(warnings)), ranges, *rest)

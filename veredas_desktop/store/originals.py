@@ -1,0 +1,40 @@
+"""Copies of the loaded files by hash, so that a page can be shown after the source folder is gone."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+
+from veredas_desktop.domain.errors import VeredasError
+
+
+class Originals:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def path(self, sha256: str) -> Path:
+        return self._folder / sha256[:2] / sha256
+
+    def put(self, data: bytes) -> str:
+        sha256 = hashlib.sha256(data).hexdigest()
+        target = self.path(sha256)
+        try:
+            # A copy of the wrong size is one that a power cut left unfinished.
+            if not target.exists() or target.stat().st_size != len(data):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                handle, scratch = tempfile.mkstemp(dir=target.parent, suffix=".part")
+                with os.fdopen(handle, "wb") as file:
+                    file.write(data)
+                Path(scratch).replace(target)
+        except OSError as error:
+            raise VeredasError("error.cannot_write", path=str(self._folder), detail=str(error)) from error
+        return sha256
+
+    def get(self, sha256: str) -> bytes:
+        try:
+            data = self.path(sha256).read_bytes()
+        except OSError as error:
+            raise VeredasError("error.original_altered", hash=sha256[:12]) from error
+        if hashlib.sha256(data).hexdigest() != sha256:
+            raise VeredasError("error.original_altered", hash=sha256[:12])
+        return data
