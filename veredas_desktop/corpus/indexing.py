@@ -1,0 +1,27 @@
+"""What the full-text index holds for a page."""
+
+import re
+from collections.abc import Sequence
+
+from veredas_desktop.domain.pages import Page
+from veredas_desktop.domain.text import folded_words
+from veredas_desktop.store.index import IndexedWords
+
+# Inside a table cell, a wrapped line has already become a space.
+_BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \n]+(?=[^\W\d_])")
+_SEAM_WORDS = 8
+
+
+def words_to_index(pages: Sequence[Page]) -> list[IndexedWords]:
+    """A word broken at a line's end is indexed both ways, since its hyphen may be a real one."""
+    bodies = [folded_words(page.text) for page in pages]
+    indexed = []
+    for position, (page, body) in enumerate(zip(pages, bodies, strict=True)):
+        closed_up, breaks = _BROKEN_WORD.subn("", page.text)
+        following = bodies[position + 1][:_SEAM_WORDS] if position + 1 < len(pages) else []
+        seam = body[-_SEAM_WORDS:] + following if body and following else []
+        if seam and page.text.endswith("-"):
+            seam += [*body[-_SEAM_WORDS:-1], body[-1] + following[0], *following[1:]]
+        unhyphenated = folded_words(closed_up) if breaks else []
+        indexed.append(IndexedWords(" ".join(body), " ".join(unhyphenated), " ".join(seam)))
+    return indexed

@@ -1,0 +1,156 @@
+"""Takes files through the readers and into the store, unfolding archives and attachments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from veredas_desktop.corpus.folder import SourceFile, is_clutter
+from veredas_desktop.corpus.metadata import propose_metadata
+from veredas_desktop.corpus.pool import Job, ReaderPool
+from veredas_desktop.corpus.readers import READER_VERSION, limits
+from veredas_desktop.corpus.saving import save_failure, save_result
+from veredas_desktop.domain.documents import DocumentStatus
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.store import Store
+from veredas_desktop.store.documents import Listing, Loaded
+from veredas_desktop.store.extractions import StoredMember
+
+# What one file on disk may unfold into, over all its levels. A reader sees only one level.
+MAX_NESTED_DOCUMENTS = 50_000
+MAX_NESTED_BYTES = 8 * 2**30
+
+
+@dataclass
+class _Tree:
+    """One file on disk and the members found in it so far. It is recorded once all of them are read."""
+
+    source: str
+    stamp: str
+    listings: dict[str, Listing] = field(default_factory=dict)
+    waiting: int = 0
+    members: int = 0
+    size: int = 0
+
+
+class Loader:
+    """Feeds files to the pool, and each file's members after it. Identical bytes are read once."""
+
+    def __init__(self, store: Store, pool: ReaderPool, on_progress: OnProgress, cancel: CancelToken) -> None:
+        self._store = store
+        self._pool = pool
+        self._on_progress = on_progress
+        self._cancel = cancel
+        self._just_read: dict[str, str] = {}
+        self._waiting: dict[str, list[tuple[_Tree, str, int]]] = {}
+        self._done = self._total = 0
+        self._counts_as_a_load = True
+
+    def load(self, files: Sequence[SourceFile]) -> None:
+        self._total = len(files)
+        for file in files:
+            self._open(file)
+            self._collect(until_backlog=2 * self._pool.size)
+        self._collect(until_backlog=0)
+
+    def relist(self, sources: Sequence[Loaded]) -> None:
+        """Records files again from their stored copies, after one of their extractions was replaced."""
+        self._total, self._counts_as_a_load = len(sources), False
+        for source in sources:
+            tree = _Tree(source.source, source.stamp)
+            self._visit(tree, source.path, source.sha256, 0)
+            self._record_if_whole(tree)
+        self._collect(until_backlog=0)
+
+    def _open(self, file: SourceFile) -> None:
+        tree = _Tree(file.path, file.stamp)
+        try:
+            if file.problem:
+                raise OSError(0, file.problem)
+            data = Path(file.location).read_bytes() if file.size <= limits.MAX_FILE_BYTES else None
+        except OSError as error:
+            reason = message("reason.cannot_open", detail=error.strerror or "")
+            self._list(
+                tree, file.path, save_failure(self._store, DocumentStatus.DAMAGED, reason, provisional=True)
+            )
+        else:
+            if data is None:
+                reason = message("reason.over_size_limit", megabytes=limits.MAX_FILE_BYTES // 2**20)
+                self._list(tree, file.path, save_failure(self._store, DocumentStatus.TOO_LARGE, reason))
+            else:
+                self._visit(tree, file.path, self._store.originals.put(data), 0)
+        self._record_if_whole(tree)
+
+    def _collect(self, until_backlog: int) -> None:
+        while True:
+            self._cancel.check()
+            for result in self._pool.collect(timeout=0.1 if self._pool.backlog > until_backlog else 0):
+                self._just_read[result.sha256] = save_result(self._store, result)
+                for tree, path, depth in self._waiting.pop(result.sha256):
+                    self._visit(tree, path, result.sha256, depth)
+                    tree.waiting -= 1
+                    self._record_if_whole(tree)
+            activity = message("progress.loading", done=self._done, total=self._total)
+            self._on_progress(
+                Progress(activity, min(self._done + self._pool.partly_done, self._total), self._total)
+            )
+            if self._pool.backlog <= until_backlog:
+                return
+
+    def _visit(self, tree: _Tree, path: str, sha256: str, depth: int) -> None:
+        extraction = self._usable_extraction(sha256)
+        if extraction is None:
+            if sha256 not in self._waiting:
+                self._pool.submit(Job(sha256, self._store.originals.path(sha256)))
+            self._waiting.setdefault(sha256, []).append((tree, path, depth))
+            tree.waiting += 1
+            return
+        members = [
+            member for member in self._store.extractions.members(extraction) if not is_clutter(member.name)
+        ]
+        if excess := _excess(tree, members, depth):
+            self._list(tree, path, save_failure(self._store, DocumentStatus.TOO_LARGE, excess, sha256=sha256))
+            return
+        tree.members += len(members)
+        tree.size += sum(member.size for member in members)
+        self._list(tree, path, extraction)
+        for member in members:
+            if member.failure:
+                self._list(tree, f"{path}/{member.name}", member.failure)
+            else:
+                self._visit(tree, f"{path}/{member.name}", member.sha256, depth + 1)
+
+    def _usable_extraction(self, sha256: str) -> str | None:
+        if sha256 in self._just_read:
+            return self._just_read[sha256]
+        stored = self._store.extractions.in_use(sha256)
+        return stored.id if stored and stored.reader == READER_VERSION and not stored.provisional else None
+
+    def _list(self, tree: _Tree, path: str, extraction: str) -> None:
+        info = self._store.extractions.info(extraction)
+        first_page = self._store.extractions.page(extraction, 1, geometry=False)
+        metadata = propose_metadata(path, tree.source, info.format, first_page.text if first_page else "")
+        # An archive may hold both "a.zip/b" and an "a.zip" with a "b" inside; neither may hide the other.
+        while path in tree.listings:
+            path += "~"
+        tree.listings[path] = Listing(path, info.sha256, extraction, metadata)
+
+    def _record_if_whole(self, tree: _Tree) -> None:
+        if tree.waiting:
+            return
+        self._done += 1
+        with self._store.transaction(durable=False):
+            self._store.documents.replace_source(tree.source, tree.stamp, tree.listings.values())
+            if self._counts_as_a_load:
+                self._store.facts.set("files_not_loaded", self._total - self._done)
+
+
+def _excess(tree: _Tree, members: Sequence[StoredMember], depth: int) -> Message | None:
+    if members and depth >= limits.MAX_CONTAINER_DEPTH:
+        return message("reason.nested_too_deep", limit=limits.MAX_CONTAINER_DEPTH)
+    size = tree.size + sum(member.size for member in members)
+    if tree.members + len(members) > MAX_NESTED_DOCUMENTS or size > MAX_NESTED_BYTES:
+        return message(
+            "reason.unfolds_too_far", documents=MAX_NESTED_DOCUMENTS, gigabytes=MAX_NESTED_BYTES // 2**30
+        )
+    return None

@@ -1,0 +1,76 @@
+"""Brings the corpus in line with a folder, reading only what is new or changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from veredas_desktop.corpus.folder import SourceFile, list_folder
+from veredas_desktop.corpus.loader import Loader
+from veredas_desktop.corpus.pool import ReaderPool
+from veredas_desktop.corpus.readers import READER_VERSION
+from veredas_desktop.domain.documents import LoadReport
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.store import Store
+from veredas_desktop.store.documents import Loaded
+
+LOAD_LOCK = "load"
+
+
+def loaded_folder(store: Store) -> Path | None:
+    folder = store.facts.get("folder")
+    return Path(folder) if folder else None
+
+
+def files_not_loaded(store: Store) -> int:
+    """How many new or changed files the last load has not reached: it is running, or it was cut short."""
+    return int(store.facts.get("files_not_loaded", 0))
+
+
+def load_folder(
+    store: Store, folder: Path, pool: ReaderPool, on_progress: OnProgress, cancel: CancelToken
+) -> LoadReport:
+    """A cancelled load keeps what it has read, and the next one goes on from there."""
+    if folder.resolve().is_relative_to(store.folder.resolve()) and _holds_the_store(folder, store):
+        raise VeredasError("error.folder_is_workspace", path=str(folder))
+    with store.locks.hold(LOAD_LOCK):
+        on_progress(Progress(message("progress.listing")))
+        listing = list_folder(folder, store.folder, cancel)
+        before = store.documents.loaded()
+        if not listing.files and before:
+            # A network share that is not mounted looks just like this.
+            raise VeredasError("error.folder_empty", path=str(folder))
+        known: dict[str, list[Loaded]] = defaultdict(list)
+        for document in before:
+            known[document.source].append(document)
+        pending = [file for path, file in listing.files.items() if not _is_current(file, known.get(path))]
+        blocked = tuple(f"{file.path}/" for file in pending if file.problem)
+        gone = [source for source in known if source not in listing.files and not source.startswith(blocked)]
+        with store.transaction():
+            store.facts.set("folder", str(folder.resolve()))
+            store.facts.set("files_not_loaded", len(pending))
+            store.documents.remove_sources(gone)
+        Loader(store, pool, on_progress, cancel).load(sorted(pending, key=lambda file: file.path))
+        return _report(before, store.documents.loaded() if pending or gone else before, listing.ignored)
+
+
+def _holds_the_store(folder: Path, store: Store) -> bool:
+    """A folder of documents may sit inside the workspace, but the workspace's own files are not documents."""
+    inside = folder.resolve().relative_to(store.folder.resolve()).parts
+    return not inside or inside[0] in ("originals", "locks")
+
+
+def _is_current(file: SourceFile, documents: Sequence[Loaded] | None) -> bool:
+    return bool(file.stamp and documents) and all(
+        document.stamp == file.stamp and document.reader == READER_VERSION and not document.provisional
+        for document in documents or ()
+    )
+
+
+def _report(before: Iterable[Loaded], after: Sequence[Loaded], ignored: int) -> LoadReport:
+    earlier = {document.path: document.extraction for document in before}
+    kept = [document for document in after if document.path in earlier]
+    changed = sum(document.extraction != earlier[document.path] for document in kept)
+    added, removed = len(after) - len(kept), len(earlier) - len(kept)
+    return LoadReport(len(after), added, changed, removed, len(kept) - changed, ignored)

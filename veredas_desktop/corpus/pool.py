@@ -1,0 +1,187 @@
+"""Runs readers in child processes, so that one that crashes or hangs costs a single document."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from veredas_desktop.corpus.indexing import words_to_index
+from veredas_desktop.corpus.readers import read_file
+from veredas_desktop.corpus.readers.base import ReadOptions
+from veredas_desktop.domain.documents import DocumentStatus, Extraction
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.messages import message
+from veredas_desktop.store.index import IndexedWords
+
+Reader = Callable[[bytes, ReadOptions], Extraction]
+SILENCE_SECONDS = 600
+
+
+class Job(NamedTuple):
+    sha256: str
+    file: Path
+    password: str | None = None
+
+
+class Result(NamedTuple):
+    sha256: str
+    extraction: Extraction
+    words: list[IndexedWords]
+
+
+@dataclass
+class _Worker:
+    process: multiprocessing.process.BaseProcess
+    pipe: Connection
+    started: bool = False
+    job: Job | None = None
+    heard: float = 0
+    fraction: float = 0
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class ReaderPool:
+    """Starts workers only as jobs need them. Leaving the block kills whatever is still running."""
+
+    def __init__(self, reader: Reader = read_file, silence_seconds: float = SILENCE_SECONDS) -> None:
+        # Windows can wait on at most 63 handles.
+        self.size = min(usable_cores(), 60)
+        self._reader = reader
+        self._silence_seconds = silence_seconds
+        self._context = multiprocessing.get_context("spawn")
+        self._ocr_threads = self._context.RawValue("i", 1)
+        self._queue: deque[Job] = deque()
+        self._workers: list[_Worker] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for worker in list(self._workers):
+            self._kill(worker)
+
+    @property
+    def backlog(self) -> int:
+        return len(self._queue) + len(self._busy())
+
+    @property
+    def partly_done(self) -> float:
+        """The files in hand, counted by the share of their pages that is read."""
+        return sum(worker.fraction for worker in self._busy())
+
+    def submit(self, job: Job) -> None:
+        self._queue.append(job)
+        self._dispatch()
+
+    def collect(self, timeout: float) -> Iterator[Result]:
+        """Waits up to `timeout` for any worker, and yields what has finished."""
+        busy = self._busy()
+        ready = wait([worker.pipe for worker in busy], timeout) if busy else []
+        for worker in busy:
+            result = self._hear(worker) if worker.pipe in ready else self._check_silence(worker)
+            if result is not None:
+                worker.job = None
+                self._dispatch()
+                yield result
+
+    def _busy(self) -> list[_Worker]:
+        return [worker for worker in self._workers if worker.job]
+
+    def _dispatch(self) -> None:
+        while self._queue and len(self._busy()) < self.size:
+            worker = next((worker for worker in self._workers if not worker.job), None) or self._start()
+            worker.job, worker.heard, worker.fraction = self._queue.popleft(), time.monotonic(), 0
+            # A worker that died while idle is noticed when its pipe is next read.
+            with suppress(OSError):
+                worker.pipe.send(worker.job)
+        # The cores that no file is using go to the pages of the scans that remain.
+        self._ocr_threads.value = self.size // max(1, len(self._busy()))
+
+    def _start(self) -> _Worker:
+        ours, theirs = self._context.Pipe()
+        arguments = (theirs, self._reader, self._ocr_threads)
+        process = self._context.Process(target=_work, args=arguments, daemon=True)
+        process.start()
+        theirs.close()
+        self._workers.append(_Worker(process, ours))
+        return self._workers[-1]
+
+    def _hear(self, worker: _Worker) -> Result | None:
+        try:
+            news = worker.pipe.recv()
+        except (EOFError, OSError) as error:
+            if not worker.started:
+                raise VeredasError("error.readers_cannot_start") from error
+            return self._give_up(worker, "reason.reader_crashed")
+        worker.started, worker.heard = True, time.monotonic()
+        if isinstance(news, Result):
+            return news
+        worker.fraction = news
+        return None
+
+    def _check_silence(self, worker: _Worker) -> Result | None:
+        silent = worker.started and time.monotonic() - worker.heard > self._silence_seconds
+        return self._give_up(worker, "reason.reader_hung") if silent else None
+
+    def _give_up(self, worker: _Worker, reason: str) -> Result:
+        assert worker.job is not None
+        self._kill(worker)
+        failure = Extraction("unknown", DocumentStatus.DAMAGED, reason=message(reason), provisional=True)
+        return Result(worker.job.sha256, failure, [])
+
+    def _kill(self, worker: _Worker) -> None:
+        self._workers.remove(worker)
+        if worker.job:
+            _kill_children(worker.process.pid)
+        worker.process.kill()
+        worker.process.join()
+        worker.pipe.close()
+
+
+def _kill_children(pid: int | None) -> None:
+    """Tesseract and LibreOffice would otherwise run on."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+
+
+def _work(pipe: Connection, reader: Reader, ocr_threads: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Libraries print warnings, and standard output belongs to the command's JSON.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    sending = threading.Lock()
+
+    def on_page(done: int, total: int) -> None:
+        with sending:
+            pipe.send(done / max(total, 1))
+
+    with suppress(EOFError, BrokenPipeError):
+        on_page(0, 1)
+        while True:
+            job: Job = pipe.recv()
+            options = ReadOptions(job.password, on_page, lambda: int(ocr_threads.value))
+            extraction = reader(job.file.read_bytes(), options)
+            pipe.send(Result(job.sha256, extraction, words_to_index(extraction.pages)))
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    _kill_children(os.getpid())
+    os._exit(1)

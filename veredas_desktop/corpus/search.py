@@ -1,0 +1,107 @@
+"""Finds pages by terms, through the index, or by a pattern, through RE2. No model is involved."""
+
+import itertools
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import re2
+
+from veredas_desktop.corpus.inflection import spellings
+from veredas_desktop.domain.documents import SearchHit
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.text import fold, folded_words, one_line
+from veredas_desktop.store import Store
+from veredas_desktop.store.index import Phrase
+
+# Page numbers by extraction.
+Hits = dict[str, set[int]]
+
+_WORD = re.compile(r"[^\W_]+")
+_SNIPPET_MARGIN = 70
+_LONGEST_PHRASE = 12
+
+
+def pages_with_term(store: Store, term: str) -> Hits:
+    """Several words are a phrase. One that runs over a page break is a hit on both pages."""
+    phrases = _phrases(store, term)
+    hits: Hits = defaultdict(set)
+    for extraction, number in store.index.pages_with(phrases):
+        hits[extraction].add(number)
+    across = [
+        (extraction, number)
+        for extraction, number in store.index.breaks_with(phrases)
+        if not hits[extraction] & {number, number + 1}
+    ]
+    for extraction, number in across:
+        hits[extraction] |= {number, number + 1}
+    return dict(hits)
+
+
+def pages_with_pattern(store: Store, pattern: str, extractions: Iterable[str], cancel: CancelToken) -> Hits:
+    compiled = _compile(pattern)
+    hits: Hits = {}
+    for extraction in extractions:
+        cancel.check()
+        pages = {number for number, text in store.extractions.page_bytes(extraction) if compiled.search(text)}
+        if pages:
+            hits[extraction] = pages
+    return hits
+
+
+def search(store: Store, query: str, limit: int) -> list[SearchHit]:
+    """Pages that hold all the words, best first. Words within double quotes are a phrase."""
+    parts = [phrase or word for phrase, word in re.findall(r'"([^"]*)"|(\S+)', query)]
+    groups = [_phrases(store, part) for part in parts if folded_words(part)]
+    hits = []
+    for extraction, number in store.index.best_pages(groups, limit):
+        page = store.extractions.page(extraction, number, geometry=False)
+        assert page is not None
+        start, end = _first_match(page.text, [phrase for group in groups for phrase in group])
+        snippet = _snippet(page.text, start, end)
+        for document in store.documents.holding(extraction):
+            hits.append(SearchHit(document.id, document.path, number, snippet, start, end))
+    return hits
+
+
+def _phrases(store: Store, term: str) -> list[Phrase]:
+    """Every mix of singular and plural that the corpus could hold."""
+    # Leaving out a long phrase's end can only select more, and bounds the number of mixes.
+    words = folded_words(term)[:_LONGEST_PHRASE]
+    if not words:
+        raise VeredasError("error.term_has_no_words", term=term)
+    present = [list(filter(store.index.has_word, spellings(word))) for word in words]
+    return list(itertools.product(*present))
+
+
+def _compile(pattern: str) -> Any:
+    options = re2.Options()
+    options.case_sensitive = False
+    options.log_errors = False
+    try:
+        re2.compile(pattern.encode(), options)
+        return re2.compile(b"(?m)" + unicodedata.normalize("NFC", pattern).encode(), options)
+    except re2.error as error:
+        cause = error.args[0]
+        detail = cause.decode(errors="replace") if isinstance(cause, bytes) else str(cause)
+        raise VeredasError("error.bad_regex", detail=detail) from error
+
+
+def _first_match(text: str, phrases: Sequence[Phrase]) -> tuple[int, int]:
+    wanted = {tuple(phrase) for phrase in phrases}
+    lengths = sorted({len(phrase) for phrase in wanted}, reverse=True)
+    recent: list[tuple[str, int]] = []
+    for match in _WORD.finditer(text):
+        recent = [*recent[-_LONGEST_PHRASE:], (fold(match[0]), match.start())]
+        for length in lengths:
+            if tuple(word for word, _ in recent[-length:]) in wanted:
+                return recent[-length:][0][1], match.end()
+    return 0, 0
+
+
+def _snippet(text: str, start: int, end: int) -> str:
+    first, last = max(0, start - _SNIPPET_MARGIN), min(len(text), end + _SNIPPET_MARGIN)
+    return ("…" if first else "") + one_line(text[first:last]) + ("…" if last < len(text) else "")

@@ -1,0 +1,109 @@
+"""Finds a quote in a document. A tick here says only that the words are on the page."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.findings import Citation, CitationStatus, Span
+from veredas_desktop.domain.pages import Page
+from veredas_desktop.evidence.citations import cite
+from veredas_desktop.evidence.slips import near_matches
+from veredas_desktop.evidence.stream import Range, Stream
+from veredas_desktop.evidence.tokens import Token, tokenize
+from veredas_desktop.evidence.values import lacks_qualifier
+
+_MARGIN_LINES = 10
+_PAGE_NUMBER = re.compile(r"\W*(p[áa]g\w*|page|fls?|folha)?\W*\d{1,4}(\W*(de|of|/)\W*\d{1,4})?\W*", re.I)
+_PAGE_REFERENCE = re.compile(r"\b(p[áa]g\w*|page|pg|fls?|folha)\W*\d+", re.I)
+
+
+class Locator:
+    """Make one per document and ask it for any number of quotes. The pages must have their geometry."""
+
+    def __init__(self, document: Document, pages: Sequence[Page]) -> None:
+        self._document = document
+        self._pages = {page.number: page for page in pages}
+        self._streams: dict[tuple[bool, bool], Stream] = {}
+
+    def locate(self, quote: str, page: int | None = None) -> Citation:
+        """Prefers an occurrence on `page`, and then one that a person can see."""
+        searches: list[tuple[CitationStatus, bool, Callable[[Stream, Stream], Iterator[Range]]]] = [
+            (CitationStatus.EXACT, True, Stream.find),
+            (CitationStatus.APPROXIMATE, False, Stream.find),
+            (CitationStatus.APPROXIMATE, False, near_matches),
+        ]
+        for status, accents, find in searches:
+            wanted = Stream(tokenize(quote), accents=accents)
+            for margins in (True, False) if self._bodies else (True,):
+                stream = self._stream(accents, margins)
+                if places := sorted(set(find(stream, wanted))):
+                    return self._best(stream, places, page, quote, status)
+        return Citation(
+            status=CitationStatus.NOT_FOUND, quote=quote, doc=self._document.id, path=self._document.path
+        )
+
+    def _best(
+        self, stream: Stream, places: list[Range], page: int | None, quote: str, status: CitationStatus
+    ) -> Citation:
+        on_page = [
+            place for place in places if any(token.page == page for token in stream.tokens[slice(*place)])
+        ]
+        citations = (self._cite(stream, place) for place in on_page or places)
+        first = next(citations)
+        if "hidden_text" in first.warnings:
+            first = next((other for other in citations if "hidden_text" not in other.warnings), first)
+        warnings = first.warnings + (("repeated",) if len(places) > 1 else ())
+        found_text = first.quote if status is CitationStatus.APPROXIMATE else None
+        changes = {"status": status, "quote": quote, "occurrences": len(places), "found_text": found_text}
+        return first.model_copy(update={**changes, "warnings": warnings})
+
+    def _cite(self, stream: Stream, place: Range) -> Citation:
+        spans = []
+        for number, group in groupby(stream.tokens[slice(*place)], lambda token: token.page):
+            tokens = list(group)
+            spans.append(Span(page=number, start=tokens[0].start, end=tokens[-1].end))
+        citation = cite(self._document.id, self._document, self._pages, spans)
+        if lacks_qualifier(stream.tokens, place):
+            return citation.model_copy(update={"warnings": (*citation.warnings, "qualifier_omitted")})
+        return citation
+
+    def _stream(self, accents: bool, margins: bool) -> Stream:
+        if (accents, margins) not in self._streams:
+            self._streams[accents, margins] = Stream(self._tokens(margins), accents=accents)
+        return self._streams[accents, margins]
+
+    def _tokens(self, margins: bool) -> Iterator[Token]:
+        for page in self._pages.values():
+            start, end = (0, None) if margins else self._bodies.get(page.number, (0, None))
+            yield from tokenize(page.text, page.number, start, end)
+
+    @cached_property
+    def _bodies(self) -> dict[int, tuple[int, int]]:
+        """Where a page's text lies between its running header and footer, which a quote steps over."""
+        lines = {number: page.text.split("\n") for number, page in self._pages.items()}
+        bodies = {}
+        for number, own in lines.items():
+            beside = [lines[other] for other in (number - 1, number + 1) if other in lines]
+            margins = {
+                _masked(line) for near in beside for line in near[:_MARGIN_LINES] + near[-_MARGIN_LINES:]
+            }
+            start, end = _running_length(own, margins), _running_length(own[::-1], margins)
+            if beside and (start or end):
+                bodies[number] = (start, len(self._pages[number].text) - end)
+        return bodies
+
+
+def _running_length(lines: Sequence[str], margins: set[str]) -> int:
+    """The characters in the lines at a page's edge that the next page repeats, or that only number it."""
+    length = 0
+    for line in lines[:_MARGIN_LINES]:
+        if _masked(line) not in margins and not _PAGE_NUMBER.fullmatch(line):
+            break
+        length += len(line) + 1
+    return length
+
+
+def _masked(line: str) -> str:
+    return _PAGE_REFERENCE.sub("#", line)

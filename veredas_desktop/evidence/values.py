@@ -1,0 +1,66 @@
+"""Checks that a value which a model gave really stands in the lines that it cited."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal
+
+from veredas_desktop.domain.dates import dates_in
+from veredas_desktop.evidence.meaning import COMPARISON_SIGNS, NEGATIONS
+from veredas_desktop.evidence.stream import Range, Stream
+from veredas_desktop.evidence.tokens import Kind, Token, tokenize, without_accents
+
+# "no" is left out: in Portuguese it only means "in the".
+_PRECEDING_NEGATIONS = NEGATIONS - {"no"}
+# 1.234 is left out: it could be a thousand, or one and a bit.
+_PLAIN_NUMBER = re.compile(r"-?(\d+|\d{1,3}(\.\d{3})+,\d+|\d+,\d+|0\.\d+|\d+\.(\d{1,2}|\d{4,}))")
+
+
+def value_flag(value: str, lines: str) -> str | None:
+    """None if the value stands in the lines, whole; otherwise the code of what is wrong."""
+    cited = Stream(tokenize(lines), accents=False)
+    places = list(cited.find(Stream(tokenize(value.strip(" .;")), accents=False)))
+    if places:
+        return "qualifier_omitted" if all(lacks_qualifier(cited.tokens, place) for place in places) else None
+    kind, typed = typed_value(value)
+    same_date = kind == "date" and any(found.date.isoformat() == typed for found in dates_in(lines))
+    return None if same_date else "value_not_in_lines"
+
+
+def has_foreign_number(wording: str, lines: str) -> bool:
+    """For a model's own words, which may differ from the page in all but their numbers."""
+    return not _numbers(wording) <= _numbers(lines)
+
+
+def typed_value(text: str) -> tuple[Literal["text", "date", "number"], str | None]:
+    """Only a value that is nothing but a date or a number gets that type."""
+    text = text.strip(" .")
+    dates = dates_in(text)
+    if dates and (dates[0].start, dates[0].end) == (0, len(text)):
+        return "date", dates[0].date.isoformat()
+    if _PLAIN_NUMBER.fullmatch(text):
+        return "number", str(Decimal(text.replace(".", "").replace(",", ".") if "," in text else text))
+    return "text", None
+
+
+def lacks_qualifier(tokens: Sequence[Token], place: Range) -> bool:
+    """True where the words are on the page, but cut from a negation, a sign or the rest of their unit."""
+    first, last = place
+    if first > 0:
+        before, opening = tokens[first - 1], tokens[first]
+        if without_accents(before.key) in _PRECEDING_NEGATIONS:
+            return True
+        if before.key in COMPARISON_SIGNS - {"="} and opening.kind is not Kind.SIGN:
+            return True
+        if before.key == "=" and first > 1 and tokens[first - 2].key in "<>":
+            return True
+        stands_apart = first < 2 or not tokens[first - 2].touches(before)
+        if before.key == "-" and opening.kind is Kind.NUMBER and before.touches(opening) and stands_apart:
+            return True
+    if last + 1 < len(tokens) and tokens[last].key == "/" and tokens[last - 1].touches(tokens[last]):
+        return any(token.kind is Kind.NUMBER for token in tokens[max(first, last - 2) : last])
+    return False
+
+
+def _numbers(text: str) -> set[str]:
+    return {token.key.lstrip("0") for token in tokenize(text) if token.kind is Kind.NUMBER}
