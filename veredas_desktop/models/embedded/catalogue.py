@@ -1,0 +1,82 @@
+"""The models that the product can fetch, pinned to a revision and to each file's hash."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str
+    size: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    """A publisher's safetensors weights, and what converting them to GGUF needs to know."""
+
+    name: str
+    repository: str
+    revision: str
+    files: tuple[RemoteFile, ...]
+    architecture: str
+    pre_tokenizer: str
+    quantisation: str
+    chat_template: str
+    converted_size: int
+
+    @property
+    def download_size(self) -> int:
+        return sum(file.size for file in self.files)
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}-{self.quantisation}.gguf"
+
+
+SMOLLM3 = ModelSource(
+    name="SmolLM3-3B",
+    repository="HuggingFaceTB/SmolLM3-3B",
+    revision="fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+    files=(
+        RemoteFile("config.json", 1915, "c72b1031274ff4626e434d0019e88e95a767460135db9ee492eb80652b786af1"),
+        RemoteFile(
+            "tokenizer.json", 17208819, "7b6a500b662a34eb3f0374db856ba4ad7de4c81040571d78dc0d357238930005"
+        ),
+        RemoteFile(
+            "model-00001-of-00002.safetensors",
+            4966315264,
+            "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+        ),
+        RemoteFile(
+            "model-00002-of-00002.safetensors",
+            1183919744,
+            "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
+        ),
+    ),
+    architecture="smollm3",
+    pre_tokenizer="llama-bpe",
+    quantisation="Q4_0",
+    chat_template="chat-without-thinking.jinja",
+    converted_size=1_900_000_000,
+)
+
+# Far too small to answer questions: it shows in seconds that a real server starts and replies.
+SMOLLM2_TINY = ModelSource(
+    name="SmolLM2-135M-Instruct",
+    repository="HuggingFaceTB/SmolLM2-135M-Instruct",
+    revision="12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    files=(
+        RemoteFile("config.json", 861, "8eb740e8bbe4cff95ea7b4588d17a2432deb16e8075bc5828ff7ba9be94d982a"),
+        RemoteFile(
+            "tokenizer.json", 2104556, "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"
+        ),
+        RemoteFile(
+            "model.safetensors", 269060552, "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"
+        ),
+    ),
+    architecture="llama",
+    pre_tokenizer="smollm",
+    quantisation="Q8_0",
+    chat_template="chat.jinja",
+    converted_size=150_000_000,
+)

@@ -1,0 +1,90 @@
+"""The model that reads: an endpoint from the settings, or else the embedded one."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.plans import Destination, Reach
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.settings import EndpointSettings, ModelLimits, Settings
+from veredas_desktop.models.destination import destination_of, require_allowed
+from veredas_desktop.models.embedded.catalogue import SMOLLM3, ModelSource
+from veredas_desktop.models.embedded.files import check_gguf, model_path
+from veredas_desktop.models.keys import api_key
+from veredas_desktop.models.replies import Model
+
+_EMBEDDED_CONTEXT_TOKENS = 8192
+_EMBEDDED_TIMEOUT_SECONDS = 1800
+
+
+@dataclass(frozen=True)
+class ReaderModel:
+    settings: Settings
+    workspace: Path
+
+    @property
+    def endpoint(self) -> EndpointSettings | None:
+        return self.settings.models.reader
+
+    @property
+    def base_url(self) -> str | None:
+        return self.endpoint.base_url if self.endpoint else None
+
+    @property
+    def limits(self) -> ModelLimits:
+        if self.endpoint:
+            return ModelLimits(**self.endpoint.model_dump(include=set(ModelLimits.model_fields)))
+        return ModelLimits(
+            name=self.model_file.stem,
+            context_tokens=_EMBEDDED_CONTEXT_TOKENS,
+            max_output_tokens=self.settings.embedded.max_output_tokens,
+            chunk_tokens=self.settings.embedded.chunk_tokens,
+            concurrency=1,
+            timeout_seconds=_EMBEDDED_TIMEOUT_SECONDS,
+        )
+
+    @property
+    def model_file(self) -> Path:
+        carried_in = self.settings.embedded.file
+        return self.workspace / Path(carried_in).expanduser() if carried_in else model_path(SMOLLM3)
+
+    @property
+    def to_download(self) -> ModelSource | None:
+        """What must be fetched before this model can serve."""
+        needed = not self.endpoint and not self.settings.embedded.file and not self.model_file.exists()
+        return SMOLLM3 if needed else None
+
+    def destination(self) -> Destination:
+        """May wait on a name lookup."""
+        if self.endpoint:
+            return destination_of(self.endpoint.base_url, self.endpoint.allow_external)
+        return Destination(reach=Reach.EMBEDDED)
+
+    def check_ready(self) -> None:
+        """Raises for whatever can be known to be wrong without sending anything."""
+        if self.endpoint:
+            require_allowed(self.destination())
+            api_key(self.endpoint)
+        elif self.to_download:
+            raise VeredasError("error.model_not_fetched")
+        else:
+            check_gguf(self.model_file)
+
+    @contextmanager
+    def open(self, on_progress: OnProgress, cancel: CancelToken, key: str | None = None) -> Iterator[Model]:
+        from veredas_desktop.models.client import connect
+        from veredas_desktop.models.embedded.server import embedded_server
+
+        with ExitStack() as stack:
+            if self.endpoint:
+                yield stack.enter_context(connect(self.endpoint, key or api_key(self.endpoint)))
+            else:
+                on_progress(Progress(message("progress.starting_model", model=self.limits.name)))
+                server = stack.enter_context(
+                    embedded_server(self.model_file, _EMBEDDED_CONTEXT_TOKENS, cancel)
+                )
+                endpoint = EndpointSettings(base_url=server.base_url, **self.limits.model_dump())
+                yield stack.enter_context(connect(endpoint, server.api_key))

@@ -1,0 +1,38 @@
+"""Admission to a hard limit of money, calls and tokens."""
+
+import threading
+
+from veredas_desktop.domain.progress import POLL_SECONDS, CancelToken
+from veredas_desktop.domain.spending import Spend
+
+
+class CeilingReached(Exception):
+    """The call does not fit in what is left, even with nothing else in flight."""
+
+
+class Budget:
+    """Invariant: what is settled, plus the worst case of all that is in flight, stays within the limit."""
+
+    def __init__(self, limit: Spend) -> None:
+        self._limit = limit
+        self._settled = Spend()
+        self._in_flight: list[Spend] = []
+        self._changed = threading.Condition()
+
+    def admit(self, worst_case: Spend, cancel: CancelToken) -> None:
+        """Waits while calls in flight may yet leave room. Every admission must be settled."""
+        with self._changed:
+            while True:
+                cancel.check()
+                if not (self._settled + worst_case).within(self._limit):
+                    raise CeilingReached
+                if sum(self._in_flight, self._settled + worst_case).within(self._limit):
+                    self._in_flight.append(worst_case)
+                    return
+                self._changed.wait(POLL_SECONDS)
+
+    def settle(self, worst_case: Spend, charged: Spend) -> None:
+        with self._changed:
+            self._in_flight.remove(worst_case)
+            self._settled += charged
+            self._changed.notify_all()

@@ -1,0 +1,155 @@
+"""The only way to a model: every attempt is admitted by its worst case, and recorded before it is sent."""
+
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from veredas_desktop.domain.errors import Cancelled
+from veredas_desktop.domain.events import CallSettled
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.runs import Prompt
+from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.spending import Spend
+from veredas_desktop.models import tokens
+from veredas_desktop.models.replies import CallFailed, Fault, Model, Reply, Schema, Usage
+from veredas_desktop.runs.budget import Budget
+from veredas_desktop.runs.recorder import Recorder
+
+FIRST_PAUSE_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 30
+# How often a request that was turned away at no cost is sent again. Seven pauses outlast a minute's quota.
+_FREE_RETRIES = {Fault.RATE_LIMITED: 7, Fault.UNREACHABLE: 2, Fault.PARAMETER_REFUSED: 4}
+# No real token is this long on average, so a longer reply has passed the cap.
+_MOST_CHARS_PER_OUTPUT_TOKEN = 16
+
+
+@dataclass(frozen=True)
+class Call:
+    kind: str
+    summary: Message
+    prompt: Prompt
+    schema: Schema | None
+    documents: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Answered:
+    step: int
+    reply: Reply
+
+
+class ServerOverran(Exception):
+    """The server billed more than a call's worst case, so no ceiling can be kept with it."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason.code)
+        self.reason = reason
+
+
+class Ledger:
+    """Several ledgers, one per model, may draw on one budget."""
+
+    def __init__(self, model: Model, limits: ModelLimits, budget: Budget, recorder: Recorder) -> None:
+        self._model = model
+        self._limits = limits
+        self._budget = budget
+        self._recorder = recorder
+        self._overran: Message | None = None
+        self._answers = 0
+
+    def call(self, call: Call, cancel: CancelToken) -> Answered:
+        """Raises `CallFailed`, `CeilingReached`, `ServerOverran` or `Cancelled`."""
+        tries, answers_seen = 0, self._answers
+        while True:
+            try:
+                return self._attempt(call, cancel)
+            except CallFailed as failure:
+                # While other calls get through, the server is only busy, and this one keeps its turn.
+                if failure.fault is Fault.RATE_LIMITED and self._answers != answers_seen:
+                    tries, answers_seen = min(tries, 2), self._answers
+                if tries >= _FREE_RETRIES.get(failure.fault, 0):
+                    raise
+                if failure.fault is not Fault.PARAMETER_REFUSED:
+                    cancel.sleep(min(failure.retry_after, 2 * _LONGEST_PAUSE_SECONDS) or pause(tries))
+                tries += 1
+
+    def _attempt(self, call: Call, cancel: CancelToken) -> Answered:
+        bound = tokens.safe_bound(call.prompt, call.schema)
+        worst_case = Spend.priced(self._limits, bound, self._limits.max_output_tokens)
+        self._budget.admit(worst_case, cancel)
+        charged = Spend()
+        try:
+            if self._overran:
+                raise ServerOverran(self._overran)
+            step = self._recorder.open_call(
+                call.kind, call.summary, self._limits.name, call.prompt, worst_case, call.documents
+            )
+            charged = worst_case
+            began = time.monotonic()
+            result = self._send(call, cancel)
+            usage = None if isinstance(result, Cancelled) else result.usage
+            text = result.text if isinstance(result, Reply) else None
+            charged = self._charge(result, usage, worst_case)
+            ending = self._judge(call, result, usage, worst_case)
+            settled = CallSettled(
+                number=step,
+                outcome=_outcome(ending),
+                spend=charged,
+                usage_reported=usage is not None,
+                seconds=time.monotonic() - began,
+            )
+            self._recorder.settle_call(settled, text, call.documents)
+        finally:
+            self._budget.settle(worst_case, charged)
+        if isinstance(ending, Exception):
+            raise ending
+        self._answers += 1
+        return Answered(step, ending)
+
+    def _send(self, call: Call, cancel: CancelToken) -> Reply | CallFailed | Cancelled:
+        try:
+            return self._model.complete(call.prompt, call.schema, cancel)
+        except (CallFailed, Cancelled) as failure:
+            return failure
+
+    def _charge(self, result: Reply | Exception, usage: Usage | None, worst_case: Spend) -> Spend:
+        if usage:
+            return Spend.priced(self._limits, *usage)
+        return Spend() if isinstance(result, CallFailed) and result.fault.costs_nothing else worst_case
+
+    def _judge(
+        self, call: Call, result: Reply | Exception, usage: Usage | None, worst_case: Spend
+    ) -> Reply | Exception:
+        """Turns a reply that cannot be trusted into the failure that it is."""
+        cap = worst_case.output_tokens
+        written = usage.output_tokens if usage else 0
+        if isinstance(result, Reply) and not usage:
+            written = len(result.text) // _MOST_CHARS_PER_OUTPUT_TOKEN
+        if written > cap:
+            self._overran = message("ended.output_cap_ignored", cap=cap, tokens=written)
+        elif usage and usage.input_tokens > worst_case.input_tokens:
+            self._overran = message("ended.input_overbilled", bound=worst_case.input_tokens, tokens=usage[0])
+        elif isinstance(result, Reply) and usage and tokens.was_cut(call.prompt, usage[0], self._limits):
+            return CallFailed(Fault.PROMPT_CUT, str(usage.input_tokens))
+        else:
+            return result
+        return ServerOverran(self._overran)
+
+
+def pause(tries: int) -> float:
+    """Doubles each time. The jitter keeps parallel calls from coming back together."""
+    return min(FIRST_PAUSE_SECONDS * 2.0**tries, _LONGEST_PAUSE_SECONDS) * random.uniform(1, 1.25)
+
+
+def failure_message(failure: CallFailed) -> Message:
+    return message(f"call.{failure.fault}", detail=failure.detail)
+
+
+def _outcome(ending: Reply | Exception) -> Message:
+    if isinstance(ending, Reply):
+        return message("call.reply_cut" if ending.cut else "call.answered")
+    if isinstance(ending, CallFailed):
+        return failure_message(ending)
+    return ending.reason if isinstance(ending, ServerOverran) else message("call.abandoned")

@@ -1,0 +1,86 @@
+"""Writes a run into the journal as it happens."""
+
+import secrets
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from veredas_desktop.domain.events import (
+    CallOpened,
+    CallSettled,
+    Event,
+    Planned,
+    RunEnded,
+    RunStarted,
+    StepTaken,
+)
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.runs import Prompt, RunStatus
+from veredas_desktop.domain.spending import Spend
+from veredas_desktop.store import Store
+from veredas_desktop.store.blobs import canonical_json
+
+
+def run_lock(run_id: str) -> str:
+    return f"run {run_id}"
+
+
+@contextmanager
+def recording(store: Store, started: RunStarted, planned: Planned) -> Iterator["Recorder"]:
+    """Holds the run's lock. A run that loses it without having ended reads as interrupted."""
+    run_id = f"r{datetime.now(UTC):%y%m%d}-{secrets.token_hex(8)}"
+    with store.locks.hold(run_lock(run_id)):
+        with store.transaction():
+            store.journal.append(run_id, started)
+            store.journal.append_and_anchor(run_id, planned)
+        yield Recorder(store, run_id)
+
+
+class Recorder:
+    """Safe to call from several threads. `documents` are the ids of those that the content quotes."""
+
+    def __init__(self, store: Store, run_id: str) -> None:
+        self.run_id = run_id
+        self._store = store
+        self._steps = 0
+        self._numbering = threading.Lock()
+
+    def record(self, event: Event, documents: Iterable[str] = ()) -> None:
+        self._store.journal.append(self.run_id, event, documents)
+
+    def step(self, kind: str, summary: Message, seconds: float = 0) -> None:
+        with self._numbering:
+            self._steps += 1
+            self.record(StepTaken(number=self._steps, kind=kind, summary=summary, seconds=seconds))
+
+    def open_call(
+        self,
+        kind: str,
+        summary: Message,
+        model: str,
+        prompt: Prompt,
+        worst_case: Spend,
+        documents: Sequence[str],
+    ) -> int:
+        with self._numbering, self._store.transaction():
+            self._steps += 1
+            stored = self._store.blobs.put(canonical_json(prompt), documents)
+            opened = CallOpened(
+                number=self._steps,
+                kind=kind,
+                summary=summary,
+                model=model,
+                prompt=stored,
+                worst_case=worst_case,
+            )
+            self.record(opened, documents)
+            return self._steps
+
+    def settle_call(self, settled: CallSettled, reply: str | None, documents: Sequence[str]) -> None:
+        with self._store.transaction():
+            stored = None if reply is None else self._store.blobs.put(reply, documents)
+            self.record(settled.model_copy(update={"reply": stored}), documents)
+
+    def end(self, status: RunStatus, reason: Message | None) -> None:
+        self._store.journal.append_and_anchor(self.run_id, RunEnded(status=status, reason=reason))
