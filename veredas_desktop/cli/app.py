@@ -1,0 +1,102 @@
+"""The `veredas` command: its own options, and how errors become exit statuses."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from veredas_desktop.cli import asking_commands, corpus_commands, review_commands
+from veredas_desktop.cli.session import AsJson, OpenWindow, Session, emit, note, say, session_of
+from veredas_desktop.domain.errors import Cancelled, VeredasError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (corpus_commands, asking_commands, review_commands):
+    app.add_typer(module.commands)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    workspace: Annotated[
+        Path | None, typer.Option("--workspace", "-w", metavar="DIR", help="Created on first use.")
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Ask a folder of documents a question, check each finding on its page, and sign off.
+
+    With no command, opens the window.
+    """
+    session = session_of(context)
+    session.folder = workspace
+    if version:
+        from importlib.metadata import version as installed
+
+        say(installed("veredas-desktop"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        raise typer.Exit(session.open_window(session.workspace_folder(), False))
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    files: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Only write the sample corpus here.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Open the window on the sample corpus, with the embedded model."""
+    session = session_of(context)
+    if files is None:
+        raise typer.Exit(session.open_window(session.workspace_folder("demo"), True))
+    from veredas_desktop.corpus.sample import write_sample
+
+    count = write_sample(files)
+    if as_json:
+        emit({"files": count})
+    else:
+        say(session.words("cli.sample_written", count=count, path=files))
+
+
+@app.command("check-model")
+def check_model(context: typer.Context, as_json: AsJson = False) -> None:
+    """Test the reader's settings with one tiny call that holds no document's text."""
+    session = session_of(context)
+    with session.workspace() as workspace, session.long_work() as (_, cancel):
+        result = session.words.say(workspace.check_connection(cancel=cancel))
+    if as_json:
+        emit({"result": result})
+    else:
+        say(result)
+
+
+@app.command("fetch-model")
+def fetch_model(context: typer.Context, as_json: AsJson = False) -> None:
+    """Download the embedded model now, and print the file to carry to an offline computer."""
+    from veredas_desktop.models.embedded.catalogue import SMOLLM3
+    from veredas_desktop.models.embedded.files import fetch
+
+    with session_of(context).long_work() as (on_progress, cancel):
+        path = fetch(SMOLLM3, on_progress, cancel)
+    if as_json:
+        emit({"file": str(path)})
+    else:
+        say(str(path))
+
+
+def run(open_window: OpenWindow, arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    session = Session(open_window)
+    try:
+        app(arguments, prog_name="veredas", obj=session)
+    except VeredasError as error:
+        note(session.words.say(error.message))
+        sys.exit(3 if isinstance(error, Cancelled) else 2)
+    except BrokenPipeError:
+        # The reader of the output, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,197 @@
+"""Commands that load the corpus, look into it and correct it."""
+
+import os
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from veredas_desktop.cli import shapes
+from veredas_desktop.cli.session import AsJson, By, Doc, emit, note, say, session_of, table
+from veredas_desktop.domain.documents import Document, DocumentStatus
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.wording import place_of, type_name
+
+commands = typer.Typer()
+
+
+@commands.command()
+def ingest(context: typer.Context, folder: Path, as_json: AsJson = False) -> None:
+    """Make the corpus match FOLDER, reading only what is new or changed."""
+    session = session_of(context)
+    words = session.words
+    with session.workspace() as workspace, session.long_work() as (on_progress, cancel):
+        report = workspace.ingest(folder, on_progress=on_progress, cancel=cancel)
+        statuses = Counter(document.status for document in workspace.documents())
+    if troubled := report.documents - statuses[DocumentStatus.READ]:
+        note(words("cli.not_all_read", count=troubled))
+    if as_json:
+        emit(asdict(report))
+    else:
+        say(words("corpus.loaded", **asdict(report)))
+
+
+@commands.command()
+def docs(context: typer.Context, as_json: AsJson = False) -> None:
+    """List every document, with the reason for any that could not be read."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        _warn_of_unfinished_load(workspace.files_not_loaded(), session.words)
+        _print_documents(workspace.documents(), session.words, as_json)
+
+
+@commands.command()
+def text(context: typer.Context, doc: Doc, as_json: AsJson = False) -> None:
+    """Print a document's lines, page by page."""
+    session = session_of(context)
+    words = session.words
+    with session.workspace() as workspace:
+        document, pages = workspace.document(doc), workspace.pages(doc)
+    if document.reason:
+        note(words.say(document.reason))
+    if as_json:
+        emit({"pages": [shapes.page(page) for page in pages]})
+        return
+    for page in pages:
+        remarks = [words(f"origin.{page.origin}"), *(words(f"warning.{code}") for code in page.warnings)]
+        say(f"── {words('citation.page', page=page.number)} · {' · '.join(remarks)}", page.text)
+
+
+@commands.command()
+def search(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(help='Words that a page must all hold; "…" makes a phrase.')],
+    limit: Annotated[int, typer.Option(min=1, help="The most pages to list.")] = 200,
+    as_json: AsJson = False,
+) -> None:
+    """Find pages, ignoring case, accents and plurals."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        _warn_of_unfinished_load(workspace.files_not_loaded(), session.words)
+        hits = workspace.search(" ".join(words), limit=limit)
+    if len(hits) >= limit:
+        note(session.words("cli.search_limit", limit=limit))
+    if as_json:
+        emit([{"doc": hit.doc, "path": hit.path, "page": hit.page, "snippet": hit.snippet} for hit in hits])
+    else:
+        lines = [f"{hit.path}:{hit.page}: {hit.snippet}" for hit in hits]
+        say(*lines or [session.words("corpus.no_hits")])
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})
+def locate(
+    context: typer.Context,
+    doc: Doc,
+    quote: str,
+    page: Annotated[int | None, typer.Option(min=1, help="Prefer an occurrence on this page.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether, and where, QUOTE stands in a document."""
+    session = session_of(context)
+    words = session.words
+    with session.workspace() as workspace:
+        citation = workspace.locate(doc, quote, page=page)
+        if reason := workspace.document(doc).reason:
+            note(words.say(reason))
+    if as_json:
+        emit(shapes.citation(citation))
+        return
+    say(
+        words(f"citation.{citation.status}") + (f" · {place_of(citation, words)}" if citation.located else "")
+    )
+    if citation.found_text:
+        say(words("citation.page_says", text=citation.found_text))
+    if citation.confidence is not None:
+        say(words("citation.confidence", confidence=citation.confidence))
+    say(*(words(f"warning.{code}") for code in citation.warnings))
+
+
+@commands.command()
+def correct(
+    context: typer.Context,
+    documents: Annotated[list[str], typer.Argument(metavar="DOC...")],
+    site: str | None = None,
+    kind: Annotated[str | None, typer.Option("--type")] = None,
+    date: str | None = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set the site, type or date of documents. An empty value clears it."""
+    session = session_of(context)
+    given = {"site": site, "type": kind, "date": date}
+    fields = {name: value for name, value in given.items() if value is not None}
+    if not fields:
+        raise VeredasError("error.nothing_to_correct")
+    with session.workspace() as workspace:
+        workspace.correct(documents, fields)
+        _print_documents([workspace.document(name) for name in documents], session.words, as_json)
+
+
+@commands.command()
+def manifest(context: typer.Context, file: Path, as_json: AsJson = False) -> None:
+    """Take sites, types and dates from a sheet with one row per file."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        count = workspace.apply_manifest(file)
+    if as_json:
+        emit({"corrected": count})
+    else:
+        say(session.words("corpus.corrected", count=count))
+
+
+@commands.command()
+def unlock(context: typer.Context, doc: Doc, as_json: AsJson = False) -> None:
+    """Read a protected document. The password is asked for, or taken from VEREDAS_DOCUMENT_PASSWORD."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        document = workspace.document(doc)
+        password = os.environ.get("VEREDAS_DOCUMENT_PASSWORD") or typer.prompt(
+            session.words("corpus.password"), hide_input=True, err=True
+        )
+        with session.long_work() as (on_progress, cancel):
+            workspace.unlock(document.id, password, on_progress=on_progress, cancel=cancel)
+        _print_documents([workspace.document(doc)], session.words, as_json)
+
+
+@commands.command()
+def transcribe(
+    context: typer.Context,
+    doc: Doc,
+    page: int,
+    text: Annotated[str, typer.Argument(help="All that the page says.")],
+    by: By,
+    as_json: AsJson = False,
+) -> None:
+    """Type in, under your own name, a page that could not be read."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        workspace.transcribe(doc, page, text, by=by)
+        _print_documents([workspace.document(doc)], session.words, as_json)
+
+
+def _warn_of_unfinished_load(count: int, words: Language) -> None:
+    if count:
+        note(words("answer.files_not_loaded", count=count))
+
+
+def _print_documents(documents: list[Document], words: Language, as_json: bool) -> None:
+    if as_json:
+        emit([shapes.document(document, words) for document in documents])
+        return
+    table(
+        [words(f"column.{name}") for name in ("id", "document", "site", "type", "date", "status")],
+        (
+            (
+                document.id,
+                document.path,
+                document.site or "",
+                type_name(document.type, words),
+                words.day(document.date) if document.date else "",
+                words(f"status.{document.status}")
+                + (f": {words.say(document.reason)}" if document.reason else ""),
+            )
+            for document in documents
+        ),
+    )

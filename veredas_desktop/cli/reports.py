@@ -1,0 +1,65 @@
+"""Plans, runs and steps as text for people."""
+
+from collections.abc import Iterator
+
+from veredas_desktop.domain import wording
+from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.runs import Exchange, Run, Step
+
+
+def plan_lines(plan: Plan, words: Language) -> list[str]:
+    request = plan.request
+    terms = [*(request.terms or ()), *([f"/{request.regex}/"] if request.regex else [])]
+    return [
+        f"{words('ask.sites')}: {', '.join(request.sites or ()) or words('ask.all_sites')}",
+        f"{words('ask.terms')}: {', '.join(terms) or words('ask.no_filter')}",
+        words("plan.selected", count=plan.documents, total=plan.coverage.in_scope),
+        wording.plan_headline(plan, words),
+        *(f"  {line}" for line in wording.ceiling_arithmetic(plan.ceiling, plan.model, words)),
+        f"{plan.model.name} · {words.say(plan.destination.summary)}",
+        *map(words.say, plan.notices),
+    ]
+
+
+def run_lines(run: Run, words: Language) -> Iterator[str]:
+    yield f"{run.id} · {words(f'run_status.{run.status}')} · {run.request.question}"
+    yield from map(words.say, run.answer)
+    if run.stale:
+        yield words("run.stale")
+    for finding in run.findings:
+        yield ""
+        yield from _finding_lines(finding, words)
+    yield ""
+    for entry in run.coverage.having(Outcome.UNREADABLE, Outcome.PARTLY_READ, Outcome.NOT_READ):
+        reason = f" — {words.say(entry.reason)}" if entry.reason else ""
+        yield f"{words(f'outcome.{entry.outcome}')}: {entry.path}{reason}"
+    yield words("run.cost", spent=wording.spent(run.spend, words), ceiling=words.money(run.ceiling.limit.usd))
+    for signature in run.signatures:
+        yield words(f"signing.signed_{signature.role}", by=signature.by, at=words.moment(signature.at))
+        if signature.reservation:
+            yield words("signing.with_reservation", text=signature.reservation)
+
+
+def _finding_lines(finding: Finding, words: Language) -> Iterator[str]:
+    yield f"{finding.id}  {finding.statement}  [{wording.decision_text(finding.decision, words)}]"
+    for flag in finding.flags:
+        yield f"    ! {words(f'warning.{flag}')}"
+    for citation in finding.citations:
+        place = ", ".join(filter(None, (citation.path, wording.place_of(citation, words))))
+        yield f"    {place}: {' '.join(citation.quote.split())}"
+
+
+def step_lines(step: Step, exchange: Exchange | None, words: Language) -> Iterator[str]:
+    yield f"{step.number}. {words(f'step_kind.{step.kind}')}: {words.say(step.summary)}"
+    if step.model:
+        outcome = words.say(step.outcome) if step.outcome else words("call.open")
+        facts = (step.model, outcome, wording.spent(step.spend, words), words.duration(step.seconds))
+        yield "   " + " · ".join(facts)
+    if exchange:
+        for turn in exchange.prompt or ():
+            yield f"── {turn['role']}\n{turn['content']}"
+        if exchange.reply is not None:
+            yield f"── {words('trajectory.reply')}\n{exchange.reply}"

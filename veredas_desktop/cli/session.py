@@ -1,0 +1,116 @@
+"""What every command shares: its workspace, its language, and how it prints."""
+
+import json
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as Bar
+from rich.table import Table
+from rich.text import Text
+
+from veredas_desktop.domain.language import Language, system_language
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+
+if TYPE_CHECKING:
+    from veredas_desktop.workspace import Workspace
+
+OpenWindow = Callable[[Path, bool], int]
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value instead of text.")]
+Doc = Annotated[str, typer.Argument(metavar="DOC", help="A document's id, or its path in the loaded folder.")]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `runs` lists it.")]
+By = Annotated[str, typer.Option("--by", metavar="NAME", help="The person who answers for this.")]
+
+# A document must not be able to move the cursor or retitle the terminal.
+_CONTROLS = {code: "\ufffd" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\n\t"}
+
+
+@dataclass
+class Session:
+    open_window: OpenWindow
+    folder: Path | None = None
+    words: Language = field(default_factory=system_language)
+
+    def workspace_folder(self, default_name: str = "workspace") -> Path:
+        from veredas_desktop.workspace import default_folder
+
+        return self.folder or default_folder(default_name)
+
+    def workspace(self) -> "Workspace":
+        from veredas_desktop.workspace import Workspace
+
+        return Workspace(self.workspace_folder())
+
+    @contextmanager
+    def long_work(self) -> Iterator[tuple[OnProgress, CancelToken]]:
+        """Shows progress on standard error, and turns Ctrl+C into a clean stop."""
+        cancel = CancelToken()
+        columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn())
+        console = Console(stderr=True)
+        last_line = ""
+
+        def report(progress: Progress) -> None:
+            nonlocal last_line
+            activity = self.words.say(progress.activity)
+            bar.update(task, description=activity, completed=progress.done, total=progress.total or None)
+            # A log file gets one line per tenth of the work.
+            line = f"{progress.activity.code} {int(10 * progress.done / (progress.total or 1))}"
+            if not console.is_terminal and line != last_line:
+                last_line = line
+                note(activity)
+
+        with Bar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("", total=None)
+            with _stopping_on_signals(cancel):
+                yield report, cancel
+
+
+@contextmanager
+def _stopping_on_signals(cancel: CancelToken) -> Iterator[None]:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    earlier = [(number, signal.signal(number, lambda *_: cancel.cancel())) for number in signals]
+    try:
+        yield
+    finally:
+        for number, handler in earlier:
+            signal.signal(number, handler)
+
+
+def session_of(context: typer.Context) -> Session:
+    session: Session = context.obj
+    return session
+
+
+def emit(value: object) -> None:
+    # Plain ASCII is the same JSON in every console encoding.
+    print(json.dumps(value, indent=2, ensure_ascii=(sys.stdout.encoding or "").lower() != "utf-8"))
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(line.translate(_CONTROLS))
+
+
+def note(*lines: str) -> None:
+    for line in lines:
+        print(line.translate(_CONTROLS), file=sys.stderr)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Ids are never cut or wrapped, since they are there to be copied."""
+    grid = Table(box=None, pad_edge=False)
+    for position, heading in enumerate(headings):
+        grid.add_column(heading, overflow="fold", no_wrap=position == 0)
+    for row in rows:
+        grid.add_row(*(Text(str(cell).translate(_CONTROLS)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 400).print(grid)

@@ -1,0 +1,189 @@
+"""The JSON that the commands print. Programs depend on it: fields may be added, never changed or removed."""
+
+from typing import Any
+
+from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.findings import Citation, Decision, Finding, Signature
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.pages import Origin, Page
+from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
+from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.spending import Spend
+
+Json = dict[str, Any]
+
+
+def document(item: Document, words: Language) -> Json:
+    return {
+        "id": item.id,
+        "path": item.path,
+        "sha256": item.sha256 or None,
+        "site": item.site,
+        "type": item.type,
+        "date": item.date.isoformat() if item.date else None,
+        "format": item.format,
+        "origin": item.origin,
+        "status": item.status,
+        **_reason(item.reason, words),
+        "pages": item.pages,
+        "unread_pages": item.unread_pages,
+        "chars": item.chars,
+    }
+
+
+def page(item: Page) -> Json:
+    return {
+        "number": item.number,
+        "text": item.text,
+        "origin": item.origin,
+        "warnings": item.warnings,
+        "unread": item.unread,
+        "sheet": item.name if item.origin is Origin.SHEET else None,
+        "transcribed_by": item.name if item.origin is Origin.TRANSCRIPTION else None,
+    }
+
+
+def citation(item: Citation) -> Json:
+    return {
+        "doc": item.doc,
+        "path": item.path,
+        "quote": item.quote,
+        "status": item.status,
+        "page": item.page,
+        "cell": item.cell,
+        "boxes": [{"page": box.page, "box": box.box} for box in item.boxes],
+        "occurrences": item.occurrences,
+        "warnings": item.warnings,
+        "confidence": item.confidence,
+        "found_text": item.found_text,
+    }
+
+
+def decision(item: Decision) -> Json:
+    return item.model_dump(mode="json", include={"finding", "verdict", "by", "reason", "at"})
+
+
+def signature(item: Signature) -> Json:
+    return item.model_dump(mode="json", include={"by", "role", "at", "reservation", "manifest"})
+
+
+def finding(item: Finding) -> Json:
+    shown = {"name", "kind", "text", "value", "citations", "flags"}
+    return {
+        "id": item.id,
+        "statement": item.statement,
+        "state": item.state,
+        "site": item.site,
+        "fields": [field.model_dump(mode="json", include=shown) for field in item.fields],
+        "flags": item.flags,
+        "step": item.step,
+        "citations": [citation(each) for each in item.citations],
+        "decision": decision(item.decision) if item.decision else None,
+    }
+
+
+def plan(item: Plan, words: Language) -> Json:
+    ceiling = item.ceiling
+    return {
+        "mode": item.request.mode,
+        "documents": item.documents,
+        "calls": item.calls,
+        "input_tokens": ceiling.estimate.input_tokens,
+        "output_tokens": ceiling.estimate.output_tokens,
+        "ceiling": float(ceiling.limit.usd),
+        "breakdown": {part: float(getattr(ceiling, part).usd) for part in ("input", "output", "reserve")},
+        **_limits(ceiling.limit, item.model),
+        "expected_seconds": round(item.seconds),
+        **_request(item.request),
+        "selected": [entry.path for entry in item.coverage.selected],
+        "unreadable": [_covered(entry, words) for entry in item.coverage.unreadable],
+        "destination": item.destination.model_dump(mode="json", include={"reach", "host", "allowed"}),
+        "notices": [words.say(notice) for notice in item.notices],
+    }
+
+
+def run(item: Run, words: Language) -> Json:
+    return {
+        "id": item.id,
+        "question": item.request.question,
+        "mode": item.request.mode,
+        "status": item.status,
+        **_reason(item.reason, words),
+        "answer": " ".join(map(words.say, item.answer)),
+        **_request(item.request),
+        "started": item.started.isoformat(),
+        "seconds": item.seconds,
+        "ceiling": float(item.ceiling.limit.usd),
+        **_limits(item.ceiling.limit, item.model),
+        "cost": float(item.spend.usd),
+        "cost_by_model": {name: float(spend.usd) for name, spend in item.spend_by_model.items()},
+        "calls": item.spend.calls,
+        "tokens": item.spend.tokens,
+        "findings": [finding(each) for each in item.findings],
+        "coverage": item.coverage.counts,
+        "unreadable": [_covered(entry, words) for entry in item.coverage.unreadable],
+        "not_fully_read": _not_fully_read(item.coverage, words),
+        "signatures": [signature(each) for each in item.signatures],
+        "stale": item.stale,
+    }
+
+
+def run_summary(item: RunSummary) -> Json:
+    return {
+        "id": item.id,
+        "question": item.question,
+        "mode": item.mode,
+        "status": item.status,
+        "started": item.started.isoformat(),
+        "signers": item.signers,
+    }
+
+
+def step(item: Step, exchange: Exchange, words: Language) -> Json:
+    return {
+        "number": item.number,
+        "kind": item.kind,
+        "summary": words.say(item.summary),
+        "outcome": words.say(item.outcome) if item.outcome else None,
+        "model": item.model,
+        "prompt": exchange.prompt,
+        "reply": exchange.reply,
+        "cost": float(item.spend.usd),
+        "input_tokens": item.spend.input_tokens,
+        "output_tokens": item.spend.output_tokens,
+        "usage_reported": item.usage_reported,
+        "seconds": item.seconds,
+    }
+
+
+def _request(request: Request) -> Json:
+    return request.model_dump(mode="json", include={"sites", "terms", "regex", "near", "as_of"})
+
+
+def _limits(limit: Spend, model: ModelLimits) -> Json:
+    return {
+        "call_limit": limit.calls,
+        "token_limit": limit.tokens,
+        "model": model.name,
+        "prices": {"input": float(model.input_price), "output": float(model.output_price)},
+    }
+
+
+def _not_fully_read(coverage: Coverage, words: Language) -> list[Json]:
+    return [_covered(entry, words) for entry in coverage.having(Outcome.PARTLY_READ, Outcome.NOT_READ)]
+
+
+def _covered(entry: Covered, words: Language) -> Json:
+    return {
+        "doc": entry.doc,
+        "path": entry.path,
+        "unread_pages": entry.unread_pages,
+        **_reason(entry.reason, words),
+    }
+
+
+def _reason(reason: Message | None, words: Language) -> Json:
+    return {"reason": words.say(reason) if reason else None, "reason_code": reason.code if reason else None}

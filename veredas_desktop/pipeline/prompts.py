@@ -1,0 +1,69 @@
+"""Shows a chunk to the reader as numbered lines, and remembers which line each number is."""
+
+from dataclasses import dataclass
+from functools import cache
+from string import Template
+
+from veredas_desktop.domain.pages import Page, Table
+from veredas_desktop.domain.plans import Chunk, Passage, Request
+from veredas_desktop.domain.resources import resource
+from veredas_desktop.domain.runs import Prompt
+from veredas_desktop.pipeline.sources import Sources
+
+
+@dataclass(frozen=True)
+class ShownChunk:
+    """`lines[0]` is the line that the model sees as number 1."""
+
+    prompt: Prompt
+    lines: tuple[Passage, ...]
+
+
+@cache
+def _template(name: str) -> Template:
+    return Template(resource("prompts", name).read_text("utf-8").strip())
+
+
+def show(chunk: Chunk, request: Request, sources: Sources) -> ShownChunk:
+    shown: list[str] = []
+    lines: list[Passage] = []
+    for passage in chunk.passages:
+        page = sources.page(passage.doc, passage.page)
+        if not lines or lines[-1].doc != passage.doc:
+            shown.append(f"\n# Document: {sources.headers[passage.doc]}")
+        shown.append(f"## Page {page.number}" + (f" ({' '.join(page.name.split())})" if page.name else ""))
+        heads = _missing_heads(page, passage)
+        for line in sources.lines(passage):
+            if line.start in heads:
+                shown.append(f"(columns: {heads[line.start]})")
+            lines.append(line)
+            shown.append(f"L{len(lines)}: {page.text[line.start : line.end]}")
+    return ShownChunk(prompt_for(request, "\n".join(shown).strip()), tuple(lines))
+
+
+def prompt_for(request: Request, text: str) -> Prompt:
+    # Servers read "<|" as the start of a control token, with which a document could end its own turn.
+    values = {"question": request.question, "as_of": str(request.as_of), "text": text.replace("<|", "< |")}
+    return [
+        {"role": "system", "content": _template("reader-system.txt").substitute()},
+        {"role": "user", "content": _template("reader-chunk.txt").substitute(values)},
+    ]
+
+
+def table_of(page: Page, offset: int) -> Table | None:
+    """The table that has the line at `offset` as a row."""
+    line = page.text.count("\n", 0, offset) if page.tables else 0
+    return next((table for table in page.tables if table.first <= line <= table.last), None)
+
+
+def _missing_heads(page: Page, passage: Passage) -> dict[int, str]:
+    """By offset, the head of each table whose own head row is on an earlier page or in an earlier chunk."""
+    heads = {}
+    offset, line = 0, 0
+    for table in sorted(page.tables):
+        while line < table.first:
+            offset, line = page.text.index("\n", offset) + 1, line + 1
+        start = max(offset, passage.start)
+        if table.head and table_of(page, start) == table and not page.text.startswith(table.head, start):
+            heads[start] = table.head
+    return heads

@@ -1,0 +1,181 @@
+"""Read: sends the chunks through the ledger, several at a time, and records what comes of each."""
+
+from collections import deque
+from collections.abc import Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from veredas_desktop.domain.errors import Cancelled
+from veredas_desktop.domain.events import DocumentsCovered, Found
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.plans import Chunk, Plan
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.models.replies import CallFailed, Fault
+from veredas_desktop.pipeline.prompts import ShownChunk, show
+from veredas_desktop.pipeline.records import SCHEMA, parse_records
+from veredas_desktop.pipeline.reducing import Reducer
+from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.pipeline.splitting import halve
+from veredas_desktop.pipeline.tally import Tally, documents_of
+from veredas_desktop.runs.budget import CeilingReached
+from veredas_desktop.runs.ledger import Answered, Call, Ledger, ServerOverran, failure_message, pause
+from veredas_desktop.runs.recorder import Recorder
+from veredas_desktop.store import Store
+
+_RETRIES = 2
+_HALVINGS = 4
+_REPORT_SECONDS = 0.5
+_NO_CALL_WILL_PASS = (Fault.REFUSED, Fault.UNREACHABLE, Fault.RATE_LIMITED, Fault.PARAMETER_REFUSED)
+
+
+@dataclass(frozen=True)
+class _Task:
+    chunk: Chunk
+    retries: int = 0
+    halvings: int = 0
+    # What went wrong the last time that these lines were sent.
+    setback: Message | None = None
+
+
+class Reading:
+    """Only the calls run in other threads; all the counting happens in the caller's."""
+
+    def __init__(self, store: Store, plan: Plan, recorder: Recorder, on_progress: OnProgress) -> None:
+        self._store = store
+        self._plan = plan
+        self._recorder = recorder
+        self._on_progress = on_progress
+        self._sources = Sources(store, plan.coverage, plan.headers)
+        self._tally = Tally(plan)
+        self._queue = deque(map(_Task, plan.chunks))
+        self._done = 0
+        self._halt: tuple[RunStatus, Message] | None = None
+        self._first_failure: Message | None = None
+        self._ceiling_reached = False
+        self.reducer = Reducer(recorder.run_id, self._sources)
+        self._cover(self._tally.blank_documents())
+
+    def read(self, ledger: Ledger, cancel: CancelToken) -> None:
+        calls = CancelToken(cancel)
+        running: dict[Future[Answered], tuple[_Task, ShownChunk]] = {}
+        with ThreadPoolExecutor(self._plan.model.concurrency) as threads:
+            try:
+                while True:
+                    while self._queue and len(running) < self._plan.model.concurrency and self._going(calls):
+                        task = self._queue.popleft()
+                        shown = show(task.chunk, self._plan.request, self._sources)
+                        running[threads.submit(self._send, ledger, task, shown, calls)] = task, shown
+                    self._report(len(running))
+                    if not running:
+                        return
+                    for future in wait(running, _REPORT_SECONDS, FIRST_COMPLETED).done:
+                        self._take(future, *running.pop(future))
+            finally:
+                calls.cancel()
+
+    def halt(self, status: RunStatus, reason: Message) -> None:
+        """Sends nothing more. Calls in flight are paid for, so their replies are still used."""
+        self._halt = self._halt or (status, reason)
+
+    def finish(self) -> tuple[RunStatus, Message | None]:
+        """Records what was left unread, and says how the run ended."""
+        if self._tally.all_read:
+            return RunStatus.COMPLETE, None
+        if self._halt:
+            status, reason = self._halt
+        elif self._first_failure:
+            status, reason = RunStatus.FAILED, message("ended.calls_failed", cause=self._first_failure)
+        else:
+            status, reason = RunStatus.PARTIAL, message("ended.ceiling")
+        self._cover(self._tally.unfinished(message("ended.ceiling") if self._ceiling_reached else reason))
+        got_something = self._tally.any_read or self.reducer.findings
+        return RunStatus.PARTIAL if status is RunStatus.FAILED and got_something else status, reason
+
+    def _going(self, cancel: CancelToken) -> bool:
+        return not self._halt and not cancel.cancelled
+
+    def _send(self, ledger: Ledger, task: _Task, shown: ShownChunk, cancel: CancelToken) -> Answered:
+        if task.retries:
+            cancel.sleep(pause(task.retries - 1))
+        documents = documents_of(task.chunk)
+        summary = message(
+            "step.read_again" if task.setback else "step.read",
+            lines=len(shown.lines),
+            documents=len(documents),
+            first=PurePosixPath(self._sources.entries[documents[0]].path).name,
+        )
+        return ledger.call(Call("read", summary, shown.prompt, SCHEMA, documents), cancel)
+
+    def _take(self, future: Future[Answered], task: _Task, shown: ShownChunk) -> None:
+        self._done += 1
+        try:
+            self._use(future.result(), task, shown)
+        except CallFailed as failure:
+            self._recover(task, failure)
+        except CeilingReached:
+            # A smaller chunk further on may still fit.
+            self._ceiling_reached = True
+            if task.setback:
+                self._give_up(task, task.setback)
+        except ServerOverran as overrun:
+            self.halt(RunStatus.STOPPED, overrun.reason)
+        except Cancelled:
+            pass
+
+    def _use(self, answered: Answered, task: _Task, shown: ShownChunk) -> None:
+        records, whole = parse_records(answered.reply.text)
+        findings = list(self.reducer.add(records, shown, answered.step))
+        with self._store.transaction():
+            for finding in findings:
+                self._recorder.record(Found(finding=finding), documents_of(task.chunk))
+            if whole and not answered.reply.cut:
+                self._cover(self._tally.read(task.chunk))
+                return
+            self._cover(self._tally.touched({c.doc for f in findings for c in f.citations if c.doc}))
+        if answered.reply.cut:
+            self._split_again(task, message("call.reply_cut"))
+        else:
+            reason = message("call.reply_unusable", step=answered.step)
+            self._recorder.step("check", reason)
+            self._retry(task, reason)
+
+    def _recover(self, task: _Task, failure: CallFailed) -> None:
+        reason = failure_message(failure)
+        if failure.fault in _NO_CALL_WILL_PASS:
+            self.halt(RunStatus.FAILED, reason)
+        elif failure.fault in (Fault.TOO_LONG, Fault.PROMPT_CUT):
+            self._split_again(task, reason)
+        elif failure.fault is Fault.BAD_REQUEST:
+            self._give_up(task, reason)
+        else:
+            self._retry(task, reason)
+
+    def _retry(self, task: _Task, reason: Message) -> None:
+        """At the back of the queue, so that second tries never use up the room of first ones."""
+        if task.retries < _RETRIES:
+            self._queue.append(replace(task, retries=task.retries + 1, setback=reason))
+        else:
+            self._give_up(task, reason)
+
+    def _split_again(self, task: _Task, reason: Message) -> None:
+        halves = halve(task.chunk, self._sources) if task.halvings < _HALVINGS else []
+        if halves:
+            self._tally.divided(task.chunk, halves)
+            self._queue.extend(_Task(half, halvings=task.halvings + 1, setback=reason) for half in halves)
+        else:
+            self._give_up(task, reason)
+
+    def _give_up(self, task: _Task, reason: Message) -> None:
+        self._tally.failed(task.chunk, reason)
+        self._first_failure = self._first_failure or reason
+
+    def _cover(self, events: Iterable[DocumentsCovered]) -> None:
+        for event in events:
+            self._recorder.record(event)
+
+    def _report(self, running: int) -> None:
+        total = self._done + running + len(self._queue)
+        activity = message("progress.reading", done=self._done, total=total)
+        self._on_progress(Progress(activity, self._done, total, self._recorder.run_id))

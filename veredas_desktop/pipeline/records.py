@@ -1,0 +1,86 @@
+"""The shape of the reader's reply, and taking records out of one, whole or cut short."""
+
+import json
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from pydantic import BaseModel, StrictInt, ValidationError, field_validator
+
+from veredas_desktop.domain.text import one_line
+
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "records": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "properties": {
+                    "lines": {"type": "array", "items": {"type": "integer"}},
+                    "subject": {"type": "string"},
+                    "value": {"type": "string"},
+                },
+                "required": ["lines", "subject", "value"],
+                "additionalProperties": False,
+            },
+        }
+    },
+    "required": ["records"],
+    "additionalProperties": False,
+}
+
+_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_FENCE = re.compile(r"\A\s*```(?:json)?(.*?)(?:```\s*)?\Z", re.DOTALL)
+_OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
+_BETWEEN = re.compile(r"[\s,]*")
+
+
+class Record(BaseModel, frozen=True):
+    lines: tuple[StrictInt, ...]
+    subject: str
+    value: str
+
+    @field_validator("subject", "value", mode="before")
+    @classmethod
+    def _as_text(cls, given: object) -> object:
+        """A server that skips the schema may give a bare number, or null for no value."""
+        if given is None:
+            return ""
+        return one_line(str(given)) if isinstance(given, str | int | float) else given
+
+
+class Records(NamedTuple):
+    """Only a `whole` reply shows that the model went through all of its chunk."""
+
+    records: list[Record]
+    whole: bool
+
+
+def parse_records(reply: str) -> Records:
+    text = _FENCE.sub(r"\1", _THINKING.sub("", reply))
+    try:
+        body = json.loads(text)
+        # Anything beside the records, such as an "error", says that this is not a plain reading.
+        whole = isinstance(body, dict) and set(body) == {"records"} and isinstance(body["records"], list)
+        items = body["records"] if whole else []
+    except (ValueError, RecursionError):
+        items, whole = _items_before_the_cut(text), False
+    records = []
+    for item in items:
+        try:
+            records.append(Record.model_validate(item))
+        except ValidationError:
+            whole = False
+    return Records(records, whole)
+
+
+def _items_before_the_cut(text: str) -> list[object]:
+    items: list[object] = []
+    match = _OPENING.match(text)
+    with suppress(ValueError, RecursionError):
+        while match:
+            item, end = json.JSONDecoder().raw_decode(text, match.end())
+            items.append(item)
+            match = _BETWEEN.match(text, end)
+    return items

@@ -1,0 +1,59 @@
+"""The pages that a plan reads, fetched as they are needed so that memory does not grow with the corpus."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from veredas_desktop.domain.coverage import Coverage
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.pages import Page
+from veredas_desktop.domain.plans import Passage
+from veredas_desktop.domain.text import one_line
+from veredas_desktop.store import Store
+
+# Some files are a single line of any length; it is read, and cited, in pieces.
+LONGEST_LINE = 2000
+
+
+def header_of(document: Document) -> str:
+    date = document.date.isoformat() if document.date else "no date"
+    name = PurePosixPath(document.path).name
+    return one_line(
+        " | ".join((name, document.site or "no site", document.type, date, document.origin or ""))
+    )
+
+
+class Sources:
+    def __init__(self, store: Store, coverage: Coverage, headers: Mapping[str, str]) -> None:
+        self.entries = {entry.doc: entry for entry in coverage.selected}
+        self.headers = headers
+        self._store = store
+        self.page = lru_cache(maxsize=256)(self._page)
+        self.page_with_geometry = lru_cache(maxsize=16)(lambda doc, number: self._page(doc, number, True))
+
+    def _page(self, doc: str, number: int, geometry: bool = False) -> Page:
+        page = self._store.extractions.page(self.entries[doc].extraction, number, geometry=geometry)
+        assert page is not None
+        return page
+
+    def lines(self, passage: Passage, longest: int = LONGEST_LINE) -> Iterator[Passage]:
+        """The lines of a passage that are not blank."""
+        doc, number, start, end = passage
+        text = self.page(doc, number).text
+        while start < end:
+            stop = text.find("\n", start, end)
+            stop = end if stop < 0 else stop
+            while start < stop:
+                cut = _break_point(text, start, start + longest) if stop - start > longest else stop
+                if not text[start:cut].isspace():
+                    yield Passage(doc, number, start, cut)
+                start = cut
+            start = stop + 1
+
+
+def _break_point(text: str, start: int, limit: int) -> int:
+    """After a sentence if one ends in the second half, or else after a word."""
+    for mark in (". ", " "):
+        if (found := text.rfind(mark, (start + limit) // 2, limit)) >= 0:
+            return found + len(mark)
+    return limit
