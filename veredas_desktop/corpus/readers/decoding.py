@@ -18,6 +18,7 @@ _SYMBOLS = "ºª°µ²³§±–—“”‘’•…€£·×\xa0üñè"
 _MISPLACED = re.compile(r"[a-z][À-Ý]|[A-Z]{2}[à-ý][A-Z]|[A-Za-z][§±µ·×‘“•€£…][a-z]|\b[‡‚ƒˆ]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")
+_ACCENTS = re.compile("[\xa0-\xff\u2010-\u2026]")
 _SAMPLE = 200_000
 
 
@@ -45,7 +46,7 @@ def code_page(number: int) -> str | None:
 def looks_like_text(sample: str) -> bool:
     # Some exports are padded with zeros to a block's size.
     body = sample.rstrip("\x00")
-    strange = len(_CONTROLS.findall(body)) + body.count("\ufffd")
+    strange = len(_CONTROLS.findall(body))
     padded = len(sample) - len(body) > 1 and "\n" not in body
     return bool(body) and not padded and strange <= len(body) / 50
 
@@ -93,21 +94,13 @@ def _wide_encoding(data: bytes) -> str | None:
 def _decode_mixed(data: bytes) -> str | None:
     """UTF-8 to which another program appended Windows text, or which was cut inside a character."""
     text = data.decode("utf-8", "surrogateescape")
-    if not re.search("[\xa0-\xff\u2010-\u2026]", text) or _is_another_script(data):
-        return None
-    return (
-        _ESCAPED_BYTES.sub(
-            lambda run: run[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace"), text
-        )
-        if _has_real_utf8(text)
-        else None
-    )
-
-
-def _has_real_utf8(text: str) -> bool:
+    valid = len(_ACCENTS.findall(text))
     # A Windows "Ã" before a closing quote or a hard space is valid UTF-8 by accident, but is rare.
-    valid = len(re.findall("[\xa0-\xff\u2010-\u2026]", text))
-    return valid * 20 >= len(_ESCAPED_BYTES.findall(text))
+    if valid * 20 < len(_ESCAPED_BYTES.findall(text)):
+        return None
+    return _ESCAPED_BYTES.sub(
+        lambda run: run[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace"), text
+    )
 
 
 def _is_another_script(data: bytes) -> bool:
@@ -121,6 +114,6 @@ def _legacy_encoding(data: bytes) -> str:
     if _is_another_script(data):
         from charset_normalizer import from_bytes
 
-        if best := from_bytes(data[:_SAMPLE]).best():
+        if best := from_bytes(data[:_SAMPLE], cp_exclusion=["mac_cyrillic", "mac_greek"]).best():
             return best.encoding
     return likeliest_western(data)

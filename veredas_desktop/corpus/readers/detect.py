@@ -11,6 +11,7 @@ from veredas_desktop.corpus.readers.office.objects import COMPOUND_SIGNATURE
 _SIGNATURES = (
     (rb"%PDF-", "pdf"),
     (rb"\xff\xd8\xff|\x89PNG\r\n\x1a\n|II[*+]\x00|MM\x00[*+]", "image"),
+    (rb"(?s)GIF8[79]a|RIFF....WEBP|BM....\x00{4}....[\x0c\x28\x34\x38\x6c\x7c]\x00{3}", "image"),
     (rb"(?:\xef\xbb\xbf)?\s*\{\\rtf", "rtf"),
     # Workbooks from before the compound file, which some instruments still write.
     (rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..[\x05\x10]\x00", "xls"),
@@ -91,7 +92,7 @@ def _compound_format(data: bytes) -> str:
 
 
 def _is_message(sample: str) -> bool:
-    text = sample.replace("\r\n", "\n").lstrip() + "\n"
+    text = re.sub(r"\r\n?", "\n", sample).lstrip() + "\n"
     position = text.index("\n") + 1 if text.startswith("From ") else 0
     names = set()
     while header := _HEADER.match(text, position):

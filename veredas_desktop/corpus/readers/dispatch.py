@@ -9,6 +9,7 @@ from veredas_desktop.corpus.readers.containers.envelope import unwrap
 from veredas_desktop.corpus.readers.detect import detect_format
 from veredas_desktop.corpus.readers.office.protection import decrypted
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
+from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.messages import message
 
 _log = logging.getLogger(__name__)
@@ -49,6 +50,8 @@ def read_file(data: bytes, options: ReadOptions = ReadOptions()) -> Extraction: 
         return _read_as(file_format, data, options)
     except Unreadable as unreadable:
         return unreadable.extraction(file_format)
+    except Cancelled:
+        raise
     except MemoryError:
         reason = message("reason.reader_out_of_memory")
         return Extraction(file_format, DocumentStatus.TOO_LARGE, reason=reason, provisional=True)

@@ -11,7 +11,10 @@ from veredas_desktop.domain.pages import Box, Word, WordFlag
 # Unicode keeps these two for a program's own use. They travel with the text through tables and notes.
 _HIDE, _SHOW = "\ufdd0", "\ufdd1"
 _MARKS = re.compile(f"([{_HIDE}{_SHOW}])")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff]")
+_COLOUR_CODE = r"\x1b\[[0-9;]*m"
+_UNPRINTABLE = re.compile(
+    _COLOUR_CODE + "|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff]"
+)
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 _ORDINALS = {"o": "º", "a": "ª", "os": "ºs", "as": "ªs"}

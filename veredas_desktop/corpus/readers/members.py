@@ -18,7 +18,7 @@ _RULE_PIXELS = 8
 class Members:
     def __init__(self) -> None:
         self.found: list[Member] = []
-        self._taken: set[str] = set()
+        self._copies: dict[str, int] = {}
         self._embedded: set[bytes] = set()
 
     def add(self, name: str, data: bytes = b"", failure: Extraction | None = None) -> str:
@@ -27,11 +27,11 @@ class Members:
         parts = [part for part in re.split(r"[/\\]", one_line(name)) if part.strip(". ")]
         name = "/".join(parts) or "file"
         stem, suffix = posixpath.splitext(name)
-        copy = 1
-        while name.casefold() in self._taken:
-            copy += 1
-            name = f"{stem} ({copy}){suffix}"
-        self._taken.add(name.casefold())
+        wanted = name.casefold()
+        while name.casefold() in self._copies:
+            self._copies[wanted] += 1
+            name = f"{stem} ({self._copies[wanted]}){suffix}"
+        self._copies[name.casefold()] = 1
         self.found.append(Member(name, data, failure))
         return name
 

@@ -1,11 +1,12 @@
 """ZIP archives. One bad member costs that member only."""
 
 import io
-import re
 import struct
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import pyzipper
 
@@ -14,15 +15,13 @@ from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable
 from veredas_desktop.corpus.readers.decoding import likeliest_western
 from veredas_desktop.corpus.readers.flow import Flow
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
+from veredas_desktop.domain.errors import Cancelled
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _UNICODE_PATH = 0x7075
 _NAME_ENCODINGS = ("cp850", "cp1252")
-# Locks, thumbnails and folder settings: named in the list, but no documents.
-_LITTER = re.compile(
-    r"(?:^|[/\\])(?:(?:~\$|\._|\.~lock\.)[^/\\]*|\.DS_Store|Thumbs\.db|desktop\.ini)$", re.IGNORECASE
-)
 _BLOCK = 1 << 16
+_BYTES_PER_REPORT = 1 << 23
 
 
 def read_zip(data: bytes, options: ReadOptions) -> Extraction:
@@ -33,15 +32,14 @@ def read_zip(data: bytes, options: ReadOptions) -> Extraction:
         encoding = likeliest_western(b" ".join(map(_legacy_name, entries)), _NAME_ENCODINGS)
         unpacked = 0
         for done, entry in enumerate(entries):
-            options.on_page(done, len(entries))
+            report = partial(options.on_page, done, len(entries))
             name = _name(entry, encoding)
-            if not _LITTER.search(name):
-                try:
-                    _check_size(entry, len(data), unpacked)
-                    name = flow.members.add(name, _content(archive, entry, options.password))
-                    unpacked += entry.file_size
-                except Unreadable as unreadable:
-                    name = flow.members.add(name, failure=unreadable.extraction("unknown"))
+            try:
+                _check_size(entry, len(data), unpacked)
+                name = flow.members.add(name, _content(archive, entry, options.password, report))
+                unpacked += entry.file_size
+            except Unreadable as unreadable:
+                name = flow.members.add(name, failure=unreadable.extraction("unknown"))
             flow.blocks.append(name)
     return flow.extraction("zip")
 
@@ -54,18 +52,26 @@ def _check_size(entry: zipfile.ZipInfo, archive_size: int, unpacked: int) -> Non
         raise limits.over_expansion_limit()
 
 
-def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, password: str | None) -> bytes:
+def _content(
+    archive: zipfile.ZipFile, entry: zipfile.ZipInfo, password: str | None, report: Callable[[], None]
+) -> bytes:
     is_encrypted = entry.flag_bits & _ENCRYPTED
     for key in _keys(password) if is_encrypted else [None]:
         try:
             with archive.open(entry, pwd=key) as member:
                 # Small reads keep a member that lies about its size from filling the memory.
-                return b"".join(iter(lambda: member.read(_BLOCK), b""))
+                content = io.BytesIO()
+                while block := member.read(_BLOCK):
+                    # The old cipher is slow enough for a large member to pass for a hang.
+                    if content.tell() % _BYTES_PER_REPORT < _BLOCK:
+                        report()
+                    content.write(block)
+                return content.getvalue()
         except NotImplementedError as error:
             raise (
                 failures.sealed() if is_encrypted else failures.unsupported("reason.zip_method")
             ) from error
-        except MemoryError:
+        except (MemoryError, Cancelled):
             raise
         except Exception as error:
             # Each decompressor has errors of its own, and a wrong password can set off any of them.

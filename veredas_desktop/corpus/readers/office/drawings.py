@@ -9,12 +9,23 @@ _FILES = ("image", "oleObject", "package", "aFChunk")
 _HOLDERS = ("drawing", "vmlDrawing", "chart", "chartUserShapes", "diagramData")
 
 
-def embed_files(package: Package, part: str, members: Members) -> bool:
-    """Hands on the part's pictures and objects, and says whether there were any."""
-    targets = [
-        target for holder in [part, *_holders(package, part)] for target in package.linked(holder, *_FILES)
-    ]
-    return sum(members.embed(target, package.read(target)) for target in targets) > 0
+def embed_files(package: Package, part: str, members: Members) -> set[str]:
+    """Hands on the part's pictures and objects, and returns the warnings for its page."""
+    warnings = set()
+    for holder in (part, *_holders(package, part)):
+        for target in package.linked(holder, *_FILES):
+            if members.embed(target, package.read(target)):
+                warnings.add("embedded_files")
+        if package.links_outside(holder, *_FILES, "subDocument"):
+            warnings.add("linked_files")
+    return warnings
+
+
+def embed_cell_pictures(package: Package, members: Members) -> None:
+    """A picture placed inside a cell hangs from no sheet."""
+    for name in package.names():
+        if name.lower().startswith("xl/media/"):
+            members.embed(name, package.read(name))
 
 
 def drawn_text(package: Package, part: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from veredas_desktop.corpus.readers.sheets.grid import Sheet
 # The comma comes last: between semicolons or tabs it is a decimal mark.
 _DELIMITERS = ";\t|,"
 _DECLARATION = re.compile(r'"?sep=(.)"?[;,\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_JSON_OR_XML = re.compile(r'\s*(?:[{\[]\s*["{\[]|<\?xml)')
 _SAMPLE_CHARACTERS = 100_000
 _LIST_MARKER = re.compile(r"\(?\w{1,4}[.)]|\d+(\.\d+)+\.|[-–•*]")
 _VALUE = re.compile(r"[<>]?[-+]?[\d.,/:-]*\d")
@@ -25,7 +26,11 @@ def delimited_sheet(text: str) -> Sheet | None:
     csv.field_size_limit(limits.MAX_CHARACTERS)
     if declaration := _DECLARATION.match(text):
         text, delimiter = text[declaration.end() :], declaration[1]
-    elif "\f" in text or not (delimiter := _find_delimiter(text[:_SAMPLE_CHARACTERS])):
+    elif (
+        "\f" in text
+        or _JSON_OR_XML.match(text)
+        or not (delimiter := _find_delimiter(text[:_SAMPLE_CHARACTERS]))
+    ):
         return None
     sheet = Sheet("CSV")
     for row, values in enumerate(_records(text, delimiter), 1):

@@ -63,6 +63,8 @@ def show_number(value: float, code: str = "General", *, from_1904: bool = False)
     text, shown = _fill(abs(value), section.tokens)
     if not text.strip():
         return hidden(show_general(value))
+    if shown is None:
+        return f"{text.rstrip()} [{show_general(value)}]"
     # A minus that only a colour shows would be lost in plain text.
     if value < 0 and (signed or not re.search(r"[-−(]", text)):
         text = "-" + text.lstrip()
@@ -117,12 +119,14 @@ def _literal(token: str) -> str:
     return {'"': token.strip('"'), "\\": token[1], "_": " ", "*": " ", "[": ""}.get(token[0], token)
 
 
-def _fill(value: float, tokens: tuple[str, ...]) -> tuple[str, float]:
-    """The text for a value that is not negative, and the value that this text stands for."""
+def _fill(value: float, tokens: tuple[str, ...]) -> tuple[str, float | None]:
+    """The text for a value that is not negative, and the number that this text shows, if any."""
     places = [index for index, token in enumerate(tokens) if token in _DIGITS]
-    if not places:
+    # Accounting formats show zero as a dash, padded with empty places.
+    if not places or (not value and "0" not in tokens and "#" not in tokens):
+        tokens = tuple(token for token in tokens if token != "?")
         pieces = [show_general(value) if token.lower() == "general" else _literal(token) for token in tokens]
-        return "".join(pieces), value if "general" in map(str.lower, tokens) else 0
+        return "".join(pieces), value if "general" in map(str.lower, tokens) else None
     if "/" in tokens and "?" in tokens:
         # A decimal says the same as a fraction, and can be compared with a limit.
         return show_general(value), value

@@ -14,6 +14,8 @@ from veredas_desktop.corpus.readers.sheets.number_format import show_general
 from veredas_desktop.corpus.readers.sheets.workbook import NO_VALUE, from_sheets
 from veredas_desktop.domain.documents import Extraction
 
+_TRUTHS = ("VERDADEIRO", "FALSO", "TRUE", "FALSE")
+
 
 def read_ods(data: bytes, options: ReadOptions) -> Extraction:
     document = OpenDocument(data, options.password)
@@ -92,7 +94,7 @@ def _shown(document: OpenDocument, sheet: Sheet, cell: Element) -> str:
 
 def _with_value(text: str, cell: Element) -> str:
     """Adds the stored value where the displayed text leaves part of it out."""
-    if stored := attribute(cell, "value"):
+    if (stored := attribute(cell, "value")) and text not in _TRUTHS:
         is_percentage = attribute(cell, "value-type") == "percentage"
         value = float(stored) * (100 if is_percentage else 1)
         whole = show_general(value) + "%" * is_percentage

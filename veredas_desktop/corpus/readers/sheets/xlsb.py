@@ -9,7 +9,7 @@ from veredas_desktop.corpus.readers import failures
 from veredas_desktop.corpus.readers.base import ReadOptions
 from veredas_desktop.corpus.readers.markup import Look, in_font, struck, styled
 from veredas_desktop.corpus.readers.members import Members
-from veredas_desktop.corpus.readers.office.drawings import drawn_text, embed_files
+from veredas_desktop.corpus.readers.office.drawings import drawn_text, embed_cell_pictures, embed_files
 from veredas_desktop.corpus.readers.office.package import Package
 from veredas_desktop.corpus.readers.sheets.grid import Area, Sheet, Tally
 from veredas_desktop.corpus.readers.sheets.number_format import (
@@ -64,9 +64,9 @@ class _Workbook:
                 self._fill(sheet, part)
                 self._add_notes(sheet, part)
                 sheet.remarks += drawn_text(self._package, part)
-                if embed_files(self._package, part, self.members):
-                    sheet.warnings.add("embedded_files")
+                sheet.warnings |= embed_files(self._package, part, self.members)
             yield sheet
+        embed_cell_pictures(self._package, self.members)
 
     def _linked(self, part: str, kind: str) -> Iterator[tuple[int, bytes]]:
         for target in self._package.linked(part, kind):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from veredas_desktop.corpus.readers.base import ReadOptions
 from veredas_desktop.corpus.readers.markup import Look, in_font, struck, styled
 from veredas_desktop.corpus.readers.members import Members
-from veredas_desktop.corpus.readers.office.drawings import drawn_text, embed_files
+from veredas_desktop.corpus.readers.office.drawings import drawn_text, embed_cell_pictures, embed_files
 from veredas_desktop.corpus.readers.office.package import Element, Package, attribute, is_on, local_name
 from veredas_desktop.corpus.readers.sheets.date_format import day_count
 from veredas_desktop.corpus.readers.sheets.grid import Area, Sheet, Tally
@@ -72,9 +72,9 @@ class _Workbook:
                 self._fill(sheet, part, (done, len(entries)))
                 self._add_notes(sheet, part)
                 sheet.remarks += drawn_text(self._package, part)
-                if embed_files(self._package, part, self.members):
-                    sheet.warnings.add("embedded_files")
+                sheet.warnings |= embed_files(self._package, part, self.members)
             yield sheet
+        embed_cell_pictures(self._package, self.members)
 
     def _fill(self, sheet: Sheet, part: str, progress: tuple[int, int]) -> None:
         row = 0

@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -14,37 +15,74 @@ from pathlib import Path
 import olefile
 import psutil
 
-from veredas_desktop.corpus.readers import limits
+from veredas_desktop.corpus.readers import failures, limits
 from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable
 from veredas_desktop.corpus.readers.office.protection import decrypted
 from veredas_desktop.corpus.readers.word.docx import read_docx
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.messages import message
 
-_ENCRYPTED_FLAG = 0x0100
+_ENCRYPTED, _SECOND_TABLE = 0x0100, 0x0200
 _WORD_97 = 0xC1
-# No macro runs, and nothing that the document links to is fetched.
+_PIECE_TABLE_ENTRY = 0x1A2
+# LibreOffice fetches linked pictures while it loads, whatever its security settings say.
+# Left with only these ways to open an address, it cannot.
+_LOCAL_PROVIDERS = {
+    "file": "File", "vnd.sun.star.pkg": "Package", "vnd.sun.star.zip": "Package",
+    "vnd.sun.star.expand": "Expand", "vnd.sun.star.tdoc": "TransientDocuments",
+    "vnd.sun.star.extension": "Extension", "vnd.libreoffice.image": "Image",
+}  # fmt: skip
+_PROVIDER = """<node oor:name="{scheme}" oor:op="replace">
+<prop oor:name="ServiceName"><value>com.sun.star.ucb.{service}ContentProvider</value></prop>
+<prop oor:name="URLTemplate"><value>{scheme}</value></prop>
+<prop oor:name="Arguments"><value/></prop>
+</node>"""
 _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
 <prop oor:name="BlockUntrustedRefererLinks" oor:op="fuse"><value>true</value></prop>
 <prop oor:name="DisableMacrosExecution" oor:op="fuse"><value>true</value></prop>
 </item>
+<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">
+<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{providers}</node></node>
+</item>
 </oor:items>
 """
 
 
 def read_doc(data: bytes, options: ReadOptions) -> Extraction:
-    with olefile.OleFileIO(io.BytesIO(data)) as compound:
-        header = compound.openstream("WordDocument").read(12)
-    if int.from_bytes(header[10:12], "little") & _ENCRYPTED_FLAG:
+    version, flags = struct.unpack_from("<2xH6xH", _stream(data, "WordDocument"))
+    if flags & _ENCRYPTED:
         data = decrypted(data, options.password)
+    if version >= _WORD_97:
+        _check_whole(
+            _stream(data, "WordDocument"), _stream(data, "1Table" if flags & _SECOND_TABLE else "0Table")
+        )
     program = find_libreoffice()
     if program is None:
         raise Unreadable(DocumentStatus.UNSUPPORTED, message("reason.needs_libreoffice"), provisional=True)
-    is_recent = int.from_bytes(header[2:4], "little") >= _WORD_97
-    converted = _convert(program, data, "MS Word 97" if is_recent else "MS Word 95", options)
+    try:
+        converted = _convert(program, data, "MS Word 97" if version >= _WORD_97 else "MS Word 95", options)
+    except OSError as error:
+        # A full disk, or LibreOffice without Writer, fails in the same way as a broken file.
+        reason = message("reason.libreoffice_failed")
+        raise Unreadable(DocumentStatus.DAMAGED, reason, provisional=True) from error
     return replace(read_docx(converted, options), format="doc")
+
+
+def _stream(data: bytes, name: str) -> bytes:
+    with olefile.OleFileIO(io.BytesIO(data)) as compound:
+        content = compound.openstream(name).read()
+        if len(content) < compound.get_size(name):
+            raise failures.damaged()
+        return content
+
+
+def _check_whole(document: bytes, table: bytes) -> None:
+    """Without the table that orders the text, LibreOffice gives a blank or garbage, and no error."""
+    start, size = struct.unpack_from("<II", document, _PIECE_TABLE_ENTRY)
+    if not size or start + size > len(table) or table[start] not in (1, 2):
+        raise failures.damaged()
 
 
 def find_libreoffice() -> str | None:
@@ -64,14 +102,14 @@ def _convert(program: str, data: bytes, input_filter: str, options: ReadOptions)
         source.write_bytes(data)
         # With a profile of its own, it neither joins a window that is open nor waits for another load.
         (profile / "user").mkdir(parents=True)
-        (profile / "user" / "registrymodifications.xcu").write_text(_SETTINGS, "utf-8")
+        providers = (
+            _PROVIDER.format(scheme=scheme, service=each) for scheme, each in _LOCAL_PROVIDERS.items()
+        )
+        settings = _SETTINGS.format(providers="".join(providers))
+        (profile / "user" / "registrymodifications.xcu").write_text(settings, "utf-8")
         command = [program, f"-env:UserInstallation={profile.as_uri()}", "--headless", "--norestore"]
         command += [f"--infilter={input_filter}", "--convert-to", "docx", "--outdir", name, str(source)]
         _run(command, options)
-        if not source.with_suffix(".docx").exists():
-            # LibreOffice without Writer fails in the same way as with a broken file.
-            reason = message("reason.libreoffice_failed")
-            raise Unreadable(DocumentStatus.DAMAGED, reason, provisional=True)
         return source.with_suffix(".docx").read_bytes()
 
 

@@ -58,10 +58,7 @@ class _Document:
         blocks += self._margins("footer")
         others = self._package.linked(self._part, "header", "footer", "footnotes", "endnotes", "comments")
         for part in (self._part, *others):
-            if embed_files(self._package, part, self._flow.members):
-                self._flow.warnings.add("embedded_files")
-            if self._package.links_outside(part, "image", "oleObject", "subDocument"):
-                self._flow.warnings.add("linked_files")
+            self._flow.warnings |= embed_files(self._package, part, self._flow.members)
         return self._flow
 
     def _root(self, part: str) -> Element:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from veredas_desktop.corpus.readers import failures, limits
 from veredas_desktop.corpus.readers.base import ReadOptions
-from veredas_desktop.corpus.readers.decoding import code_page
+from veredas_desktop.corpus.readers.decoding import code_page, decode_text
 from veredas_desktop.corpus.readers.flow import Block, Flow, plain_text
 from veredas_desktop.corpus.readers.markup import Look, in_font
 from veredas_desktop.corpus.readers.office.objects import COMPOUND_SIGNATURE, unwrap_native
@@ -58,7 +58,18 @@ def read_rtf(data: bytes, options: ReadOptions) -> Extraction:
 
 def rtf_blocks(data: bytes, flow: Flow) -> list[Block]:
     limits.check_markup(len(data))
-    return _Parser(flow).parse(data[data.index(b"{") :])
+    return _Parser(flow).parse(_escape_utf8(data[data.index(b"{") :]))
+
+
+def _escape_utf8(data: bytes) -> bytes:
+    """Systems that fill in a template write UTF-8 straight into it, against the format's rules."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        return data
+    if data.isascii() or "\\bin" in text:
+        return data
+    return re.sub(r"[\x80-\uffff]", lambda found: f"{{\\uc0\\u{ord(found[0])}}}", text).encode()
 
 
 class _Parser:
@@ -151,7 +162,11 @@ class _Parser:
         if group.target == "fonts":
             self._font_names.setdefault(group.font, data.decode("latin-1").partition(";")[0])
         elif group.target == "text":
-            self._write(data.decode(self._font_encodings.get(group.font) or self._encoding, "replace"))
+            try:
+                self._write(data.decode(self._font_encodings.get(group.font) or self._encoding))
+            except UnicodeDecodeError:
+                # Outlook declares UTF-8 and then writes Windows bytes.
+                self._write(decode_text(data))
         elif group.target != "property":
             self._file.append(data)
 
