@@ -6,14 +6,14 @@ import re
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from veredas_desktop.corpus.layout.characters import clean
 from veredas_desktop.corpus.layout.shapes import Fragment, Rect, Token
-from veredas_desktop.corpus.ocr.paper import Gray, crop, scaled
+from veredas_desktop.corpus.ocr.paper import Gray, scaled
 from veredas_desktop.corpus.ocr.reading import EngineFailure
 from veredas_desktop.domain.pages import WordFlag
 
@@ -25,6 +25,30 @@ _FOREIGN = re.compile(r"[\u2e80-\uffff]")
 _WIDE_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("μ"): ord("µ")}
 
 _loading = threading.Lock()
+
+
+class Strip(NamedTuple):
+    """A stretch of one line. Its middle passes through (x0, y) and falls by `slope` to the right."""
+
+    x0: float
+    x1: float
+    y: float
+    height: float
+    slope: float = 0
+
+    @classmethod
+    def over(cls, rect: Rect) -> "Strip":
+        return cls(rect[0], rect[2], (rect[1] + rect[3]) / 2, rect[3] - rect[1])
+
+    def middle(self, x: float) -> float:
+        return self.y + self.slope * (x - self.x0)
+
+    def holds(self, token: Token) -> bool:
+        if min(self.x1, token.x1) - max(self.x0, token.x0) < 0.5 * min(
+            self.x1 - self.x0, token.x1 - token.x0
+        ):
+            return False
+        return abs((token.y0 + token.y1) / 2 - self.middle((token.x0 + token.x1) / 2)) < 0.4 * self.height
 
 
 def available() -> bool:
@@ -68,8 +92,8 @@ def _loaded() -> tuple[Any, Any]:
     raise EngineFailure
 
 
-def find_lines(gray: Gray, letter_height: float) -> list[Rect]:
-    """A box around each stretch of writing, from the top down."""
+def find_lines(gray: Gray, letter_height: float) -> list[Strip]:
+    """Each stretch of writing, from the top down."""
     scale = min(_DETECTED_LETTER_HEIGHT / letter_height, (_MAX_DETECTED_PIXELS / gray.size) ** 0.5)
     small = scaled(gray, scale)
     # The model takes multiples of 32, and would stretch anything else.
@@ -79,21 +103,28 @@ def find_lines(gray: Gray, letter_height: float) -> list[Rect]:
         corners = detector(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)).boxes
     except Exception as error:
         raise EngineFailure from error
-    if corners is None:
-        return []
-    boxes = np.hstack([corners.min(axis=1), corners.max(axis=1)]) / scale
-    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in boxes.tolist()]
+    strips = []
+    # The corners go clockwise from the top left. Lines curve near a binding, so each has its own slope.
+    for a, b, c, d in [] if corners is None else corners / scale:
+        (x0, y0), (x1, y1) = ((a + d) / 2).tolist(), ((b + c) / 2).tolist()
+        if abs(y1 - y0) < 0.5 * (x1 - x0):
+            strips.append(Strip(x0, x1, y0, float(d[1] - a[1] + c[1] - b[1]) / 2, (y1 - y0) / (x1 - x0)))
+    return strips
 
 
-def read_line(gray: Gray, rect: Rect) -> Fragment:
+def read_line(gray: Gray, strip: Strip) -> Fragment:
+    recogniser = _loaded()[1]
     from rapidocr.ch_ppocr_rec import TextRecInput
 
-    strip = crop(gray, rect)
-    if min(strip.shape) < 4:
+    size = round(strip.x1 - strip.x0), round(strip.height)
+    if min(size) < 4:
         return []
-    recogniser = _loaded()[1]
+    source = np.array([[1, 0, strip.x0], [strip.slope, 1, strip.y - strip.height / 2]])
+    pixels = cv2.warpAffine(
+        gray, source, size, flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, borderValue=255
+    )
     try:
-        result = recogniser(TextRecInput(cv2.cvtColor(strip, cv2.COLOR_GRAY2BGR), return_word_box=True))
+        result = recogniser(TextRecInput(cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR), return_word_box=True))
     except Exception as error:
         raise EngineFailure from error
     text, detail = result.txts[0].translate(_WIDE_FORMS), result.word_results[0]
@@ -102,10 +133,11 @@ def read_line(gray: Gray, rect: Rect) -> Fragment:
     tokens, done = [], 0
     for word in re.finditer(r"\S+", text):
         own, done = columns[done : done + len(word[0])], done + len(word[0])
-        step = strip.shape[1] / detail.line_txt_len
-        x0, x1 = (max(rect[0], 0) + step * column for column in (own[0] - 0.7, own[-1] + 1.7))
-        inset = 0.12 * (rect[3] - rect[1])
+        x0, x1 = (
+            strip.x0 + size[0] * column / detail.line_txt_len for column in (own[0] - 0.7, own[-1] + 1.7)
+        )
+        y, reach = strip.middle((x0 + x1) / 2), 0.38 * strip.height
         confidence = round(100 * min(detail.confs[word.start() : word.end()]))
         if letters := clean(_FOREIGN.sub("", word[0])):
-            tokens.append(Token(letters, x0, rect[1] + inset, x1, rect[3] - inset, confidence, WordFlag.OCR))
+            tokens.append(Token(letters, x0, y - reach, x1, y + reach, confidence, WordFlag.OCR))
     return tokens

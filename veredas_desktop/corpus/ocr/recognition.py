@@ -6,6 +6,7 @@ from veredas_desktop.corpus.layout.grids import Grid
 from veredas_desktop.corpus.layout.lines import arrange
 from veredas_desktop.corpus.layout.shapes import Fragment, Rect, bounds, holds
 from veredas_desktop.corpus.ocr import rapid, tesseract
+from veredas_desktop.corpus.ocr.exponents import with_exponents
 from veredas_desktop.corpus.ocr.first_reading import read_with_tesseract, written_cells
 from veredas_desktop.corpus.ocr.ink import Ink, find_ink, remove_specks
 from veredas_desktop.corpus.ocr.paper import Gray, is_marked, is_mostly_paper, whitened
@@ -18,7 +19,7 @@ from veredas_desktop.corpus.ocr.second_reading import (
     suspect_stretches,
 )
 from veredas_desktop.corpus.ocr.straighten import Straightened, likely_turn, straighten
-from veredas_desktop.corpus.ocr.trust import Account, account_for, without_noise
+from veredas_desktop.corpus.ocr.trust import Account, account_for, margins_apart, without_noise
 
 # Shares of the writing that was read with confidence.
 _RIGHT_WAY_UP, _CLEAN = 0.4, 0.85
@@ -58,6 +59,7 @@ def read_picture(gray: Gray, dpi: float, *, figure: bool = False) -> Reading:
         return Reading(Outcome.NO_ENGINE)
     try:
         attempt = _with_second_reading(_right_way_up(white, ink, dpi))
+        attempt = replace(attempt, lines=with_exponents(attempt.page.gray, attempt.lines))
     except EngineFailure:
         return Reading(Outcome.FAILED)
     account = attempt.account
@@ -68,7 +70,7 @@ def read_picture(gray: Gray, dpi: float, *, figure: bool = False) -> Reading:
         return Reading(Outcome.BLANK)
     if outcome not in (Outcome.READ, Outcome.PARTLY_READ):
         return Reading(outcome)
-    lines = arrange(attempt.kept, attempt.grids)
+    lines = arrange(margins_apart(attempt.kept, attempt.letter_height), attempt.grids)
     return Reading(outcome, lines, attempt.page.to_picture, attempt.page.turn, account.sure_share < _CLEAN)
 
 

@@ -5,8 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 
+from rapidfuzz.distance import Levenshtein
+
 from veredas_desktop.corpus.layout.lines import insert_in_order
-from veredas_desktop.corpus.layout.shapes import Fragment, Rect, Token, bounds, holds
+from veredas_desktop.corpus.layout.shapes import Fragment, Rect, Token, area, bounds, intersection
 from veredas_desktop.corpus.ocr import rapid
 from veredas_desktop.corpus.ocr.paper import Gray
 from veredas_desktop.corpus.ocr.trust import SURE, mean_confidence
@@ -16,7 +18,6 @@ _SIGNS = re.compile("[µ≤≥±⁰¹²³⁴⁵⁶⁷⁸⁹⁻]")
 _LOOK_ALIKES = re.compile(
     r"""(?<![^\W\d]) [^\W\dmkKn]{1,2}[gS] \ ?/         # ug/L, pg/L
     | [<>=£+] \ ?\d                                  # ≤, ≥, ±
-    | \d \ ?[xX×]\ ? 10                              # an exponent
     | [\d/] \ ?[kcdN]?m [23?º°*"”'’%]                # m², m³
     | \( \ ?[kcdN]?m [23?º°*"”'’%]""",
     re.VERBOSE,
@@ -46,30 +47,33 @@ def is_doubtful(line: Fragment) -> bool:
 def reread_page(gray: Gray, lines: list[Fragment], letter_height: float) -> list[Fragment]:
     """Finds the page's lines afresh, and reads those that hold no word or a doubtful one."""
     lines = [line.copy() for line in lines]
-    for rect in rapid.find_lines(gray, letter_height):
-        known = [token for line in lines for token in line if holds(rect, token)]
-        covered = sum(token.x1 - token.x0 for token in known) > 0.7 * (rect[2] - rect[0])
+    for strip in rapid.find_lines(gray, letter_height):
+        known = [token for line in lines for token in line if strip.holds(token)]
+        covered = sum(token.x1 - token.x0 for token in known) > 0.7 * (strip.x1 - strip.x0)
         if not covered or is_doubtful(known) or suspect_stretches(known):
-            _merge(lines, rapid.read_line(gray, rect), rect)
+            _merge(lines, rapid.read_line(gray, strip), strip)
     return [line for line in lines if line]
 
 
 def reread_boxes(gray: Gray, lines: list[Fragment], rects: list[Rect]) -> list[Fragment]:
     """Reads again each of a few single lines."""
     lines = [line.copy() for line in lines]
-    for rect in rects:
-        _merge(lines, rapid.read_line(gray, rect), rect)
+    for strip in map(rapid.Strip.over, rects):
+        _merge(lines, rapid.read_line(gray, strip), strip)
     return [line for line in lines if line]
 
 
-def _merge(lines: list[Fragment], second: Fragment, rect: Rect) -> None:
+def _merge(lines: list[Fragment], second: Fragment, strip: rapid.Strip) -> None:
     if not second:
         return
-    inside = [[token for token in line if holds(rect, token)] for line in lines]
+    inside = [[token for token in line if strip.holds(token)] for line in lines]
     first = sorted((token for tokens in inside for token in tokens), key=lambda token: token.x0)
     if not first:
         lines[:] = filter(None, lines)
-        insert_in_order(lines, [second])
+        # Its detector may find the same words twice, or words whose box Tesseract drew too large.
+        box = bounds(second)
+        if sum(area(intersection(box, token[1:5])) for line in lines for token in line) < 0.6 * area(box):
+            insert_in_order(lines, [second])
         return
     home = lines[max(range(len(lines)), key=lambda index: len(inside[index]))]
     for line, tokens in zip(lines, inside, strict=True):
@@ -102,7 +106,7 @@ def _settle(first: Fragment, second: Fragment) -> Fragment:
     sureness, rival = mean_confidence(first), mean_confidence(second)
     if one == other:
         return [token._replace(confidence=max(token.confidence, round(rival))) for token in first]
-    if _SIGNS.search(other) and not _SIGNS.search(one):
+    if _SIGNS.search(other) and rival >= _DISPUTED and Levenshtein.distance(one, other) <= 3:
         return _fitted(second, first)
     winner = _fitted(second, first) if rival - _HANDICAP > sureness else first
     if re.sub(r"\D", "", one) != re.sub(r"\D", "", other) and min(sureness, rival) >= _DISPUTED:

@@ -48,6 +48,21 @@ def without_noise(lines: list[Fragment], letter_height: float) -> list[Fragment]
     return [line for line in trimmed if line and _is_legible(line)]
 
 
+def margins_apart(lines: list[Fragment], letter_height: float) -> list[Fragment]:
+    """A stamp beside a paragraph is read as the start of its lines. This sets such words before the paragraph."""
+    result: list[Fragment] = []
+    paragraph: list[Fragment] = []
+    for line in lines:
+        cut = next((i for i in range(1, len(line) - 2) if line[i].x0 - line[i - 1].x1 > 3 * letter_height), 0)
+        if cut > 1 and mean_confidence(line[:cut]) < SURE <= mean_confidence(line[cut:]):
+            result.append(line[:cut])
+            paragraph.append(line[cut:])
+        else:
+            result += *paragraph, line
+            paragraph = []
+    return result + paragraph
+
+
 def _is_speck(token: Token, letter_height: float) -> bool:
     if token.text in ("|", "||"):
         # What is left of a rule. Kept, it would pass for the border of a cell.

@@ -25,7 +25,7 @@ _COARSEST_DPI, _POSTER_PIXELS = 45, 1_000
 class Picture(NamedTuple):
     """`order` is its place in the order of painting, and `image` is MuPDF's."""
 
-    order: int
+    order: float
     rect: Rect
     dpi: float
     is_detailed: bool
@@ -94,7 +94,7 @@ def _run(page: pymupdf.Page, turn: int) -> Content:
     mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(*matrix), cookie)
     mupdf.fz_close_device(device)
     content.incomplete = cookie.m_internal.errors > 0
-    content.pictures = _take_pictures(sheet, content.rect)
+    _take_pictures(sheet, content)
     text = pymupdf.TextPage(sheet)
     content.words = text.extractWORDS()
     for block in text.extractDICT()["blocks"]:
@@ -105,21 +105,32 @@ def _run(page: pymupdf.Page, turn: int) -> Content:
     return content
 
 
-def _take_pictures(sheet: Any, page_rect: Rect) -> list[Picture]:
-    """Lists the pictures and moves them off the page, or `extractDICT` would encode each one as a PNG."""
-    pictures = []
-    block, order = sheet.m_internal.first_block, 0
+def _take_pictures(sheet: Any, content: Content) -> None:
+    block, before, order = sheet.m_internal.first_block, [], 0
     while block:
         if block.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
-            box = block.bbox
-            image = mupdf.FzStextBlock(block).i_image()
-            facts = image.m_internal
-            opaque = not (facts.mask or facts.imagemask or facts.use_colorkey)
-            rect = intersection((box.x0, box.y0, box.x1, box.y1), page_rect)
-            if area(rect):
-                dpi = 72 * (facts.w * facts.h / area((box.x0, box.y0, box.x1, box.y1))) ** 0.5
-                is_detailed = dpi >= _COARSEST_DPI or max(facts.w, facts.h) >= _POSTER_PIXELS
-                pictures.append(Picture(order, rect, dpi, is_detailed, opaque, image))
-            box.x0 = box.x1 = -1
-        block, order = block.next, order + 1
-    return pictures
+            # `extractDICT` numbers the blocks that touch the page, and a picture falls between two of them.
+            order += sum(area(intersection(_rect(other.bbox), content.rect)) > 0 for other in before)
+            before.clear()
+            _take_picture(block, order - 0.5, content)
+        else:
+            before.append(block)
+        block = block.next
+
+
+def _rect(box: Any) -> Rect:
+    return box.x0, box.y0, box.x1, box.y1
+
+
+def _take_picture(block: Any, order: float, content: Content) -> None:
+    """Notes the picture and moves it off the page, or `extractDICT` would encode it as a PNG."""
+    box = block.bbox
+    whole = _rect(box)
+    box.x0 = box.x1 = -1
+    if area(rect := intersection(whole, content.rect)):
+        image = mupdf.FzStextBlock(block).i_image()
+        facts = image.m_internal
+        opaque = not (facts.mask or facts.imagemask or facts.use_colorkey)
+        dpi = 72 * (facts.w * facts.h / area(whole)) ** 0.5
+        is_detailed = dpi >= _COARSEST_DPI or max(facts.w, facts.h) >= _POSTER_PIXELS
+        content.pictures.append(Picture(order, rect, dpi, is_detailed, opaque, image))

@@ -7,7 +7,7 @@ import pymupdf
 from veredas_desktop.corpus.readers.base import ReadOptions
 from veredas_desktop.corpus.readers.pdf.attachments import embedded_files
 from veredas_desktop.corpus.readers.pdf.figures import RegionScanner
-from veredas_desktop.corpus.readers.pdf.opening import MUPDF_ERRORS, open_pdf
+from veredas_desktop.corpus.readers.pdf.opening import open_pdf
 from veredas_desktop.corpus.readers.pdf.page import start_page
 from veredas_desktop.corpus.readers.scanning import (
     OcrQueue,
@@ -31,5 +31,6 @@ def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
 def _start_or_report(document: pymupdf.Document, index: int, scanner: RegionScanner) -> PendingPage:
     try:
         return start_page(document[index], scanner)
-    except (*MUPDF_ERRORS, IndexError):
+    except Exception:
+        # Whatever is wrong with one page, the others are still worth reading.
         return damaged_page(index + 1)

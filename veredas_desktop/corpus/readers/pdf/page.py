@@ -1,5 +1,8 @@
 """Decides how a page is read: from its text layer, by OCR, or region by region."""
 
+import re
+from operator import attrgetter
+
 import pymupdf
 
 from veredas_desktop.corpus.layout.drafts import Draft
@@ -8,16 +11,25 @@ from veredas_desktop.corpus.layout.shapes import Fragment, Line, Passage, Token,
 from veredas_desktop.corpus.readers.pdf.annotations import Markup, take_markup
 from veredas_desktop.corpus.readers.pdf.content import Content, page_content
 from veredas_desktop.corpus.readers.pdf.figures import RegionScanner
-from veredas_desktop.corpus.readers.pdf.garbling import is_garbled, is_sliced
-from veredas_desktop.corpus.readers.pdf.regions import Region, outline_regions, picture_regions
+from veredas_desktop.corpus.readers.pdf.garbling import garbled_runs
+from veredas_desktop.corpus.readers.pdf.regions import (
+    Region,
+    outline_regions,
+    picture_regions,
+    regions_around,
+)
 from veredas_desktop.corpus.readers.pdf.rules import ruled_grids
+from veredas_desktop.corpus.readers.pdf.slices import is_sliced, mended
 from veredas_desktop.corpus.readers.pdf.visibility import flag_unseen
 from veredas_desktop.corpus.readers.pdf.words import Run, text_runs
 from veredas_desktop.corpus.readers.scanning import PendingPage
 from veredas_desktop.domain.pages import WordFlag
 
+_UNKNOWN_IN_WORD = re.compile(r"\ufffd(?:\S|(?<=\S.))")
 _SCAN_SHARE = 0.6
 _MARGIN = 0.12
+# With more, the whole page goes to OCR, so that its tables and its order are read as one.
+_GARBLED_SHARE = 0.15
 
 
 def start_page(page: pymupdf.Page, scanner: RegionScanner) -> PendingPage:
@@ -26,31 +38,42 @@ def start_page(page: pymupdf.Page, scanner: RegionScanner) -> PendingPage:
     if content.incomplete:
         draft.unread = True
         draft.warnings.append("damaged_page")
-    runs = text_runs(content)
-    flag_unseen(content, runs)
+    runs, garbled = _sound_runs(content)
     markup = (
         take_markup(content, runs) if page.first_annot or page.first_widget else Markup([], [], [], False)
     )
-    seen = [run for run in runs if not (run.tokens[0].flags and run.tokens[-1].flags)]
-    if is_garbled(seen) or is_sliced(seen):
-        draft.warnings.append("garbled_text_layer")
-        _set_text(draft, content, [], markup._replace(fields=[]))
-        return PendingPage(draft, [scanner.scan(content, Region(content.rect), [])])
-
     typed = [token for run in runs for token in run.tokens if not token.flags]
     typed += (token for lines in markup.fields for line in lines for token in line if not token.flags)
     regions = picture_regions(content, typed)
-    is_scan = _is_scan(content, regions, typed)
-    if is_scan:
-        regions = [Region(content.rect, tuple(content.pictures))]
-    layer = _take_layer(runs, regions) if content.pictures else []
+    whole = Region(content.rect, () if garbled else tuple(content.pictures))
+    is_scan = (bool(garbled) and not typed) or _is_scan(content, regions, typed)
+    layer = _take_layer(runs, [whole] if is_scan else regions) if content.pictures else []
     _set_text(draft, content, runs, markup)
+    if garbled:
+        draft.warnings.append("garbled_text_layer")
     if is_scan:
-        scans = [scanner.scan(content, regions[0], typed)]
+        scans = [scanner.scan(content, whole, typed)]
     else:
         regions += outline_regions(content) + [Region(rect) for rect in markup.stamps]
         scans = [scanner.figure(content, region, typed) for region in regions]
+        scans += (scanner.scan(content, region, typed) for region in regions_around(garbled, content))
     return PendingPage(draft, scans, Passage(arrange(layer), content.to_page) if layer else None)
+
+
+def _sound_runs(content: Content) -> tuple[list[Run], list[Run]]:
+    """The runs that can be believed, and those whose part of the page needs OCR instead."""
+    runs = text_runs(content)
+    if is_sliced(runs):
+        if (whole := mended(runs)) is None:
+            return [], runs
+        runs = whole
+    flag_unseen(content, runs)
+    garbled = garbled_runs([run for run in runs if not (run.tokens[0].flags and run.tokens[-1].flags)])
+    if not garbled:
+        return runs, []
+    if sum(len(run.tokens) for run in garbled) > _GARBLED_SHARE * len(content.words):
+        return [], runs
+    return [run for run in runs if run not in garbled], garbled
 
 
 def _is_scan(content: Content, regions: list[Region], typed: list[Token]) -> bool:
@@ -91,8 +114,11 @@ def _set_text(draft: Draft, content: Content, runs: list[Run], markup: Markup) -
     lines = arrange(fragments, ruled_grids(content)) if fragments else []
     # A watermark that crosses a table belongs to none of its cells.
     lines += (Line([run.tokens]) for run in runs if run.slanted)
-    if any(token.flags for line in lines for cell in line.cells for token in cell):
+    tokens = [token for line in lines for cell in line.cells for token in cell]
+    if any(map(attrgetter("flags"), tokens)):
         draft.warnings.append("hidden_text")
+    if _UNKNOWN_IN_WORD.search(" ".join(map(attrgetter("text"), tokens))):
+        draft.warnings.append("unknown_characters")
     if markup.comments:
         lines += (Line([comment]) for comment in markup.comments)
         draft.warnings.append("comments")

@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from veredas_desktop.corpus.layout.shapes import Rect, Token, area, enclosing, holds, intersection
+from veredas_desktop.corpus.layout.shapes import Rect, Token, area, bounds, enclosing, holds, intersection
 from veredas_desktop.corpus.readers.pdf.content import Content, Picture
+from veredas_desktop.corpus.readers.pdf.words import Run
 
 # In points. A smaller picture is a logo, a signature or an icon.
 _NARROWEST, _LOWEST, _SMALLEST_AREA = 60, 9, 2_500
@@ -16,7 +17,7 @@ _BACKDROP_SHARE = 0.12
 
 
 class Region(NamedTuple):
-    """With no pictures, it is made of drawn outlines."""
+    """With no pictures, it is made of drawn shapes, and any resolution suits it."""
 
     rect: Rect
     pictures: tuple[Picture, ...] = ()
@@ -60,6 +61,13 @@ def outline_regions(content: Content) -> list[Region]:
                     1.5 * (y1 - y0),
                 )
     return [r for r in regions if r.letters >= _FEWEST_OUTLINES and _could_hold_writing(r.rect, content.rect)]
+
+
+def regions_around(runs: list[Run], content: Content) -> list[Region]:
+    regions: list[Region] = []
+    for run in runs:
+        _add(regions, Region(intersection(_grown(bounds(run.tokens), 3), content.rect)), 30)
+    return regions
 
 
 def _add(regions: list[Region], new: Region, reach: float) -> None:

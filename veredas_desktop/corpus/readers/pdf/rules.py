@@ -8,10 +8,11 @@ from veredas_desktop.corpus.layout.grids import Grid, Rule, find_grids
 from veredas_desktop.corpus.layout.shapes import Affine, Rect
 from veredas_desktop.corpus.readers.pdf.content import Content
 
+_WHITE = 0xFFFFFF
 # In points.
 _THICKEST = 3.5
 _TOLERANCE = 3.0
-_SHORTEST_OUTLINE = 12
+_NARROWEST_OUTLINE = 30
 _SMALLEST_CELL = 7
 
 
@@ -34,7 +35,12 @@ def _shaded_cells(content: Content) -> Iterator[Rect]:
     rows = defaultdict(set)
     for vector in content.vectors:
         x0, y0, x1, y1 = rect = vector["bbox"]
-        if y1 - y0 > _SMALLEST_CELL < x1 - x0 and vector["isrect"] and not vector["stroked"]:
+        if (
+            y1 - y0 > _SMALLEST_CELL < x1 - x0
+            and vector["isrect"]
+            and not vector["stroked"]
+            and vector["color"] != _WHITE
+        ):
             rows[round(y0), round(y1)].add(rect)
     layouts = defaultdict(list)
     for cells in map(sorted, rows.values()):
@@ -59,8 +65,8 @@ def _strokes(content: Content) -> Iterator[Rect]:
             yield rect
         elif vector["isrect"]:
             yield from _sides(rect)
-        elif x1 - x0 > _SHORTEST_OUTLINE:
-            has_polylines = True
+        elif not has_polylines and x1 - x0 > _NARROWEST_OUTLINE:
+            has_polylines = any(x0 < word[0] < x1 and y0 < word[3] < y1 for word in content.words)
     yield from (picture.rect for picture in content.pictures)
     if has_polylines:
         yield from _path_segments(content)

@@ -19,7 +19,11 @@ _SYMBOL_TABLE = {
 _WINGDINGS = dict(zip("ûüýþ¨oxl§Ø", "✗✓☒☑☐☐☒•▪➢", strict=True))
 _WINGDINGS_TABLE = {base + ord(code): sign for code, sign in _WINGDINGS.items() for base in (0, _PRIVATE)}
 # Fonts lose their names when embedded, and these codes still mean the same in nearly every such file.
-_UNNAMED_TABLE = {_PRIVATE + ord(code): _SYMBOL[code] for code in "m£³·"} | {0xF0B0: "°", 0xF0B1: "±"}
+_UNNAMED_TABLE = {_PRIVATE + ord(code): _SYMBOL[code] for code in "m£³·"} | {
+    0xF020: "",
+    0xF0B0: "°",
+    0xF0B1: "±",
+}
 
 _SYMBOL_FONT = re.compile(r"(\w{6}\+)?(Symbol(MT|PS|Std)?|StandardSym\w*)([-,]\w+)?", re.IGNORECASE)
 

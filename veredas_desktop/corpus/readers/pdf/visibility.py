@@ -23,7 +23,7 @@ _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPP
 # On a scale of 255.
 _LEAST_CONTRAST, _FAINTEST_ALPHA = 20, 12
 # In points.
-_SMALLEST_PRINT = 2.0
+_SMALLEST_PRINT, _BAND = 2.0, 8
 _DPI, _MAX_PIXELS = 110, 8_000_000
 
 
@@ -36,7 +36,7 @@ class _Doubt(Enum):
 
 
 class _Fill(NamedTuple):
-    order: int
+    order: float
     rect: Rect
     # None for a picture.
     shade: int | None
@@ -74,7 +74,7 @@ def flag_unseen(content: Content, runs: list[Run]) -> None:
 
 
 def _is_overtyped(token: Token, own: Run, runs: list[Run], doubted: set[int]) -> bool:
-    """Whether the ink in the word's box is another word's, as when a value is whited out and retyped."""
+    """Whether the ink in its box is another word's, as when a value is whited out and retyped."""
     return any(
         id(other) not in doubted
         and not other.flags
@@ -98,25 +98,33 @@ def _suspects(content: Content, runs: list[Run]) -> Iterator[tuple[Run, int, _Do
     fills = _fills(content)
     for run in runs:
         for span in run.spans:
-            doubts = _doubts(span, run.order, fills)
-            for index, token in enumerate(run.tokens if doubts else ()):
+            if not (doubts := _doubts(span, run.order, fills)):
+                continue
+            for index, token in enumerate(run.tokens):
                 if len(run.spans) == 1 or holds(span["bbox"], token):
                     doubt = next((doubt for rect, doubt in doubts if not rect or holds(rect, token)), None)
                     if doubt:
                         yield run, index, doubt
 
 
-def _fills(content: Content) -> list[_Fill]:
+def _fills(content: Content) -> dict[int, list[_Fill]]:
+    """What is painted solid, in order, for each horizontal band of the page."""
     # A coarse picture shows no writing of its own, so it counts as a plain tint.
     fills = [_Fill(p.order, p.rect, None if p.is_detailed else 255) for p in content.pictures if p.opaque]
     for vector in content.vectors:
         x0, y0, x1, y1 = rect = vector["bbox"]
         if y1 - y0 > 4 < x1 - x0 and not vector["stroked"] and vector["alpha"] > 230:
             fills.append(_Fill(vector["number"], rect, _shade(vector["color"])))
-    return fills
+    bands: dict[int, list[_Fill]] = {}
+    for fill in sorted(fills, key=lambda fill: fill.order):
+        for band in range(
+            int(max(fill.rect[1], 0) // _BAND), int(min(fill.rect[3], content.rect[3]) // _BAND) + 1
+        ):
+            bands.setdefault(band, []).append(fill)
+    return bands
 
 
-def _doubts(span: Span, order: int, fills: list[_Fill]) -> list[tuple[Rect | None, _Doubt]]:
+def _doubts(span: Span, order: int, fills: dict[int, list[_Fill]]) -> list[tuple[Rect | None, _Doubt]]:
     """Each reason to doubt the span, with the area where it applies if that is not everywhere."""
     x0, y0, x1, y1 = span["bbox"]
     # A Type 3 font's letters are drawings, which MuPDF may report as unpainted.
@@ -126,8 +134,8 @@ def _doubts(span: Span, order: int, fills: list[_Fill]) -> list[tuple[Rect | Non
         return [(None, _Doubt.TINY)]
     doubts: list[tuple[Rect | None, _Doubt]] = []
     shade, middle, background = _shade(span["color"]), (y0 + y1) / 2, 255
-    for painted, rect, fill_shade in fills:
-        if not (rect[1] < middle < rect[3] and rect[0] < x1 and x0 < rect[2]):
+    for painted, rect, fill_shade in fills.get(middle // _BAND, ()):
+        if not (rect[0] < x1 and x0 < rect[2] and rect[1] < middle < rect[3]):
             continue
         if painted > order:
             doubts.append((rect, _Doubt.UNDER_PICTURE if fill_shade is None else _Doubt.BLENDED))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from veredas_desktop.corpus.readers.pdf.content import Content
 
 Span = dict[str, Any]
 
+# The dots that lead to a page number, in a font that does not say what they are.
+UNKNOWN_LEADER = re.compile("\ufffd{8,}")
 # What PyMuPDF splits words on.
 _DELIMITERS = re.compile(r"[\x00-\x20\xa0\u202a-\u202e]")
 _EXPONENT = re.compile(r"\s*\(?[-+−–]?\d*\)?\s*")
@@ -35,59 +37,69 @@ class Run(NamedTuple):
 
 
 def text_runs(content: Content) -> list[Run]:
-    lines = {block["number"]: block["lines"] for block in content.text_blocks}
     runs: list[Run] = []
-    for (order, _), group in groupby(content.words, itemgetter(5, 6)):
-        words = list(group)
-        line = _line_of(words, lines.get(order, []))
-        spans = [span for span in line["spans"] if not span["text"].isspace()] if line else []
-        if not line or not spans:
-            tokens = [Token(text, *word[:4]) for word in words if (text := clean(word[4]))]
-            upright = False
-        else:
-            upright = line["dir"][0] > 0.999
-            tokens = _tokens(words, spans, upright, runs[-1] if runs else None)
-        if tokens:
-            runs.append(
-                Run(order, tokens, spans, upright, line is not None and min(map(abs, line["dir"])) > 0.2)
-            )
+    for order, line, spans, words in _lines(content):
+        across, down = line["dir"]
+        upright = across > 0.999
+        if tokens := _tokens(words, spans, upright, runs[-1] if runs else None):
+            runs.append(Run(order, tokens, spans, upright, abs(across) > 0.2 < abs(down)))
     return runs
 
 
-def _line_of(words: list[Any], lines: list[dict[str, Any]]) -> dict[str, Any] | None:
-    """The words' line. Its index is lower than they say when lines before it lie off the page."""
-    x0, y0, x1, y1, _, _, index, _ = words[0]
-    x, y = (x0 + x1) / 2, (y0 + y1) / 2
-    for line in lines[index::-1]:
-        left, top, right, bottom = line["bbox"]
-        if left <= x <= right and top <= y <= bottom:
-            return line
-    return None
+def _lines(content: Content) -> Iterator[tuple[int, dict[str, Any], list[Span], list[Any]]]:
+    """Pairs each line's styles with its words. PyMuPDF lists both in one order, but numbers them differently."""
+    lines = ((block["number"], line) for block in content.text_blocks for line in block["lines"])
+    for _, group in groupby(content.words, itemgetter(5, 6)):
+        words = list(group)
+        for order, line in lines:
+            initial, spans = words[0][4][0], line["spans"]
+            if initial in spans[0]["text"] or any(initial in span["text"] for span in spans):
+                written = [span for span in spans if not span["text"].isspace()] if len(spans) > 1 else spans
+                yield order, line, written or spans, words
+                break
+        else:
+            raise ValueError("a word belongs to no line")
 
 
 def _tokens(words: list[Any], spans: list[Span], upright: bool, previous: Run | None) -> Fragment:
     body = spans[0] if len(spans) == 1 else max(spans, key=lambda span: (span["size"], len(span["text"])))
     before = previous.spans[-1] if previous and previous.upright else None
-    meanings = [
-        _meaning(span, neighbour if upright else None)
-        for span, neighbour in zip(spans, [before, *spans], strict=False)
-    ]
-    texts = [word[4] for word in words]
-    if any(meaning is not span["text"] for meaning, span in zip(meanings, spans, strict=True)):
-        texts = _respelled(texts, _DELIMITERS.sub("", "".join(meanings)))
-    if UNUSUAL.search("".join(texts)):
-        last = len(texts) - 1
-        texts = [clean(symbols.without_private_codes(t), ends_line=i == last) for i, t in enumerate(texts)]
-    if not upright:
-        return [Token(text, *word[:4]) for text, word in zip(texts, words, strict=True) if text]
+    meanings, changed = [], False
+    for span in spans:
+        meanings.append(_meaning(span, before if upright else None))
+        changed |= meanings[-1] is not span["text"]
+        before = span
+    line = "".join(meanings)
+    if changed:
+        words = _respelled(words, _DELIMITERS.sub("", line))
+    if UNUSUAL.search(line):
+        words = _cleaned(words, body["size"])
+    if not upright or not words:
+        return [Token(word[4], *word[:4]) for word in words]
     baseline, size = body["origin"][1], body["size"]
     top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
     if not (top < words[0][3] and words[0][1] < bottom) or size < 2:
         # Type 3 fonts have a scale of their own.
         top, bottom = words[0][1], words[0][3]
-    return [
-        Token(text, word[0], top, word[2], bottom) for text, word in zip(texts, words, strict=True) if text
-    ]
+    # This runs for every word of a corpus, and the constructor takes twice as long.
+    return [tuple.__new__(Token, (word[4], word[0], top, word[2], bottom, 100, 0)) for word in words]
+
+
+def _cleaned(words: list[Any], size: float) -> list[Any]:
+    result: list[Any] = []
+    after_ligature = False
+    for index, (x0, y0, x1, y1, raw, *_) in enumerate(words, 1):
+        text = clean(symbols.without_private_codes(raw), ends_line=index == len(words))
+        if x1 - x0 < 0.36 * size * len(raw):
+            text = UNKNOWN_LEADER.sub("...", text)
+        if after_ligature and abs(x0 - result[-1][2]) < 0.05 * size:
+            # Some typesetters follow a ligature with a space that takes no room.
+            x0, *_, start = result.pop()
+            text = start + text
+        if text:
+            result.append((x0, y0, x1, y1, text))
+        after_ligature = "\ufb00" <= raw[-1] <= "\ufb06"
+    return result
 
 
 def _meaning(span: Span, before: Span | None) -> str:
@@ -114,12 +126,8 @@ def _is_raised(span: Span, before: Span) -> bool:
     return lowest * size < rise < 0.8 * size and -0.5 * size < gap < 0.5 * size and span["size"] < 1.05 * size
 
 
-def _respelled(words: list[str], letters: str) -> list[str]:
-    return list(_cut(letters, words)) if len(letters) == sum(map(len, words)) else words
-
-
-def _cut(letters: str, like: list[str]) -> Iterator[str]:
-    start = 0
-    for word in like:
-        yield letters[start : start + len(word)]
-        start += len(word)
+def _respelled(words: list[Any], letters: str) -> list[Any]:
+    ends = list(accumulate(len(word[4]) for word in words))
+    if ends[-1] != len(letters):
+        return words
+    return [(*word[:4], letters[end - len(word[4]) : end]) for word, end in zip(words, ends, strict=True)]
