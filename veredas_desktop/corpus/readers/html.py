@@ -27,7 +27,6 @@ _CHARSET = re.compile(rb"""(?:charset|<\?xml[^>]*encoding)\s*=\s*["']?([\w-]+)""
 _HIDDEN = re.compile(r"display:none|visibility:hidden|(?:^|;)opacity:0(?:\.0+)?(?:[;!]|$)")
 _TINY = re.compile(r"(?:^|;)font-size:(?:0[a-z%]*|[01](?:\.\d+)?p[xt])(?:[;!]|$)")
 _FONT = re.compile(r"(?:^|;)font-family:([^;,]+)")
-_RULE = re.compile(r"([^{}]*)\{([^{}]*)\}")
 _CONDITIONAL_RULES = re.compile(r"@media[^{}]*\{(?:[^{}]*+\{[^{}]*+\})*+\s*\}|/\*.*?\*/|<!--|-->", re.DOTALL)
 _MEANINGFUL = re.compile("display|visibility|line-through|super|symbol|counter-increment")
 
@@ -53,7 +52,8 @@ def _sheet_styles(tree: LexborHTMLParser) -> dict[int, str]:
     """The style sheets' declarations that hide, strike or raise text, by element."""
     styles: dict[int, str] = {}
     for sheet in tree.css("style"):
-        for selector, declarations in _RULE.findall(_CONDITIONAL_RULES.sub("", sheet.text())):
+        for rule in _CONDITIONAL_RULES.sub("", sheet.text()).split("}"):
+            selector, _, declarations = rule.partition("{")
             if _MEANINGFUL.search(declarations.lower()) and ":" not in selector:
                 with suppress(SelectolaxError):
                     for node in tree.css(selector.strip()):

@@ -75,6 +75,14 @@ def test_a_formula_with_a_saved_value_is_not_flagged_even_if_it_is_empty():
     assert (page.text, page.warnings) == ("2", ())
 
 
+def test_a_zero_saved_in_place_of_a_calculation_is_flagged():
+    parts = unzipped(with_rows("<row><c><f>1+1</f><v>0</v></c><c><v>0</v></c></row>"))
+    page = only_page(zipped(parts))
+    assert (page.text, page.warnings) == ("0 [=?] | 0", ("missing_value",))
+    parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace(b'fullCalcOnLoad="1"', b"")
+    assert lines(zipped(parts)) == ["0 | 0"]
+
+
 def test_whatever_is_hidden_is_read_and_marked():
     workbook = workbook_of(["visto", "coluna", 7], ["linha"])
     workbook.active.column_dimensions["B"].hidden = True

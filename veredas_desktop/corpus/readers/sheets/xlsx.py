@@ -50,6 +50,7 @@ class _Workbook:
         self._part = package.main_part()
         self._root = package.xml(self._part)
         self._from_1904 = attribute(self._root.find("{*}workbookPr"), "date1904") in _TRUE
+        self._awaits_calculation = attribute(self._root.find("{*}calcPr"), "fullCalcOnLoad") in _TRUE
         self._strings = [
             _rich_text(item)
             for part in package.linked(self._part, "sharedStrings")
@@ -104,7 +105,7 @@ class _Workbook:
             if len(cell):
                 style = self._styles.get(cell.get("s", "0"), _Style())
                 text = self._shown(cell, style.code)
-                if text == NO_VALUE:
+                if text.endswith(NO_VALUE):
                     sheet.warnings.add("missing_value")
                 sheet.put(row, column, struck(text) if style.is_struck else text)
 
@@ -121,6 +122,9 @@ class _Workbook:
             return show_text(self._strings[int(value)] if kind == "s" else _unescaped(value), code)
         if kind == "b":
             return show_boolean(value in _TRUE)
+        # Some writers save 0 for every formula, and ask Excel to calculate on opening.
+        if value == "0" and "f" in children and self._awaits_calculation:
+            return f"0 {NO_VALUE}"
         try:
             if kind == "d":
                 days = day_count(datetime.fromisoformat(value).replace(tzinfo=None))
