@@ -29,17 +29,32 @@ def insert_in_order(fragments: list[Fragment], new: list[Fragment]) -> None:
         return
     left, top, right, _ = enclosing(map(bounds, new))
     first = new[0][0]
+    height = first.y1 - first.y0
     beside, above = [], []
     for index, fragment in enumerate(fragments):
         x0, y0, x1, y1 = bounds(fragment)
         if len(new) == 1 and level(fragment[0], first):
             distance = max(left - x1, x0 - right)
-            if x0 < left or distance < 3 * (y1 - y0):
+            if x0 < left or distance < 3 * height:
                 beside.append((distance, index + (x0 < left)))
         elif (y0 + y1) / 2 < top:
             above.append((x0 < right and x1 > left, y1, index + 1))
-    place = min(beside)[-1] if beside else max(above)[-1] if above else 0
+    place = max(above)[-1] if above else 0
+    if beside:
+        distance, next_to = min(beside)
+        neighbour = fragments[max(next_to - 1, 0)]
+        if distance < height:
+            place = next_to
+        elif not (
+            place and _is_prose(fragments[place - 1]) and fragments[place - 1][0].x0 > neighbour[-1].x1
+        ):
+            # Prose beside prose opens a new column. Anything else goes on with the line.
+            place = len(fragments) if _is_prose(neighbour) and _is_prose(new[0]) else next_to
     fragments[place:place] = new
+
+
+def _is_prose(fragment: Fragment) -> bool:
+    return len(fragment) >= 5
 
 
 def _continues(line: Fragment, fragment: Fragment) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from veredas_desktop.corpus.layout.grids import Grid, GridCell
+from veredas_desktop.corpus.layout.grids import Grid, GridCell, Rule
 from veredas_desktop.corpus.layout.lines import insert_in_order
 from veredas_desktop.corpus.layout.shapes import Fragment, Rect, area, enclosing
 from veredas_desktop.corpus.ocr import tesseract
@@ -48,13 +48,17 @@ def _padded(writing: Rect, cell: Rect, letter_height: float) -> Rect:
     )
 
 
-def read_with_tesseract(gray: Gray, cells: list[list[Rect]]) -> list[Fragment]:
+def read_with_tesseract(gray: Gray, cells: list[list[Rect]], dividers: list[Rule]) -> list[Fragment]:
     rects = [rect for table in cells for rect in table]
     blocks = tesseract.read_blocks([np.pad(crop(gray, rect), _BORDER, constant_values=255) for rect in rects])
     in_cell = {rect: _moved(lines, rect) for rect, lines in zip(rects, blocks, strict=True)}
     rest = gray.copy()
     for rect in rects:
         crop(rest, rect)[:] = 255
+    for x, top, bottom in dividers:
+        # Tesseract needs them to keep close columns apart. One that crosses the writing is a scanner's streak.
+        if (crop(rest, (x - 8, top, x + 9, bottom)).min(axis=1) < 128).mean() < 0.03:
+            crop(rest, (x - 1, top, x + 2, bottom))[:] = 0
     fragments = tesseract.read_page(rest)
     if not fragments and not rects:
         # Its search for columns gives up on a page with only a word or two.

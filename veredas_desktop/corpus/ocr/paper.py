@@ -51,7 +51,7 @@ def _with_dark_bands_inverted(gray: Gray, dpi: float) -> Gray:
     result = gray
     for outline in cv2.findContours(dark, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         sides = cv2.minAreaRect(outline)[1]
-        if min(sides) < 11 or max(sides) < 40:
+        if min(sides) < 11 or max(sides) < 40 or cv2.contourArea(outline) < 0.85 * sides[0] * sides[1]:
             continue
         hull = cv2.convexHull(outline)
         inside = cv2.fillConvexPoly(np.zeros_like(small), hull, 1).view(np.bool_)

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import re
 import threading
+import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,9 +21,15 @@ from veredas_desktop.domain.pages import WordFlag
 # The detector's cost grows with the pixels, and it finds letters of this height well.
 _DETECTED_LETTER_HEIGHT = 9
 _MAX_DETECTED_PIXELS = 4_000_000
+# The detector's boxes take in the tails of the lines above and below.
+_TIGHTNESS = 0.85
 # The recogniser knows Chinese too, and sees it in signatures and stamps.
 _FOREIGN = re.compile(r"[\u2e80-\uffff]")
-_WIDE_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("μ"): ord("µ")}
+# Likewise it writes full-width signs, and takes a speck for a Polish or Baltic accent.
+_PLAIN_FORMS = {
+    code: unicodedata.normalize("NFKD", chr(code))[0]
+    for code in (*range(0x100, 0x180), *range(0xFF01, 0xFF5F))
+} | {ord("μ"): "µ", ord("ł"): "l"}
 
 _loading = threading.Lock()
 
@@ -48,7 +55,7 @@ class Strip(NamedTuple):
             self.x1 - self.x0, token.x1 - token.x0
         ):
             return False
-        return abs((token.y0 + token.y1) / 2 - self.middle((token.x0 + token.x1) / 2)) < 0.4 * self.height
+        return abs((token.y0 + token.y1) / 2 - self.middle((token.x0 + token.x1) / 2)) < 0.45 * self.height
 
 
 def available() -> bool:
@@ -108,7 +115,9 @@ def find_lines(gray: Gray, letter_height: float) -> list[Strip]:
     for a, b, c, d in [] if corners is None else corners / scale:
         (x0, y0), (x1, y1) = ((a + d) / 2).tolist(), ((b + c) / 2).tolist()
         if abs(y1 - y0) < 0.5 * (x1 - x0):
-            strips.append(Strip(x0, x1, y0, float(d[1] - a[1] + c[1] - b[1]) / 2, (y1 - y0) / (x1 - x0)))
+            strips.append(
+                Strip(x0, x1, y0, _TIGHTNESS * float(d[1] - a[1] + c[1] - b[1]) / 2, (y1 - y0) / (x1 - x0))
+            )
     return strips
 
 
@@ -127,7 +136,7 @@ def read_line(gray: Gray, strip: Strip) -> Fragment:
         result = recogniser(TextRecInput(cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR), return_word_box=True))
     except Exception as error:
         raise EngineFailure from error
-    text, detail = result.txts[0].translate(_WIDE_FORMS), result.word_results[0]
+    text, detail = result.txts[0].translate(_PLAIN_FORMS), result.word_results[0]
     # The model's output column for each character but the spaces.
     columns = [column for word in detail.word_cols for column in word]
     tokens, done = [], 0
@@ -136,7 +145,7 @@ def read_line(gray: Gray, strip: Strip) -> Fragment:
         x0, x1 = (
             strip.x0 + size[0] * column / detail.line_txt_len for column in (own[0] - 0.7, own[-1] + 1.7)
         )
-        y, reach = strip.middle((x0 + x1) / 2), 0.38 * strip.height
+        y, reach = strip.middle((x0 + x1) / 2), 0.42 * strip.height
         confidence = round(100 * min(detail.confs[word.start() : word.end()]))
         if letters := clean(_FOREIGN.sub("", word[0])):
             tokens.append(Token(letters, x0, y - reach, x1, y + reach, confidence, WordFlag.OCR))

@@ -95,13 +95,14 @@ def _right_way_up(white: Gray, ink: Ink, dpi: float) -> _Attempt:
 
 def _first_reading(page: Straightened, letter_inches: float) -> _Attempt:
     letter_height = (letter_inches or 0.08) * page.dpi
-    grids = remove_rules(page.gray, letter_height)
+    grids, dividers = remove_rules(page.gray, letter_height)
     remove_specks(page.gray, letter_height)
     ink = find_ink(page.gray, page.dpi, upright=True)
     cells = written_cells(ink, grids, letter_height)
     if tesseract.available():
         try:
-            return _Attempt(page, ink, letter_height, grids, cells, read_with_tesseract(page.gray, cells))
+            lines = read_with_tesseract(page.gray, cells, dividers)
+            return _Attempt(page, ink, letter_height, grids, cells, lines)
         except EngineFailure:
             if not rapid.available():
                 raise

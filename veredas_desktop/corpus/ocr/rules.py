@@ -9,12 +9,13 @@ from veredas_desktop.corpus.ocr.paper import Gray, as_gray, crop, kernel
 
 # In letter heights.
 _SHORTEST_ACROSS, _SHORTEST_DOWN, _SURE_DOWN = 4, 1.8, 8
+_SHORTEST_DIVIDER = 20
 _THICKEST = 0.55
 _TOLERANCE = 0.7
 
 
-def remove_rules(gray: Gray, letter_height: float) -> list[Grid]:
-    """Wipes the rules from `gray`, and gives the grids that they made."""
+def remove_rules(gray: Gray, letter_height: float) -> tuple[list[Grid], list[Rule]]:
+    """Wipes the rules from `gray`. Gives the grids that they made, and those tall enough to part columns."""
     mask = ink_mask(gray)
     across, across_pixels = _long_strokes(mask, _SHORTEST_ACROSS * letter_height, letter_height)
     turned = as_gray(cv2.transpose(mask))
@@ -28,8 +29,9 @@ def remove_rules(gray: Gray, letter_height: float) -> list[Grid]:
             _wipe(gray.T, x, y, pixels)
     for x, y, pixels in across_pixels:
         _wipe(gray, x, y, pixels)
+    dividers = [rule for rule in kept if rule.end - rule.start > _SHORTEST_DIVIDER * letter_height]
     across, kept = _mended(across, mask, letter_height), _mended(kept, turned, letter_height)
-    return find_grids(across, kept, tolerance, worn=True)
+    return find_grids(across, kept, tolerance, worn=True), dividers
 
 
 def _long_strokes(

@@ -49,7 +49,7 @@ def without_noise(lines: list[Fragment], letter_height: float) -> list[Fragment]
 
 
 def margins_apart(lines: list[Fragment], letter_height: float) -> list[Fragment]:
-    """A stamp beside a paragraph is read as the start of its lines. This sets such words before the paragraph."""
+    """A stamp beside a paragraph is read as the start of its lines. This sets it before the paragraph."""
     result: list[Fragment] = []
     paragraph: list[Fragment] = []
     for line in lines:

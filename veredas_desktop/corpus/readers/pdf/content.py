@@ -1,6 +1,7 @@
 """Runs a page through MuPDF once, and keeps its text, rules and pictures in the order of painting."""
 
 import hashlib
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ _FLAGS = (
     | pymupdf.TEXT_PRESERVE_IMAGES
     | pymupdf.TEXT_PRESERVE_LIGATURES
 )
+# MuPDF only warns of these, and then shows the page without what it lost.
+_LOSS = re.compile("read error|zlib error|content stream|premature end|truncated")
 # The clockwise turn that makes text of each direction run from left to right.
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 # No letter survives in a coarser picture, unless it is a poster.
@@ -91,9 +94,10 @@ def _run(page: pymupdf.Page, turn: int) -> Content:
     sheet = mupdf.FzStextPage(mupdf.FzRect(*content.rect))
     device = mupdf.fz_new_stext_device(sheet, mupdf.FzStextOptions(_FLAGS))
     cookie = mupdf.FzCookie()
+    pymupdf.TOOLS.mupdf_warnings(reset=True)
     mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(*matrix), cookie)
     mupdf.fz_close_device(device)
-    content.incomplete = cookie.m_internal.errors > 0
+    content.incomplete = cookie.m_internal.errors > 0 or bool(_LOSS.search(pymupdf.TOOLS.mupdf_warnings()))
     _take_pictures(sheet, content)
     text = pymupdf.TextPage(sheet)
     content.words = text.extractWORDS()
@@ -106,7 +110,8 @@ def _run(page: pymupdf.Page, turn: int) -> Content:
 
 
 def _take_pictures(sheet: Any, content: Content) -> None:
-    block, before, order = sheet.m_internal.first_block, [], 0
+    block, order = sheet.m_internal.first_block, 0
+    before: list[Any] = []
     while block:
         if block.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
             # `extractDICT` numbers the blocks that touch the page, and a picture falls between two of them.

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pymupdf
 
-from veredas_desktop.corpus.readers.base import ReadOptions
+from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable
 from veredas_desktop.corpus.readers.pdf.attachments import embedded_files
 from veredas_desktop.corpus.readers.pdf.figures import RegionScanner
 from veredas_desktop.corpus.readers.pdf.opening import open_pdf
@@ -16,13 +16,17 @@ from veredas_desktop.corpus.readers.scanning import (
     collect,
     damaged_page,
 )
-from veredas_desktop.domain.documents import Extraction
+from veredas_desktop.domain.documents import DocumentStatus, Extraction
+from veredas_desktop.domain.messages import message
 
 
 def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
     with open_pdf(data, options.password) as document, closing(OcrQueue(options)) as queue:
         total = document.page_count
         check_page_count(total)
+        if document.xref_get_key(document.pdf_catalog(), "NeedsRendering")[1] == "true":
+            # Its pages only ask for Adobe's viewer, which builds the real ones from XML.
+            raise Unreadable(DocumentStatus.UNSUPPORTED, message("reason.pdf_dynamic_form"))
         scanner = RegionScanner(queue)
         pending = (_start_or_report(document, index, scanner) for index in range(total))
         return collect("pdf", pending, total, options, embedded_files(document))

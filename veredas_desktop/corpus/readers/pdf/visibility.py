@@ -86,7 +86,7 @@ def _is_overtyped(token: Token, own: Run, runs: list[Run], doubted: set[int]) ->
 
 
 def _core(token: Token) -> Rect:
-    """The word less its edges, where a neighbour's ink or a cover's border may reach. A comma needs it all."""
+    """The word less its edges, where other ink may reach. A comma needs its whole box."""
     _, x0, y0, x1, y1, *_ = token
     if not any(map(str.isalnum, token.text)):
         return x0, y0, x1, y1

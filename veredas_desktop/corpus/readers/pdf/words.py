@@ -47,7 +47,7 @@ def text_runs(content: Content) -> list[Run]:
 
 
 def _lines(content: Content) -> Iterator[tuple[int, dict[str, Any], list[Span], list[Any]]]:
-    """Pairs each line's styles with its words. PyMuPDF lists both in one order, but numbers them differently."""
+    """Pairs each line's styles with its words. PyMuPDF lists both in one order, with unrelated numbers."""
     lines = ((block["number"], line) for block in content.text_blocks for line in block["lines"])
     for _, group in groupby(content.words, itemgetter(5, 6)):
         words = list(group)
