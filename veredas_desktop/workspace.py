@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from platformdirs import user_data_path
 
-from veredas_desktop.corpus import amending, corrections, loading, search
+from veredas_desktop.corpus import amending, corrections, loading, sample, search
 from veredas_desktop.corpus.pool import ReaderPool
 from veredas_desktop.corpus.viewing import PageDrawer
 from veredas_desktop.domain.documents import Document, LoadReport, SearchHit
@@ -69,6 +69,9 @@ class Workspace:
     ) -> LoadReport:
         with ReaderPool() as pool:
             return loading.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
+
+    def prepare_sample(self) -> Path:
+        return sample.prepare_sample(self._store)
 
     def loaded_folder(self) -> Path | None:
         return loading.loaded_folder(self._store)

@@ -95,9 +95,9 @@ def _ask(session: Session, workspace: "Workspace", plan: Plan, yes: bool, as_jso
     workspace.check_affordable(plan)
     if reader.endpoint:
         reader.check_ready()
-    if source := plan.chunks and reader.to_download:
-        sizes = {"download": words.size(source.download_size), "kept": words.size(source.converted_size)}
-        note(words("model.download_needed", model=source.name, **sizes))
+    source = reader.to_download if plan.chunks else None
+    if source:
+        note(source.download_notice(words))
     if not yes and not _confirmed(words("cli.go_ahead")):
         raise VeredasError("error.not_accepted")
     with session.long_work() as (on_progress, cancel):

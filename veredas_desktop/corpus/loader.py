@@ -75,7 +75,7 @@ class Loader:
             )
         else:
             if data is None:
-                reason = message("reason.over_size_limit", megabytes=limits.MAX_FILE_BYTES // 2**20)
+                reason = limits.file_too_large()
                 self._list(tree, file.path, save_failure(self._store, DocumentStatus.TOO_LARGE, reason))
             else:
                 self._visit(tree, file.path, self._store.originals.put(data), 0)

@@ -4,6 +4,7 @@ import datetime
 import re
 import tomllib
 from functools import cache
+from itertools import chain
 from pathlib import PurePosixPath
 
 from veredas_desktop.corpus.inflection import spellings
@@ -44,18 +45,21 @@ def propose_metadata(path: str, source: str, file_format: str, first_page: str) 
     site = source.partition("/")[0] if "/" in source else None
     name = PurePosixPath(path)
     folders = [part for part in reversed(name.parts[:-1]) if part != site]
-    clues = [name.stem, *folders[:1], first_page[:_OPENING_CHARS], *folders[1:]]
-    kind = next(filter(None, map(_type_in, clues)), "other")
+    # In the text, only a title counts: a sign that opens one of the first lines.
+    titles = (_type_in(line, opening=True) for line in first_page[:_OPENING_CHARS].split("\n"))
+    guesses = chain(map(_type_in, [name.stem, *folders[:1]]), titles, map(_type_in, folders[1:]))
+    kind = next(filter(None, guesses), "other")
     if kind == "lab_report" and file_format in _SHEET_FORMATS:
         kind = "lab_sheet"
     in_name = dates_in(_COMPACT_DATE.sub(r" \1-\2-\3 ", name.stem).replace("_", " "))
     return Metadata(site, kind, in_name[0].date if in_name else _own_date(first_page))
 
 
-def _type_in(clue: str) -> str | None:
+def _type_in(clue: str, *, opening: bool = False) -> str | None:
     """The type whose sign comes first, and of two that start together, the longer."""
     words = " ".join(folded_words(clue))
     matches = [(found, name) for name, sign in _type_patterns().items() if (found := sign.search(words))]
+    matches = [(found, name) for found, name in matches if not opening or found.start() == 0]
     return min(matches, key=lambda pair: (pair[0].start(), -pair[0].end()))[1] if matches else None
 
 

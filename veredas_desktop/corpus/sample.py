@@ -1,18 +1,31 @@
 """The fictional corpus that ships with the product."""
 
+from datetime import date
 from pathlib import Path
 
+from veredas_desktop.corpus.loading import loaded_folder
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.resources import resource
+from veredas_desktop.store import Store
+
+SAMPLE_QUESTION = "Quais são as condicionantes da licença de Serra Azul e seus prazos?"
+# The day on which the sample's story is set.
+SAMPLE_DATE = date(2026, 9, 30)
 
 
-def sample_folder() -> Path:
-    return resource("sample")
+def prepare_sample(store: Store) -> Path:
+    """Gives the workspace its own copy of the sample. A workspace with other documents is refused."""
+    folder = store.folder / "sample"
+    if loaded_folder(store) not in (None, folder.resolve()):
+        raise VeredasError("error.demo_needs_own_workspace", path=str(store.folder))
+    if loaded_folder(store) is None or not folder.exists():
+        write_sample(folder)
+    return folder
 
 
 def write_sample(folder: Path) -> int:
     """Never replaces a file with other content. Returns the number of files."""
-    source = sample_folder()
+    source = resource("sample")
     files = {
         folder / file.relative_to(source): file.read_bytes() for file in source.rglob("*") if file.is_file()
     }

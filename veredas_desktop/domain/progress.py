@@ -19,6 +19,8 @@ class Progress:
     done: float = 0
     total: float = 0
     run_id: str | None = None
+    # What was expected beforehand, for as long as there is no pace to go by.
+    seconds_left: float = 0
 
 
 OnProgress = Callable[[Progress], None]

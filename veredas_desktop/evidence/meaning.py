@@ -26,6 +26,8 @@ _PROTECTED = re.compile(
     # Comparisons.
     r"|(maior|menor|superior|inferior|anterior|posterior)(es)?|(maxim|minim)[oa]s?|mais|menos|acima|abaixo"
     r"|antes|apos|ate|more|less|above|below"
+    # Legal terms that are one letter from another: to ratify and to rectify, to grant and to defer.
+    r"|(r[ae]tific|d[ei]ferid|d[ei]ferim|infli[gj]|infrin[gj]|c[uo]mprim)\w+|manda[dt]os?"
 )
 # Nitrato is one letter from nitrito, and sulfato from sulfeto.
 _CHEMICAL_ENDING = re.compile(r"(.{3,})(?:[aie]t[oe]|[aei]n[oe]|ide|ol|al|il)s?")

@@ -46,6 +46,9 @@ def prompt_for(request: Request, text: str) -> Prompt:
     values = {"question": request.question, "as_of": str(request.as_of), "text": text.replace("<|", "< |")}
     return [
         {"role": "system", "content": _template("reader-system.txt").substitute()},
+        # Small models follow one worked example far better than they follow the rules.
+        {"role": "user", "content": _template("reader-example-chunk.txt").substitute()},
+        {"role": "assistant", "content": _template("reader-example-reply.txt").substitute()},
         {"role": "user", "content": _template("reader-chunk.txt").substitute(values)},
     ]
 

@@ -1,5 +1,6 @@
 """Read: sends the chunks through the ledger, several at a time, and records what comes of each."""
 
+import time
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -51,6 +52,7 @@ class Reading:
         self._tally = Tally(plan)
         self._queue = deque(map(_Task, plan.chunks))
         self._done = 0
+        self._due = time.monotonic() + plan.seconds
         self._halt: tuple[RunStatus, Message] | None = None
         self._first_failure: Message | None = None
         self._ceiling_reached = False
@@ -178,4 +180,6 @@ class Reading:
     def _report(self, running: int) -> None:
         total = self._done + running + len(self._queue)
         activity = message("progress.reading", done=self._done, total=total)
-        self._on_progress(Progress(activity, self._done, total, self._recorder.run_id))
+        self._on_progress(
+            Progress(activity, self._done, total, self._recorder.run_id, self._due - time.monotonic())
+        )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from veredas_desktop.domain.language import Language
+
 
 @dataclass(frozen=True)
 class RemoteFile:
@@ -27,6 +29,10 @@ class ModelSource:
     @property
     def download_size(self) -> int:
         return sum(file.size for file in self.files)
+
+    def download_notice(self, words: Language) -> str:
+        sizes = {"download": words.size(self.download_size), "kept": words.size(self.converted_size)}
+        return words("model.download_needed", model=self.name, **sizes)
 
     @property
     def file_name(self) -> str:

@@ -1,0 +1,1 @@
+"""Putting a question, and seeing its cost before it runs."""

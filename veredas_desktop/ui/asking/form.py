@@ -1,0 +1,123 @@
+"""The question, its mode and its filters."""
+
+import re
+
+from PySide6.QtCore import QDate, Signal
+from PySide6.QtWidgets import QComboBox, QDateEdit, QLabel, QLineEdit, QRadioButton, QWidget
+
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.plans import Request
+from veredas_desktop.ui.asking.sites import SitePicker
+from veredas_desktop.ui.widgets import column, label, row
+
+# A comma inside a number, as in 0,05, separates nothing.
+_BETWEEN_TERMS = re.compile(r";|,(?!\d)|(?<!\d),")
+
+
+class QuestionForm(QWidget):
+    """Sites and terms follow the question until the reviewer edits them, and again for the next question."""
+
+    edited = Signal()
+
+    def __init__(self, words: Language) -> None:
+        super().__init__()
+        self._words = words
+        self._own_sites = self._own_terms = self._from_a_run = False
+        self.question = QLineEdit(placeholderText=words("question.placeholder"))
+        self.question.setAccessibleName(words("column.question"))
+        font = self.question.font()
+        font.setPointSizeF(font.pointSizeF() * 1.15)
+        self.question.setFont(font)
+        self.fixed, self.free = QRadioButton(words("mode.fixed")), QRadioButton(words("mode.free"))
+        self.fixed.setChecked(True)
+        self.fixed.setToolTip(words("mode.fixed_tip"))
+        self.free.setEnabled(False)
+        self.free.setToolTip(words("error.mode_unavailable"))
+        self.sites = SitePicker(words)
+        self.terms = QLineEdit(placeholderText=words("ask.no_filter"))
+        self.terms.setToolTip(words("question.terms_tip"))
+        self.pattern = QLineEdit(placeholderText=words("question.optional"))
+        self.pattern.setToolTip(words("question.pattern_tip"))
+        self.pattern.setMaximumWidth(170)
+        self.pages = QComboBox()
+        self.pages.setAccessibleName(words("column.pages"))
+        for near in (None, 0, 1, 2):
+            self._offer_near(near)
+        self.as_of = QDateEdit(QDate.currentDate())
+        self.as_of.setDisplayFormat("dd/MM/yyyy")
+        self.as_of.setCalendarPopup(True)
+
+        filters = row(
+            self.sites,
+            *self._labelled("ask.terms", self.terms),
+            *self._labelled("question.pattern", self.pattern),
+            self.pages,
+            *self._labelled("question.as_of", self.as_of),
+            grow=self.terms,
+        )
+        self.setLayout(column(row(self.question, self.fixed, self.free, grow=self.question), filters))
+        self.question.textEdited.connect(self._question_edited)
+        self.sites.picked.connect(self._sites_edited)
+        self.terms.textEdited.connect(self._terms_edited)
+        for signal in (self.pattern.textEdited, self.pages.activated, self.as_of.dateChanged):
+            signal.connect(lambda _: self.edited.emit())
+
+    def request(self) -> Request:
+        terms = tuple(filter(None, map(str.strip, _BETWEEN_TERMS.split(self.terms.text()))))
+        return Request(
+            question=self.question.text(),
+            sites=self.sites.sites if self._own_sites else None,
+            terms=terms if self._own_terms else None,
+            regex=self.pattern.text() or None,
+            near=self.pages.currentData(),
+            as_of=self.as_of.date().toPython(),
+        )
+
+    def show_proposals(self, request: Request) -> None:
+        if not self._own_sites:
+            self.sites.show_sites(request.sites or ())
+        if not self._own_terms:
+            self.terms.setText(", ".join(request.terms or ()))
+            self.terms.setCursorPosition(0)
+
+    def show_request(self, request: Request) -> None:
+        """Shows an earlier run's request as it was. It raises no `edited`."""
+        self.blockSignals(True)
+        self._own_sites = self._own_terms = False
+        self.question.setText(request.question)
+        self.question.setCursorPosition(0)
+        self.show_proposals(request)
+        self.pattern.setText(request.regex or "")
+        if request.near is not None and self.pages.findData(request.near) < 0:
+            self._offer_near(request.near)
+        self.pages.setCurrentIndex(0 if request.near is None else self.pages.findData(request.near))
+        self.as_of.setDate(QDate(*request.as_of.timetuple()[:3]) if request.as_of else QDate.currentDate())
+        self._own_sites, self._own_terms = request.sites is not None, request.terms is not None
+        self._from_a_run = True
+        self.blockSignals(False)
+
+    def _labelled(self, code: str, field: QWidget) -> tuple[QLabel, QWidget]:
+        caption = label(self._words(code))
+        caption.setBuddy(field)
+        caption.setIndent(6)
+        return caption, field
+
+    def _offer_near(self, near: int | None) -> None:
+        code = "whole_documents" if near is None else "hit_pages" if near == 0 else "near_pages"
+        self.pages.addItem(self._words(f"question.{code}", near=near), near)
+
+    def _question_edited(self, text: str) -> None:
+        # The last question's filter, left on a new one, would skip documents in silence.
+        if self._from_a_run or not text.strip():
+            self._own_sites = self._own_terms = self._from_a_run = False
+            self.pattern.clear()
+            self.pages.setCurrentIndex(0)
+        self.edited.emit()
+
+    def _sites_edited(self) -> None:
+        self._own_sites = True
+        self.edited.emit()
+
+    def _terms_edited(self) -> None:
+        self._own_terms = True
+        self.edited.emit()

@@ -1,0 +1,194 @@
+"""The question on top; below it, the plan while it is edited and the run once it is asked."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.wording import plan_headline, spent
+from veredas_desktop.models.embedded.catalogue import ModelSource
+from veredas_desktop.pipeline.planning import site_names
+from veredas_desktop.ui import dialogs
+from veredas_desktop.ui.asking.form import QuestionForm
+from veredas_desktop.ui.asking.preview import PlanPreview
+from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.review.view import RunView
+from veredas_desktop.ui.widgets import ElidedLabel, button, column, embolden, hint, row
+
+
+class QuestionView(QWidget):
+    """Ask is enabled only while the figures on screen are those of the plan that it would run."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, words = desk, desk.words
+        self._planning, self._listing = desk.lane(), desk.lane()
+        self.plan: Plan | None = None
+        self._to_download: ModelSource | None = None
+        self.form = QuestionForm(words)
+        self.figures = ElidedLabel(bold=True)
+        self.back_button = button(words("question.back"), self._back_to_run)
+        self.again_button = button(words("question.again"), self.replan)
+        self.ask_button = button(words("question.ask"), self.ask, "Ctrl+Return")
+        embolden(self.ask_button)
+        self.message = hint(words("question.empty"))
+        self.preview, self.run_view = PlanPreview(words), RunView(desk)
+        self.below = QStackedWidget()
+        for view in (self.message, self.preview, self.run_view):
+            self.below.addWidget(view)
+        rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
+        actions = row(self.figures, self.back_button, self.again_button, self.ask_button)
+        self.setLayout(column(self.form, actions, rule, self.below, grow=self.below, margin=8))
+
+        self._typed = QTimer(self, singleShot=True, interval=200)
+        self._typed.timeout.connect(self._work_out_plan)
+        self.form.edited.connect(self.replan)
+        self.form.question.returnPressed.connect(self.ask)
+        self.run_view.run_shown.connect(self._show_run_figures)
+        for changed in (desk.corpus_changed, desk.settings_changed):
+            changed.connect(self._world_changed)
+        desk.busy_changed.connect(lambda _: self._enable())
+        desk.progressed.connect(self._follow)
+        self._opening = False
+        self._followed: str | None = None
+        self._world_changed()
+
+    def propose(self, request: Request) -> None:
+        self.form.show_request(request)
+        self.replan()
+
+    def replan(self) -> None:
+        self._forget_plan()
+        self._opening = False
+        if self._showing_run:
+            self._show_message("")
+        self.figures.setEnabled(False)
+        self._typed.start()
+
+    def open_run(self, run_id: str) -> None:
+        self._forget_plan()
+        self._opening = True
+        self.figures.setText("")
+        self.run_view.open_run(run_id)
+        self._put_on_top(self.run_view)
+
+    def ask(self) -> None:
+        plan, words = self.plan, self._desk.words
+        if plan is None or not self.ask_button.isEnabled():
+            return
+        if self._to_download and plan.chunks:
+            notice = self._to_download.download_notice(words)
+            dialogs.confirm(self, words, notice, words("question.download"), lambda: self._start(plan))
+        else:
+            self._start(plan)
+
+    @property
+    def _showing_run(self) -> bool:
+        return self.below.currentWidget() is self.run_view
+
+    def _start(self, plan: Plan) -> None:
+        workspace = self._desk.workspace
+
+        def work(report: OnProgress, cancel: CancelToken) -> Run:
+            if plan.chunks:
+                workspace.fetch_model(on_progress=report, cancel=cancel)
+            return workspace.ask(plan, on_progress=report, cancel=cancel)
+
+        def ended() -> None:
+            self._desk.runs_changed.emit()
+            if not self._showing_run:
+                self.replan()
+
+        self._desk.start(work, lambda run: self._show_live(run.id), ended)
+
+    def _follow(self, progress: Progress) -> None:
+        if progress.run_id and progress.run_id != self._followed:
+            self._desk.runs_changed.emit()
+            self._show_live(progress.run_id)
+
+    def _show_live(self, run_id: str) -> None:
+        """Opens the run once. After that, the reviewer is free to look elsewhere while it goes on."""
+        if run_id != self._followed:
+            self._followed = run_id
+            self.open_run(run_id)
+
+    def _world_changed(self) -> None:
+        self._listing.replace(lambda _: self._desk.workspace.documents(), self._offer_sites)
+        if not self._showing_run:
+            self.replan()
+
+    def _offer_sites(self, documents: Sequence[Document]) -> None:
+        self.form.sites.offer(site_names(documents))
+
+    def _forget_plan(self) -> None:
+        self.plan = None
+        self._typed.stop()
+        self._planning.drop_latest()
+        self._enable()
+
+    def _work_out_plan(self) -> None:
+        request, workspace = self.form.request(), self._desk.workspace
+        if not request.question.strip():
+            self.form.show_proposals(request)
+            self._show_message(self._desk.words("question.empty"))
+            return
+        self._planning.replace(
+            lambda cancel: (workspace.plan(request, cancel=cancel), workspace.reader().to_download),
+            lambda result: self._show_plan(*result),
+            self._show_refusal,
+        )
+
+    def _show_plan(self, plan: Plan, to_download: ModelSource | None) -> None:
+        words = self._desk.words
+        self.plan, self._to_download = plan, to_download
+        self.form.show_proposals(plan.request)
+        selected = words("plan.selected", count=plan.documents, total=plan.coverage.in_scope)
+        self._set_figures(selected, plan_headline(plan, words), words.say(plan.destination.summary))
+        self.preview.show_plan(plan, to_download)
+        self._put_on_top(self.preview)
+
+    def _show_run_figures(self, run: Run) -> None:
+        if self._showing_run:
+            words, limit = self._desk.words, run.ceiling.limit
+            if self._opening:
+                self._opening = False
+                self.form.show_request(run.request)
+            status = f"{words(f'run_status.{run.status}')}, {words.moment(run.started)}"
+            figures = words("question.spent_of", spent=spent(run.spend, words), limit=spent(limit, words))
+            self._set_figures(status, figures)
+
+    def _show_refusal(self, error: VeredasError) -> None:
+        loading = self._desk.busy and error.message.code == "error.no_corpus"
+        self._show_message(
+            self._desk.words("question.loading") if loading else self._desk.words.say(error.message)
+        )
+
+    def _show_message(self, text: str) -> None:
+        self._set_figures()
+        self.message.setText(text)
+        self._put_on_top(self.message)
+
+    def _set_figures(self, *parts: str) -> None:
+        self.figures.setText(" · ".join(parts))
+        self.figures.setEnabled(True)
+
+    def _put_on_top(self, view: QWidget) -> None:
+        self.below.setCurrentWidget(view)
+        self._enable()
+
+    def _back_to_run(self) -> None:
+        if self.run_view.run_id:
+            self.open_run(self.run_view.run_id)
+
+    def _enable(self) -> None:
+        self.ask_button.setEnabled(
+            self.plan is not None and self.plan.destination.allowed and not self._desk.busy
+        )
+        self.ask_button.setVisible(not self._showing_run)
+        self.again_button.setVisible(self._showing_run)
+        self.back_button.setVisible(not self._showing_run and self.run_view.run_id is not None)

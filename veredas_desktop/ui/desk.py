@@ -1,0 +1,108 @@
+"""What every panel shares: the workspace, the language, the reviewer's name and the background threads."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from veredas_desktop.domain.errors import Cancelled, VeredasError
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.ui.jobs import Lane
+from veredas_desktop.workspace import Workspace
+
+T = TypeVar("T")
+_REPORT_SECONDS = 0.1
+
+
+class Desk(QObject):
+    failed = Signal(object)
+    announced = Signal(str)
+    progressed = Signal(object)
+    busy_changed = Signal(bool)
+    corpus_changed = Signal()
+    settings_changed = Signal()
+    runs_changed = Signal()
+    reviewer_changed = Signal(str)
+
+    def __init__(self, workspace: Workspace, words: Language, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workspace = workspace
+        self.words = words
+        preferences = user_config_path("veredas", appauthor=False) / "window.ini"
+        self._preferences = QSettings(str(preferences), QSettings.Format.IniFormat, self)
+        self._lanes: list[Lane] = []
+        self._long_work = self.lane()
+        self._running: CancelToken | None = None
+
+    @property
+    def reviewer(self) -> str:
+        return str(self._preferences.value("reviewer", ""))
+
+    def set_reviewer(self, name: str) -> None:
+        self._preferences.setValue("reviewer", name.strip())
+        self.reviewer_changed.emit(name.strip())
+
+    def lane(self) -> Lane:
+        self._lanes.append(Lane(self, self.failed.emit))
+        return self._lanes[-1]
+
+    @property
+    def busy(self) -> bool:
+        return self._running is not None
+
+    @property
+    def idle(self) -> bool:
+        return not any(lane.pending for lane in self._lanes)
+
+    def start(
+        self,
+        work: Callable[[OnProgress, CancelToken], T],
+        done: Callable[[T], None],
+        always: Callable[[], None],
+    ) -> None:
+        """Long work, of which there is one at a time: it shows in the status bar, where it can be stopped."""
+        last_report = (0.0, "")
+
+        def report(progress: Progress) -> None:
+            nonlocal last_report
+            if (
+                time.monotonic() - last_report[0] >= _REPORT_SECONDS
+                or progress.activity.code != last_report[1]
+            ):
+                last_report = (time.monotonic(), progress.activity.code)
+                self._long_work.post(lambda: self.progressed.emit(progress))
+
+        def end() -> None:
+            self._running = None
+            self.busy_changed.emit(False)
+            always()
+
+        def succeed(result: T) -> None:
+            end()
+            done(result)
+
+        def fail(error: VeredasError) -> None:
+            end()
+            if isinstance(error, Cancelled):
+                self.announced.emit(self.words.say(error.message))
+            else:
+                self.failed.emit(error)
+
+        if not self.busy:
+            self._running = self._long_work.submit(lambda cancel: work(report, cancel), succeed, fail)
+            self.busy_changed.emit(True)
+
+    def stop(self) -> None:
+        if self._running:
+            self._running.cancel()
+
+    def close(self) -> None:
+        for lane in self._lanes:
+            lane.cancel_all()
+        for lane in self._lanes:
+            lane.join()
+        self._preferences.sync()
+        self.workspace.close()

@@ -1,0 +1,1 @@
+"""A run: its findings, their evidence, its trajectory and its sign-off."""

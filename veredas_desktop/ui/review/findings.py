@@ -1,0 +1,103 @@
+"""The list of findings: three lines each, with the reviewer's mark and the machine's warnings kept apart."""
+
+from pathlib import PurePosixPath
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPalette
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.wording import decision_text, place_of
+from veredas_desktop.ui.tables import Column, Index, Table
+from veredas_desktop.ui.widgets import WARNING_MARK
+
+_VERDICT_MARKS = {None: "○", "confirm": "✓", "reject": "✗"}
+_PADDING = 5
+_GUTTER = 26
+
+
+class FindingList(Table[Finding]):
+    def __init__(self, words: Language) -> None:
+        def spoken(finding: Finding) -> str:
+            return (
+                f"{finding.statement}\n{source_of(finding, words)}\n{decision_text(finding.decision, words)}"
+            )
+
+        super().__init__(words("review.findings"), [Column("", spoken)], lambda finding: finding.id)
+        self.setHeaderHidden(True)
+        self.setItemDelegate(_FindingPainter(self, words))
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are shortcuts here, and must not also jump to another finding."""
+
+
+def source_of(finding: Finding, words: Language) -> str:
+    first = finding.citations[0] if finding.citations else None
+    parts = [PurePosixPath(first.path or "").name, place_of(first, words)] if first else []
+    confidences = [citation.confidence for citation in finding.citations if citation.confidence is not None]
+    parts += [words("review.ocr", confidence=min(confidences))] if confidences else []
+    return " · ".join(filter(None, parts))
+
+
+class _FindingPainter(QStyledItemDelegate):
+    def __init__(self, findings: FindingList, words: Language) -> None:
+        super().__init__(findings)
+        self._findings = findings
+        self._words = words
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, 3 * option.fontMetrics.height() + 2 * _PADDING)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        finding, words = self._findings.rows[index.row()], self._words
+        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        if selected:
+            painter.fillRect(option.rect, option.palette.highlight())
+        ink = option.palette.color(
+            QPalette.ColorRole.HighlightedText if selected else QPalette.ColorRole.Text
+        )
+        verdict = finding.decision.verdict if finding.decision else None
+        height = option.fontMetrics.height()
+        line = QRect(
+            option.rect.left() + _GUTTER,
+            option.rect.top() + _PADDING,
+            option.rect.width() - _GUTTER - 8,
+            height,
+        )
+        texts = [field.text for field in finding.fields if field.text] or [finding.statement]
+        strong = QFont(option.font)
+        strong.setBold(verdict is None)
+        strong.setStrikeOut(verdict == "reject")
+
+        painter.save()
+        painter.setPen(ink)
+        painter.drawText(
+            QRect(option.rect.left(), line.top(), _GUTTER, height),
+            Qt.AlignmentFlag.AlignCenter,
+            _VERDICT_MARKS[verdict],
+        )
+        _draw(painter, strong, line, texts[0])
+        _draw(
+            painter,
+            option.font,
+            line.translated(0, height),
+            " · ".join(texts[1:]) or words("review.no_value"),
+        )
+        notes = [f"{WARNING_MARK} {words('review.flagged')}"] if finding.flags else []
+        notes += [words(f"decision.{verdict}")] if verdict else []
+        note, last = " · ".join(notes), line.translated(0, 2 * height)
+        painter.drawText(last, Qt.AlignmentFlag.AlignRight, note)
+        painter.setOpacity(0.85 if selected else 0.65)
+        last.setWidth(last.width() - option.fontMetrics.horizontalAdvance(note) - 8)
+        _draw(painter, option.font, last, source_of(finding, words))
+        painter.restore()
+
+
+def _draw(painter: QPainter, font: QFont, area: QRect, text: str) -> None:
+    painter.setFont(font)
+    painter.drawText(
+        area,
+        Qt.AlignmentFlag.AlignLeft,
+        QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, area.width()),
+    )

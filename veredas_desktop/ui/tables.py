@@ -1,0 +1,139 @@
+"""A read-only table over a list of frozen records."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
+
+from veredas_desktop.domain.text import fold
+from veredas_desktop.ui.widgets import tooltip
+
+T = TypeVar("T")
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+
+
+@dataclass(frozen=True)
+class Column(Generic[T]):
+    """`width` is in characters; a column without one shares the room that is left."""
+
+    title: str
+    text: Callable[[T], str]
+    width: int | None = None
+    numeric: bool = False
+    order: Callable[[T], Any] | None = None
+    tip: Callable[[T], str] | None = None
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, columns: Sequence[Column[Any]], parent: QObject) -> None:
+        super().__init__(parent)
+        self.columns = columns
+        self.rows: list[Any] = []
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(self.columns[section])
+        return self.columns[section].title if role == Qt.ItemDataRole.DisplayRole else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        column, record = self.columns[index.column()], self.rows[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return column.text(record)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip((column.tip or column.text)(record))
+        return _alignment(column) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+
+def _alignment(column: Column[Any]) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column.numeric else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class Table(QTreeView, Generic[T]):
+    """Keeps its selection, by `key`, when its rows are replaced. `chosen` carries a record or None."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str, columns: Sequence[Column[T]], key: Callable[[T], object]) -> None:
+        super().__init__()
+        self._key = key
+        self._model = _Rows(columns, self)
+        self._replacing = False
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setAllColumnsShowFocus(True)
+        self.setAlternatingRowColors(True)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setSectionsClickable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(lambda *_: self.show_rows(self.rows))
+        for position, column in enumerate(columns):
+            if column.width is None:
+                header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
+            else:
+                metrics = self.fontMetrics()
+                widest = max(
+                    metrics.horizontalAdvance("0" * column.width), metrics.horizontalAdvance(column.title)
+                )
+                header.resizeSection(position, widest + 18)
+
+    @property
+    def rows(self) -> list[T]:
+        return self._model.rows
+
+    @property
+    def current(self) -> T | None:
+        return self.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None
+
+    @property
+    def selected(self) -> list[T]:
+        return [self.rows[index.row()] for index in self.selectionModel().selectedRows()]
+
+    def show_rows(self, rows: Sequence[T]) -> None:
+        before, scrolled = self.current, self.verticalScrollBar().value()
+        self._replacing = True
+        self._model.beginResetModel()
+        self._model.rows = self._sorted(rows)
+        self._model.endResetModel()
+        if before is not None:
+            self.choose(self._key(before))
+        self.verticalScrollBar().setValue(scrolled)
+        self._replacing = False
+        if self.current != before:
+            self.chosen.emit(self.current)
+
+    def choose(self, key: object) -> None:
+        position = next((at for at, record in enumerate(self.rows) if self._key(record) == key), None)
+        if position is not None:
+            self.setCurrentIndex(self._model.index(position, 0))
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if not self._replacing and current.row() != previous.row():
+            self.chosen.emit(self.current)
+
+    def _sorted(self, rows: Sequence[T]) -> list[T]:
+        section = self.header().sortIndicatorSection()
+        if not 0 <= section < len(self._model.columns):
+            return list(rows)
+        column = self._model.columns[section]
+        descending = self.header().sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
+        return sorted(
+            rows, key=column.order or (lambda record: fold(column.text(record))), reverse=descending
+        )

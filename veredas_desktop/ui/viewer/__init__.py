@@ -1,0 +1,1 @@
+"""Showing a stored page, with a place on it highlighted."""

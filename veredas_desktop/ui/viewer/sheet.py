@@ -1,0 +1,87 @@
+"""A sheet as a grid, with the cited cells highlighted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from veredas_desktop.domain.findings import Span
+from veredas_desktop.domain.pages import Page, column_letters
+from veredas_desktop.ui.tables import ROOT, Index
+from veredas_desktop.ui.widgets import ACCENT, tooltip
+
+_WIDEST_COLUMN = 260
+
+
+class Grid:
+    """Built off the window's thread, since a sheet may have a million cells."""
+
+    def __init__(self, page: Page | None = None, spans: Sequence[Span] = ()) -> None:
+        self.texts: dict[tuple[int, int], str] = {}
+        self.cited: dict[tuple[int, int], None] = {}
+        for cell in page.cells() if page else ():
+            assert page is not None
+            place = (cell.row - 1, cell.column - 1)
+            self.texts[place] = page.text[cell.start : cell.end]
+            if any(cell.start < span.end and cell.end > span.start for span in spans):
+                self.cited[place] = None
+        self.rows = max((row + 1 for row, _ in self.texts), default=0)
+        self.columns = max((column + 1 for _, column in self.texts), default=0)
+
+
+class _GridModel(QAbstractTableModel):
+    grid = Grid()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self.grid.rows
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self.grid.columns
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        return column_letters(section + 1) if orientation is Qt.Orientation.Horizontal else str(section + 1)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        place = (index.row(), index.column())
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.grid.texts.get(place)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(self.grid.texts.get(place, ""))
+        if place in self.grid.cited and role == Qt.ItemDataRole.BackgroundRole:
+            return QColor(ACCENT.red(), ACCENT.green(), ACCENT.blue(), 100)
+        if place in self.grid.cited and role == Qt.ItemDataRole.FontRole:
+            font = QFont()
+            font.setBold(True)
+            return font
+        return None
+
+
+class SheetView(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._model = _GridModel(self)
+        self.setModel(self._model)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.horizontalHeader().setResizeContentsPrecision(40)
+
+    @property
+    def grid(self) -> Grid:
+        return self._model.grid
+
+    def show_grid(self, grid: Grid) -> None:
+        self._model.beginResetModel()
+        self._model.grid = grid
+        self._model.endResetModel()
+        first = self._model.index(*next(iter(grid.cited), (0, 0)))
+        self.scrollTo(first, QAbstractItemView.ScrollHint.PositionAtCenter)
+        for column in range(min(grid.columns, 60)):
+            self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 12, 50), _WIDEST_COLUMN))
+        self.scrollTo(first, QAbstractItemView.ScrollHint.EnsureVisible)
