@@ -136,3 +136,17 @@ def test_a_number_that_the_engines_dispute_is_never_sure(monkeypatch):
 def test_a_word_that_only_one_engine_saw_is_kept(monkeypatch):
     words = settled(monkeypatch, [(1, "atende", 96)], [(0, "não", 60), (1, "atende", 90)])
     assert words == [("não", 60), ("atende", 96)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "word"),
+    [
+        ("Mensai", "Mensat", "Mensal"),
+        ("efluenle", "efluente", "efluente"),
+        ("ETEI", "ETEl", "ETEI"),
+        ("Xopotó", "Xopotô", "Xopotó"),
+        ("1ote", "l0te", "1ote"),
+    ],
+)
+def test_the_word_list_settles_ordinary_words_only(monkeypatch, first, second, word):
+    assert settled(monkeypatch, [(0, first, 80)], [(0, second, 80)])[0][0] == word

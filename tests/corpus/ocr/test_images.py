@@ -55,6 +55,7 @@ def test_each_frame_of_a_tiff_is_a_page():
     assert [page.text for page in read(tiff()).pages] == list(PROSE[:3])
 
 
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 @pytest.mark.parametrize("share", [0.5, 2 / 3, 0.9])
 def test_a_tiff_cut_short_keeps_its_first_page_and_says_so(share):
     data = tiff()

@@ -1,7 +1,7 @@
 import pymupdf
 import pytest
 
-from tests.support.pdfs import PROSE, new_page, read, write
+from tests.support.pdfs import PROSE, new_page, picture, read, scanned, write
 from veredas_desktop.corpus.readers import scanning
 from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable
 from veredas_desktop.corpus.readers.pdf import read_pdf
@@ -116,3 +116,10 @@ def test_a_page_is_drawn_at_the_width_asked_for(width):
 def test_a_page_that_cannot_be_drawn_says_why(file_format, number, width, words):
     with pytest.raises(VeredasError, match=words):
         render_page(three_pages().tobytes(), file_format, number, width)
+
+
+def test_a_scan_whose_picture_is_cut_short_is_not_taken_for_blank():
+    source = scanned(picture(write(new_page(height=300), at=(60, 200))))
+    document, xref = source.parent, source.get_images()[0][0]
+    document.update_stream(xref, document.xref_stream(xref)[:100_000])
+    assert read(source).pages[0].warnings[0] == "damaged_page"

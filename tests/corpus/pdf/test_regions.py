@@ -41,10 +41,8 @@ def remap(page, font, shift):
     pairs = "".join(f"<{code:02x}><{shift(code):04x}>" for code in range(33, 256))
     cmap = document.get_new_xref()
     document.update_object(cmap, "<<>>")
-    document.update_stream(
-        cmap,
-        f"begincmap 1 begincodespacerange <00><ff> endcodespacerange 223 beginbfchar {pairs} endbfchar endcmap".encode(),
-    )
+    ranges = "1 begincodespacerange <00><ff> endcodespacerange"
+    document.update_stream(cmap, f"begincmap {ranges} 223 beginbfchar {pairs} endbfchar endcmap".encode())
     document.xref_set_key(page.insert_font(font), "ToUnicode", f"{cmap} 0 R")
 
 

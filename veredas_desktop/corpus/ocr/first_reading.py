@@ -56,7 +56,7 @@ def read_with_tesseract(gray: Gray, cells: list[list[Rect]], dividers: list[Rule
     for rect in rects:
         crop(rest, rect)[:] = 255
     for x, top, bottom in dividers:
-        # Tesseract needs them to keep close columns apart. One that crosses the writing is a scanner's streak.
+        # Tesseract needs them to keep close columns apart. One that crosses writing is a streak.
         if (crop(rest, (x - 8, top, x + 9, bottom)).min(axis=1) < 128).mean() < 0.03:
             crop(rest, (x - 1, top, x + 2, bottom))[:] = 0
     fragments = tesseract.read_page(rest)

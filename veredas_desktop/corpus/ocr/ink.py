@@ -1,6 +1,6 @@
 """Finds the marks on white paper, and those among them that line up as writing does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ Boxes = NDArray[np.int32]
 
 # On paper made white, anything lighter is show-through or grain, and anything darker is surely ink.
 _PALEST_INK, _SURE_INK = 215, 150
+_PALEST_SMUDGE = 225
 _PROBES = np.linspace(0.03, 1.2, 20)
 
 
@@ -27,6 +28,7 @@ class Ink:
     sideways: bool
     # Latin letters share a baseline more often than a top. Negative when the bottom or the right is up.
     uprightness: float
+    smudges: Boxes = field(default_factory=lambda: np.zeros((0, 4), np.int32))
 
     @property
     def letter_height(self) -> float:
@@ -58,6 +60,23 @@ def remove_specks(white: Gray, letter_height: float) -> None:
         if not near[int(middles[speck, 1]) // step, int(middles[speck, 0]) // step]:
             x, y, width, height = stats[speck, :4].tolist()
             crop(white, (x - 1, y - 1, x + width + 1, y + height + 1))[:] = 255
+
+
+def find_smudges(white: Gray, mask: Gray, letter_height: float) -> Boxes:
+    """Pale blots in the shape of words: writing too faded or blurred to count as ink beside the rest."""
+    step = 3
+    pale = as_gray(cv2.blur(white, (step, step))[::step, ::step] < _PALEST_SMUDGE)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(
+        cv2.morphologyEx(pale, cv2.MORPH_OPEN, kernel(3, 3))
+    )
+    inked = np.bincount(np.ravel(labels).astype(np.intp), np.ravel(mask[::step, ::step] > 0), count)
+    width, height = (stats[:, 2:4] * step / letter_height).T
+    filled = stats[:, cv2.CC_STAT_AREA]
+    is_wordlike = (
+        (height > 0.6) & (height < 2.5) & (width > 1.5 * height) & (filled > 0.5 * stats[:, 2] * stats[:, 3])
+    )
+    found = stats[is_wordlike & (inked < 0.15 * filled)]
+    return np.asarray(np.hstack([found[:, :2], found[:, :2] + found[:, 2:4]]) * step, np.int32)
 
 
 def find_ink(white: Gray, dpi: float, *, upright: bool = False) -> Ink:

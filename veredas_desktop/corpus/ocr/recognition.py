@@ -8,7 +8,7 @@ from veredas_desktop.corpus.layout.shapes import Fragment, Rect, bounds, holds
 from veredas_desktop.corpus.ocr import rapid, tesseract
 from veredas_desktop.corpus.ocr.exponents import with_exponents
 from veredas_desktop.corpus.ocr.first_reading import read_with_tesseract, written_cells
-from veredas_desktop.corpus.ocr.ink import Ink, find_ink, remove_specks
+from veredas_desktop.corpus.ocr.ink import Ink, find_ink, find_smudges, remove_specks
 from veredas_desktop.corpus.ocr.paper import Gray, is_marked, is_mostly_paper, whitened
 from veredas_desktop.corpus.ocr.reading import EngineFailure, Outcome, Reading
 from veredas_desktop.corpus.ocr.rules import remove_rules
@@ -25,6 +25,8 @@ from veredas_desktop.corpus.ocr.trust import Account, account_for, margins_apart
 _RIGHT_WAY_UP, _CLEAN = 0.4, 0.85
 # In letters. Less is a stray mark on a page, or a logo in a figure.
 _LEAST_ON_A_PAGE, _LEAST_IN_A_FIGURE = 3, 8
+# A page with more ink than this and no rows of letters is static, which the engines take minutes over.
+_DENSEST_INK = 0.3
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ def read_picture(gray: Gray, dpi: float, *, figure: bool = False) -> Reading:
         return Reading(Outcome.BLANK)
     if not figure and len(ink.letters) < _LEAST_ON_A_PAGE and not is_marked(gray, dpi):
         return Reading(Outcome.BLANK)
+    if ink.mask.mean() > 255 * _DENSEST_INK and not _has_writing(ink):
+        return Reading(Outcome.ILLEGIBLE)
     if not tesseract.available() and not rapid.available():
         return Reading(Outcome.NO_ENGINE)
     try:
@@ -98,6 +102,7 @@ def _first_reading(page: Straightened, letter_inches: float) -> _Attempt:
     grids, dividers = remove_rules(page.gray, letter_height)
     remove_specks(page.gray, letter_height)
     ink = find_ink(page.gray, page.dpi, upright=True)
+    ink = replace(ink, smudges=find_smudges(page.gray, ink.mask, letter_height))
     cells = written_cells(ink, grids, letter_height)
     if tesseract.available():
         try:

@@ -10,6 +10,8 @@ from veredas_desktop.corpus.ocr.paper import Gray, as_gray, crop, kernel
 # In letter heights.
 _SHORTEST_ACROSS, _SHORTEST_DOWN, _SURE_DOWN = 4, 1.8, 8
 _SHORTEST_DIVIDER = 20
+# A merged cell makes a wider gap than this.
+_GAP_ACROSS = 3
 _THICKEST = 0.55
 _TOLERANCE = 0.7
 
@@ -22,15 +24,18 @@ def remove_rules(gray: Gray, letter_height: float) -> tuple[list[Grid], list[Rul
     down, down_pixels = _long_strokes(turned, _SHORTEST_DOWN * letter_height, letter_height)
     tolerance = _TOLERANCE * letter_height
     kept = []
+    wiped_across, wiped_down = np.zeros_like(mask), np.zeros_like(turned)
     for rule, (x, y, pixels) in zip(down, down_pixels, strict=True):
         # A short upright stroke that meets no other rule is a large letter's stem.
         if rule.end - rule.start > _SURE_DOWN * letter_height or _meets(rule, across, tolerance / 2):
             kept.append(rule)
-            _wipe(gray.T, x, y, pixels)
+            _mark(wiped_down, x, y, pixels)
     for x, y, pixels in across_pixels:
-        _wipe(gray, x, y, pixels)
+        _mark(wiped_across, x, y, pixels)
+    if across or kept:
+        _wipe(gray, mask, wiped_across, as_gray(cv2.transpose(wiped_down)), letter_height)
     dividers = [rule for rule in kept if rule.end - rule.start > _SHORTEST_DIVIDER * letter_height]
-    across, kept = _mended(across, mask, letter_height), _mended(kept, turned, letter_height)
+    across, kept = _mended(across, mask, letter_height, _GAP_ACROSS), _mended(kept, turned, letter_height, 1)
     return find_grids(across, kept, tolerance, worn=True), dividers
 
 
@@ -61,8 +66,8 @@ def _is_in_writing(mask: Gray, box: tuple[int, int, int, int], letter_height: fl
     return any(np.count_nonzero(side) > 0.3 * side.size for side in sides)
 
 
-def _mended(rules: list[Rule], mask: Gray, letter_height: float) -> list[Rule]:
-    """Adds the stretch between two pieces of one rule, where enough of it is left to show that it ran on."""
+def _mended(rules: list[Rule], mask: Gray, letter_height: float, gap: float) -> list[Rule]:
+    """Adds the stretch between two pieces of one rule, if it is short or enough of the rule is left in it."""
     bridges = []
     for at, _, end in rules:
         ahead = [other for other in rules if abs(other.at - at) < letter_height / 3 and other.start > end]
@@ -72,7 +77,7 @@ def _mended(rules: list[Rule], mask: Gray, letter_height: float) -> list[Rule]:
                 crop(mask, (end, at + low * letter_height, start, at + high * letter_height)).any(axis=0)
                 for low, high in ((-0.25, 0.25), (-0.8, -0.4), (0.4, 0.8))
             )
-            if on.mean() > 0.5 and (on & ~above & ~below).mean() > 0.2:
+            if start - end < gap * letter_height or (on.mean() > 0.5 and (on & ~above & ~below).mean() > 0.2):
                 bridges.append(Rule(at, end, start))
     return rules + bridges
 
@@ -85,5 +90,13 @@ def _meets(rule: Rule, crossing: list[Rule], tolerance: float) -> bool:
     )
 
 
-def _wipe(gray: Gray, x: int, y: int, pixels: Gray) -> None:
-    gray[y : y + pixels.shape[0], x : x + pixels.shape[1]][pixels > 0] = 255
+def _mark(wiped: Gray, x: int, y: int, pixels: Gray) -> None:
+    wiped[y : y + pixels.shape[0], x : x + pixels.shape[1]] |= pixels
+
+
+def _wipe(gray: Gray, mask: Gray, across: Gray, down: Gray, letter_height: float) -> None:
+    """Spares the strokes of letters that a rule runs through: they have ink on both its sides."""
+    letters = cv2.morphologyEx(mask & ~(across | down), cv2.MORPH_OPEN, kernel(3, 3))
+    reach = 0.55 * letter_height
+    for rules, bridge in ((across, kernel(1, reach)), (down, kernel(reach, 1))):
+        gray[(rules > 0) & (cv2.morphologyEx(letters, cv2.MORPH_CLOSE, bridge) == 0)] = 255

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, groupby
 
 from veredas_desktop.corpus.layout.lines import insert_in_order
-from veredas_desktop.corpus.layout.shapes import Fragment, Rect, area, bounds, intersection
+from veredas_desktop.corpus.layout.shapes import Fragment, Rect, Token, area, bounds, intersection
 from veredas_desktop.corpus.ocr import rapid
 from veredas_desktop.corpus.ocr.paper import Gray
 from veredas_desktop.corpus.ocr.settling import settled
@@ -43,27 +43,28 @@ def is_doubtful(line: Fragment, sure: int = SURE) -> bool:
 
 def reread_page(gray: Gray, lines: list[Fragment], letter_height: float) -> list[Fragment]:
     """Finds the page's lines afresh, and reads those that hold no word or a doubtful one."""
-    lines = [line.copy() for line in lines]
+    lines, unsettled = [line.copy() for line in lines], {token for line in lines for token in line}
     for strip in rapid.find_lines(gray, letter_height):
         known = [token for line in lines for token in line if strip.holds(token)]
         covered = sum(token.x1 - token.x0 for token in known) > 0.7 * (strip.x1 - strip.x0)
         if not covered or is_doubtful(known, _SURE_ON_A_POOR_PAGE) or suspect_stretches(known):
-            _merge(lines, rapid.read_line(gray, strip), strip)
+            _merge(lines, rapid.read_line(gray, strip), strip, unsettled)
     return [line for line in lines if line]
 
 
 def reread_boxes(gray: Gray, lines: list[Fragment], rects: list[Rect]) -> list[Fragment]:
     """Reads again each of a few single lines."""
-    lines = [line.copy() for line in lines]
+    lines, unsettled = [line.copy() for line in lines], {token for line in lines for token in line}
     for strip in map(rapid.Strip.over, rects):
-        _merge(lines, rapid.read_line(gray, strip), strip)
+        _merge(lines, rapid.read_line(gray, strip), strip, unsettled)
     return [line for line in lines if line]
 
 
-def _merge(lines: list[Fragment], second: Fragment, strip: rapid.Strip) -> None:
+def _merge(lines: list[Fragment], second: Fragment, strip: rapid.Strip, unsettled: set[Token]) -> None:
+    """A word is settled once: its box may reach into the next line's strip, where it would be voted out."""
     if not second:
         return
-    inside = [[token for token in line if strip.holds(token)] for line in lines]
+    inside = [[token for token in line if token in unsettled and strip.holds(token)] for line in lines]
     first = [token for tokens in sorted(filter(None, inside), key=bounds) for token in tokens]
     if not first:
         lines[:] = filter(None, lines)
@@ -72,6 +73,7 @@ def _merge(lines: list[Fragment], second: Fragment, strip: rapid.Strip) -> None:
         if sum(area(intersection(box, token[1:5])) for line in lines for token in line) < 0.6 * area(box):
             insert_in_order(lines, [second])
         return
+    unsettled.difference_update(first)
     chosen = max(range(len(lines)), key=lambda index: len(inside[index]))
     place = lines[chosen].index(inside[chosen][0])
     for line, tokens in zip(lines, inside, strict=True):

@@ -69,6 +69,15 @@ def _settle(first: Fragment, second: Fragment) -> Fragment:
     sureness, rival = sureness * min(len(one) / length, 1), rival * min(len(other) / length, 1)
     handicap = _HANDICAP_ON_CODES if digits[1] or (other.isupper() and len(other) < 6) else _HANDICAP_ON_WORDS
     winner, loser = (second, first) if rival - handicap > sureness else (first, second)
+    if (
+        any(digits)
+        and not all(digits)
+        and len(loser) == 1
+        and len(loser[0].text) > 5
+        and is_word(loser[0].text)
+    ):
+        # A blot on a long word, and not a number.
+        return _disputed(loser)
     if not any(digits):
         return _better_spelled(winner, loser)
     return _disputed(winner) if digits[0] != digits[1] and min(sureness, rival) >= _DISPUTED else winner

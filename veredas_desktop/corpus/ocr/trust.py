@@ -87,7 +87,8 @@ def account_for(ink: Ink, lines: list[Fragment]) -> Account:
     for token in sorted((token for line in lines for token in line), key=lambda token: token.confidence):
         x0, y0, x1, y1 = (max(0, int(value) // step) for value in token[1:5])
         states[y0 : y1 + 1, x0 : x1 + 1] = 2 if token.confidence >= SURE else 1
-    x, y = (centres(ink.letters) // step).astype(int).T
-    lengths = (ink.letters[:, 2] - ink.letters[:, 0]) / ink.letter_height
+    writing = np.vstack([ink.letters, ink.smudges])
+    x, y = (centres(writing) // step).astype(int).T
+    lengths = (writing[:, 2] - writing[:, 0]) / ink.letter_height
     missed, unsure, sure = np.bincount(states[y, x], lengths, 3).tolist()
     return Account(sure, unsure, missed)

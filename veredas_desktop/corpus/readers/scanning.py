@@ -37,6 +37,7 @@ class Scan(NamedTuple):
     to_page: Affine = Affine()
     turn: int = 0
     reduced: bool = False
+    damaged: bool = False
 
 
 @dataclass
@@ -115,7 +116,11 @@ def _finish(page: PendingPage) -> Draft:
         return draft
     origin = Origin.MIXED if _length(draft.passages) else Origin.OCR
     for scan in page.scans:
-        reading = scan.reading.result()
+        # Whatever went wrong with one picture, the other pages are still worth having.
+        reading = Reading(Outcome.FAILED) if scan.reading.exception() else scan.reading.result()
+        if scan.damaged:
+            draft.unread = True
+            draft.warnings.append("damaged_page")
         if reading.outcome is Outcome.NOT_WRITING:
             draft.warnings.append("picture_not_read")
         elif reading.outcome is not Outcome.BLANK:

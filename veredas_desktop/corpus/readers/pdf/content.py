@@ -1,7 +1,6 @@
 """Runs a page through MuPDF once, and keeps its text, rules and pictures in the order of painting."""
 
 import hashlib
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from veredas_desktop.corpus.layout.shapes import Affine, Rect, area, intersection
+from veredas_desktop.corpus.readers.pdf.opening import warned_of_loss
 
 _FLAGS = (
     pymupdf.TEXT_CLIP
@@ -17,8 +17,6 @@ _FLAGS = (
     | pymupdf.TEXT_PRESERVE_IMAGES
     | pymupdf.TEXT_PRESERVE_LIGATURES
 )
-# MuPDF only warns of these, and then shows the page without what it lost.
-_LOSS = re.compile("read error|zlib error|content stream|premature end|truncated")
 # The clockwise turn that makes text of each direction run from left to right.
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 # No letter survives in a coarser picture, unless it is a poster.
@@ -97,7 +95,7 @@ def _run(page: pymupdf.Page, turn: int) -> Content:
     pymupdf.TOOLS.mupdf_warnings(reset=True)
     mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(*matrix), cookie)
     mupdf.fz_close_device(device)
-    content.incomplete = cookie.m_internal.errors > 0 or bool(_LOSS.search(pymupdf.TOOLS.mupdf_warnings()))
+    content.incomplete = cookie.m_internal.errors > 0 or warned_of_loss(page)
     _take_pictures(sheet, content)
     text = pymupdf.TextPage(sheet)
     content.words = text.extractWORDS()

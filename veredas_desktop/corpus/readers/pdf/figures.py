@@ -5,6 +5,7 @@ from functools import partial
 
 from veredas_desktop.corpus.layout.shapes import Token, area, holds
 from veredas_desktop.corpus.readers.pdf.content import Content
+from veredas_desktop.corpus.readers.pdf.opening import warned_of_loss
 from veredas_desktop.corpus.readers.pdf.regions import Region
 from veredas_desktop.corpus.readers.scanning import MAX_OCR_PIXELS, OcrQueue, Scan
 
@@ -46,4 +47,10 @@ class RegionScanner:
                     255, drawing.box((token.x0 - 1, token.y0 - 1, token.x1 + 1, token.y1 + 1))
                 )
         read = partial(read_picture, np.asarray(drawing.image), max(dpi, _LOWEST_DPI), figure=figure)
-        return Scan(self._queue.submit(read), drawing.to_page, content.turn, reduced=dpi < wanted)
+        return Scan(
+            self._queue.submit(read),
+            drawing.to_page,
+            content.turn,
+            dpi < wanted,
+            warned_of_loss(content.page),
+        )

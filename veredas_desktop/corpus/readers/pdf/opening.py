@@ -1,5 +1,7 @@
 """Opens a PDF for reading or drawing."""
 
+import re
+
 import pymupdf
 
 from veredas_desktop.corpus.readers.base import Unreadable
@@ -11,6 +13,18 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
 
 MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
+
+_LOSS = re.compile(
+    "read error|content stream is not|padding truncated|cannot (load|decode) .*image", re.IGNORECASE
+)
+# Many sound files end their streams untidily, so this counts only in one that needed repair.
+_UNTIDY_END = re.compile("premature end|stream length", re.IGNORECASE)
+
+
+def warned_of_loss(page: pymupdf.Page) -> bool:
+    """Whether MuPDF left something out since it was last asked. It only warns, and shows what remains."""
+    warnings = pymupdf.TOOLS.mupdf_warnings(reset=True)
+    return bool(_LOSS.search(warnings) or (_UNTIDY_END.search(warnings) and page.parent.is_repaired))
 
 
 def open_pdf(data: bytes, password: str | None) -> pymupdf.Document:

@@ -35,7 +35,9 @@ _GARBLED_SHARE = 0.15
 def start_page(page: pymupdf.Page, scanner: RegionScanner) -> PendingPage:
     content = page_content(page)
     draft = Draft(page.number + 1, page.rect.width, page.rect.height, turn=content.turn)
-    if content.incomplete:
+    is_empty = not (content.words or content.pictures or content.vectors)
+    # In a file that was cut short, an empty page is far more likely lost than blank.
+    if content.incomplete or (is_empty and page.parent.is_repaired):
         draft.unread = True
         draft.warnings.append("damaged_page")
     runs, garbled = _sound_runs(content)

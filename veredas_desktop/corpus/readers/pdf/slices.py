@@ -7,16 +7,21 @@ from veredas_desktop.corpus.layout.shapes import Fragment, Token
 from veredas_desktop.corpus.readers.pdf.words import Run
 
 _FEWEST_CUTS = 3
+# In points: about a letter.
+_CUT_WIDTH = 12
 
 
 def is_sliced(runs: list[Run]) -> bool:
-    """The sign is a letter that both pieces draw, where the cut goes through it."""
-    cuts = 0
+    """The sign is a word cut in two, on several lines at the same place. Both pieces may draw one letter."""
+    cuts = []
     for row in _by_baseline(runs):
         for left, right in pairwise(sorted(row, key=lambda run: run.tokens[0].x0)) if len(row) > 1 else ():
             last, first = left.tokens[-1], right.tokens[0]
-            cuts += last.text[-1] == first.text[0] and _overlap(last, first) > 0.15 and first.x1 > last.x1
-    return cuts >= _FEWEST_CUTS
+            is_cut = _overlap(last, first) > -0.05 and first.x1 > last.x1 and left.order != right.order
+            if is_cut and (last.text[-1] + first.text[0]).isalpha():
+                cuts.append(first.x0)
+    cuts.sort()
+    return any(last - first < _CUT_WIDTH for first, last in zip(cuts, cuts[_FEWEST_CUTS - 1 :], strict=False))
 
 
 def mended(runs: list[Run]) -> list[Run] | None:
