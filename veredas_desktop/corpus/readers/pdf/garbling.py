@@ -25,7 +25,9 @@ def garbled_runs(runs: list[Run]) -> list[Run]:
     by_font = defaultdict(list)
     for run in runs:
         for span in run.spans:
-            by_font[span["font"]].append(span["text"])
+            # Unknown glyphs that are gone from the words were found to be a row of dots.
+            if "\ufffd" not in span["text"] or any("\ufffd" in token.text for token in run.tokens):
+                by_font[span["font"]].append(span["text"])
     alone = len(by_font) == 1
     bad = {
         font

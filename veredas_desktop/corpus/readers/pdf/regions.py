@@ -1,5 +1,6 @@
 """Finds the parts of a page whose writing, if any, is not in the text layer."""
 
+import math
 from collections import Counter
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ _NARROWEST, _LOWEST, _SMALLEST_AREA = 60, 9, 2_500
 _LETTERHEAD_SHARE, _LETTERHEAD_AREA = 0.14, 12_000
 _TOUCHING = 3
 _FEWEST_OUTLINES = 12
+# A map scatters thousands of shapes. Past this many, they are all one region.
+_MOST_REGIONS = 100
 # Of a picture's area. With this much text typed over it, it is a watermark or a background.
 _BACKDROP_SHARE = 0.12
 
@@ -71,6 +74,8 @@ def regions_around(runs: list[Run], content: Content) -> list[Region]:
 
 
 def _add(regions: list[Region], new: Region, reach: float) -> None:
+    if len(regions) >= _MOST_REGIONS:
+        reach = math.inf
     while touching := [other for other in regions if area(intersection(other.rect, _grown(new.rect, reach)))]:
         regions[:] = [other for other in regions if not any(other is part for part in touching)]
         parts = [*touching, new]
