@@ -9,6 +9,7 @@ from pydantic import BaseModel, StrictInt, ValidationError, field_validator
 
 from veredas_desktop.domain.text import one_line
 
+# Asked for a list of lines first, a small model runs several rows of a table into one record.
 SCHEMA = {
     "type": "object",
     "properties": {
@@ -17,11 +18,12 @@ SCHEMA = {
             "items": {
                 "type": "object",
                 "properties": {
-                    "lines": {"type": "array", "items": {"type": "integer"}},
+                    "line": {"type": "integer"},
                     "subject": {"type": "string"},
                     "value": {"type": "string"},
+                    "also": {"type": "array", "items": {"type": "integer"}},
                 },
-                "required": ["lines", "subject", "value"],
+                "required": ["line", "subject", "value", "also"],
                 "additionalProperties": False,
             },
         }
@@ -37,9 +39,10 @@ _BETWEEN = re.compile(r"[\s,]*")
 
 
 class Record(BaseModel, frozen=True):
-    lines: tuple[StrictInt, ...]
+    line: StrictInt
     subject: str
     value: str
+    also: tuple[StrictInt, ...] = ()
 
     @field_validator("subject", "value", mode="before")
     @classmethod

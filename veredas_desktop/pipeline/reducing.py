@@ -26,8 +26,6 @@ class Reducer:
         self.records += len(records)
         in_reply: Counter[str] = Counter()
         for record in dict.fromkeys(records):
-            if not (record.lines or record.subject or record.value):
-                continue
             citations = self._citations(record, shown)
             places = [(c.extraction, c.spans) if c.located else record.subject for c in citations]
             key = repr((places, fold(record.value)))
@@ -40,7 +38,7 @@ class Reducer:
                 yield self._finding(f"f{digest[:16]}", record, citations, shown, step)
 
     def _citations(self, record: Record, shown: ShownChunk) -> list[Citation]:
-        numbers = sorted(set(record.lines))
+        numbers = sorted({record.line, *record.also})
         unseen = [number for number in numbers if not 1 <= number <= len(shown.lines)]
         passages: list[Passage] = []
         for number in (number for number in numbers if number not in unseen):
@@ -52,7 +50,7 @@ class Reducer:
         citations = sorted(
             map(self._cite, passages), key=lambda citation: _support(record, citation), reverse=True
         )
-        if unseen or not citations:
+        if unseen:
             quote = ", ".join(f"L{number}" for number in unseen)
             citations.append(Citation(status=CitationStatus.NOT_FOUND, quote=quote))
         return citations

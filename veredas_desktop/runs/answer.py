@@ -19,6 +19,9 @@ def answer_for(
 ) -> tuple[Message, ...]:
     """The first message is the headline."""
     parts = [_headline(status, findings, coverage)]
+    if findings:
+        # Asked what is overdue, a count of deadlines must not pass for a count of overdue ones.
+        parts.append(message("answer.only_extracted"))
     if reason:
         parts.append(message("answer.incomplete", reason=reason))
     if flagged := sum(bool(finding.flags) for finding in findings):

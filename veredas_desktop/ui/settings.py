@@ -7,7 +7,7 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDialogButtonBox,
     QFileDialog,
-    QFormLayout,
+    QGridLayout,
     QLineEdit,
     QRadioButton,
     QSpinBox,
@@ -24,6 +24,14 @@ from veredas_desktop.ui.widgets import button, label, panel, row
 _TEXTS = ("base_url", "name", "api_key_env")
 _PRICES = ("input_price", "output_price")
 _COUNTS = {"context_tokens": 10**8, "max_output_tokens": 10**6, "chunk_tokens": 10**8, "concurrency": 256}
+_ROWS = (
+    ("base_url",),
+    ("name",),
+    ("api_key", "api_key_env"),
+    _PRICES,
+    ("context_tokens", "max_output_tokens"),
+    ("chunk_tokens", "concurrency"),
+)
 
 
 class SettingsDialog(FormDialog):
@@ -66,23 +74,18 @@ class SettingsDialog(FormDialog):
         self.save(self._lane, lambda: desk.workspace.save_settings(settings, key), desk.settings_changed.emit)
 
     def _lay_out(self) -> None:
-        words, texts, counts = self.desk.words, self.texts, self.counts
-
-        def caption(name: str) -> QWidget:
-            return label(words(f"settings.{name}"))
-
-        local, remote = QFormLayout(), QFormLayout()
-        local.addRow(caption("file"), row(self.model_file, button(words("settings.browse"), self._browse)))
-        texts["base_url"].setPlaceholderText("http://127.0.0.1:8000/v1")
-        for name in ("base_url", "name"):
-            remote.addRow(caption(name), texts[name])
-        remote.addRow(caption("api_key"), row(self.api_key, caption("api_key_env"), texts["api_key_env"]))
-        remote.addRow(
-            caption("input_price"), row(texts["input_price"], caption("output_price"), texts["output_price"])
-        )
-        for left, right in (("context_tokens", "max_output_tokens"), ("chunk_tokens", "concurrency")):
-            remote.addRow(caption(left), row(counts[left], caption(right), counts[right], grow=counts[left]))
-        remote.addRow(self.allow_external)
+        words = self.desk.words
+        local = row(label(words("settings.file")), self.model_file, button(words("settings.browse"), self._browse))
+        remote = QGridLayout()
+        fields: dict[str, QWidget] = {**self.texts, **self.counts, "api_key": self.api_key}
+        self.texts["base_url"].setPlaceholderText("http://127.0.0.1:8000/v1")
+        for line, names in enumerate(_ROWS):
+            for pair, name in enumerate(names):
+                caption = label(words(f"settings.{name}"))
+                caption.setBuddy(fields[name])
+                remote.addWidget(caption, line, 2 * pair)
+                remote.addWidget(fields[name], line, 2 * pair + 1, 1, 1 if len(names) == 2 else 3)
+        remote.addWidget(self.allow_external, len(_ROWS), 0, 1, 4)
         for choice, form in ((self.embedded, local), (self.server, remote)):
             form.setContentsMargins(22, 0, 0, 8)
             group = panel(form)

@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
     def _add_corner(self) -> None:
         desk, words = self.desk, self.desk.words
         self.reviewer = QLineEdit(desk.reviewer, placeholderText=words("review.your_name"))
-        self.reviewer.setMaximumWidth(200)
+        self.reviewer.setFixedWidth(190)
         self.reviewer.setAccessibleName(words("review.your_name"))
         self.reviewer.textEdited.connect(desk.set_reviewer)
         desk.reviewer_changed.connect(

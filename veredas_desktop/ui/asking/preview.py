@@ -21,7 +21,7 @@ class PlanPreview(QWidget):
         columns: list[Column[Covered]] = [
             Column(words("preview.fate"), self._fate, 18),
             Column(words("column.document"), lambda entry: entry.path),
-            Column(words("column.reason"), self._reason, 28),
+            Column(words("column.reason"), self._reason),
         ]
         self.documents = Table(words("preview.documents"), columns, lambda entry: entry.doc)
         self.arithmetic, self.model, self.notices = label(wrap=True), label(wrap=True), Banner()

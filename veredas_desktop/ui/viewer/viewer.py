@@ -153,8 +153,7 @@ class PageViewer(QWidget):
         facts += [words(f"origin.{page.origin}")] if page.text else []
         self.title.setText(" · ".join(filter(None, [*facts, page.name])))
         self.title.setToolTip(tooltip(place.path))
-        unread = [words("viewer.unread")] if page.unread else []
-        self.warnings.warn(*unread, *(words(f"warning.{code}") for code in page.warnings))
+        self.warnings.warn(*(words(f"warning.{code}") for code in page.warnings))
         for tool in self._tools:
             tool.show()
         self.previous.setEnabled(page.number > 1)
