@@ -1,0 +1,49 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.firm import Firm
+from tests.support.model_server import ModelServer
+from veredas_desktop.models.embedded.catalogue import SMOLLM2_TINY
+from veredas_desktop.models.embedded.files import model_path
+from veredas_desktop.runs import ledger
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Where the tiny model is kept between test runs, noted before the user's folders are hidden below.
+MODEL_CACHE = model_path(SMOLLM2_TINY).parent
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_user(tmp_path_factory, monkeypatch):
+    """No test sees or changes the real user's folders, keyring or language."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+    monkeypatch.setenv("VEREDAS_MODELS", str(home / "models"))
+    monkeypatch.setenv("VEREDAS_LANGUAGE", "en")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setattr(ledger, "FIRST_PAUSE_SECONDS", 0.002)
+
+
+@pytest.fixture
+def model_cache():
+    return MODEL_CACHE
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture
+def firm(tmp_path, server):
+    made = Firm(tmp_path, server)
+    yield made
+    made.workspace.close()

@@ -1,0 +1,100 @@
+"""A folder of documents and a workspace whose reader is the scripted server."""
+
+import contextlib
+import io
+import json
+from typing import NamedTuple
+
+import pymupdf
+
+from veredas_desktop import Request, Workspace
+from veredas_desktop.cli.app import run
+
+
+class Printed(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def pdf_of(*pages, password=None):
+    """A text PDF. A page given as None is full of ink that nobody could read."""
+    with pymupdf.open() as pdf:
+        for text in pages:
+            page = pdf.new_page()
+            if text is None:
+                page.insert_image(page.rect, stream=_scribbles())
+            else:
+                page.insert_text((72, 100), text, fontsize=11)
+        locked = (
+            {"encryption": pymupdf.PDF_ENCRYPT_AES_256, "user_pw": password, "owner_pw": "o"}
+            if password
+            else {}
+        )
+        return pdf.tobytes(**locked)
+
+
+def _scribbles():
+    from veredas_desktop.domain.resources import resource
+
+    with pymupdf.open(resource("sample", "Serra Azul", "Atas", "Ata de reunião 2012-06-14.pdf")) as scan:
+        return scan.extract_image(scan[0].get_images()[0][0])["image"]
+
+
+def conditions(count, start=1):
+    return "\n".join(
+        f"Condicionante {n}: enviar o laudo em {n + 10} dias." for n in range(start, start + count)
+    )
+
+
+class Firm:
+    def __init__(self, root, server):
+        self.server = server
+        self.folder = root / "documents"
+        self.folder.mkdir()
+        self.workspace = Workspace(root / "workspace")
+        self.use_model()
+
+    def use_model(self, **changes):
+        values = {
+            "base_url": self.server.url,
+            "name": "scripted",
+            "input_price": 0.25,
+            "output_price": 2.0,
+        } | changes
+        lines = ["[models.reader]", *(f"{name} = {json.dumps(value)}" for name, value in values.items())]
+        self.workspace.settings_file.path.write_text("\n".join(lines), "utf-8")
+
+    def write(self, files):
+        for path, content in files.items():
+            (target := self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def load(self, files=None):
+        self.write(files or {})
+        return self.workspace.ingest(self.folder)
+
+    def plan(self, question="Quais são os prazos?", terms=(), **options):
+        return self.workspace.plan(Request(question=question, terms=terms, **options))
+
+    def ask(self, *arguments, **options):
+        return self.workspace.ask(self.plan(*arguments, **options))
+
+    def command(self, *arguments):
+        """Runs `veredas -w …` in this process."""
+        out, err = io.StringIO(), io.StringIO()
+        status = 0
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            try:
+                run(_no_window, ["-w", str(self.workspace.folder), *map(str, arguments)])
+            except SystemExit as exit_:
+                status = exit_.code or 0
+        return Printed(status, out.getvalue(), err.getvalue())
+
+
+def _no_window(folder, demo):
+    raise AssertionError("this command must not open the window")

@@ -1,0 +1,89 @@
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from tests.support.firm import pdf_of
+from veredas_desktop.domain.pages import Box
+from veredas_desktop.ui.corpus.dialogs import CorrectionDialog, PasswordDialog, TranscriptionDialog
+from veredas_desktop.ui.viewer.picture import upright_box
+
+
+def corpus_of(app, firm, files):
+    firm.load(files)
+    window = app.start()
+    window.tabs.setCurrentWidget(window.corpus)
+    return window.corpus
+
+
+def choose(app, corpus, path):
+    corpus.table.choose(app.firm.workspace.document(path).id)
+    app.settle()
+
+
+def test_search_opens_the_page_at_the_hit(app, firm):
+    corpus = corpus_of(app, firm, {"A/a.pdf": pdf_of("Capa", "Nível dos poços"), "A/b.txt": "Nada"})
+    app.type(corpus.search, "POCO")
+    app.until(lambda: corpus.viewer.page)
+    assert [(hit.path, hit.page) for hit in corpus.hits.rows] == [("A/a.pdf", 2)]
+    assert len(corpus.viewer.picture.canvas.boxes) == 1
+    app.click(corpus.viewer.previous)
+    app.settle()
+    assert (corpus.viewer.page.text, corpus.viewer.picture.canvas.boxes) == ("Capa", [])
+
+
+def test_the_attention_queue_empties_as_a_password_and_a_transcription_are_given(app, firm):
+    files = {
+        "A/ok.txt": "Lido",
+        "A/senha.pdf": pdf_of("Segredo", password="abre"),
+        "A/borrão.pdf": pdf_of(None),
+    }
+    corpus = corpus_of(app, firm, files)
+    assert "Read: 1 · Illegible: 1 · Needs a password: 1" in corpus.totals.text()
+    corpus.shown.setCurrentIndex(1)
+    assert len(corpus.table.rows) == 2
+
+    choose(app, corpus, "A/senha.pdf")
+    app.click(corpus.document_actions.unlock)
+    dialog = app.dialog(PasswordDialog)
+    app.type(dialog.password, "abre")
+    app.submit(dialog)
+
+    choose(app, corpus, "A/borrão.pdf")
+    app.click(corpus.document_actions.transcribe)
+    dialog = app.dialog(TranscriptionDialog)
+    app.type(dialog.name, "Auditora de Teste")
+    dialog.text.setPlainText("Ata sem deliberações")
+    app.submit(dialog)
+    assert corpus.empty.text() == "Every document was read in full."
+
+    corpus.shown.setCurrentIndex(0)
+    choose(app, corpus, "A/senha.pdf")
+    assert corpus.viewer.stack.currentWidget() is corpus.viewer.picture
+
+
+def test_a_bulk_correction_sets_only_the_fields_that_were_changed(app, firm):
+    corpus = corpus_of(app, firm, {"A/laudo.txt": "x", "B/ata.txt": "y"})
+    corpus.table.selectAll()
+    app.click(corpus.document_actions.correct)
+    dialog = app.dialog(CorrectionDialog)
+    app.type(dialog.fields["date"], "31/02/2026")
+    app.submit(dialog)
+    assert "is not a date" in dialog.error.text()
+    app.type(dialog.fields["date"], "28/02/2026")
+    app.submit(dialog)
+    assert [(d.site, d.type, str(d.date)) for d in corpus.table.rows] == [
+        ("A", "lab_report", "2026-02-28"),
+        ("B", "minutes", "2026-02-28"),
+    ]
+
+
+def test_another_folder_replaces_the_corpus_only_after_a_warning(app, firm, tmp_path, monkeypatch):
+    corpus = corpus_of(app, firm, {"A/a.txt": "x"})
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    app.click(corpus.load_button)
+    assert "replaces them" in app.dialog(QMessageBox).text()
+    assert not app.window.desk.busy
+
+
+def test_a_highlight_turns_with_a_sideways_page():
+    top_left = Box(0.0, 0.0, 0.25, 0.5)
+    assert upright_box(top_left, 90) == Box(0.5, 0.0, 1.0, 0.25)
+    assert upright_box(top_left, 180) == Box(0.75, 0.5, 1.0, 1.0)
