@@ -10,7 +10,11 @@ from veredas_desktop import Workspace
 
 CASES = SHARED / "cases"
 pytestmark = pytest.mark.skipif(not CASES.exists(), reason="the outside documents are not here")
-EXPECTED = list(map(json.loads, (CASES / "expected.jsonl").read_text("utf-8").splitlines())) if CASES.exists() else []
+EXPECTED = (
+    list(map(json.loads, (CASES / "expected.jsonl").read_text("utf-8").splitlines()))
+    if CASES.exists()
+    else []
+)
 
 
 @pytest.fixture(scope="module")

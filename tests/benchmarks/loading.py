@@ -54,7 +54,9 @@ def write_scans(originals, folder):
         with pymupdf.open(path) as pdf, pymupdf.open() as scan:
             for page in pdf.pages(0, min(SCANNED_PAGES, len(pdf))):
                 picture = page.get_pixmap(dpi=300, colorspace=pymupdf.csGRAY).tobytes("jpeg", 80)
-                scan.new_page(width=page.rect.width, height=page.rect.height).insert_image(page.rect, stream=picture)
+                scan.new_page(width=page.rect.width, height=page.rect.height).insert_image(
+                    page.rect, stream=picture
+                )
             scan.save(folder / path.name)
 
 
@@ -81,7 +83,9 @@ def main(scratch):
     write_scans(originals, scratch / "scans")
     pdftotext = ["pdftotext", "-bbox"]
     ocrmypdf = ["ocrmypdf", "-j2", "--rotate-pages", "--deskew", "-l", "por"]
-    compare("Text PDFs", scratch / "text", "pdftotext", lambda f: [*pdftotext, f, scratch / "out.html"], ROUNDS)
+    compare(
+        "Text PDFs", scratch / "text", "pdftotext", lambda f: [*pdftotext, f, scratch / "out.html"], ROUNDS
+    )
     compare("Clean scans", scratch / "scans", "OCRmyPDF", lambda f: [*ocrmypdf, f, scratch / "out.pdf"], 1)
 
 

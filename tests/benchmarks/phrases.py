@@ -19,7 +19,9 @@ def is_located(workspace, documents, path, place, quote):
     """`place` is a page, a sheet's cell, or a part such as a message's body or attachment."""
     path = unicodedata.normalize("NFC", path)
     page = int(place) if place.isdigit() else None
-    for candidate in (d for d in documents if d.path == path or (page is None and d.path.startswith(f"{path}/"))):
+    for candidate in (
+        d for d in documents if d.path == path or (page is None and d.path.startswith(f"{path}/"))
+    ):
         citation = workspace.locate(candidate.id, quote, page=page)
         if citation.located and (page is None or any(span.page == page for span in citation.spans)):
             return True
@@ -31,15 +33,33 @@ def main(folder):
         began = time.monotonic()
         workspace.ingest(REAL / "files")
         documents = workspace.documents()
-        print(f"{len(documents)} documents, {sum(d.pages for d in documents)} pages, {time.monotonic() - began:.0f} s")
+        print(
+            f"{len(documents)} documents, {sum(d.pages for d in documents)} pages, {time.monotonic() - began:.0f} s"
+        )
         print(dict(Counter(str(document.status) for document in documents)))
-        on_disk = (path.relative_to(REAL / "files").as_posix() for path in (REAL / "files").rglob("*") if path.is_file())
-        print("Missing from the list:", {unicodedata.normalize("NFC", p) for p in on_disk} - {d.path for d in documents})
-        known = [("phrases", row["path"], row["location"], row["phrase"]) for row in tsv_rows(REAL / "phrases.tsv")]
-        known += [("deadlines", row["path"], row["page"], row["expression"]) for row in tsv_rows(REAL / "deadlines.tsv")]
+        on_disk = (
+            path.relative_to(REAL / "files").as_posix()
+            for path in (REAL / "files").rglob("*")
+            if path.is_file()
+        )
+        print(
+            "Missing from the list:",
+            {unicodedata.normalize("NFC", p) for p in on_disk} - {d.path for d in documents},
+        )
+        known = [
+            ("phrases", row["path"], row["location"], row["phrase"]) for row in tsv_rows(REAL / "phrases.tsv")
+        ]
+        known += [
+            ("deadlines", row["path"], row["page"], row["expression"])
+            for row in tsv_rows(REAL / "deadlines.tsv")
+        ]
         totals, found = Counter(), Counter()
         for group, path, place, quote in known:
-            groups = ["all", group, *(["deadlines in the scan"] if group == "deadlines" and "scan" in path else [])]
+            groups = [
+                "all",
+                group,
+                *(["deadlines in the scan"] if group == "deadlines" and "scan" in path else []),
+            ]
             totals.update(groups)
             if is_located(workspace, documents, path, place, quote):
                 found.update(groups)

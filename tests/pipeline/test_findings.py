@@ -15,7 +15,10 @@ Vence em 3 de maio de 2027"""
 def findings_for(firm, server):
     def ask(*records, files=None):
         firm.load(files or {"A/a.txt": LICENCE})
-        given = [{"line": at[0], "subject": subject, "value": value, "also": at[1:]} for at, subject, value in records]
+        given = [
+            {"line": at[0], "subject": subject, "value": value, "also": at[1:]}
+            for at, subject, value in records
+        ]
         server.script = lambda request: completion(request, given)
         return firm.ask().findings
 
@@ -79,6 +82,21 @@ def test_the_row_comes_before_the_head_that_was_cited_with_it(findings_for):
     )
     assert [citation.cell for citation in finding.citations] == ["CSV!A2", "CSV!A1"]
     assert finding.fields[1].citations == (0,)
+
+
+TASKS = {"A/a.csv": "Obrigação;Prazo\nCercar toda a reserva;30 dias\nPintar o muro norte;1 ano"}
+
+
+def test_a_number_that_is_one_line_off_gets_the_row_meant_and_a_flag(findings_for):
+    (finding,) = findings_for(([1], "Cercar toda a reserva", "30 dias"), files=TASKS)
+    assert [citation.cell for citation in finding.citations] == ["CSV!A2", "CSV!A1"]
+    assert (finding.flags, finding.state) == (("line_added",), "flagged")
+
+
+@pytest.mark.parametrize("subject", ["Pintar o muro norte", "Paint the north wall", "Cercar"])
+def test_a_line_is_not_added_on_thin_evidence(findings_for, subject):
+    (finding,) = findings_for(([3], subject, "1 ano"), files=TASKS)
+    assert ([citation.cell for citation in finding.citations], finding.flags) == (["CSV!A3"], ())
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from veredas_desktop.domain.plans import Passage
 from veredas_desktop.domain.text import fold, folded_words
 from veredas_desktop.evidence.citations import cite
 from veredas_desktop.evidence.values import has_foreign_number, typed_value, value_flag
+from veredas_desktop.pipeline.line_slips import line_meant
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
 from veredas_desktop.pipeline.records import Record
 from veredas_desktop.pipeline.sources import Sources
@@ -26,7 +27,8 @@ class Reducer:
         self.records += len(records)
         in_reply: Counter[str] = Counter()
         for record in dict.fromkeys(records):
-            citations = self._citations(record, shown)
+            meant = line_meant(record, shown.lines, self._sources.text)
+            citations = self._citations(record, shown, meant)
             places = [(c.extraction, c.spans) if c.located else record.subject for c in citations]
             key = repr((places, fold(record.value)))
             # One line may give one value twice, for two subjects.
@@ -35,10 +37,11 @@ class Reducer:
                 self._seen[key] += 1
                 self.findings += 1
                 digest = hashlib.sha256(f"{self._run_id} {key} {in_reply[key]}".encode()).hexdigest()
-                yield self._finding(f"f{digest[:16]}", record, citations, shown, step)
+                finding = self._finding(f"f{digest[:16]}", record, citations, shown, step)
+                yield _flagged(finding, "line_added") if meant else finding
 
-    def _citations(self, record: Record, shown: ShownChunk) -> list[Citation]:
-        numbers = sorted({record.line, *record.also})
+    def _citations(self, record: Record, shown: ShownChunk, meant: int | None) -> list[Citation]:
+        numbers = sorted({record.line, *record.also, meant or record.line})
         unseen = [number for number in numbers if not 1 <= number <= len(shown.lines)]
         passages: list[Passage] = []
         for number in (number for number in numbers if number not in unseen):
@@ -107,6 +110,10 @@ class Reducer:
             flags=tuple(dict.fromkeys(flags)),
             step=step,
         )
+
+
+def _flagged(finding: Finding, flag: str) -> Finding:
+    return finding.model_copy(update={"state": "flagged", "flags": (*finding.flags, flag)})
 
 
 def _support(record: Record, citation: Citation) -> int:

@@ -36,6 +36,9 @@ class Sources:
         assert page is not None
         return page
 
+    def text(self, passage: Passage) -> str:
+        return self.page(passage.doc, passage.page).text[passage.start : passage.end]
+
     def lines(self, passage: Passage, longest: int = LONGEST_LINE) -> Iterator[Passage]:
         """The lines of a passage that are not blank."""
         doc, number, start, end = passage

@@ -75,7 +75,9 @@ class SettingsDialog(FormDialog):
 
     def _lay_out(self) -> None:
         words = self.desk.words
-        local = row(label(words("settings.file")), self.model_file, button(words("settings.browse"), self._browse))
+        local = row(
+            label(words("settings.file")), self.model_file, button(words("settings.browse"), self._browse)
+        )
         remote = QGridLayout()
         fields: dict[str, QWidget] = {**self.texts, **self.counts, "api_key": self.api_key}
         self.texts["base_url"].setPlaceholderText("http://127.0.0.1:8000/v1")
