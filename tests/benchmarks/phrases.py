@@ -13,6 +13,8 @@ from tests.support.outside import SHARED, tsv_rows
 from veredas_desktop import Workspace
 
 REAL = SHARED / "real"
+# As a reviewer would supply it; the file's publisher gives it.
+PASSWORDS = {"formats/pdf_text/libreoffice-writer-password.pdf": "openpassword"}
 
 
 def is_located(workspace, documents, path, place, quote):
@@ -32,9 +34,13 @@ def main(folder):
     with Workspace(folder) as workspace:
         began = time.monotonic()
         workspace.ingest(REAL / "files")
+        for path, password in PASSWORDS.items():
+            if workspace.document(path).status == "encrypted":
+                workspace.unlock(path, password)
         documents = workspace.documents()
         print(
-            f"{len(documents)} documents, {sum(d.pages for d in documents)} pages, {time.monotonic() - began:.0f} s"
+            f"{len(documents)} documents, {sum(d.pages for d in documents)} pages,"
+            f" {time.monotonic() - began:.0f} s"
         )
         print(dict(Counter(str(document.status) for document in documents)))
         on_disk = (

@@ -155,5 +155,5 @@ def test_the_arithmetic_of_139_full_chunks():
     ceiling = ceiling_for([PromptSize(30_000, 125_000)] * 139, MODEL, reports_usage=True)
     assert ceiling.input.usd == Decimal("1.0425")
     assert ceiling.output.usd == Decimal("0.2224")
-    assert ceiling.reserve.usd / ceiling.estimate.usd == pytest.approx(0.125, abs=0.01)
+    assert float(ceiling.reserve.usd / ceiling.estimate.usd) == pytest.approx(0.125, abs=0.01)
     assert ceiling.limit.usd == Decimal("1.4225")

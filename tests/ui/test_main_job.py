@@ -39,7 +39,7 @@ def test_from_folder_to_signature_and_back_after_a_restart(app, firm, server, mo
     app.type_question("Quais são os prazos de Serra Azul?")
     assert app.question.form.sites.text() == "Serra Azul"
     assert app.question.form.terms.text() == "prazos"
-    ceiling = app.question.plan.ceiling.limit.usd
+    ceiling = app.question.plan.ceiling.limit.usd.normalize()
     assert (
         f"2 of 3 documents in scope selected · Ceiling US$ {ceiling} · 1 call" in app.question.figures.text()
     )

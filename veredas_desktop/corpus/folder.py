@@ -23,6 +23,7 @@ class SourceFile:
     stamp: str = ""
     # Why it cannot be opened, if that is already known.
     problem: str | None = None
+    may_be_a_folder: bool = False
 
 
 @dataclass
@@ -53,7 +54,7 @@ def list_folder(folder: Path, skip: Path, cancel: CancelToken) -> FolderListing:
         except OSError as error:
             if not path:
                 raise VeredasError("error.folder_unreachable", path=location, detail=_why(error)) from error
-            listing.files[path] = SourceFile(path, location, problem=_why(error))
+            listing.files[path] = SourceFile(path, location, problem=_why(error), may_be_a_folder=True)
             continue
         names: set[str] = set()
         for entry in entries:
@@ -73,7 +74,7 @@ def _file(entry: os.DirEntry[str], path: str) -> SourceFile | None:
     try:
         status = entry.stat()
     except OSError as error:
-        return SourceFile(path, entry.path, problem=_why(error))
+        return SourceFile(path, entry.path, problem=_why(error), may_be_a_folder=not Path(path).suffix)
     if stat.S_ISDIR(status.st_mode):
         return None
     if not stat.S_ISREG(status.st_mode):

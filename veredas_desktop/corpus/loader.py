@@ -70,9 +70,8 @@ class Loader:
             data = Path(file.location).read_bytes() if file.size <= limits.MAX_FILE_BYTES else None
         except OSError as error:
             reason = message("reason.cannot_open", detail=error.strerror or "")
-            self._list(
-                tree, file.path, save_failure(self._store, DocumentStatus.DAMAGED, reason, provisional=True)
-            )
+            failure = save_failure(self._store, DocumentStatus.DAMAGED, reason, provisional=True)
+            self._list(tree, file.path, failure, is_folder=file.may_be_a_folder)
         else:
             if data is None:
                 reason = limits.file_too_large()
@@ -126,10 +125,12 @@ class Loader:
         stored = self._store.extractions.in_use(sha256)
         return stored.id if stored and stored.reader == READER_VERSION and not stored.provisional else None
 
-    def _list(self, tree: _Tree, path: str, extraction: str) -> None:
+    def _list(self, tree: _Tree, path: str, extraction: str, *, is_folder: bool = False) -> None:
         info = self._store.extractions.info(extraction)
         first_page = self._store.extractions.page(extraction, 1, geometry=False)
-        metadata = propose_metadata(path, tree.source, info.format, first_page.text if first_page else "")
+        # A site's own folder that cannot be opened must count as unreadable within that site.
+        source = f"{tree.source}/" if is_folder else tree.source
+        metadata = propose_metadata(path, source, info.format, first_page.text if first_page else "")
         # An archive may hold both "a.zip/b" and an "a.zip" with a "b" inside; neither may hide the other.
         while path in tree.listings:
             path += "~"

@@ -24,7 +24,8 @@ def save_result(store: Store, result: Result) -> str:
     if transcriptions := store.extractions.transcriptions(sha256):
         extraction = with_transcriptions(extraction, transcriptions)
         words = words_to_index(extraction.pages)
-    members = [_save_member(store, member) for member in extraction.members]
+    opened = {m.name: m for m in store.extractions.members(earlier.id) if not m.failure} if earlier else {}
+    members = [_save_member(store, member, opened.get(member.name)) for member in extraction.members]
     with store.transaction(durable=False):
         identity = store.extractions.add(sha256, READER_VERSION, extraction, words, members)
         store.extractions.use(sha256, identity)
@@ -63,7 +64,9 @@ def _transcribed(page: Page, transcription: Transcription) -> Page:
     )
 
 
-def _save_member(store: Store, member: Member) -> StoredMember:
+def _save_member(store: Store, member: Member, earlier: StoredMember | None) -> StoredMember:
+    if earlier and member.failure and member.failure.status is DocumentStatus.ENCRYPTED:
+        return earlier
     if member.failure:
         return StoredMember(member.name, "", 0, store.extractions.add("", READER_VERSION, member.failure))
     return StoredMember(member.name, store.originals.put(member.data), len(member.data), None)

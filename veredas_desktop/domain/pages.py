@@ -37,6 +37,8 @@ class WordFlag(IntFlag):
     NONE = 0
     OCR = 1
     HIDDEN = 2
+    # Printed on a later page, and repeated here to complete its row. It has the box of the word before it.
+    CARRIED = 4
 
 
 class Word(NamedTuple):

@@ -23,6 +23,7 @@ def cite(doc: str, source: Source, pages: Mapping[int, Page], spans: Sequence[Sp
     recognised = [word.confidence for word in every_word if word.flags & WordFlag.OCR]
     warnings = {
         "hidden_text": any(word.flags & WordFlag.HIDDEN for word in every_word),
+        "row_continues": any(word.flags & WordFlag.CARRIED for word in every_word),
         "low_confidence": bool(recognised) and min(recognised) < LOW_CONFIDENCE,
         "transcribed": any(pages[span.page].origin is Origin.TRANSCRIPTION for span in spans),
     }

@@ -1,13 +1,14 @@
 """Finds a quote in a document. A tick here says only that the words are on the page."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import Citation, CitationStatus, Span
-from veredas_desktop.domain.pages import Page
+from veredas_desktop.domain.pages import Page, Word, WordFlag
 from veredas_desktop.evidence.citations import cite
 from veredas_desktop.evidence.slips import near_matches
 from veredas_desktop.evidence.stream import Range, Stream
@@ -26,6 +27,7 @@ class Locator:
         self._document = document
         self._pages = {page.number: page for page in pages}
         self._streams: dict[tuple[bool, bool], Stream] = {}
+        self._words: dict[int, list[Word]] = {}
 
     def locate(self, quote: str, page: int | None = None) -> Citation:
         """Prefers an occurrence on `page`, and then one that a person can see."""
@@ -39,10 +41,32 @@ class Locator:
             for margins in (True, False) if self._bodies else (True,):
                 stream = self._stream(accents, margins)
                 if places := sorted(set(find(stream, wanted))):
-                    return self._best(stream, places, page, quote, status)
+                    return self._best(stream, self._as_printed(stream, places), page, quote, status)
         return Citation(
             status=CitationStatus.NOT_FOUND, quote=quote, doc=self._document.id, path=self._document.path
         )
+
+    def _as_printed(self, stream: Stream, places: list[Range]) -> list[Range]:
+        """A merged label and the end of a broken row are repeated in the text, but printed once."""
+        printed: dict[object, Range] = {}
+        for place in places:
+            tokens = stream.tokens[slice(*place)]
+            words = [word for token in tokens if (word := self._word_at(token))]
+            if not words:
+                printed[place] = place
+            elif not all(word.flags & WordFlag.CARRIED for word in words):
+                first = words[0]
+                spot = (tokens[0].page, tokens[0].start - first.start, first.box, words[-1].box, first.flags)
+                printed.setdefault(spot, place)
+        return list(printed.values()) or places
+
+    def _word_at(self, token: Token) -> Word | None:
+        page = self._pages[token.page]
+        if token.page not in self._words:
+            self._words[token.page] = list(page.words()) if page.tables else []
+        words = self._words[token.page]
+        position = bisect_right(words, token.start, key=lambda word: word.start)
+        return words[position - 1] if position else None
 
     def _best(
         self, stream: Stream, places: list[Range], page: int | None, quote: str, status: CitationStatus

@@ -98,9 +98,7 @@ class MainWindow(QMainWindow):
         self.reviewer.setFixedWidth(190)
         self.reviewer.setAccessibleName(words("review.your_name"))
         self.reviewer.textEdited.connect(desk.set_reviewer)
-        desk.reviewer_changed.connect(
-            lambda name: name == self.reviewer.text().strip() or self.reviewer.setText(name)
-        )
+        desk.reviewer_changed.connect(self._show_reviewer)
         self.workspace_button = button(words("window.workspace"), self._choose_workspace)
         self.settings_button = button(words("window.settings"), self._open_settings, "Ctrl+,")
         for control in (self.workspace_button, self.settings_button):
@@ -112,6 +110,10 @@ class MainWindow(QMainWindow):
         )
         corner.setContentsMargins(0, 0, 8, 0)
         self.tabs.setCornerWidget(panel(corner), Qt.Corner.TopRightCorner)
+
+    def _show_reviewer(self, name: str) -> None:
+        if name != self.reviewer.text().strip():
+            self.reviewer.setText(name)
 
     def _focus_question(self) -> None:
         self.tabs.setCurrentWidget(self.question)

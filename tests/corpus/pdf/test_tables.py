@@ -1,4 +1,5 @@
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pymupdf
 import pytest
@@ -15,11 +16,15 @@ from tests.support.pdfs import (
     table,
     write,
 )
-from veredas_desktop.corpus.layout.continuation import CARRIED
-from veredas_desktop.domain.pages import Table
+from veredas_desktop.domain.pages import Table, WordFlag
+from veredas_desktop.evidence.locating import Locator
 
 HEAD = "Item | Condicionante | Prazo"
 HEIGHTS = range(100, 277, 44)
+
+
+def locator(*pages):
+    return Locator(SimpleNamespace(id="d1", path="a.pdf", extraction="e1"), pages)
 
 
 def rule(page, *points):
@@ -114,6 +119,7 @@ def test_a_merged_label_is_given_on_each_of_its_rows():
     source = table(new_page(), [("Ferro", "0,3"), ("Zinco", "1,1")], columns=(150, 300, 400))
     table(source, [("Poço 2",)], columns=(50, 150), height=88)
     assert read_page(source).text.splitlines() == ["Poço 2 | Ferro | 0,3", "Poço 2 | Zinco | 1,1"]
+    assert locator(read_page(source)).locate("Poço 2").occurrences == 1
 
 
 def test_a_head_of_two_tiers_names_every_column():
@@ -151,9 +157,17 @@ def test_a_row_cut_by_the_page_break_is_completed(repeated_head):
     rest = ("", "do córrego.", "de 2027")
     first, second = two_pages([*CONDITIONS, cut], [*repeated_head, rest, ("05", "Podar.", "Anual")])
     assert first.text.endswith("\n04 | Recuperar a mata ciliar ao longo do córrego. | Até o fim de 2027")
-    assert flagged(first, CARRIED) == "do córrego. de 2027"
+    assert flagged(first, WordFlag.CARRIED) == "do córrego. de 2027"
     assert "| do córrego. | de 2027" in second.text.splitlines()
     assert (first.warnings, second.warnings) == (("row_continues",), ("row_continued",))
+
+
+def test_the_end_of_a_cut_row_is_located_once_where_it_is_printed():
+    cut = ("04", "Recuperar a mata ciliar ao longo", "Até o fim")
+    pages = two_pages([*CONDITIONS, cut], [("", "do córrego.", "de 2027"), ("05", "Podar.", "Anual")])
+    end, whole = (locator(*pages).locate(quote) for quote in ("de 2027", "Até o fim de 2027"))
+    assert (end.page, end.occurrences, end.warnings) == (2, 1, ())
+    assert (whole.page, whole.occurrences, whole.warnings) == (1, 1, ("row_continues",))
 
 
 def test_a_new_row_under_a_merged_label_is_not_taken_for_the_rest_of_another():

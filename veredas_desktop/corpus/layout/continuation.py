@@ -6,10 +6,7 @@ from itertools import groupby, pairwise
 
 from veredas_desktop.corpus.layout.drafts import Draft
 from veredas_desktop.corpus.layout.shapes import Columns, Line, Token, is_value
-
-# A word's flag: it is printed on a later page, and is repeated here to complete its row.
-# Its box is that of the last word before the break.
-CARRIED = 4
+from veredas_desktop.domain.pages import WordFlag
 
 # In fractions of the page's height.
 _FOOT, _TOP = 0.7, 0.35
@@ -72,7 +69,9 @@ def _go_on(previous: _Part, part: _Part, cut_row: tuple[Line, Draft] | None) -> 
     anchor = row.tokens()[-1]
     for cell, rest in zip(row.cells, body[0].cells, strict=False):
         box = (cell[-1] if cell else anchor)[1:5]
-        cell.extend(Token(token.text, *box, token.confidence, token.flags | CARRIED) for token in rest)
+        cell.extend(
+            Token(token.text, *box, token.confidence, token.flags | WordFlag.CARRIED) for token in rest
+        )
     draft.warnings.append("row_continues")
     part.draft.warnings.append("row_continued")
     return body[0]
