@@ -9,6 +9,8 @@ from veredas_desktop.models.embedded.catalogue import SMOLLM2_TINY
 from veredas_desktop.models.embedded.files import model_path
 from veredas_desktop.runs import ledger
 
+pytest_plugins = ["tests.support.sandboxes"]
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Where the tiny model is kept between test runs, noted before the user's folders are hidden below.
 MODEL_CACHE = model_path(SMOLLM2_TINY).parent
