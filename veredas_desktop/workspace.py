@@ -21,14 +21,18 @@ from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import Settings
+from veredas_desktop.domain.spending import Spend
 from veredas_desktop.domain.text import storable
 from veredas_desktop.evidence.locating import Locator
+from veredas_desktop.freecode import follow_up
+from veredas_desktop.freecode import planning as free_planning
+from veredas_desktop.freecode import running as free_running
 from veredas_desktop.models import keys
 from veredas_desktop.models.embedded import files
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import planning, running
-from veredas_desktop.review import decisions, signing, staleness, verification
-from veredas_desktop.runs import connection_check, history
+from veredas_desktop.review import decisions, exports, signing, staleness, verification
+from veredas_desktop.runs import connection_check, history, starting
 from veredas_desktop.store import Store
 from veredas_desktop.store.settings_file import SettingsFile
 
@@ -107,7 +111,7 @@ class Workspace:
     def locate(self, id_or_path: str, quote: str, *, page: int | None = None) -> Citation:
         document = self.document(id_or_path)
         pages = self._store.extractions.pages(document.extraction, geometry=True)
-        return Locator(document, pages).locate(storable(quote), page)
+        return Locator(document.id, document, pages).locate(storable(quote), page)
 
     def correct(self, ids_or_paths: Sequence[str], fields: Mapping[str, str]) -> None:
         corrections.correct(self._store, [self.document(name) for name in ids_or_paths], fields)
@@ -136,9 +140,12 @@ class Workspace:
         """By default, as the settings file has it now."""
         return ReaderModel(settings or self.settings_file.read(), self.folder)
 
-    def save_settings(self, settings: Settings, api_key: str | None = None) -> None:
-        if api_key and settings.models.reader:
-            keys.remember_key(settings.models.reader, api_key)
+    def save_settings(
+        self, settings: Settings, api_key: str | None = None, root_key: str | None = None
+    ) -> None:
+        for endpoint, key in ((settings.models.reader, api_key), (settings.models.root, root_key)):
+            if endpoint and key:
+                keys.remember_key(endpoint, key)
         self.settings_file.write(settings)
 
     def check_connection(
@@ -146,10 +153,12 @@ class Workspace:
         settings: Settings | None = None,
         api_key: str | None = None,
         *,
+        root: bool = False,
         cancel: CancelToken | None = None,
     ) -> Message:
+        reader = self.reader(settings)
         return connection_check.check_connection(
-            self._store, self.reader(settings), api_key, cancel or CancelToken()
+            self._store, reader.root if root else reader, api_key, cancel or CancelToken()
         )
 
     def fetch_model(
@@ -162,17 +171,34 @@ class Workspace:
     # Questions
 
     def plan(self, request: Request, *, cancel: CancelToken | None = None) -> Plan:
-        return planning.make_plan(self._store, self.reader(), request, cancel or CancelToken())
+        planner = free_planning if request.mode == "free" else planning
+        return planner.make_plan(self._store, self.reader(), request, cancel or CancelToken())
 
     def check_affordable(self, plan: Plan) -> None:
-        running.check_affordable(plan)
+        starting.check_affordable(plan)
 
     def ask(
         self, plan: Plan, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
     ) -> Run:
+        runner = free_running if plan.free else running
         return self.run(
-            running.run_plan(self._store, self.reader(), plan, on_progress, cancel or CancelToken())
+            runner.run_plan(self._store, self.reader(), plan, on_progress, cancel or CancelToken())
         )
+
+    def restating_ceiling(self, run_id: str, question: str) -> Spend:
+        return follow_up.restating_ceiling(self.reader().root, self.run(run_id), question)
+
+    def restate(
+        self,
+        run_id: str,
+        question: str,
+        *,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> str:
+        """Turns a follow-up to a run into one whole question, with a single call to the root model."""
+        root, run = self.reader().root, self.run(run_id)
+        return follow_up.restate(self._store, root, run, question, on_progress, cancel or CancelToken())
 
     def runs(self) -> list[RunSummary]:
         return history.list_runs(self._store)
@@ -183,6 +209,9 @@ class Workspace:
 
     def exchange(self, step: Step) -> Exchange:
         return history.exchange(self._store, step)
+
+    def export(self, run_id: str, file: PathLike) -> None:
+        exports.export(self._store, self.run(run_id), Path(file))
 
     # Review
 

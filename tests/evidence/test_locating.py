@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from veredas_desktop.domain.pages import Box, Page, Word, WordFlag, pack_words
 from veredas_desktop.evidence.locating import Locator
 
-DOCUMENT = SimpleNamespace(id="d1", path="a.pdf", extraction="e1")
+DOCUMENT = SimpleNamespace(path="a.pdf", extraction="e1")
 
 
 def locate(quote, *texts, page=None):
     pages = [text if isinstance(text, Page) else Page(number, text) for number, text in enumerate(texts, 1)]
-    return Locator(DOCUMENT, pages).locate(quote, page)
+    return Locator("d1", DOCUMENT, pages).locate(quote, page)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMessageBox
 
 from tests.support.model_server import completion, error
-from veredas_desktop.ui.settings import SettingsDialog
+from veredas_desktop.ui.settings.dialog import SettingsDialog
 
 FILES = {"A & B/a.txt": "O poço vence em 10 dias.", "C/c.txt": "O ruído vence em 20 dias."}
 
@@ -75,7 +75,7 @@ def test_settings_are_tested_and_saved(app, firm, server):
     dialog = app.dialog(SettingsDialog)
     dialog.server.setChecked(True)
     for name, text in {"base_url": server.url, "name": "modelo", "input_price": "0,15"}.items():
-        app.type(dialog.texts[name], text)
+        app.type(dialog.reader.texts[name], text)
 
     server.script = lambda request: error(401, "bad key")
     app.click(dialog.test_button)

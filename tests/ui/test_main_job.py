@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 from tests.support.firm import pdf_of
 from tests.support.model_server import HANG, finds_deadlines
 from veredas_desktop.ui.review.dialogs import CoverageDialog, DecisionDialog, SignDialog
-from veredas_desktop.ui.review.trajectory import StepDialog
+from veredas_desktop.ui.review.step_dialog import StepDialog
 
 FILES = {
     "Serra Azul/licença.pdf": pdf_of(

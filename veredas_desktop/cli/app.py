@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from veredas_desktop.cli import asking_commands, corpus_commands, review_commands
+from veredas_desktop.cli import asking_commands, corpus_commands, free_code_commands, review_commands
 from veredas_desktop.cli.session import AsJson, OpenWindow, Session, emit, note, say, session_of
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (corpus_commands, asking_commands, review_commands):
+for module in (corpus_commands, asking_commands, free_code_commands, review_commands):
     app.add_typer(module.commands)
 
 
@@ -62,11 +62,15 @@ def demo(
 
 
 @app.command("check-model")
-def check_model(context: typer.Context, as_json: AsJson = False) -> None:
+def check_model(
+    context: typer.Context,
+    root: Annotated[bool, typer.Option("--root", help="Test the root model instead.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Test the reader's settings with one tiny call that holds no document's text."""
     session = session_of(context)
     with session.workspace() as workspace, session.long_work() as (_, cancel):
-        result = session.words.say(workspace.check_connection(cancel=cancel))
+        result = session.words.say(workspace.check_connection(root=root, cancel=cancel))
     if as_json:
         emit({"result": result})
     else:

@@ -1,7 +1,6 @@
 """Commands that plan a question and run it."""
 
 import datetime
-import sys
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from veredas_desktop.cli import reports, shapes
-from veredas_desktop.cli.session import AsJson, Session, emit, note, say, session_of
+from veredas_desktop.cli.session import AsJson, Session, Yes, accept, emit, note, say, session_of
 from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Plan, Request
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from veredas_desktop.workspace import Workspace
 
 commands = typer.Typer()
-_YES = ("y", "yes", "s", "sim")
 
 
 class Mode(StrEnum):
@@ -50,12 +48,17 @@ def plan_or_ask(
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="The reference date; today by default.")
     ] = None,
-    max_cost: Annotated[str | None, typer.Option(metavar="USD", help="Refuse a higher ceiling.")] = None,
+    max_cost: Annotated[
+        str | None, typer.Option(metavar="USD", help="Refuse a higher ceiling; in free code, the limit.")
+    ] = None,
     max_seconds: Annotated[
         float | None, typer.Option(metavar="N", help="End the run after this long.")
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no earlier reading.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept the ceiling and any download.")] = False,
+    after: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Follow up this run, in free code.")
+    ] = None,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     session = session_of(context)
@@ -74,6 +77,7 @@ def plan_or_ask(
         as_of=_date(as_of) if as_of else None,
         max_cost=_money(max_cost) if max_cost is not None else None,
         max_seconds=max_seconds,
+        after=storable(after) if after else None,
     )
     with session.workspace() as workspace:
         plan = workspace.plan(request)
@@ -93,13 +97,13 @@ def plan_or_ask(
 def _ask(session: Session, workspace: "Workspace", plan: Plan, yes: bool, as_json: bool) -> None:
     words, reader = session.words, workspace.reader()
     workspace.check_affordable(plan)
-    if reader.endpoint:
-        reader.check_ready()
-    source = reader.to_download if plan.chunks else None
+    for role in (reader, reader.root) if plan.free else (reader,):
+        if role.endpoint:
+            role.check_ready()
+    source = reader.to_download if plan.needs_a_model else None
     if source:
         note(source.download_notice(words))
-    if not yes and not _confirmed(words("cli.go_ahead")):
-        raise VeredasError("error.not_accepted")
+    accept(session, yes)
     with session.long_work() as (on_progress, cancel):
         if source:
             workspace.fetch_model(on_progress=on_progress, cancel=cancel)
@@ -111,11 +115,6 @@ def _ask(session: Session, workspace: "Workspace", plan: Plan, yes: bool, as_jso
     if run.status is not RunStatus.COMPLETE:
         note(words.say(run.reason) if run.reason else "")
         raise typer.Exit(3)
-
-
-def _confirmed(question: str) -> bool:
-    print(question, end=" ", file=sys.stderr, flush=True)
-    return sys.stdin is not None and sys.stdin.readline().strip().lower() in _YES
 
 
 def _date(text: str) -> datetime.date:

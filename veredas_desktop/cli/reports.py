@@ -18,8 +18,8 @@ def plan_lines(plan: Plan, words: Language) -> list[str]:
         f"{words('ask.terms')}: {', '.join(terms) or words('ask.no_filter')}",
         words("plan.selected", count=plan.documents, total=plan.coverage.in_scope),
         wording.plan_headline(plan, words),
-        *(f"  {line}" for line in wording.ceiling_arithmetic(plan.ceiling, plan.model, words)),
-        f"{plan.model.name} · {words.say(plan.destination.summary)}",
+        *(f"  {line}" for line in wording.plan_reasoning(plan, words)),
+        *wording.plan_models(plan, words),
         *map(words.say, plan.notices),
     ]
 
@@ -37,6 +37,8 @@ def run_lines(run: Run, words: Language) -> Iterator[str]:
         reason = f" — {words.say(entry.reason)}" if entry.reason else ""
         yield f"{words(f'outcome.{entry.outcome}')}: {entry.path}{reason}"
     yield words("run.cost", spent=wording.spent(run.spend, words), ceiling=words.money(run.ceiling.limit.usd))
+    if len(run.spend_by_model) > 1:
+        yield from (f"  {name}: {wording.spent(spend, words)}" for name, spend in run.spend_by_model.items())
     for signature in run.signatures:
         yield words(f"signing.signed_{signature.role}", by=signature.by, at=words.moment(signature.at))
         if signature.reservation:
@@ -50,6 +52,8 @@ def _finding_lines(finding: Finding, words: Language) -> Iterator[str]:
     for citation in finding.citations:
         place = ", ".join(filter(None, (citation.path, wording.place_of(citation, words))))
         yield f"    {place}: {' '.join(citation.quote.split())}"
+        if changed := wording.differences(citation):
+            yield f"      {words('citation.differs', differences=changed)}"
 
 
 def step_lines(step: Step, exchange: Exchange | None, words: Language) -> Iterator[str]:
@@ -58,6 +62,10 @@ def step_lines(step: Step, exchange: Exchange | None, words: Language) -> Iterat
         outcome = words.say(step.outcome) if step.outcome else words("call.open")
         facts = (step.model, outcome, wording.spent(step.spend, words), words.duration(step.seconds))
         yield "   " + " · ".join(facts)
+    if exchange and (work := step.work):
+        yield f"── {words('trajectory.code')}\n{work.code}"
+        yield f"── {words('trajectory.output')}\n{work.output}{work.error or ''}"
+        yield f"── {words('state.title')}\n{wording.state_text(work.state, words) or words('state.empty')}"
     if exchange:
         for turn in exchange.prompt or ():
             yield f"── {turn['role']}\n{turn['content']}"

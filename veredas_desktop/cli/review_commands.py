@@ -1,6 +1,7 @@
 """Commands that read runs back, and that decide, sign and verify."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -70,6 +71,17 @@ def trace(
             return
         for step in steps:
             say(*reports.step_lines(step, workspace.exchange(step) if full else None, session.words))
+
+
+@commands.command()
+def export(context: typer.Context, run_id: RunId, file: Path, as_json: AsJson = False) -> None:
+    """Write a run to a file: .jsonl for its trajectory."""
+    with session_of(context).workspace() as workspace:
+        workspace.export(run_id, file)
+    if as_json:
+        emit({"file": str(file)})
+    else:
+        say(str(file))
 
 
 @commands.command()

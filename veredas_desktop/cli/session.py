@@ -17,6 +17,7 @@ from rich.progress import Progress as Bar
 from rich.table import Table
 from rich.text import Text
 
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.language import Language, system_language
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 OpenWindow = Callable[[Path, bool], int]
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value instead of text.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Accept the ceiling and any download.")]
 Doc = Annotated[str, typer.Argument(metavar="DOC", help="A document's id, or its path in the loaded folder.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `runs` lists it.")]
 By = Annotated[str, typer.Option("--by", metavar="NAME", help="The person who answers for this.")]
@@ -89,6 +91,14 @@ def _stopping_on_signals(cancel: CancelToken) -> Iterator[None]:
 def session_of(context: typer.Context) -> Session:
     session: Session = context.obj
     return session
+
+
+def accept(session: Session, yes: bool) -> None:
+    """Asks before anything is spent or downloaded."""
+    if not yes:
+        print(session.words("cli.go_ahead"), end=" ", file=sys.stderr, flush=True)
+        if sys.stdin is None or sys.stdin.readline().strip().lower() not in ("y", "yes", "s", "sim"):
+            raise VeredasError("error.not_accepted")
 
 
 def emit(value: object) -> None:

@@ -8,12 +8,14 @@ from veredas_desktop.domain.findings import Citation, Decision, Finding, Signatu
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
-from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.plans import FreeCode, Plan, Request
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
 
 Json = dict[str, Any]
+
+_WORK = ("code", "output", "error", "variables", "state")
 
 
 def document(item: Document, words: Language) -> Json:
@@ -101,6 +103,8 @@ def plan(item: Plan, words: Language) -> Json:
         "selected": [entry.path for entry in item.coverage.selected],
         "unreadable": [_covered(entry, words) for entry in item.coverage.unreadable],
         "destination": item.destination.model_dump(mode="json", include={"reach", "host", "allowed"}),
+        **_free_code(item.free),
+        "similar_costs": list(map(float, item.similar_costs)),
         "notices": [words.say(notice) for notice in item.notices],
     }
 
@@ -112,7 +116,10 @@ def run(item: Run, words: Language) -> Json:
         "mode": item.request.mode,
         "status": item.status,
         **_reason(item.reason, words),
-        "answer": " ".join(map(words.say, item.answer)),
+        "answer": item.conclusion or " ".join(map(words.say, item.answer)),
+        "notes": [words.say(part) for part in item.answer[1:]],
+        "unsupported": item.unsupported,
+        **_free_code(item.free),
         **_request(item.request),
         "started": item.started.isoformat(),
         "seconds": item.seconds,
@@ -156,11 +163,16 @@ def step(item: Step, exchange: Exchange, words: Language) -> Json:
         "output_tokens": item.spend.output_tokens,
         "usage_reported": item.usage_reported,
         "seconds": item.seconds,
+        **(item.work.model_dump(mode="json", include=set(_WORK)) if item.work else dict.fromkeys(_WORK)),
     }
 
 
+def _free_code(free: FreeCode | None) -> Json:
+    return {"root_model": free.root.name if free else None, "sandbox": free.sandbox if free else None}
+
+
 def _request(request: Request) -> Json:
-    return request.model_dump(mode="json", include={"sites", "terms", "regex", "near", "as_of"})
+    return request.model_dump(mode="json", include={"sites", "terms", "regex", "near", "as_of", "after"})
 
 
 def _limits(limit: Spend, model: ModelLimits) -> Json:

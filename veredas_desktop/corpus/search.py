@@ -4,7 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
 import re2
@@ -54,17 +54,41 @@ def pages_with_pattern(store: Store, pattern: str, extractions: Iterable[str], c
 
 def search(store: Store, query: str, limit: int) -> list[SearchHit]:
     """Pages that hold all the words, best first. Words within double quotes are a phrase."""
-    parts = [phrase or word for phrase, word in re.findall(r'"([^"]*)"|(\S+)', query)]
-    groups = [_phrases(store, part) for part in parts if folded_words(part)]
+    groups = _groups(store, query)
     hits = []
     for extraction, number in store.index.best_pages(groups, limit):
-        page = store.extractions.page(extraction, number, geometry=False)
-        assert page is not None
-        start, end = _first_match(page.text, [phrase for group in groups for phrase in group])
-        snippet = _snippet(page.text, start, end)
+        snippet, start, end = _around_first_match(store, extraction, number, groups)
         for document in store.documents.holding(extraction):
             hits.append(SearchHit(document.id, document.path, number, snippet, start, end))
     return hits
+
+
+def hits_in(
+    store: Store, query: str, extractions: Container[str], snippets: int
+) -> Iterator[tuple[str, int, str]]:
+    """As `search`, but every hit in these extractions. Only the best few have their snippet."""
+    groups = _groups(store, query)
+    pages = (key for key in store.index.best_pages(groups, None) if key[0] in extractions)
+    for rank, (extraction, number) in enumerate(pages):
+        yield (
+            extraction,
+            number,
+            _around_first_match(store, extraction, number, groups)[0] if rank < snippets else "",
+        )
+
+
+def _groups(store: Store, query: str) -> list[list[Phrase]]:
+    parts = [phrase or word for phrase, word in re.findall(r'"([^"]*)"|(\S+)', query)]
+    return [_phrases(store, part) for part in parts if folded_words(part)]
+
+
+def _around_first_match(
+    store: Store, extraction: str, number: int, groups: Sequence[Sequence[Phrase]]
+) -> tuple[str, int, int]:
+    page = store.extractions.page(extraction, number, geometry=False)
+    assert page is not None
+    start, end = _first_match(page.text, [phrase for group in groups for phrase in group])
+    return _snippet(page.text, start, end), start, end
 
 
 def _phrases(store: Store, term: str) -> list[Phrase]:

@@ -9,10 +9,11 @@ from veredas_desktop.domain.coverage import Coverage, Outcome
 from veredas_desktop.domain.findings import Decision, Finding, Signature
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.plans import Chunk, Destination, Request
+from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Request
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
+from veredas_desktop.domain.working import CodeWork
 
 
 class Event(Frozen):
@@ -31,6 +32,7 @@ class RunStarted(Event):
     base_url: str | None
     destination: Destination
     ceiling: Ceiling
+    free: FreeCode | None = None
 
 
 class Planned(Event):
@@ -50,6 +52,7 @@ class StepTaken(Event):
     kind: str
     summary: Message
     seconds: float = 0
+    work: CodeWork | None = None
 
 
 class CallOpened(Event):
@@ -91,6 +94,14 @@ class DocumentsCovered(Event):
 class Found(Event):
     KIND = "found"
     finding: Finding
+
+
+class Concluded(Event):
+    """The answer in a model's own words. One that it had not declared `ready` is only a draft."""
+
+    KIND = "concluded"
+    text: str
+    ready: bool
 
 
 class RunEnded(Event):

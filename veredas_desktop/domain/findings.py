@@ -90,6 +90,10 @@ class Finding(Frozen):
     step: int | None = None
     decision: Decision | None = None
 
+    @property
+    def located(self) -> bool:
+        return any(citation.located for citation in self.citations)
+
 
 class Signature(Frozen):
     """`manifest` is the hash of the canonical record of what was signed."""

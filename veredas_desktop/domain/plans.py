@@ -11,6 +11,10 @@ from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling
 
+# The limits of a free-code run, where the request has none.
+DEFAULT_USD = Decimal(1)
+DEFAULT_SECONDS = 1200.0
+
 
 class Request(Frozen):
     """None for `sites` or `terms` means "propose them from the question"; an empty tuple means no limit."""
@@ -25,6 +29,8 @@ class Request(Frozen):
     as_of: date | None = None
     max_cost: Decimal | None = None
     max_seconds: float | None = None
+    # The id of the run that this question follows up.
+    after: str | None = None
 
 
 class Reach(StrEnum):
@@ -67,6 +73,20 @@ class Chunk(NamedTuple):
     passages: tuple[Passage, ...]
 
 
+class FreeCode(Frozen):
+    """Who writes the code in free-code mode, where it runs, and its limits."""
+
+    root: ModelLimits
+    base_url: str | None
+    destination: Destination
+    sandbox: Literal["docker", "embedded"]
+    step_seconds: float
+    max_turns: int
+    max_depth: int
+    working_tokens: int
+    whole_outputs: int
+
+
 class Plan(Frozen):
     """`request` has its sites, terms and date filled in. The model's prices are frozen here."""
 
@@ -85,6 +105,21 @@ class Plan(Frozen):
     # New or changed files that the last load did not reach, and that the coverage therefore lacks.
     files_not_loaded: int = 0
     notices: tuple[Message, ...] = ()
+    free: FreeCode | None = None
+    # All that the root model is told of the corpus.
+    overview: str = ""
+    # What the latest free-code runs with the same models cost.
+    similar_costs: tuple[Decimal, ...] = ()
+
+    @property
+    def models(self) -> list[tuple[ModelLimits, Destination]]:
+        """Each model that would be sent text, the root first."""
+        root = [(self.free.root, self.free.destination)] if self.free else []
+        return list(dict.fromkeys([*root, (self.model, self.destination)]))
+
+    @property
+    def needs_a_model(self) -> bool:
+        return bool(self.chunks or self.free)
 
     @property
     def documents(self) -> int:

@@ -8,9 +8,10 @@ from typing import TypedDict
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.findings import Finding, Signature
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.plans import Destination, Request
+from veredas_desktop.domain.plans import Destination, FreeCode, Request
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
+from veredas_desktop.domain.working import CodeWork, WorkingState
 
 
 class RunStatus(StrEnum):
@@ -48,6 +49,7 @@ class Step:
     spend: Spend = Spend()  # noqa: RUF009
     usage_reported: bool = False
     seconds: float = 0
+    work: CodeWork | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,14 @@ class Run:
     findings: tuple[Finding, ...]
     signatures: tuple[Signature, ...]
     stale: bool = False
+    free: FreeCode | None = None
+    # In free-code mode, the answer in the model's own words.
+    conclusion: str | None = None
+
+    @property
+    def unsupported(self) -> bool:
+        """A model's answer stands on no located citation."""
+        return bool(self.conclusion) and not any(finding.located for finding in self.findings)
 
     @property
     def spend(self) -> Spend:
@@ -98,6 +108,12 @@ class Run:
             if step.model:
                 totals[step.model] = totals.get(step.model, Spend()) + step.spend
         return totals
+
+    def state_at(self, step: Step) -> WorkingState:
+        """The root model's working state, as the latest block up to this step left it."""
+        blocks = (s.work for s in reversed(self.steps[: step.number]) if s.work and s.kind == "code")
+        work = step.work or next(blocks, None)
+        return work.state if work else WorkingState()
 
     @property
     def undecided(self) -> int:

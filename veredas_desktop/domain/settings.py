@@ -63,10 +63,20 @@ class EmbeddedSettings(_Section):
 
 class SandboxSettings(_Section):
     kind: Literal["auto", "docker", "embedded"] = "auto"
-    step_seconds: float = Field(default=60, gt=0)
+    step_seconds: float = Field(default=60, gt=0, allow_inf_nan=False)
+
+
+class FreeCodeSettings(_Section):
+    max_turns: int = Field(default=30, ge=1, le=30)
+    max_calls: int = Field(default=200, ge=1)
+    max_depth: int = Field(default=1, ge=1, le=4)
+    working_tokens: int = Field(default=28_000, ge=2000)
+    # How many of the latest outputs stay in the prompt. Older ones are masked.
+    whole_outputs: int = Field(default=2, ge=1)
 
 
 class Settings(_Section):
     models: Endpoints = Endpoints()
     embedded: EmbeddedSettings = EmbeddedSettings()
     sandbox: SandboxSettings = SandboxSettings()
+    free_code: FreeCodeSettings = FreeCodeSettings()

@@ -1,15 +1,23 @@
 """Sentences that the window and the commands must word alike."""
 
+from difflib import SequenceMatcher
+from statistics import mean
+
 from veredas_desktop.domain.findings import Citation, Decision
 from veredas_desktop.domain.language import Language, catalogue
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import Destination, Plan
+from veredas_desktop.domain.runs import Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
+from veredas_desktop.domain.working import WorkingState
 
 
 def plan_headline(plan: Plan, words: Language) -> str:
     """Where prices are zero, calls and time are what the question costs, so they come first."""
     limit = plan.ceiling.limit
+    if plan.free:
+        time = words.duration(round(plan.seconds))
+        return words("plan.headline_limit", ceiling=words.money(limit.usd), calls=limit.calls, time=time)
     return words(
         "plan.headline_priced" if limit.usd else "plan.headline_free",
         ceiling=words.money(limit.usd),
@@ -20,7 +28,44 @@ def plan_headline(plan: Plan, words: Language) -> str:
     )
 
 
-def ceiling_arithmetic(ceiling: Ceiling, model: ModelLimits, words: Language) -> list[str]:
+def plan_reasoning(plan: Plan, words: Language) -> list[str]:
+    """How the ceiling adds up or, in free-code mode, what the limit means."""
+    if not plan.free:
+        return _ceiling_arithmetic(plan.ceiling, plan.model, words)
+    limit, costs = plan.ceiling.limit, plan.similar_costs
+    time = words.duration(round(plan.seconds))
+    return [
+        words(
+            "plan.limit_parts",
+            usd=words.money(limit.usd),
+            calls=limit.calls,
+            turns=plan.free.max_turns,
+            time=time,
+        ),
+        words("plan.limit_is_no_estimate"),
+        words("plan.similar", count=len(costs), mean=words.money(mean(costs)), most=words.money(max(costs)))
+        if costs
+        else words("plan.no_similar"),
+        words(f"plan.sandbox_{plan.free.sandbox}"),
+        *([words("plan.follows", run=plan.request.after)] if plan.request.after else []),
+    ]
+
+
+def plan_models(plan: Plan, words: Language) -> list[str]:
+    lines = [f"{model.name} · {words.say(place.summary)}" for model, place in plan.models]
+    roles = ("plan.writes_code", "plan.reads")
+    return (
+        [words(role, model=line) for role, line in zip(roles, lines, strict=True)]
+        if len(lines) > 1
+        else lines
+    )
+
+
+def restating_notice(ceiling: Spend, model: str, destination: Destination, words: Language) -> str:
+    return words("plan.restating", model=model, usd=words.money(ceiling.usd), destination=destination.summary)
+
+
+def _ceiling_arithmetic(ceiling: Ceiling, model: ModelLimits, words: Language) -> list[str]:
     def line(code: str, spend: Spend, **params: object) -> str:
         return words(f"plan.{code}", tokens=spend.tokens, usd=words.money(spend.usd), **params)
 
@@ -40,6 +85,33 @@ def ceiling_arithmetic(ceiling: Ceiling, model: ModelLimits, words: Language) ->
 
 def spent(spend: Spend, words: Language) -> str:
     return words("run.spent", usd=words.money(spend.usd), calls=spend.calls, tokens=spend.tokens)
+
+
+def step_account(step: Step, words: Language) -> str:
+    outcome = "" if not step.model else words.say(step.outcome) if step.outcome else words("call.open")
+    return " — ".join(filter(None, (words.say(step.summary), outcome)))
+
+
+def state_text(state: WorkingState, words: Language) -> str:
+    sections = state.sections()
+    if state.plan:
+        sections["plan"] = [f"{item.step} ({words(f'state.{item.status}')})" for item in state.plan]
+    return "\n".join(
+        words(f"state.{name}") + "".join(f"\n  • {line}" for line in lines)
+        for name, lines in sections.items()
+    )
+
+
+def differences(citation: Citation) -> str:
+    """Each place where an approximate quote departs from the page, as quote → page."""
+    quoted, printed = citation.quote.split(), (citation.found_text or citation.quote).split()
+    ours, theirs = ([word.casefold() for word in side] for side in (quoted, printed))
+    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
+    return "; ".join(
+        f"“{' '.join(quoted[i1:i2])}” → “{' '.join(printed[j1:j2])}”"
+        for change, i1, i2, j1, j2 in matcher.get_opcodes()
+        if change != "equal"
+    )
 
 
 def place_of(citation: Citation, words: Language) -> str:

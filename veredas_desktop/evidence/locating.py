@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
-from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import Citation, CitationStatus, Span
 from veredas_desktop.domain.pages import Page, Word, WordFlag
-from veredas_desktop.evidence.citations import cite
+from veredas_desktop.evidence.citations import Source, cite
 from veredas_desktop.evidence.slips import near_matches
 from veredas_desktop.evidence.stream import Range, Stream
 from veredas_desktop.evidence.tokens import Token, tokenize
@@ -23,8 +22,9 @@ _PAGE_REFERENCE = re.compile(r"\b(p[áa]g\w*|page|pg|fls?|folha)\W*\d+", re.I)
 class Locator:
     """Make one per document and ask it for any number of quotes. The pages must have their geometry."""
 
-    def __init__(self, document: Document, pages: Sequence[Page]) -> None:
-        self._document = document
+    def __init__(self, doc: str, source: Source, pages: Sequence[Page]) -> None:
+        self._doc = doc
+        self._source = source
         self._pages = {page.number: page for page in pages}
         self._streams: dict[tuple[bool, bool], Stream] = {}
         self._words: dict[int, list[Word]] = {}
@@ -42,9 +42,7 @@ class Locator:
                 stream = self._stream(accents, margins)
                 if places := sorted(set(find(stream, wanted))):
                     return self._best(stream, self._as_printed(stream, places), page, quote, status)
-        return Citation(
-            status=CitationStatus.NOT_FOUND, quote=quote, doc=self._document.id, path=self._document.path
-        )
+        return Citation(status=CitationStatus.NOT_FOUND, quote=quote, doc=self._doc, path=self._source.path)
 
     def _as_printed(self, stream: Stream, places: list[Range]) -> list[Range]:
         """A merged label and the end of a broken row are repeated in the text, but printed once."""
@@ -88,7 +86,7 @@ class Locator:
         for number, group in groupby(stream.tokens[slice(*place)], lambda token: token.page):
             tokens = list(group)
             spans.append(Span(page=number, start=tokens[0].start, end=tokens[-1].end))
-        citation = cite(self._document.id, self._document, self._pages, spans)
+        citation = cite(self._doc, self._source, self._pages, spans)
         if lacks_qualifier(stream.tokens, place):
             return citation.model_copy(update={"warnings": (*citation.warnings, "qualifier_omitted")})
         return citation

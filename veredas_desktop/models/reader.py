@@ -1,8 +1,8 @@
-"""The model that reads: an endpoint from the settings, or else the embedded one."""
+"""The model that reads, or the root one that writes code: an endpoint, or else the embedded model."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from veredas_desktop.domain.errors import VeredasError
@@ -24,10 +24,16 @@ _EMBEDDED_TIMEOUT_SECONDS = 1800
 class ReaderModel:
     settings: Settings
     workspace: Path
+    as_root: bool = False
+
+    @property
+    def root(self) -> "ReaderModel":
+        """The model that writes the code in free-code mode. By default, this same one."""
+        return replace(self, as_root=True) if self.settings.models.root else self
 
     @property
     def endpoint(self) -> EndpointSettings | None:
-        return self.settings.models.reader
+        return self.settings.models.root if self.as_root else self.settings.models.reader
 
     @property
     def base_url(self) -> str | None:
@@ -62,6 +68,10 @@ class ReaderModel:
         if self.endpoint:
             return destination_of(self.endpoint.base_url, self.endpoint.allow_external)
         return Destination(reach=Reach.EMBEDDED)
+
+    def check_unchanged(self, base_url: str | None, limits: ModelLimits) -> None:
+        if (self.base_url, self.limits) != (base_url, limits):
+            raise VeredasError("error.settings_changed")
 
     def check_ready(self) -> None:
         """Raises for whatever can be known to be wrong without sending anything."""

@@ -1,13 +1,11 @@
 """Shows a chunk to the reader as numbered lines, and remembers which line each number is."""
 
 from dataclasses import dataclass
-from functools import cache
-from string import Template
 
 from veredas_desktop.domain.pages import Page, Table
 from veredas_desktop.domain.plans import Chunk, Passage, Request
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.runs import Prompt
+from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.pipeline.sources import Sources
 
 
@@ -17,11 +15,6 @@ class ShownChunk:
 
     prompt: Prompt
     lines: tuple[Passage, ...]
-
-
-@cache
-def _template(name: str) -> Template:
-    return Template(resource("prompts", name).read_text("utf-8").strip())
 
 
 def show(chunk: Chunk, request: Request, sources: Sources) -> ShownChunk:
@@ -42,14 +35,13 @@ def show(chunk: Chunk, request: Request, sources: Sources) -> ShownChunk:
 
 
 def prompt_for(request: Request, text: str) -> Prompt:
-    # Servers read "<|" as the start of a control token, with which a document could end its own turn.
-    values = {"question": request.question, "as_of": str(request.as_of), "text": text.replace("<|", "< |")}
+    values = {"question": request.question, "as_of": str(request.as_of), "text": without_control_tokens(text)}
     return [
-        {"role": "system", "content": _template("reader-system.txt").substitute()},
+        {"role": "system", "content": template("reader-system.txt").substitute()},
         # Small models follow one worked example far better than they follow the rules.
-        {"role": "user", "content": _template("reader-example-chunk.txt").substitute()},
-        {"role": "assistant", "content": _template("reader-example-reply.txt").substitute()},
-        {"role": "user", "content": _template("reader-chunk.txt").substitute(values)},
+        {"role": "user", "content": template("reader-example-chunk.txt").substitute()},
+        {"role": "assistant", "content": template("reader-example-reply.txt").substitute()},
+        {"role": "user", "content": template("reader-chunk.txt").substitute(values)},
     ]
 
 

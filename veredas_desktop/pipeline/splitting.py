@@ -6,8 +6,8 @@ from itertools import groupby
 from veredas_desktop.domain.plans import Chunk, Passage
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.models.tokens import estimate_text
-from veredas_desktop.pipeline.selection import Selected
 from veredas_desktop.pipeline.sources import LONGEST_LINE, Sources
+from veredas_desktop.runs.selection import Selected
 
 _LINE_LABEL = "L100: "
 _PAGE_LABEL = "## Page 10\n"

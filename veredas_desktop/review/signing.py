@@ -35,8 +35,10 @@ def grounds_for_reservation(run: Run) -> list[Message]:
     if unreadable := run.coverage.unreadable:
         grounds.append(message("signing.unreadable", count=len(unreadable)))
     confirmed = [f for f in run.findings if f.decision and f.decision.verdict == "confirm"]
-    if unsupported := [f for f in confirmed if not any(citation.located for citation in f.citations)]:
+    if unsupported := [f for f in confirmed if not f.located]:
         grounds.append(message("signing.unsupported", count=len(unsupported)))
+    if run.unsupported:
+        grounds.append(message("answer.unsupported"))
     return grounds
 
 

@@ -3,7 +3,8 @@
 from veredas_desktop.domain.coverage import Coverage, Outcome
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.pipeline.selection import select
+from veredas_desktop.runs.history import planned_coverage
+from veredas_desktop.runs.selection import select
 from veredas_desktop.store import Store
 
 
@@ -14,7 +15,7 @@ def is_stale(store: Store, run: Run) -> bool:
     if then == {(document.id, document.site, document.extraction) for document in documents}:
         return False
     now = select(store, documents, run.request, CancelToken()).coverage
-    return _bearing(now) != _bearing(run.coverage)
+    return _bearing(now) != _bearing(planned_coverage(store, run.id))
 
 
 def _bearing(coverage: Coverage) -> set[tuple[str, str]]:

@@ -19,14 +19,26 @@ class Budget:
         self._in_flight: list[Spend] = []
         self._changed = threading.Condition()
 
-    def admit(self, worst_case: Spend, cancel: CancelToken) -> None:
-        """Waits while calls in flight may yet leave room. Every admission must be settled."""
+    @property
+    def left(self) -> Spend:
+        """The money and the calls that are not yet spent."""
+        with self._changed:
+            return Spend(
+                usd=self._limit.usd - self._settled.usd, calls=self._limit.calls - self._settled.calls
+            )
+
+    def admit(self, worst_case: Spend, cancel: CancelToken, leaving: Spend | None = None) -> None:
+        """Waits while calls in flight may yet leave room. Every admission must be settled.
+
+        `leaving` is room that this call may not use, kept for a later one.
+        """
+        needed = worst_case + leaving if leaving else worst_case
         with self._changed:
             while True:
                 cancel.check()
-                if not (self._settled + worst_case).within(self._limit):
+                if not (self._settled + needed).within(self._limit):
                     raise CeilingReached
-                if sum(self._in_flight, self._settled + worst_case).within(self._limit):
+                if sum(self._in_flight, self._settled + needed).within(self._limit):
                     self._in_flight.append(worst_case)
                     return
                 self._changed.wait(POLL_SECONDS)

@@ -55,6 +55,14 @@ def list_runs(store: Store) -> list[RunSummary]:
     ]
 
 
+def planned_coverage(store: Store, run_id: str) -> Coverage:
+    """The documents as the scope and the filter left them, before anything was read."""
+    planned = next(entry for entry in store.journal.entries(run_id) if entry.kind == events.Planned.KIND)
+    event = store.journal.event(planned)
+    assert isinstance(event, events.Planned)
+    return event.coverage
+
+
 def exchange(store: Store, step: Step) -> Exchange:
     prompt = json.loads(store.blobs.get(step.prompt)) if step.prompt else None
     return Exchange(prompt, store.blobs.get(step.reply) if step.reply else None)
@@ -64,6 +72,7 @@ class _Replay:
     def __init__(self) -> None:
         self.started: events.RunStarted | None = None
         self.ended: events.RunEnded | None = None
+        self.concluded: events.Concluded | None = None
         self.last_worked: datetime | None = None
         self.files_not_loaded = 0
         self.covered: dict[str, Covered] = {}
@@ -76,6 +85,8 @@ class _Replay:
             case events.Decided(decision=decision):
                 decided = self.findings[decision.finding].model_copy(update={"decision": decision})
                 self.findings[decision.finding] = decided
+            case events.Concluded():
+                self.concluded = event
             case events.Signed():
                 self.signatures.append(event.signature)
             case _:
@@ -91,7 +102,7 @@ class _Replay:
                 self.files_not_loaded = event.files_not_loaded
             case events.StepTaken():
                 self.steps[event.number] = Step(
-                    event.number, event.kind, event.summary, at, seconds=event.seconds
+                    event.number, event.kind, event.summary, at, seconds=event.seconds, work=event.work
                 )
             case events.CallOpened():
                 self.steps[event.number] = Step(
@@ -130,7 +141,7 @@ class _Replay:
             status, reason = RunStatus.INTERRUPTED, message("ended.interrupted")
         coverage = Coverage.model_construct(documents=tuple(self.covered.values()))
         findings = tuple(sorted(self.findings.values(), key=_reading_order))
-        return Run(
+        run = Run(
             id=run_id,
             request=self.started.request,
             status=status,
@@ -140,12 +151,16 @@ class _Replay:
             destination=self.started.destination,
             ceiling=self.started.ceiling,
             reason=reason,
-            answer=answer_for(status, reason, findings, coverage, self.files_not_loaded),
+            answer=(),
             coverage=coverage,
             steps=tuple(self.steps.values()),
             findings=findings,
             signatures=tuple(self.signatures),
+            free=self.started.free,
+            conclusion=self.concluded.text if self.concluded else None,
         )
+        is_draft = self.concluded is not None and not self.concluded.ready
+        return replace(run, answer=answer_for(run, self.files_not_loaded, is_draft=is_draft))
 
 
 def _reading_order(finding: Finding) -> tuple[bool, str, int, int]:

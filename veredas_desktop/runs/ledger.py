@@ -32,6 +32,7 @@ class Call:
     prompt: Prompt
     schema: Schema | None
     documents: Sequence[str]
+    leaving: Spend | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Ledger:
     def _attempt(self, call: Call, cancel: CancelToken) -> Answered:
         bound = tokens.safe_bound(call.prompt, call.schema)
         worst_case = Spend.priced(self._limits, bound, self._limits.max_output_tokens)
-        self._budget.admit(worst_case, cancel)
+        self._budget.admit(worst_case, cancel, call.leaving)
         charged = Spend()
         try:
             if self._overran:

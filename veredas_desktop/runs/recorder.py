@@ -18,8 +18,13 @@ from veredas_desktop.domain.events import (
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.runs import Prompt, RunStatus
 from veredas_desktop.domain.spending import Spend
+from veredas_desktop.domain.working import CodeWork
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json
+
+
+def new_id(initial: str) -> str:
+    return f"{initial}{datetime.now(UTC):%y%m%d}-{secrets.token_hex(8)}"
 
 
 def run_lock(run_id: str) -> str:
@@ -29,7 +34,7 @@ def run_lock(run_id: str) -> str:
 @contextmanager
 def recording(store: Store, started: RunStarted, planned: Planned) -> Iterator["Recorder"]:
     """Holds the run's lock. A run that loses it without having ended reads as interrupted."""
-    run_id = f"r{datetime.now(UTC):%y%m%d}-{secrets.token_hex(8)}"
+    run_id = new_id("r")
     with store.locks.hold(run_lock(run_id)):
         with store.transaction():
             store.journal.append(run_id, started)
@@ -49,10 +54,17 @@ class Recorder:
     def record(self, event: Event, documents: Iterable[str] = ()) -> None:
         self._store.journal.append(self.run_id, event, documents)
 
-    def step(self, kind: str, summary: Message, seconds: float = 0) -> None:
+    @property
+    def whole_scope(self) -> tuple[str]:
+        """Stands for `documents` where content may quote any of the run's, without a link for each."""
+        return (self.run_id,)
+
+    def step(self, kind: str, summary: Message, seconds: float = 0, work: CodeWork | None = None) -> int:
         with self._numbering:
             self._steps += 1
-            self.record(StepTaken(number=self._steps, kind=kind, summary=summary, seconds=seconds))
+            taken = StepTaken(number=self._steps, kind=kind, summary=summary, seconds=seconds, work=work)
+            self.record(taken, self.whole_scope if work else ())
+            return self._steps
 
     def open_call(
         self,

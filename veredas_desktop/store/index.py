@@ -34,13 +34,13 @@ class PageIndex:
         """Each page that has any of the phrases near or across the break after it."""
         return self._match(f"seam: {_any_of(phrases)}") if phrases else []
 
-    def best_pages(self, groups: Sequence[Sequence[Phrase]], limit: int) -> list[PageKey]:
+    def best_pages(self, groups: Sequence[Sequence[Phrase]], limit: int | None) -> list[PageKey]:
         """Pages of current documents that hold a phrase of every group, best first."""
         if not groups or not all(groups):
             return []
         expression = "{body unhyphenated}: (" + " AND ".join(map(_any_of, groups)) + ")"
         current = "AND EXISTS (SELECT 1 FROM documents WHERE documents.extraction = pages.extraction)"
-        return self._match(expression, f"{current} ORDER BY rank LIMIT {limit:d}")
+        return self._match(expression, f"{current} ORDER BY rank LIMIT {-1 if limit is None else limit:d}")
 
     def _match(self, expression: str, tail: str = "") -> list[PageKey]:
         query = (

@@ -1,6 +1,7 @@
 """The bar at the bottom: long work with its time left, and, always, where the text goes."""
 
 import time
+from collections.abc import Iterable, Mapping
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
@@ -38,15 +39,21 @@ class StatusBar(QStatusBar):
         self.refresh_destination()
 
     def refresh_destination(self) -> None:
-        def look(_: object) -> tuple[str, Destination]:
+        def look(_: object) -> dict[Destination, dict[str, None]]:
             reader = self._desk.workspace.reader()
-            return reader.limits.name, reader.destination()
+            models: dict[Destination, dict[str, None]] = {}
+            for role in (reader, reader.root):
+                models.setdefault(role.destination(), {})[role.limits.name[:30]] = None
+            return models
 
-        self._lane.replace(look, lambda found: self._show_destination(*found), self._show_bad_settings)
+        self._lane.replace(look, self._show_destinations, self._show_bad_settings)
 
-    def _show_destination(self, model: str, destination: Destination) -> None:
-        mark = f"{WARNING_MARK} " if destination.outside else ""
-        self.destination.setText(f"{mark}{self._desk.words.say(destination.summary)} · {model[:40]}")
+    def _show_destinations(self, models: Mapping[Destination, Iterable[str]]) -> None:
+        mark = f"{WARNING_MARK} " if any(place.outside for place in models) else ""
+        said = (
+            f"{self._desk.words.say(place.summary)} · {', '.join(names)}" for place, names in models.items()
+        )
+        self.destination.setText(mark + "; ".join(said))
         self.destination.setToolTip("")
 
     def _show_bad_settings(self, error: VeredasError) -> None:

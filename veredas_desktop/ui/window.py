@@ -17,7 +17,7 @@ from veredas_desktop.ui.asking.view import QuestionView
 from veredas_desktop.ui.corpus.view import CorpusView
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.history import HistoryView
-from veredas_desktop.ui.settings import SettingsDialog
+from veredas_desktop.ui.settings.dialog import SettingsDialog
 from veredas_desktop.ui.status import StatusBar
 from veredas_desktop.ui.widgets import button, label, panel, row
 from veredas_desktop.workspace import Workspace

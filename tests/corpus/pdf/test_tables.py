@@ -24,7 +24,7 @@ HEIGHTS = range(100, 277, 44)
 
 
 def locator(*pages):
-    return Locator(SimpleNamespace(id="d1", path="a.pdf", extraction="e1"), pages)
+    return Locator("d1", SimpleNamespace(path="a.pdf", extraction="e1"), pages)
 
 
 def rule(page, *points):

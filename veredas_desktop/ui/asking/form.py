@@ -1,14 +1,15 @@
 """The question, its mode and its filters."""
 
 import re
+from decimal import Decimal
 
 from PySide6.QtCore import QDate, Signal
-from PySide6.QtWidgets import QComboBox, QDateEdit, QLabel, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QComboBox, QDateEdit, QDoubleSpinBox, QLabel, QLineEdit, QRadioButton, QWidget
 
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.plans import DEFAULT_USD, Request
 from veredas_desktop.ui.asking.sites import SitePicker
-from veredas_desktop.ui.widgets import column, label, row
+from veredas_desktop.ui.widgets import button, column, label, row
 
 # A comma inside a number, as in 0,05, separates nothing.
 _BETWEEN_TERMS = re.compile(r";|,(?!\d)|(?<!\d),")
@@ -31,8 +32,13 @@ class QuestionForm(QWidget):
         self.fixed, self.free = QRadioButton(words("mode.fixed")), QRadioButton(words("mode.free"))
         self.fixed.setChecked(True)
         self.fixed.setToolTip(words("mode.fixed_tip"))
-        self.free.setEnabled(False)
-        self.free.setToolTip(words("error.mode_unavailable"))
+        self.free.setToolTip(words("mode.free_tip"))
+        self._after: str | None = None
+        self.limit = QDoubleSpinBox(prefix="US$ ", decimals=2, maximum=100_000, singleStep=0.25)
+        self.limit.setValue(float(DEFAULT_USD))
+        self._limit_caption, _ = self._labelled("question.limit", self.limit)
+        self.follows = button(f"{words('follow_up.title')} ✕", self._stand_alone)
+        self.follows.setToolTip(words("follow_up.drop"))
         self.sites = SitePicker(words)
         self.terms = QLineEdit(placeholderText=words("ask.no_filter"))
         self.terms.setToolTip(words("question.terms_tip"))
@@ -52,24 +58,39 @@ class QuestionForm(QWidget):
             *self._labelled("ask.terms", self.terms),
             *self._labelled("question.pattern", self.pattern),
             self.pages,
+            self._limit_caption,
+            self.limit,
             *self._labelled("question.as_of", self.as_of),
             grow=self.terms,
         )
-        self.setLayout(column(row(self.question, self.fixed, self.free, grow=self.question), filters))
+        self.setLayout(
+            column(row(self.follows, self.question, self.fixed, self.free, grow=self.question), filters)
+        )
         self.question.textEdited.connect(self._question_edited)
         self.sites.picked.connect(self._sites_edited)
         self.terms.textEdited.connect(self._terms_edited)
-        for signal in (self.pattern.textEdited, self.pages.activated, self.as_of.dateChanged):
+        for signal in (
+            self.pattern.textEdited,
+            self.pages.activated,
+            self.as_of.dateChanged,
+            self.limit.valueChanged,
+        ):
             signal.connect(lambda _: self.edited.emit())
+        self.free.toggled.connect(self._mode_changed)
+        self._show_mode()
 
     def request(self) -> Request:
         terms = tuple(filter(None, map(str.strip, _BETWEEN_TERMS.split(self.terms.text()))))
+        is_free = self.free.isChecked()
         return Request(
+            mode="free" if is_free else "fixed",
+            max_cost=Decimal(f"{self.limit.value():.2f}") if is_free else None,
+            after=self._after if is_free else None,
             question=self.question.text(),
             sites=self.sites.sites if self._own_sites else None,
             terms=terms if self._own_terms else None,
             regex=self.pattern.text() or None,
-            near=self.pages.currentData(),
+            near=None if is_free else self.pages.currentData(),
             as_of=self.as_of.date().toPython(),
         )
 
@@ -80,9 +101,14 @@ class QuestionForm(QWidget):
             self.terms.setText(", ".join(request.terms or ()))
             self.terms.setCursorPosition(0)
 
-    def show_request(self, request: Request) -> None:
-        """Shows an earlier run's request as it was. It raises no `edited`."""
+    def show_request(self, request: Request, *, keep_scope: bool = False) -> None:
+        """Raises no `edited`. With `keep_scope`, its sites and filter outlast edits to the question."""
         self.blockSignals(True)
+        (self.free if request.mode == "free" else self.fixed).setChecked(True)
+        if request.mode == "free" and request.max_cost is not None:
+            self.limit.setValue(float(request.max_cost))
+        self._after = request.after
+        self._show_mode()
         self._own_sites = self._own_terms = False
         self.question.setText(request.question)
         self.question.setCursorPosition(0)
@@ -93,7 +119,7 @@ class QuestionForm(QWidget):
         self.pages.setCurrentIndex(0 if request.near is None else self.pages.findData(request.near))
         self.as_of.setDate(QDate(*request.as_of.timetuple()[:3]) if request.as_of else QDate.currentDate())
         self._own_sites, self._own_terms = request.sites is not None, request.terms is not None
-        self._from_a_run = True
+        self._from_a_run = not keep_scope
         self.blockSignals(False)
 
     def _labelled(self, code: str, field: QWidget) -> tuple[QLabel, QWidget]:
@@ -109,10 +135,31 @@ class QuestionForm(QWidget):
     def _question_edited(self, text: str) -> None:
         # The last question's filter, left on a new one, would skip documents in silence.
         if self._from_a_run or not text.strip():
+            self._after = None
+            self._show_mode()
             self._own_sites = self._own_terms = self._from_a_run = False
             self.pattern.clear()
             self.pages.setCurrentIndex(0)
         self.edited.emit()
+
+    def _show_mode(self) -> None:
+        is_free = self.free.isChecked()
+        self.pages.setVisible(not is_free)
+        self.limit.setVisible(is_free)
+        self._limit_caption.setVisible(is_free)
+        self.follows.setVisible(is_free and self._after is not None)
+        self.terms.setPlaceholderText(self._words("question.optional" if is_free else "ask.no_filter"))
+
+    def _mode_changed(self) -> None:
+        # The terms of a run in the other mode would hide documents from code, or have them all read.
+        if self._from_a_run:
+            self._own_terms = False
+        self._show_mode()
+        self.edited.emit()
+
+    def _stand_alone(self) -> None:
+        self._after = None
+        self._mode_changed()
 
     def _sites_edited(self) -> None:
         self._own_sites = True

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.plans import Plan
-from veredas_desktop.domain.wording import ceiling_arithmetic
+from veredas_desktop.domain.wording import plan_models, plan_reasoning
 from veredas_desktop.models.embedded.catalogue import ModelSource
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, WARNING_MARK, Banner, column, label, panel, side_by_side
@@ -25,9 +25,10 @@ class PlanPreview(QWidget):
         ]
         self.documents = Table(words("preview.documents"), columns, lambda entry: entry.doc)
         self.arithmetic, self.model, self.notices = label(wrap=True), label(wrap=True), Banner()
+        self.title = label(bold=True)
         left = panel(column(label(words("preview.documents"), bold=True), self.documents))
         right = column(
-            label(words("preview.ceiling"), bold=True),
+            self.title,
             self.arithmetic,
             label(words("column.model"), bold=True),
             self.model,
@@ -42,14 +43,17 @@ class PlanPreview(QWidget):
         self.documents.show_rows(
             [entry for outcome in _MOST_TELLING_FIRST for entry in plan.coverage.having(outcome)]
         )
-        self.arithmetic.setText("\n\n".join(ceiling_arithmetic(plan.ceiling, plan.model, words)))
-        self.model.setText(f"{plan.model.name} · {words.say(plan.destination.summary)}")
+        self.title.setText(words("preview.limit" if plan.free else "preview.ceiling"))
+        self.arithmetic.setText("\n\n".join(plan_reasoning(plan, words)))
+        self.model.setText("\n".join(plan_models(plan, words)))
         download = [to_download.download_notice(words)] if to_download else []
         self.notices.warn(*map(words.say, plan.notices), *download)
 
     def _fate(self, entry: Covered) -> str:
         if entry.outcome is Outcome.NOT_READ:
-            return "● " + self._words("preview.will_read")
+            return "● " + self._words(
+                "preview.open_to_code" if self._plan and self._plan.free else "preview.will_read"
+            )
         mark = WARNING_MARK if entry.outcome is Outcome.UNREADABLE else "○"
         return f"{mark} {self._words(f'outcome.{entry.outcome}')}"
 

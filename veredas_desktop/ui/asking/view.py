@@ -12,8 +12,9 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.wording import plan_headline, spent
 from veredas_desktop.models.embedded.catalogue import ModelSource
-from veredas_desktop.pipeline.planning import site_names
+from veredas_desktop.runs.requests import site_names
 from veredas_desktop.ui import dialogs
+from veredas_desktop.ui.asking.follow_up import FollowUpDialog
 from veredas_desktop.ui.asking.form import QuestionForm
 from veredas_desktop.ui.asking.preview import PlanPreview
 from veredas_desktop.ui.desk import Desk
@@ -27,13 +28,14 @@ class QuestionView(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, words = desk, desk.words
-        self._planning, self._listing = desk.lane(), desk.lane()
+        self._planning, self._listing, self._pricing = desk.lane(), desk.lane(), desk.lane()
         self.plan: Plan | None = None
         self._to_download: ModelSource | None = None
         self.form = QuestionForm(words)
         self.figures = ElidedLabel(bold=True)
         self.back_button = button(words("question.back"), self._back_to_run)
         self.again_button = button(words("question.again"), self.replan)
+        self.follow_up_button = button(words("follow_up.button"), self._follow_up)
         self.ask_button = button(words("question.ask"), self.ask, "Ctrl+Return")
         embolden(self.ask_button)
         self.message = hint(words("question.empty"))
@@ -42,7 +44,9 @@ class QuestionView(QWidget):
         for view in (self.message, self.preview, self.run_view):
             self.below.addWidget(view)
         rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
-        actions = row(self.figures, self.back_button, self.again_button, self.ask_button)
+        actions = row(
+            self.figures, self.back_button, self.follow_up_button, self.again_button, self.ask_button
+        )
         self.setLayout(column(self.form, actions, rule, self.below, grow=self.below, margin=8))
 
         self._typed = QTimer(self, singleShot=True, interval=200)
@@ -81,7 +85,7 @@ class QuestionView(QWidget):
         plan, words = self.plan, self._desk.words
         if plan is None or not self.ask_button.isEnabled():
             return
-        if self._to_download and plan.chunks:
+        if self._to_download and plan.needs_a_model:
             notice = self._to_download.download_notice(words)
             dialogs.confirm(self, words, notice, words("question.download"), lambda: self._start(plan))
         else:
@@ -95,7 +99,7 @@ class QuestionView(QWidget):
         workspace = self._desk.workspace
 
         def work(report: OnProgress, cancel: CancelToken) -> Run:
-            if plan.chunks:
+            if plan.needs_a_model:
                 workspace.fetch_model(on_progress=report, cancel=cancel)
             return workspace.ask(plan, on_progress=report, cancel=cancel)
 
@@ -105,6 +109,17 @@ class QuestionView(QWidget):
                 self.replan()
 
         self._desk.start(work, lambda run: self._show_live(run.id), ended)
+
+    def _follow_up(self) -> None:
+        def propose(question: str) -> None:
+            assert run is not None
+            request = Request(question=question, mode="free", after=run.id, as_of=run.request.as_of)
+            self.form.show_request(request, keep_scope=True)
+            self.form.question.setFocus()
+            self.replan()
+
+        if run := self.run_view.run:
+            FollowUpDialog(self._desk, self, self._pricing, run, propose).open()
 
     def _follow(self, progress: Progress) -> None:
         if progress.run_id and progress.run_id != self._followed:
@@ -148,7 +163,11 @@ class QuestionView(QWidget):
         self.plan, self._to_download = plan, to_download
         self.form.show_proposals(plan.request)
         selected = words("plan.selected", count=plan.documents, total=plan.coverage.in_scope)
-        self._set_figures(selected, plan_headline(plan, words), words.say(plan.destination.summary))
+        self._set_figures(
+            selected,
+            plan_headline(plan, words),
+            *dict.fromkeys(words.say(place.summary) for _, place in plan.models),
+        )
         self.preview.show_plan(plan, to_download)
         self._put_on_top(self.preview)
 
@@ -187,8 +206,12 @@ class QuestionView(QWidget):
 
     def _enable(self) -> None:
         self.ask_button.setEnabled(
-            self.plan is not None and self.plan.destination.allowed and not self._desk.busy
+            self.plan is not None
+            and all(place.allowed for _, place in self.plan.models)
+            and not self._desk.busy
         )
         self.ask_button.setVisible(not self._showing_run)
         self.again_button.setVisible(self._showing_run)
+        self.follow_up_button.setVisible(self._showing_run)
+        self.follow_up_button.setEnabled(not self._desk.busy)
         self.back_button.setVisible(not self._showing_run and self.run_view.run_id is not None)

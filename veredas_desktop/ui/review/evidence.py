@@ -1,13 +1,13 @@
 """The chosen finding beside its cited page, with the buttons that decide it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeySequence, QPixmap, QShortcut
 from PySide6.QtWidgets import QLabel, QSizePolicy, QTabBar, QWidget
 
 from veredas_desktop.domain.findings import Citation, Finding
-from veredas_desktop.domain.wording import decision_text, place_of
+from veredas_desktop.domain.wording import decision_text, differences, place_of
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.viewer.viewer import PageViewer, Place
 from veredas_desktop.ui.widgets import Banner, ElidedLabel, button, column, row
@@ -51,11 +51,16 @@ class EvidencePanel(QWidget):
         if not same:
             self._list_citations()
             self.statement.setText(finding.statement if finding else "")
-            self.flags.warn(*(self._words(f"warning.{flag}") for flag in (finding.flags if finding else ())))
+            self.flags.warn(*self._warnings(finding) if finding else ())
             self._show_citation()
         if finding is None:
             self.viewer.show_message(when_none)
         self._show_verdict()
+
+    def _warnings(self, finding: Finding) -> Iterator[str]:
+        yield from (self._words(f"warning.{flag}") for flag in finding.flags if flag != "approximate")
+        for changed in filter(None, map(differences, finding.citations)):
+            yield self._words("citation.differs", differences=changed)
 
     def _list_citations(self) -> None:
         citations = self.finding.citations if self.finding else ()
@@ -76,7 +81,8 @@ class EvidencePanel(QWidget):
         if citation and citation.path and citation.extraction and citation.page:
             self.viewer.show_place(Place(citation.path, citation.extraction, citation.page, citation.spans))
         else:
-            self.viewer.show_message(self._words("review.no_page"))
+            quoted = f"\n\n{citation.path or ''}\n“{citation.quote[:600]}”" if citation else ""
+            self.viewer.show_message(self._words("review.no_page") + quoted)
         self._show_verdict()
 
     def _show_verdict(self) -> None:

@@ -77,13 +77,17 @@ class _FindingPainter(QStyledItemDelegate):
             Qt.AlignmentFlag.AlignCenter,
             _VERDICT_MARKS[verdict],
         )
-        _draw(painter, strong, line, texts[0])
-        _draw(
-            painter,
-            option.font,
-            line.translated(0, height),
-            " · ".join(texts[1:]) or words("review.no_value"),
-        )
+        if finding.fields:
+            _draw(painter, strong, line, texts[0])
+            _draw(
+                painter,
+                option.font,
+                line.translated(0, height),
+                " · ".join(texts[1:]) or words("review.no_value"),
+            )
+        else:
+            for number, part in enumerate(_in_two_lines(finding.statement, strong, line.width())):
+                _draw(painter, strong, line.translated(0, number * height), part)
         notes = [f"{WARNING_MARK} {words('review.flagged')}"] if finding.flags else []
         notes += [words(f"decision.{verdict}")] if verdict else []
         note, last = " · ".join(notes), line.translated(0, 2 * height)
@@ -92,6 +96,12 @@ class _FindingPainter(QStyledItemDelegate):
         last.setWidth(last.width() - option.fontMetrics.horizontalAdvance(note) - 8)
         _draw(painter, option.font, last, source_of(finding, words))
         painter.restore()
+
+
+def _in_two_lines(text: str, font: QFont, width: int) -> tuple[str, str]:
+    fits = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    first = text if fits == text else fits[:-1].rpartition(" ")[0] or fits[:-1]
+    return first, text[len(first) :].lstrip()
 
 
 def _draw(painter: QPainter, font: QFont, area: QRect, text: str) -> None:

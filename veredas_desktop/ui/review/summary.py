@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.runs import Run, RunStatus
@@ -12,7 +12,14 @@ from veredas_desktop.ui.review.dialogs import CoverageDialog
 from veredas_desktop.ui.review.findings import FindingList
 from veredas_desktop.ui.widgets import Banner, ElidedLabel, button, column, label, row, tooltip
 
-_WARNINGS = ("answer.incomplete", "answer.not_read", "answer.files_not_loaded")
+_WARNINGS = (
+    "answer.draft",
+    "answer.unsupported",
+    "answer.incomplete",
+    "answer.not_read",
+    "answer.files_not_loaded",
+)
+_CONCLUSION_LINES = 4
 _SHORTENED = "answer.unreadable"
 
 
@@ -22,6 +29,10 @@ class FindingsPanel(QWidget):
         self._words = words
         self._run: Run | None = None
         self.headline, self.account = label(bold=True, wrap=True), label(wrap=True)
+        self.conclusion = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.conclusion.setAccessibleName(words("review.conclusion"))
+        self.conclusion.setFixedHeight(_CONCLUSION_LINES * self.fontMetrics().lineSpacing() + 12)
+        self.conclusion.hide()
         self.coverage_button = button(words("review.coverage"), self._open_coverage)
         self.warnings = Banner()
         self.findings = FindingList(words)
@@ -31,7 +42,14 @@ class FindingsPanel(QWidget):
         bottom = row(self.decided, self.sign_button)
         self.setLayout(
             column(
-                top, self.account, self.warnings, self.findings, self.signatures, bottom, grow=self.findings
+                top,
+                self.conclusion,
+                self.account,
+                self.warnings,
+                self.findings,
+                self.signatures,
+                bottom,
+                grow=self.findings,
             )
         )
 
@@ -41,7 +59,13 @@ class FindingsPanel(QWidget):
         self.findings.show_rows(run.findings if run else ())
         headline, *rest = run.answer if run else (None,)
         parts = [part for part in rest if part]
-        self.headline.setText(words.say(headline) if headline else "")
+        conclusion = (run.conclusion if run else None) or ""
+        self.headline.setText(
+            words("review.conclusion") if conclusion else words.say(headline) if headline else ""
+        )
+        self.conclusion.setVisible(bool(conclusion))
+        if conclusion != self.conclusion.toPlainText():
+            self.conclusion.setPlainText(conclusion)
         self.account.setText(
             " ".join(words.say(part) for part in parts if part.code not in (*_WARNINGS, _SHORTENED))
         )

@@ -1,30 +1,21 @@
 """The steps of a run as the store has them, and each step's exact prompt and reply."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.runs import Exchange, Run, Step
-from veredas_desktop.domain.wording import spent
+from veredas_desktop.domain.runs import Run, Step
+from veredas_desktop.domain.wording import step_account
 from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.review.step_dialog import StepDialog
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import (
-    STRETCH,
     ElidedLabel,
     button,
     column,
     embolden,
-    label,
-    panel,
     row,
-    side_by_side,
 )
-
-
-def _account(step: Step, words: Language) -> str:
-    outcome = "" if not step.model else words.say(step.outcome) if step.outcome else words("call.open")
-    return " — ".join(filter(None, (words.say(step.summary), outcome)))
 
 
 def _tokens(step: Step, words: Language) -> str:
@@ -40,7 +31,7 @@ def _columns(words: Language) -> list[Column[Step]]:
             15,
             order=lambda s: s.number,
         ),
-        Column(words("column.what"), lambda s: _account(s, words)),
+        Column(words("column.what"), lambda s: step_account(s, words)),
         Column(words("column.model"), lambda s: s.model or "", 17),
         Column(
             words("column.tokens"),
@@ -72,7 +63,9 @@ class TrajectoryPanel(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, words = desk, desk.words
-        self._lane = desk.lane()
+        self._lane, self._exporting = desk.lane(), desk.lane()
+        self._run: Run | None = None
+        self.export_button = button(words("trajectory.export"), self._export)
         self.toggle = QToolButton(autoRaise=True)
         self.toggle.setText(words("trajectory.title"))
         self.toggle.setCheckable(True)
@@ -85,19 +78,25 @@ class TrajectoryPanel(QWidget):
         self.open_button.setEnabled(False)
         self.steps = Table(words("trajectory.title"), _columns(words), lambda step: step.number)
         self.steps.setMinimumHeight(60)
-        self.setLayout(column(row(self.toggle, self.summary, self.open_button), self.steps))
+        self.setLayout(
+            column(row(self.toggle, self.summary, self.open_button, self.export_button), self.steps)
+        )
         self.toggle.toggled.connect(self._unfold)
-        self.steps.chosen.connect(lambda step: self.open_button.setEnabled(bool(step and step.prompt)))
+        self.steps.chosen.connect(
+            lambda step: self.open_button.setEnabled(bool(step and (step.prompt or step.work)))
+        )
         self.steps.activated.connect(lambda _: self._open_step())
 
     def show_run(self, run: Run | None) -> None:
-        words = self._desk.words
+        words, self._run = self._desk.words, run
+        self.export_button.setEnabled(run is not None)
         self.steps.show_rows(run.steps if run else ())
         if run is None:
             self.summary.setText("")
             return
         funnel = words(
-            "trajectory.funnel",
+            "trajectory.funnel_free" if run.free else "trajectory.funnel",
+            turns=sum(step.kind == "turn" for step in run.steps),
             scope=run.coverage.in_scope,
             selected=len(run.coverage.selected),
             calls=run.spend.calls,
@@ -111,37 +110,23 @@ class TrajectoryPanel(QWidget):
         self.steps.setVisible(unfolded)
         self.folded.emit(not unfolded)
 
-    def _open_step(self) -> None:
-        if (step := self.steps.current) and step.prompt:
-            self._lane.replace(
-                lambda _: self._desk.workspace.exchange(step),
-                lambda exchange: StepDialog(self, self._desk.words, step, exchange).open(),
+    def _export(self) -> None:
+        desk, run = self._desk, self._run
+        if run is None:
+            return
+        title = desk.words("trajectory.title")
+        name, _ = QFileDialog.getSaveFileName(self, title, f"{run.id}.jsonl", "JSON Lines (*.jsonl)")
+        if name:
+            self._exporting.submit(
+                lambda _: desk.workspace.export(run.id, name),
+                lambda _: desk.announced.emit(desk.words("trajectory.exported", path=name)),
             )
 
-
-class StepDialog(QDialog):
-    def __init__(self, parent: QWidget, words: Language, step: Step, exchange: Exchange) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"{words('column.step')} {step.number}")
-        self.resize(1100, 620)
-        turns = (f"── {turn['role']} ──\n{turn['content']}" for turn in exchange.prompt or ())
-        self.prompt, self.reply = _verbatim("\n\n".join(turns)), _verbatim(exchange.reply or "")
-        self.reply.setPlaceholderText(words("trajectory.no_reply"))
-        facts = " · ".join((step.model or "", spent(step.spend, words), words.duration(step.seconds)))
-        split = side_by_side(
-            panel(column(label(words("trajectory.prompt"), bold=True), self.prompt)),
-            panel(column(label(words("trajectory.reply"), bold=True), self.reply)),
-            (6, 4),
-        )
-        close = row(STRETCH, button(words("button.close"), self.accept))
-        self.setLayout(
-            column(label(_account(step, words), wrap=True), label(facts), split, close, grow=split, margin=12)
-        )
-
-
-def _verbatim(text: str) -> QPlainTextEdit:
-    view = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-    view.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-    view.setPlainText(text)
-    return view
+    def _open_step(self) -> None:
+        run, step = self._run, self.steps.current
+        if run and step and (step.prompt or step.work):
+            state = run.state_at(step) if run.free else None
+            self._lane.replace(
+                lambda _: self._desk.workspace.exchange(step),
+                lambda exchange: StepDialog(self, self._desk.words, step, exchange, state).open(),
+            )

@@ -74,9 +74,9 @@ class RunView(QWidget):
         when_none = (
             ""
             if run is None
-            else words("review.waiting")
+            else words("review.working" if run.free else "review.waiting")
             if running
-            else "\n\n".join(map(words.say, run.answer))
+            else "\n\n".join(map(words.say, run.answer[bool(run.conclusion) :]))
         )
         self.evidence.show_finding(
             finding, can_decide=run is not None and not run.signatures, when_none=when_none

@@ -1,0 +1,128 @@
+"""Turns the `answer` variable into findings, locating every quote as it goes."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from veredas_desktop.domain.findings import Citation, CitationStatus, Finding
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.text import one_line, storable
+from veredas_desktop.evidence.locating import Locator
+from veredas_desktop.evidence.values import has_foreign_number
+from veredas_desktop.freecode.context import PAGE_MARK, Context
+from veredas_desktop.freecode.sandbox.protocol import Json
+from veredas_desktop.store import Store
+
+
+@dataclass(frozen=True)
+class Claim:
+    statement: str
+    # The document, the quote and, if given, the page of each citation.
+    quotes: tuple[tuple[str, str, int | None], ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Whatever the code put in `answer`, read leniently: a finding of the wrong shape is kept, uncited."""
+
+    text: str = ""
+    claims: tuple[Claim, ...] = field(default=())
+    ready: bool = False
+
+    @classmethod
+    def of(cls, answer: Json) -> "Draft":
+        if not isinstance(answer, dict):
+            return cls()
+        claims = tuple(dict.fromkeys(map(_claim, _as_list(answer.get("findings")))))
+        return cls(as_text(answer.get("content")).strip(), claims, answer.get("ready") in (True, 1))
+
+    def __bool__(self) -> bool:
+        return bool(self.text or self.claims)
+
+
+def as_text(value: Json) -> str:
+    return storable("" if value is None else value if isinstance(value, str) else _json(value))
+
+
+def _json(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _as_list(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _claim(item: Json) -> Claim:
+    if not isinstance(item, dict):
+        return Claim(one_line(as_text(item)))
+    quotes = []
+    for citation in _as_list(item.get("citations")):
+        given = citation if isinstance(citation, dict) else {"quote": citation}
+        page = given.get("page")
+        quotes.append(
+            (as_text(given.get("doc")), as_text(given.get("quote")), page if type(page) is int else None)
+        )
+    rest = {name: value for name, value in item.items() if name != "citations"}
+    return Claim(one_line(as_text(item.get("statement") or rest)), tuple(quotes))
+
+
+class Checker:
+    def __init__(self, store: Store, context: Context, run_id: str) -> None:
+        self._store = store
+        self._context = context
+        self._run_id = run_id
+        self._locator = lru_cache(maxsize=8)(self._make_locator)
+        self._cite = lru_cache(maxsize=None)(self._locate)
+
+    def problems(self, draft: Draft, cancel: CancelToken) -> list[str]:
+        """What the model is asked to repair, in words for it."""
+        problems = []
+        for number, claim in enumerate(draft.claims):
+            cancel.check()
+            if not claim.quotes:
+                problems.append(f"findings[{number}] has no citation.")
+            for doc, quote, page in claim.quotes:
+                if not self._context.resolve(doc):
+                    problems.append(f"findings[{number}]: {doc[:80]!r} is not an id in context.")
+                elif not self._cite(doc, quote, page).located:
+                    problems.append(f"findings[{number}]: {quote[:200]!r} is not in {doc}.")
+        return problems
+
+    def findings(self, draft: Draft, step: int | None) -> list[Finding]:
+        """Two claims that differ only in which of two identical files they cite are one."""
+        found = (self._finding(claim, step) for claim in draft.claims)
+        return list({finding.id: finding for finding in found}.values())
+
+    def _finding(self, claim: Claim, step: int | None) -> Finding:
+        citations = [self._cite(*quote) for quote in claim.quotes]
+        citations.sort(key=lambda citation: not citation.located)
+        located = [citation for citation in citations if citation.located]
+        flags = [] if located else ["unsupported"]
+        flags += ["quote_not_found"] if len(located) < len(citations) else []
+        headers = (self._context.header(citation.doc or "") for citation in located)
+        cited = " ".join([*(citation.found_text or citation.quote for citation in located), *headers])
+        flags += ["number_not_in_quotes"] if located and has_foreign_number(claim.statement, cited) else []
+        flags += [warning for citation in located for warning in citation.warnings]
+        flags += ["approximate"] * any(c.status is CitationStatus.APPROXIMATE for c in located)
+        identity = repr((self._run_id, claim.statement, [(c.doc, c.quote, c.spans) for c in citations]))
+        return Finding(
+            id=f"f{hashlib.sha256(identity.encode()).hexdigest()[:16]}",
+            statement=claim.statement,
+            state="flagged" if flags else "found",
+            site=self._context.entries[located[0].doc or ""].site if located else None,
+            citations=tuple(citations),
+            flags=tuple(dict.fromkeys(flags)),
+            step=step,
+        )
+
+    def _locate(self, name: str, quote: str, page: int | None) -> Citation:
+        """A document outside the scope is never opened."""
+        doc = self._context.resolve(name)
+        if doc is None:
+            return Citation(status=CitationStatus.NOT_FOUND, quote=quote)
+        return self._locator(doc).locate(PAGE_MARK.sub("", quote).strip(), page)
+
+    def _make_locator(self, doc: str) -> Locator:
+        entry = self._context.entries[doc]
+        return Locator(doc, entry, self._store.extractions.pages(entry.extraction, geometry=True))

@@ -1,0 +1,110 @@
+"""The documents as the model's code sees them: each id with a header line and the text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+
+from veredas_desktop.corpus.search import hits_in
+from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.pages import Page
+from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.text import one_line
+from veredas_desktop.store import Store
+
+PAGE_MARK = re.compile(r"\[page \d+[^\]\n]*\]")
+IN_CONTEXT = (Outcome.NOT_READ, Outcome.UNREADABLE, Outcome.DUPLICATE)
+_NAMES_SHOWN = 60
+_SNIPPETS = 200
+_english = Language().say
+
+
+def header_of(document: Document) -> str:
+    return one_line(
+        f"id={document.id} | site={document.site or 'none'} | type={document.type}"
+        f" | date={document.date or 'unknown'} | origin={document.origin or 'none'} | path={document.path}"
+    )
+
+
+class Context(Mapping[str, str]):
+    """Reads the store on demand, so that the app holds no copy of the corpus."""
+
+    def __init__(self, store: Store, plan: Plan) -> None:
+        self._store = store
+        self._headers = plan.headers
+        self.entries = {entry.doc: entry for entry in plan.coverage.having(*IN_CONTEXT)}
+        self._by_path = {entry.path: doc for doc, entry in self.entries.items()}
+        # Of identical files, only the first has its text here.
+        self.holder_of: dict[str, str] = {}
+        for doc, entry in self.entries.items():
+            if entry.outcome is not Outcome.DUPLICATE:
+                self.holder_of.setdefault(entry.extraction, doc)
+        self.recent = lru_cache(maxsize=32)(self.__getitem__)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __contains__(self, doc: object) -> bool:
+        return doc in self.entries
+
+    def __getitem__(self, doc: str) -> str:
+        entry, header = self.entries[doc], self._headers[doc]
+        if entry.outcome is Outcome.DUPLICATE:
+            return f"{header}\n[Identical to {self.holder_of[entry.extraction]}, which has the text.]"
+        pages = self._store.extractions.pages(entry.extraction)
+        if entry.outcome is Outcome.UNREADABLE and len(entry.unread_pages) == len(pages):
+            reason = _english(entry.reason) if entry.reason else ""
+            return f"{header}\n[WARNING: unreadable document. What it says is unknown. {reason}]"
+        return "\n".join([header, *(part for page in pages for part in _marked(page, len(pages)))])
+
+    def header(self, doc: str) -> str:
+        return self._headers[doc]
+
+    def resolve(self, id_or_path: str) -> str | None:
+        """The id under which a document's text is here."""
+        doc = self._by_path.get(id_or_path, id_or_path)
+        return self.holder_of[self.entries[doc].extraction] if doc in self.entries else None
+
+    def search(self, words: str) -> list[dict[str, object]]:
+        """Every page with all the words, so that a count of hits is never cut short in silence."""
+        return [
+            {"doc": self.holder_of[extraction], "page": page, "snippet": snippet}
+            for extraction, page, snippet in hits_in(self._store, words, self.holder_of, _SNIPPETS)
+        ]
+
+
+def overview(documents: list[Document]) -> str:
+    """All that the root model is told of the corpus: counts, and none of its text."""
+    sizes = [document.chars for document in documents]
+    dates = sorted(document.date for document in documents if document.date)
+    unreadable = sum(not d.status.has_text or bool(d.unread_pages) for d in documents)
+    return "\n".join(
+        [
+            f"Documents: {len(documents)}. Characters: {sum(sizes)}, at most {max(sizes, default=0)} in one.",
+            f"Sites: {_counted(document.site or 'none' for document in documents)}",
+            f"Types: {_counted(document.type for document in documents)}",
+            *([f"Dates: {dates[0]} to {dates[-1]}"] if dates else []),
+            f"Unreadable, wholly or in part: {unreadable}",
+        ]
+    )
+
+
+def _counted(names: Iterable[str]) -> str:
+    counts = Counter(names)
+    shown = [f"{one_line(name)[:60]} ({count})" for name, count in counts.most_common(_NAMES_SHOWN)]
+    return ", ".join(shown + ["and others"] * (len(counts) > _NAMES_SHOWN))
+
+
+def _marked(page: Page, count: int) -> Iterator[str]:
+    if page.unread:
+        yield f"[page {page.number}, WARNING: unreadable, wholly or in part. What it says is unknown.]"
+    elif "hidden_text" in page.warnings:
+        yield f"[page {page.number}, WARNING: some of this text cannot be seen on the page]"
+    elif count > 1:
+        yield f"[page {page.number}]"
+    yield page.text

@@ -1,0 +1,209 @@
+"""The root loop: ask the model, run its code, tell it what came of it, until the answer is ready."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.plans import FreeCode
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.spending import Spend
+from veredas_desktop.domain.text import one_line, storable
+from veredas_desktop.domain.working import CodeWork
+from veredas_desktop.freecode import notes
+from veredas_desktop.freecode.answers import Draft, as_text
+from veredas_desktop.freecode.calls import call_patiently
+from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_for
+from veredas_desktop.freecode.replies import Moves, parse_reply
+from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
+from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json, Sandbox, StepResult
+from veredas_desktop.freecode.tally import Tally
+from veredas_desktop.models.prompting import feedback
+from veredas_desktop.models.replies import CallFailed, Fault, Reply
+from veredas_desktop.runs.budget import Budget
+from veredas_desktop.runs.ledger import Call, Ledger
+from veredas_desktop.runs.recorder import Recorder
+
+# Only this share of the window is planned for, since the token count is an estimate.
+_WINDOW_SHARE = 0.8
+_SHRINKINGS = 2
+
+
+@dataclass(frozen=True)
+class Crew:
+    """What the root loop and its children share, the limit above all."""
+
+    free: FreeCode
+    root: Ledger
+    budget: Budget
+    recorder: Recorder
+    tally: Tally
+
+
+class Loop:
+    def __init__(
+        self, crew: Crew, state: LoopState, depth: int, on_turn: Callable[[LoopState], None]
+    ) -> None:
+        self._crew = crew
+        self.depth = depth
+        self._on_turn = on_turn
+        root = crew.free.root
+        self._tokens = min(
+            crew.free.working_tokens, (root.context_tokens - root.max_output_tokens) * _WINDOW_SHARE
+        )
+        self.state = state
+        # The answer as it last stood, which is what a run that is cut short has to show.
+        self.draft = Draft()
+        self.last_step: int | None = None
+        self.code_run: list[str] = []
+
+    @property
+    def functions(self) -> Mapping[str, HostFunction]:
+        return {"update_state": self._update_state, "recall": self._recall}
+
+    def run(self, sandbox: Sandbox, turns: int, cancel: CancelToken) -> bool:
+        """Takes up to `turns` more turns, and says whether the answer became ready."""
+        last = min(len(self.state.turns) + turns, self._crew.free.max_turns)
+        while len(self.state.turns) < last:
+            reply = self._ask(last, cancel)
+            outputs, failed = self._act(sandbox, reply, cancel)
+            if self.draft.ready and (failed or not self.draft):
+                outputs.append(feedback("not_accepted" if failed else "empty_answer"))
+                self._withdraw(sandbox, cancel)
+            turn = Turn(reply.text, shortened("\n".join(outputs), OUTPUT_CHARACTERS), failed)
+            self.state = replace(self.state, turns=(*self.state.turns, turn))
+            if self.draft.ready:
+                return True
+        return False
+
+    def send_back(self, sandbox: Sandbox, request: str, cancel: CancelToken) -> None:
+        """Reopens a ready answer, with what is to be repaired."""
+        *earlier, last = self.state.turns
+        output = shortened(f"{last.output}\n{request}", OUTPUT_CHARACTERS)
+        self.state = replace(self.state, turns=(*earlier, replace(last, output=output)))
+        self._withdraw(sandbox, cancel)
+
+    def _withdraw(self, sandbox: Sandbox, cancel: CancelToken) -> None:
+        self.draft = replace(self.draft, ready=False)
+        sandbox.run('answer["ready"] = False', cancel)
+
+    def _ask(self, last: int, cancel: CancelToken) -> Reply:
+        """A server whose window is smaller than its settings say gets a smaller prompt."""
+        for _ in range(_SHRINKINGS):
+            try:
+                return self._call(last, cancel)
+            except CallFailed as failure:
+                if failure.fault not in (Fault.TOO_LONG, Fault.PROMPT_CUT) or not self.state.turns:
+                    raise
+                self._tokens /= 3
+        return self._call(last, cancel)
+
+    def _call(self, last: int, cancel: CancelToken) -> Reply:
+        crew, number = self._crew, len(self.state.turns) + 1
+        allowance = _allowance(number, last, crew.budget.left)
+        shown = fitted(replace(self.state, allowance=allowance), crew.free.root, self._tokens)
+        if shown.compacted > self.state.compacted:
+            self.state = replace(self.state, compacted=shown.compacted)
+            crew.recorder.step("compact", message("step.compact", turns=shown.compacted))
+        self._on_turn(shown)
+        prompt = prompt_for(shown)
+        summary = message("step.turn", number=number, most=crew.free.max_turns)
+        call = Call(self._kind("turn"), self._nested(summary), prompt, None, crew.recorder.whole_scope)
+        answered = call_patiently(crew.root, call, cancel)
+        self.last_step = answered.step
+        if shown.turns or self.depth > 1:
+            crew.tally.answered(prompt[-1]["content"])
+        return answered.reply
+
+    def _act(self, sandbox: Sandbox, reply: Reply, cancel: CancelToken) -> tuple[list[str], bool]:
+        """What to tell the model, and whether anything went wrong."""
+        moves = parse_reply(reply.text)
+        outputs, failed = [], reply.cut
+        for code in moves.blocks:
+            result = self._run_block(sandbox, code, cancel)
+            outputs.append(_told(result, self._crew.free.step_seconds))
+            failed |= bool(result.error or result.fault)
+            if result.fault:
+                break
+        if reply.cut:
+            outputs.append(feedback("reply_cut", cap=self._crew.free.root.max_output_tokens))
+        elif moves.final is not None or moves.final_variable:
+            outputs += self._finalise(sandbox, moves, cancel)
+        elif not moves.blocks:
+            outputs.append(feedback("no_code"))
+        return outputs, failed
+
+    def _run_block(self, sandbox: Sandbox, code: str, cancel: CancelToken) -> StepResult:
+        result = sandbox.run(code, cancel)
+        self.code_run.append(code)
+        draft = Draft.of(result.answer)
+        # A sandbox that had to start again has an empty answer, which is no reason to drop the last one.
+        self.draft = draft if draft or not result.fault else self.draft
+        variables = {storable(name): storable(kind) for name, kind in result.variables.items()}
+        self.state = replace(self.state, variables=variables)
+        work = CodeWork(
+            code=code,
+            output=storable(result.output),
+            error=storable(_trouble(result, self._crew.free.step_seconds)) or None,
+            variables=variables,
+            state=self.state.working,
+        )
+        summary = self._nested(_summary(work, result))
+        self.last_step = self._crew.recorder.step(self._kind("code"), summary, result.seconds, work)
+        return result
+
+    def _finalise(self, sandbox: Sandbox, moves: Moves, cancel: CancelToken) -> list[str]:
+        value: Json = moves.final
+        if moves.final_variable:
+            try:
+                value = sandbox.value_of(moves.final_variable, cancel)
+            except KeyError:
+                return [feedback("no_variable", name=moves.final_variable)]
+            except ValueError as error:
+                return [storable(str(error))]
+        is_whole = isinstance(value, dict) and bool({"content", "findings"} & set(value))
+        draft = Draft.of(value) if is_whole else replace(self.draft, text=as_text(value).strip())
+        self.draft = replace(draft, ready=True)
+        return []
+
+    def _update_state(self, **parts: Json) -> None:
+        self.state = replace(self.state, working=notes.updated(self.state.working, **parts))
+
+    def _recall(self, turn: Json, part: Json = "output") -> str:
+        if type(turn) is not int or not 1 <= turn <= len(self.state.turns):
+            raise HostError(f"There is no turn {turn!r}; {len(self.state.turns)} have ended.")
+        return self.state.turns[turn - 1].reply if part == "reply" else self.state.turns[turn - 1].output
+
+    def _kind(self, kind: str) -> str:
+        return kind if self.depth == 1 else f"child_{kind}"
+
+    def _nested(self, summary: Message) -> Message:
+        return summary if self.depth == 1 else message("step.at_depth", depth=self.depth, what=summary)
+
+
+def _allowance(number: int, last: int, left: Spend) -> str:
+    money = left.usd.quantize(Decimal("0.0001"), "ROUND_DOWN")
+    words = feedback("allowance", number=number, last=last, calls=left.calls, usd=money)
+    return f"{words} {feedback('last_turn')}" if number == last or left.calls == 1 else words
+
+
+def _trouble(result: StepResult, seconds: float) -> str:
+    parts = [result.error or ""]
+    if result.fault:
+        parts.append(feedback(f"fault_{result.fault}", seconds=f"{seconds:g}"))
+        parts.append(feedback("lost", names=", ".join(result.lost)) if result.lost else feedback("none_lost"))
+    return "\n".join(filter(None, parts))
+
+
+def _told(result: StepResult, seconds: float) -> str:
+    told = "\n".join(filter(None, (result.output.rstrip(), _trouble(result, seconds))))
+    return storable(told) or feedback("no_output")
+
+
+def _summary(work: CodeWork, result: StepResult) -> Message:
+    lines = work.code.count("\n") + 1
+    if result.fault:
+        return message(f"step.code_{result.fault}", lines=lines, lost=len(result.lost))
+    if work.error:
+        return message("step.code_failed", lines=lines, error=one_line(work.error.rpartition("\n")[2])[:200])
+    return message("step.code", lines=lines, chars=len(work.output))

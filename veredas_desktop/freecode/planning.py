@@ -1,0 +1,90 @@
+"""Works out the scope and the spending limit of a free-code run. It calls no model."""
+
+from decimal import ROUND_DOWN, Decimal
+
+from veredas_desktop.corpus.loading import files_not_loaded
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.plans import DEFAULT_SECONDS, DEFAULT_USD, FreeCode, Plan, Reach, Request
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.spending import Ceiling, Spend
+from veredas_desktop.freecode.context import IN_CONTEXT, header_of, overview
+from veredas_desktop.freecode.sandbox.choosing import choose_kind
+from veredas_desktop.models.habits import Habits
+from veredas_desktop.models.reader import ReaderModel
+from veredas_desktop.runs.history import load_run
+from veredas_desktop.runs.notices import notices_for
+from veredas_desktop.runs.requests import completed
+from veredas_desktop.runs.selection import select
+from veredas_desktop.store import Store
+
+_SIMILAR_RUNS = 10
+# A prompt that fills a window has at most about this many bytes a token, and a call is admitted by its bytes.
+_BYTES_PER_TOKEN = 5
+
+
+def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: CancelToken) -> Plan:
+    documents = store.documents.all()
+    request = completed(_with_defaults(store, request), documents)
+    settings, root = reader.settings, reader.root
+    free = FreeCode(
+        root=root.limits,
+        base_url=root.base_url,
+        destination=root.destination(),
+        sandbox=choose_kind(settings.sandbox.kind),
+        step_seconds=settings.sandbox.step_seconds,
+        **settings.free_code.model_dump(exclude={"max_calls"}),
+    )
+    selection = select(store, documents, request, cancel)
+    wanted = {entry.doc for entry in selection.coverage.having(*IN_CONTEXT)}
+    in_context = [document for document in documents if document.id in wanted]
+    plan = Plan.model_construct(
+        request=request,
+        model=reader.limits,
+        base_url=reader.base_url,
+        destination=reader.destination(),
+        coverage=selection.coverage,
+        headers={document.id: header_of(document) for document in in_context},
+        chunks=(),
+        gaps={chosen.document.id: chosen.gap for chosen in selection.selected if chosen.gap},
+        ceiling=_limit(request, settings.free_code.max_calls, (root.limits, reader.limits)),
+        seconds=request.max_seconds or 0,
+        files_not_loaded=files_not_loaded(store),
+        free=free,
+        overview=overview(in_context),
+        similar_costs=tuple(map(Decimal, store.facts.get(_costs_key(free.root, reader.limits), []))),
+    )
+    notices = list(notices_for(plan, selection, Habits(store, reader.base_url, reader.limits)))
+    if free.destination.reach is Reach.EMBEDDED:
+        notices.insert(0, message("notice.embedded_free_code"))
+    return plan.model_copy(update={"notices": tuple(notices)})
+
+
+def remember_cost(store: Store, root: ModelLimits, reader: ModelLimits, usd: Decimal) -> None:
+    key = _costs_key(root, reader)
+    with store.transaction():
+        store.facts.set(key, [*store.facts.get(key, []), str(usd)][-_SIMILAR_RUNS:])
+
+
+def _costs_key(root: ModelLimits, reader: ModelLimits) -> str:
+    return f"free_code_costs {root.name} {reader.name}"
+
+
+def _with_defaults(store: Store, request: Request) -> Request:
+    if request.near is not None:
+        raise VeredasError("error.options_conflict", one="--near", other="--mode free")
+    defaults: dict[str, object] = {"max_cost": DEFAULT_USD, "max_seconds": DEFAULT_SECONDS}
+    if request.after:
+        load_run(store, request.after)
+    missing = {name: value for name, value in defaults.items() if getattr(request, name) is None}
+    return request.model_copy(update=missing)
+
+
+def _limit(request: Request, calls: int, models: tuple[ModelLimits, ...]) -> Ceiling:
+    """Nothing can be estimated before the model has written its program, so all of it is reserve."""
+    assert request.max_cost is not None
+    # Rounded down to what is displayed, so that neither the figure shown nor the one asked for is passed.
+    usd = min(request.max_cost, Decimal(10**9)).quantize(Decimal("0.0001"), ROUND_DOWN)
+    widest = max(model.context_tokens for model in models)
+    return Ceiling(reserve=Spend(usd=usd, calls=calls, input_tokens=calls * widest * _BYTES_PER_TOKEN))

@@ -1,0 +1,91 @@
+"""The root model's prompt, as a pure function of the loop's state, and how it is kept within its budget."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from veredas_desktop.domain.runs import Prompt
+from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.text import one_line
+from veredas_desktop.domain.working import WorkingState
+from veredas_desktop.freecode.notes import rendered
+from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
+from veredas_desktop.models.prompting import without_control_tokens
+from veredas_desktop.models.tokens import estimate_prompt
+
+_COMPACT_AT, _COMPACT_TO = 0.85, 0.6
+# An output this short costs no more than its mask.
+_TOO_SHORT_TO_MASK = 300
+_SHORTEST_CUT = 500
+_VARIABLES_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class Turn:
+    reply: str
+    output: str
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class LoopState:
+    rules: str
+    task: str
+    whole_outputs: int
+    working: WorkingState = field(default_factory=WorkingState)
+    turns: tuple[Turn, ...] = ()
+    variables: Mapping[str, str] = field(default_factory=dict)
+    # What is left of the turns, the calls and the money, in words.
+    allowance: str = ""
+    # How many of the first turns have been compacted to a line each.
+    compacted: int = 0
+    output_chars: int = OUTPUT_CHARACTERS
+
+
+def prompt_for(state: LoopState) -> Prompt:
+    opening = [f"# Working state\n{rendered(state.working) or '(empty)'}", state.task]
+    if state.compacted:
+        lines = (_digest(number, turn) for number, turn in enumerate(state.turns[: state.compacted], 1))
+        opening.append("# Earlier turns (recall(N) returns one)\n" + "\n".join(lines))
+    messages = [("system", state.rules), ("user", "\n\n".join(opening))]
+    for number, turn in list(enumerate(state.turns, 1))[state.compacted :]:
+        messages += ("assistant", turn.reply or "(empty)"), ("user", _output(number, turn, state))
+    # What changes at every turn goes last, so that a server can reuse the start of the prompt.
+    messages[-1] = "user", f"{messages[-1][1]}\n\n{_footer(state)}"
+    return [{"role": role, "content": without_control_tokens(text)} for role, text in messages]
+
+
+def fitted(state: LoopState, model: ModelLimits, budget: float) -> LoopState:
+    """Masks more outputs first, then compacts old turns, and only then shortens the latest output."""
+
+    def share(candidate: LoopState) -> float:
+        return estimate_prompt(prompt_for(candidate), model) / budget
+
+    state = replace(state, whole_outputs=min(state.whole_outputs, max(len(state.turns), 1)))
+    while share(state) >= _COMPACT_AT and state.whole_outputs > 1:
+        state = replace(state, whole_outputs=state.whole_outputs - 1)
+    if share(state) >= _COMPACT_AT:
+        while share(state) > _COMPACT_TO and state.compacted < len(state.turns) - 1:
+            state = replace(state, compacted=state.compacted + 1)
+    while share(state) > 1 and state.output_chars > _SHORTEST_CUT:
+        state = replace(state, output_chars=state.output_chars * 3 // 4)
+    if share(state) > 1:
+        state = replace(state, compacted=len(state.turns))
+    return state
+
+
+def _output(number: int, turn: Turn, state: LoopState) -> str:
+    if number <= len(state.turns) - state.whole_outputs and len(turn.output) > _TOO_SHORT_TO_MASK:
+        return (
+            f"[Output of turn {number} masked: {len(turn.output)} characters. recall({number}) returns it.]"
+        )
+    return f"Output of turn {number}:\n{shortened(turn.output, state.output_chars)}"
+
+
+def _digest(number: int, turn: Turn) -> str:
+    return f"{number}. {one_line(turn.reply.replace('```', ''))[:80]}" + " (failed)" * turn.failed
+
+
+def _footer(state: LoopState) -> str:
+    latest = list(state.variables.items())[-_VARIABLES_SHOWN:]
+    names = ", ".join(f"{name[:40]} ({kind[:40]})" for name, kind in latest)
+    return "\n".join(filter(None, (f"Variables: {names}" if names else "", state.allowance)))

@@ -1,0 +1,39 @@
+"""Takes the code, and any final answer, out of the root model's reply."""
+
+import re
+import textwrap
+from typing import NamedTuple
+
+_THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
+# A fence is closed only by a line of its own, so code may hold backticks in a string.
+_BLOCK = re.compile(
+    r"^[^\n`]*(?P<fence>`{3,})[ \t]*(?P<language>\w*)[ \t]*\r?\n(?P<code>.*?)"
+    r"(?:(?P<closed>^[ \t]*(?P=fence)`*[ \t\r]*$|(?P=fence)\s*\Z)|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_LANGUAGES = ("repl", "python", "py", "python3")
+_FINAL_VAR = re.compile(r"""^\s*FINAL_VAR\(\s*["']?(\w+)["']?\s*\)""", re.MULTILINE)
+_FINAL = re.compile(r"^\s*FINAL\((.*)\)\s*$", re.DOTALL | re.MULTILINE)
+_QUOTED = re.compile(r"""("{3}|'{3}|["'])((?:(?!\1).)*)\1""", re.DOTALL)
+
+
+class Moves(NamedTuple):
+    blocks: list[str]
+    final: str | None
+    final_variable: str | None
+
+
+def parse_reply(reply: str) -> Moves:
+    """A block with no closing fence was cut short, and half a program is never run."""
+    text = _THINKING.sub("", reply)
+    blocks = [
+        textwrap.dedent(block["code"]).rstrip()
+        for block in _BLOCK.finditer(text)
+        if block["closed"] and block["language"].lower() in _LANGUAGES
+    ]
+    prose = _BLOCK.sub("", text)
+    variable, final = _FINAL_VAR.search(prose), _FINAL.search(prose)
+    said = final[1].strip() if final else None
+    if said and (quoted := _QUOTED.fullmatch(said)):
+        said = quoted[2]
+    return Moves(blocks, said, variable[1] if variable else None)

@@ -1,0 +1,106 @@
+"""Gives a loop its sandbox and the functions that its code may call, at any depth."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import wraps
+from inspect import signature
+
+from veredas_desktop.domain.errors import Cancelled, VeredasError
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.freecode.loop import Crew, Loop
+from veredas_desktop.freecode.prompts import LoopState
+from veredas_desktop.freecode.sandbox.choosing import open_sandbox
+from veredas_desktop.freecode.sandbox.output import shortened
+from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json, Sandbox, Setup
+from veredas_desktop.freecode.subcalls import Ask, NoAnswer, SubCalls
+from veredas_desktop.models.prompting import template
+from veredas_desktop.models.replies import CallFailed
+from veredas_desktop.runs.budget import CeilingReached
+
+_TASK_CHARS_SHOWN = 2000
+
+
+class Sessions:
+    """`tools` are functions that need no model. The root loop has them, and so does every child."""
+
+    def __init__(
+        self, crew: Crew, subcalls: SubCalls, tools: Mapping[str, HostFunction], sub_call_chars: int
+    ) -> None:
+        self._crew = crew
+        self._subcalls = subcalls
+        self._tools = tools
+        self._rules = template("root-system.txt").substitute(
+            python=template(f"sandbox-{crew.free.sandbox}.txt").template,
+            sub_call_chars=sub_call_chars,
+            seconds=f"{crew.free.step_seconds:g}",
+            recursion=template("root-recursion.txt").template + "\n" if crew.free.max_depth > 1 else "",
+        )
+
+    def loop(self, task: str, depth: int, on_turn: Callable[[LoopState], None]) -> Loop:
+        return Loop(self._crew, LoopState(self._rules, task, self._crew.free.whole_outputs), depth, on_turn)
+
+    @contextmanager
+    def sandbox(
+        self, loop: Loop, context: Mapping[str, str], variables: Mapping[str, Json], cancel: CancelToken
+    ) -> Iterator[Sandbox]:
+        def recursive(task: str, cancel: CancelToken) -> str:
+            return self._child(task, loop.depth + 1, cancel)
+
+        plain: Ask = self._subcalls.plain
+        deeper = recursive if loop.depth < self._crew.free.max_depth else plain
+        functions = {
+            **self._queries("llm_query", plain, cancel),
+            **self._queries("rlm_query", deeper, cancel),
+            **self._tools,
+            **loop.functions,
+        }
+        guarded = {name: _guarded(name, function) for name, function in functions.items()}
+        setup = Setup(context, guarded, variables, self._crew.free.step_seconds)
+        with open_sandbox(self._crew.free.sandbox, setup, cancel) as sandbox:
+            yield sandbox
+
+    def _queries(self, name: str, ask: Ask, cancel: CancelToken) -> dict[str, HostFunction]:
+        """`model` is accepted, as other libraries have it, but code never chooses where text goes."""
+        return {
+            name: lambda prompt, model=None: self._subcalls.one(ask, prompt, cancel),
+            f"{name}_batched": lambda prompts, model=None: self._subcalls.batch(ask, prompts, cancel),
+        }
+
+    def _child(self, task: str, depth: int, cancel: CancelToken) -> str:
+        brief = template("root-child-task.txt").substitute(
+            task=shortened(task, _TASK_CHARS_SHOWN), chars=len(task)
+        )
+        loop = self.loop(brief, depth, lambda _: None)
+        try:
+            with self.sandbox(loop, {"task": task}, {}, cancel) as sandbox:
+                if loop.run(sandbox, self._crew.free.max_turns, cancel) and loop.draft.text:
+                    self._crew.tally.made_good(task)
+                    return loop.draft.text
+            reason = message("call.child_unfinished")
+        except CeilingReached:
+            reason = message("ended.ceiling")
+        except CallFailed:
+            reason = message("call.subcall_failed")
+        self._crew.tally.failed(task, reason)
+        raise NoAnswer(reason)
+
+
+def _guarded(name: str, function: HostFunction) -> HostFunction:
+    """A wrong call is the code's mistake, which it is told of. It never ends the run."""
+    shape = signature(function)
+
+    @wraps(function)
+    def call(*arguments: Json, **keywords: Json) -> Json:
+        try:
+            shape.bind(*arguments, **keywords)
+        except TypeError as error:
+            raise HostError(f"{name}(): {error}") from None
+        try:
+            return function(*arguments, **keywords)
+        except Cancelled:
+            raise
+        except VeredasError as error:
+            raise HostError(str(error)) from None
+
+    return call

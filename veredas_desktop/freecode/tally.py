@@ -1,0 +1,98 @@
+"""Keeps count of what a free-code run has really sent to a model, and of what it tried to and could not."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+
+from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.events import DocumentsCovered
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.freecode.context import Context
+from veredas_desktop.freecode.exposure import Stretches, is_covered, stretches_in
+from veredas_desktop.runs.recorder import Recorder
+from veredas_desktop.store import Store
+from veredas_desktop.store.blobs import text_hash
+
+Verdict = tuple[Outcome, Message | None]
+
+
+class Tally:
+    """Safe to call from several threads."""
+
+    def __init__(self, store: Store, context: Context, recorder: Recorder) -> None:
+        self._store = store
+        self._context = context
+        self._recorder = recorder
+        self._lock = threading.Lock()
+        self._sent: Stretches = defaultdict(list)
+        self._failed: dict[str, tuple[Stretches, Message]] = {}
+        self._recorded: dict[str, Verdict] = {}
+
+    def answered(self, prompt: str) -> None:
+        found = stretches_in(prompt, self._context, self._store)
+        with self._lock:
+            self._failed.pop(text_hash(prompt), None)
+            for doc, stretches in found.items():
+                self._sent[doc] += stretches
+            self._record({doc: self._how_much(doc) for doc in found})
+
+    def made_good(self, prompt: str) -> None:
+        """A child loop answered it, and has accounted for what it sent."""
+        with self._lock:
+            self._failed.pop(text_hash(prompt), None)
+
+    def failed(self, prompt: str, reason: Message) -> None:
+        found = stretches_in(prompt, self._context, self._store)
+        with self._lock:
+            self._failed[text_hash(prompt)] = found, reason
+
+    def failures(self) -> list[tuple[Stretches, Message]]:
+        """The calls that failed, unless their prompt, or all of their text, was answered another time."""
+        return [
+            (stretches, reason)
+            for stretches, reason in self._failed.values()
+            if not stretches or not all(self._was_sent(doc, wanted) for doc, wanted in stretches.items())
+        ]
+
+    def close(self, cited: Iterable[str], *, searched: bool) -> None:
+        """`searched` says that code went over the corpus, and that the run finished what it meant to do."""
+        verdicts: dict[str, Verdict] = {}
+        for doc, entry in self._context.entries.items():
+            if doc in self._sent:
+                continue
+            if entry.unread_pages:
+                # No search can rule out a page that nobody could read.
+                verdicts[doc] = Outcome.UNREADABLE, entry.reason or message("covered.unread_pages")
+            elif searched:
+                verdicts[doc] = Outcome.FILTERED_OUT, message("covered.only_searched")
+            else:
+                verdicts[doc] = Outcome.NOT_READ, message("covered.never_sent")
+        for doc in set(cited) - set(self._sent):
+            verdicts[doc] = Outcome.PARTLY_READ, message("covered.only_cited")
+        for stretches, reason in self.failures():
+            for doc, wanted in stretches.items():
+                if not self._was_sent(doc, wanted):
+                    verdicts[doc] = Outcome.PARTLY_READ if doc in self._sent else Outcome.NOT_READ, reason
+        self._record(verdicts)
+
+    def _was_sent(self, doc: str, wanted: Iterable[tuple[int, int]]) -> bool:
+        text = self._context.recent(doc)
+        return all(is_covered(text, stretch, self._sent.get(doc, ())) for stretch in wanted)
+
+    def _how_much(self, doc: str) -> Verdict:
+        if not self._was_sent(doc, [(0, len(self._context.recent(doc)))]):
+            return Outcome.PARTLY_READ, message("covered.part_sent")
+        if self._context.entries[doc].unread_pages:
+            return Outcome.PARTLY_READ, message("covered.unread_pages")
+        return Outcome.READ, None
+
+    def _record(self, verdicts: dict[str, Verdict]) -> None:
+        """Unreadable documents and identical copies stay as the plan has them."""
+        groups: dict[str, tuple[Message | None, dict[str, Outcome]]] = {}
+        for doc, (outcome, reason) in verdicts.items():
+            is_selected = self._context.entries[doc].outcome is Outcome.NOT_READ
+            if is_selected and self._recorded.get(doc) != (outcome, reason):
+                self._recorded[doc] = outcome, reason
+                groups.setdefault(repr(reason), (reason, {}))[1][doc] = outcome
+        for reason, outcomes in groups.values():
+            self._recorder.record(DocumentsCovered(outcomes=outcomes, reason=reason))

@@ -1,0 +1,27 @@
+"""What every prompt is made with."""
+
+import tomllib
+from functools import cache
+from string import Template
+
+from veredas_desktop.domain.resources import resource
+
+
+@cache
+def template(name: str) -> Template:
+    return Template(resource("prompts", name).read_text("utf-8").strip())
+
+
+@cache
+def _feedback() -> dict[str, str]:
+    return tomllib.loads(resource("prompts", "root-feedback.toml").read_text("utf-8"))
+
+
+def feedback(name: str, /, **values: object) -> str:
+    """A sentence for the root model."""
+    return Template(_feedback()[name]).substitute(values)
+
+
+def without_control_tokens(text: str) -> str:
+    """Servers read "<|" as the start of a control token, with which a document could end its own turn."""
+    return text.replace("<|", "< |")

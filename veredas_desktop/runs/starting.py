@@ -1,0 +1,71 @@
+"""How a run of either mode begins, and how it ends when it is cut short."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.events import Planned, RunStarted
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.runs.recorder import Recorder, recording
+from veredas_desktop.store import Store
+
+
+def check_affordable(plan: Plan) -> None:
+    most, ceiling = plan.request.max_cost, plan.ceiling.limit.usd
+    if most is not None and ceiling > most:
+        raise VeredasError("error.over_max_cost", ceiling=f"{ceiling:f}", most=f"{most:f}")
+
+
+@contextmanager
+def begin(store: Store, plan: Plan) -> Iterator[Recorder]:
+    """Records the plan, with its scope and filter as the first steps."""
+    started = RunStarted(
+        request=plan.request,
+        model=plan.model,
+        base_url=plan.base_url,
+        destination=plan.destination,
+        ceiling=plan.ceiling,
+        free=plan.free,
+    )
+    planned = Planned(
+        coverage=plan.coverage,
+        headers=plan.headers,
+        chunks=plan.chunks,
+        gaps=plan.gaps,
+        files_not_loaded=plan.files_not_loaded,
+    )
+    with recording(store, started, planned) as recorder:
+        _record_selection(recorder, plan)
+        yield recorder
+
+
+def why_cancelled(by_hand: CancelToken) -> tuple[RunStatus, Message]:
+    if by_hand.cancelled:
+        return RunStatus.STOPPED, message("ended.cancelled")
+    return RunStatus.PARTIAL, message("ended.out_of_time")
+
+
+def end(recorder: Recorder, plan: Plan, status: RunStatus, reason: Message | None) -> None:
+    if status is RunStatus.COMPLETE and plan.files_not_loaded:
+        status, reason = RunStatus.PARTIAL, message("ended.load_unfinished")
+    recorder.end(status, reason)
+
+
+def _record_selection(recorder: Recorder, plan: Plan) -> None:
+    request, coverage = plan.request, plan.coverage
+    scope = (
+        message("step.sites", sites=", ".join(request.sites)) if request.sites else message("step.all_sites")
+    )
+    recorder.step(
+        "scope", message("step.scope", count=coverage.in_scope, total=len(coverage.documents), scope=scope)
+    )
+    wanted = [*(request.terms or ()), *([f"/{request.regex}/"] if request.regex else [])]
+    rule = message("step.terms", terms=", ".join(wanted)) if wanted else message("step.no_filter")
+    if wanted and request.near is not None:
+        rule = message("step.near", rule=rule, near=request.near)
+    left_out = coverage.counts[Outcome.FILTERED_OUT]
+    recorder.step("filter", message("step.filter", count=plan.documents, left_out=left_out, rule=rule))
