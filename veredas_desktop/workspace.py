@@ -171,8 +171,8 @@ class Workspace:
     # Questions
 
     def plan(self, request: Request, *, cancel: CancelToken | None = None) -> Plan:
-        planner = free_planning if request.mode == "free" else planning
-        return planner.make_plan(self._store, self.reader(), request, cancel or CancelToken())
+        make_plan = free_planning.make_plan if request.mode == "free" else planning.make_plan
+        return make_plan(self._store, self.reader(), request, cancel or CancelToken())
 
     def check_affordable(self, plan: Plan) -> None:
         starting.check_affordable(plan)
@@ -180,10 +180,8 @@ class Workspace:
     def ask(
         self, plan: Plan, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
     ) -> Run:
-        runner = free_running if plan.free else running
-        return self.run(
-            runner.run_plan(self._store, self.reader(), plan, on_progress, cancel or CancelToken())
-        )
+        run_plan = free_running.run_plan if plan.free else running.run_plan
+        return self.run(run_plan(self._store, self.reader(), plan, on_progress, cancel or CancelToken()))
 
     def restating_ceiling(self, run_id: str, question: str) -> Spend:
         return follow_up.restating_ceiling(self.reader().root, self.run(run_id), question)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, Finding
@@ -27,7 +27,7 @@ class Draft:
     """Whatever the code put in `answer`, read leniently: a finding of the wrong shape is kept, uncited."""
 
     text: str = ""
-    claims: tuple[Claim, ...] = field(default=())
+    claims: tuple[Claim, ...] = ()
     ready: bool = False
 
     @classmethod

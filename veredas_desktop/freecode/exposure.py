@@ -80,7 +80,8 @@ def _candidates(prompt: str, position: int, context: Context, store: Store) -> l
 
 def _longest_match(prompt: str, position: int, text: str) -> tuple[int, int, int] | None:
     """Its start and end in the text, and how far it runs on from `position`."""
-    anchor, matches, at = prompt[position : position + _ANCHOR], [], -1
+    anchor, at = prompt[position : position + _ANCHOR], -1
+    matches: list[tuple[int, int, int]] = []
     while len(matches) < _MOST_OCCURRENCES and (at := text.find(anchor, at + 1)) >= 0:
         reach = min(position, at)
         back = _shared(prompt[position - reach : position][::-1], text[at - reach : at][::-1])

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import wraps
 from inspect import signature
 
-from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.freecode.loop import Crew, Loop
@@ -96,11 +95,6 @@ def _guarded(name: str, function: HostFunction) -> HostFunction:
             shape.bind(*arguments, **keywords)
         except TypeError as error:
             raise HostError(f"{name}(): {error}") from None
-        try:
-            return function(*arguments, **keywords)
-        except Cancelled:
-            raise
-        except VeredasError as error:
-            raise HostError(str(error)) from None
+        return function(*arguments, **keywords)
 
     return call

@@ -1,0 +1,56 @@
+"""Quotes in a free-code answer are located, sent back once, and otherwise flagged."""
+
+from tests.support.firm import pdf_of
+from tests.support.programmer import citing, finish
+
+RIGHT = citing("Laudo em 90 dias", "Serra/licença.txt", "poço PM-01 em 90 dias")
+WRONG = citing("Laudo em 60 dias", "Serra/licença.txt", "poço PM-01 em 60 dias")
+
+
+def test_a_quote_that_is_not_located_goes_back_and_is_repaired(programmer):
+    run = programmer.ask(finish(findings=WRONG), finish(findings=RIGHT))
+    assert "'poço PM-01 em 60 dias' is not in Serra/licença.txt" in programmer.told(2)
+    assert [(finding.statement, finding.flags) for finding in run.findings] == [("Laudo em 90 dias", ())]
+
+
+def test_it_goes_back_only_once_and_stays_flagged(programmer):
+    run = programmer.ask(finish(findings=WRONG + RIGHT))
+    assert (run.status, len(programmer.turns), run.unsupported) == ("complete", 2, False)
+    assert [finding.flags for finding in run.findings] == [(), ("unsupported", "quote_not_found")]
+    assert run.findings[1].citations[0].status == "not_found"
+
+
+def test_the_first_answer_stands_if_no_repair_comes(programmer):
+    run = programmer.ask(finish("Um.", WRONG), "Não sei.")
+    assert (run.status, run.conclusion, run.unsupported, len(run.findings)) == ("complete", "Um.", True, 1)
+    assert len(programmer.turns) == 4
+
+
+def test_findings_of_the_wrong_shape_are_kept_and_flagged(programmer):
+    shapes = ["solto", {"item": 4}, {"statement": "s", "citations": ["sem documento", {"doc": 3}]}, 7]
+    run = programmer.ask(finish(findings=shapes))
+    assert [finding.statement for finding in run.findings] == ["solto", '{"item": 4}', "s", "7"]
+    assert all("unsupported" in finding.flags for finding in run.findings)
+
+
+def test_what_the_product_wrote_into_the_context_is_no_evidence(programmer):
+    made_up = citing("a", "Serra/dados.bin", "unreadable document") + citing(
+        "b", "Serra/recibo.txt", "site=Serra"
+    )
+    assert not any(finding.located for finding in programmer.ask(finish(findings=made_up)).findings)
+
+
+def test_doubts_about_a_located_quote_are_flagged(programmer):
+    doubtful = citing("Vence em 09/04/2024", "Serra/licença.txt", "em 90 dias") + citing(
+        "Hidrômetro", "Serra/licença.txt", "instalar o hidrometro"
+    )
+    run = programmer.ask(finish(findings=doubtful))
+    assert [finding.flags for finding in run.findings] == [("number_not_in_quotes",), ("approximate",)]
+
+
+def test_a_quote_may_run_over_a_page_mark_and_identical_files_count_once(programmer, firm):
+    pdf = pdf_of("Plantar as mudas", "em 45 dias.")
+    firm.load({"Serra/a.pdf": pdf, "Serra/b.pdf": pdf})
+    both = [citing("Mudas", f"Serra/{name}.pdf", "as mudas\n[page 2]\nem 45 dias")[0] for name in "ab"]
+    (finding,) = programmer.ask(finish(findings=both)).findings
+    assert [box.page for box in finding.citations[0].boxes] == [1, 2]
