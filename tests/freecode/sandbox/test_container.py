@@ -88,7 +88,7 @@ def test_threads_may_call_host_functions_and_none_outlives_its_step(new_sandbox)
         "from concurrent.futures import ThreadPoolExecutor\nsum(ThreadPoolExecutor(4).map(double, range(50)))"
     )
     assert box.shows(pooled) == "2450"
-    box.shows("import threading\ndef chatter():\n    while True: double(1)")
+    box.shows("import threading\ndef chatter():\n    while True: print(double(1))")
     box.shows("threading.Thread(target=chatter).start()")
     assert box.shows("threading.active_count()") == "1"
 

@@ -15,8 +15,10 @@ APP = """
 import sys, pytest
 from tests.support.sandboxes import containers_started_by, small_setup
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.freecode.sandbox import embedded
 from veredas_desktop.freecode.sandbox.choosing import open_sandbox
 
+embedded._ORPHAN_SECONDS = 1
 containers = containers_started_by(pytest.MonkeyPatch())
 setup = small_setup(step_seconds=1, functions={"announce": lambda: print(*containers, flush=True)})
 with open_sandbox(sys.argv[1], setup, CancelToken()) as sandbox:

@@ -22,6 +22,7 @@ from veredas_desktop.freecode.sandbox.inside.wire import to_json
 from veredas_desktop.freecode.sandbox.protocol import Fault, Kind
 
 T = TypeVar("T")
+R = TypeVar("R")
 # A checkpoint is a copy of the whole interpreter, texts included, so only a small one is affordable.
 CHECKPOINT_BYTES = 64 * 2**20
 # The app stops a long step by killing the worker. Monty's own limit ends one that has outlived the app.
@@ -120,7 +121,7 @@ class EmbeddedEngine:
             raise Faulted(Fault.DIED)
         return reply
 
-    def _uncatchably(self, callback: Callable[[T], object], argument: T) -> object:
+    def _uncatchably(self, callback: Callable[[T], R], argument: T) -> R | None:
         """Monty would hand the callback's exception to the code, which could swallow it."""
         if self._escaping is None:
             try:

@@ -1,5 +1,6 @@
 """A process in the container that holds the variables, runs the code, and copies itself when asked."""
 
+import io
 import os
 import resource
 import signal
@@ -10,7 +11,16 @@ import traceback
 from typing import NoReturn, TextIO
 
 from veredas_desktop.freecode.sandbox.inside.repl import Repl
-from veredas_desktop.freecode.sandbox.inside.wire import CALL, DONE, FAULT, FORK, frame, read_frame, to_json
+from veredas_desktop.freecode.sandbox.inside.wire import (
+    CALL,
+    DONE,
+    FAULT,
+    FORK,
+    RUN,
+    frame,
+    read_frame,
+    to_json,
+)
 
 # An abstract address: it needs no file, and exists only in the container's own network namespace.
 SUPERVISOR_ADDRESS = "\0supervisor"
@@ -30,13 +40,15 @@ class Worker:
             if request == FORK:
                 self._fork()
                 continue
-            # Threads of the code may use the connection only while a request is being served.
-            self._turn.release()
+            # Threads that the code leaves running may use the connection only until its step ends.
+            if request == RUN:
+                self._turn.release()
             reply = self._handle(request, payload)
             if os.getpid() != self._pid:
                 # The code forked, and its child has reached the end of the step.
                 os._exit(0)
-            self._turn.acquire()
+            if request == RUN:
+                self._turn.acquire()
             self._supervisor.sendall(reply)
 
     def _connect(self) -> None:
@@ -91,7 +103,8 @@ def become_worker(output: int, memory_bytes: int) -> NoReturn:
 
 
 def _output_stream() -> TextIO:
-    return open(1, "w", buffering=1, encoding="utf-8", errors="replace", closefd=False)
+    """With no buffer beneath it, whose lock a thread of the code might hold at the moment of a fork."""
+    return io.TextIOWrapper(io.FileIO(1, "w", closefd=False), "utf-8", "replace", line_buffering=True)
 
 
 def _failure(error: BaseException) -> dict[str, object]:
