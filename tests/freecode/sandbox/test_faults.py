@@ -66,13 +66,13 @@ def test_a_killed_sandbox_costs_a_step_and_says_what_was_lost(new_sandbox, sandb
                 client.kill(containers[-1])
 
     box = new_sandbox(functions={"search": lambda: 1, "kill": kill})
-    box.shows(EARLIER + "large = list(range(10**6))")
+    box.shows(EARLIER + "large = list(range(10**6))\ntexts = ['x' * 10**5] * 100\nhits = [1] * 2000")
     state = box.shows(PLAIN_STATE)
     if when == "between steps":
         kill()
     result = box.run("kill()\nwhile True: pass")
-    assert (result.fault, set(result.lost)) == (Fault.DIED, {"twice", "large"})
-    assert set(result.variables) == {"rows", "by_site"}
+    assert (result.fault, set(result.lost)) == (Fault.DIED, {"twice", "large", "texts"})
+    assert set(result.variables) == {"rows", "by_site", "hits"}
     assert box.shows(PLAIN_STATE) == state
     after = box.run("twice(2)")
     assert ("NameError" in after.error, after.lost) == (True, ())

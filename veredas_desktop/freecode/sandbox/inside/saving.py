@@ -7,6 +7,8 @@ from veredas_desktop.freecode.sandbox.inside.values import Allowance, is_module
 # This is done after every step, so it is bounded: 8 million characters, or 100,000 small values.
 _SAVED_CHARACTERS = 8 * 10**6
 _SAVED_ITEM_WEIGHT = 80
+# The walks over variables that turn out not to fit are bounded too.
+_WASTED_CHARACTERS = 8 * _SAVED_CHARACTERS
 _OWN_SOURCE = ("NoneType", "bool", "int", "float", "str", "bytes", "date", "datetime", "timedelta", "Decimal")
 _FACTORIES = (list, set, dict, int, float)
 _NAMES_IN_SOURCE = """
@@ -19,17 +21,21 @@ from math import inf, nan
 
 def save_variables(variables: dict[str, Any]) -> dict[str, str]:
     """A statement for each variable that fits. Short ones go first, so a huge one does not crowd them out."""
-    allowance = Allowance(_SAVED_CHARACTERS, _SAVED_ITEM_WEIGHT)
+    left, wasted = _SAVED_CHARACTERS, 0
     saved = {}
     for name in sorted(variables, key=lambda name: _length(variables[name])):
         value = variables[name]
+        if wasted > _WASTED_CHARACTERS or _length(value) * _SAVED_ITEM_WEIGHT > left:
+            break
+        allowance = Allowance(left, _SAVED_ITEM_WEIGHT)
         try:
             if is_module(value):
                 saved[name] = "import " + repr(value).split("'")[1] + " as value"
             else:
                 saved[name] = "value = " + _source(value, allowance, 0)
+            left = allowance.left
         except Exception:
-            continue
+            wasted += left - allowance.left
     return saved
 
 

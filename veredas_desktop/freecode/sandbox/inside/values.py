@@ -16,15 +16,15 @@ class Allowance:
     def __init__(self, characters: int, item_weight: int = _ITEM_WEIGHT) -> None:
         self._characters = characters
         self._item_weight = item_weight
-        self._left = characters
+        self.left = characters
 
     def spend(self, value: Any, depth: int) -> None:
         if depth > _MAX_DEPTH:
             raise ValueError(f"it holds itself, or is nested more than {_MAX_DEPTH} deep")
         cost = self._item_weight + (len(value) if isinstance(value, (str, bytes)) else 0)
-        if cost > self._left:
+        if cost > self.left:
             raise ValueError(f"it is too large; the limit is about {self._characters:,} characters")
-        self._left -= cost
+        self.left -= cost
 
 
 def json_safe(value: Any, allowance: Allowance, depth: int = 0) -> Any:
