@@ -69,7 +69,10 @@ def test_the_embedded_model_is_not_fetched_before_its_size_is_accepted(app, firm
 
 def test_settings_are_tested_and_saved(app, firm, server):
     firm.load(FILES)
-    firm.workspace.settings_file.path.write_text("# the firm's note\n[sandbox]\nkind = 'docker'\n")
+    firm.workspace.settings_file.path.write_text(
+        "# the firm's note\n[sandbox]\nkind = 'docker'\n[calendar]\nholidays = ['15/08', 2026-04-20]\n"
+    )
+    calendar = firm.workspace.settings_file.read().calendar
     window = app.start("pt")
     app.click(window.settings_button)
     dialog = app.dialog(SettingsDialog)
@@ -88,6 +91,7 @@ def test_settings_are_tested_and_saved(app, firm, server):
     app.submit(dialog)
     saved = firm.workspace.settings_file.read()
     assert (str(saved.models.reader.input_price), saved.sandbox.kind) == ("0.15", "docker")
+    assert saved.calendar == calendar
     assert "# the firm's note" in firm.workspace.settings_file.path.read_text()
     assert window.status.destination.text() == "O texto fica neste computador (127.0.0.1) · modelo"
 

@@ -1,14 +1,18 @@
 """The shape of `veredas.toml`."""
 
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, field_validator
 
+from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.frozen import Frozen
 
 Price = Annotated[Decimal, Field(ge=0, le=10**6, allow_inf_nan=False)]
+
+_STATES = "AC AL AM AP BA CE DF ES GO MA MG MS MT PA PB PE PI PR RJ RN RO RR RS SC SE SP TO".split()
 
 
 class _Section(Frozen):
@@ -66,7 +70,45 @@ class SandboxSettings(_Section):
     step_seconds: float = Field(default=60, gt=0)
 
 
+class CalendarSettings(_Section):
+    """The days on which the agency is closed, beyond weekends and national holidays.
+
+    Each of `holidays` is one date, or a day of every year as "15/08".
+    """
+
+    state: str | None = None
+    holidays: tuple[date | str, ...] = ()
+    carnival: bool = False
+    corpus_christi: bool = False
+    roll_forward: bool = True
+
+    @field_validator("state")
+    @classmethod
+    def _is_a_state(cls, state: str | None) -> str | None:
+        if state is not None and state.upper() not in _STATES:
+            raise ValueError("expected a state's two letters, such as MG")
+        return state and state.upper()
+
+    @field_validator("holidays", mode="before")
+    @classmethod
+    def _are_days(cls, entries: object) -> tuple[date | str, ...]:
+        if not isinstance(entries, list | tuple):
+            raise ValueError('expected a list such as ["15/08", 2026-04-20]')
+        return tuple(map(_holiday, entries))
+
+
+def _holiday(entry: object) -> date | str:
+    text = str(entry).strip()
+    # A leap year holds every day that can come back.
+    for candidate, yearly in ((text, False), (f"{text}/2000", True)):
+        for start, end, day in dates_in(candidate):
+            if (start, end) == (0, len(candidate)):
+                return day.strftime("%d/%m") if yearly else day
+    raise ValueError(f'{text} is neither a date nor a day of every year, such as "15/08"')
+
+
 class Settings(_Section):
     models: Endpoints = Endpoints()
     embedded: EmbeddedSettings = EmbeddedSettings()
     sandbox: SandboxSettings = SandboxSettings()
+    calendar: CalendarSettings = CalendarSettings()

@@ -83,5 +83,12 @@ def _merge(table: MutableMapping[str, Any], values: Mapping[str, Any]) -> None:
             if not isinstance(table.get(key), Mapping):
                 table[key] = {}
             _merge(table[key], value)
-        elif table.get(key) != (plain := float(value) if isinstance(value, Decimal) else value):
+        elif table.get(key) != (plain := _plain(value)):
             table[key] = plain
+
+
+def _plain(value: object) -> object:
+    """As TOML gives it back, so that an unchanged value is left as it was typed."""
+    if isinstance(value, tuple):
+        return list(value)
+    return float(value) if isinstance(value, Decimal) else value
