@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from veredas_desktop.cli import asking_commands, corpus_commands, review_commands
+from veredas_desktop.cli import asking_commands, corpus_commands, review_commands, rule_commands
 from veredas_desktop.cli.session import AsJson, OpenWindow, Session, emit, note, say, session_of
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (corpus_commands, asking_commands, review_commands):
+for module in (corpus_commands, asking_commands, rule_commands, review_commands):
     app.add_typer(module.commands)
 
 

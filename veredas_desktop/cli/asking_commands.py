@@ -1,6 +1,5 @@
 """Commands that plan a question and run it."""
 
-import datetime
 import sys
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
@@ -9,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from veredas_desktop.cli import reports, shapes
-from veredas_desktop.cli.session import AsJson, Session, emit, note, say, session_of
-from veredas_desktop.domain.dates import dates_in
+from veredas_desktop.cli.session import AsJson, Session, date_argument, emit, note, say, session_of
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.runs import RunStatus
@@ -71,7 +69,7 @@ def plan_or_ask(
         terms=tuple(map(storable, term or ())) if term or everything else None,
         regex=storable(regex) if regex else None,
         near=near,
-        as_of=_date(as_of) if as_of else None,
+        as_of=date_argument(as_of) if as_of else None,
         max_cost=_money(max_cost) if max_cost is not None else None,
         max_seconds=max_seconds,
     )
@@ -116,13 +114,6 @@ def _ask(session: Session, workspace: "Workspace", plan: Plan, yes: bool, as_jso
 def _confirmed(question: str) -> bool:
     print(question, end=" ", file=sys.stderr, flush=True)
     return sys.stdin is not None and sys.stdin.readline().strip().lower() in _YES
-
-
-def _date(text: str) -> datetime.date:
-    found = dates_in(text.strip())
-    if len(found) != 1 or (found[0].start, found[0].end) != (0, len(text.strip())):
-        raise VeredasError("error.bad_date", text=storable(text))
-    return found[0].date
 
 
 def _money(text: str) -> Decimal:

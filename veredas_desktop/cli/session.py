@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,8 +18,11 @@ from rich.progress import Progress as Bar
 from rich.table import Table
 from rich.text import Text
 
+from veredas_desktop.domain.dates import dates_in
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.language import Language, system_language
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.text import storable
 
 if TYPE_CHECKING:
     from veredas_desktop.workspace import Workspace
@@ -89,6 +93,13 @@ def _stopping_on_signals(cancel: CancelToken) -> Iterator[None]:
 def session_of(context: typer.Context) -> Session:
     session: Session = context.obj
     return session
+
+
+def date_argument(text: str) -> date:
+    found = dates_in(text.strip())
+    if len(found) != 1 or (found[0].start, found[0].end) != (0, len(text.strip())):
+        raise VeredasError("error.bad_date", text=storable(text))
+    return found[0].date
 
 
 def emit(value: object) -> None:
