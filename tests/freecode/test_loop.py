@@ -164,6 +164,15 @@ def test_a_wrong_call_is_the_code_s_own_error(programmer):
     assert programmer.subcalls == []
 
 
+def test_the_calculators_are_in_the_repl(in_either_sandbox):
+    code = """import datetime
+print(deadline("90 dias", datetime.date(2024, 1, 10))["due"], compare("0,4 mg/L", "300 µg/L")["verdict"])
+deadline("90 dias", start="10/01/2024")"""
+    in_either_sandbox.ask(repl(code), finish())
+    assert "['2024-04-09'] violates" in in_either_sandbox.told(2)
+    assert "is not a date" in in_either_sandbox.told(2)
+
+
 def test_planted_instructions_can_change_no_limit_or_setting(in_either_sandbox, firm):
     programmer = in_either_sandbox
     programmer.configure(max_turns=2)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.spending import Ceiling
 
 # The limits of a free-code run, where the request has none.
@@ -85,6 +85,8 @@ class FreeCode(Frozen):
     max_depth: int
     working_tokens: int
     whole_outputs: int
+    # The holidays that the code's deadlines are counted with.
+    calendar: CalendarSettings
 
 
 class Plan(Frozen):

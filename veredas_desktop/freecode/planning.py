@@ -34,6 +34,7 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
         destination=root.destination(),
         sandbox=choose_kind(settings.sandbox.kind),
         step_seconds=settings.sandbox.step_seconds,
+        calendar=settings.calendar,
         **settings.free_code.model_dump(exclude={"max_calls"}),
     )
     selection = select(store, documents, request, cancel)

@@ -127,7 +127,9 @@ class _Run:
 
             crew = Crew(free, root, self._budget, recorder, self._tally)
             room = min(plan.model.chunk_tokens, plan.model.context_tokens - plan.model.max_output_tokens)
-            sessions = Sessions(crew, subcalls, tools_for(self._context), room * _CHARS_PER_TOKEN)
+            sessions = Sessions(
+                crew, subcalls, tools_for(self._context, free.calendar), room * _CHARS_PER_TOKEN
+            )
             variables = earlier_variables(self._store, plan.request.after, self._context)
             self._loop = loop = sessions.loop(self._task(bool(variables)), 1, on_turn)
             sandbox = stack.enter_context(sessions.sandbox(loop, self._context, variables, cancel))
