@@ -12,7 +12,7 @@ from veredas_desktop.models import tokens
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.prompts import prompt_for, show
-from veredas_desktop.pipeline.records import SCHEMA
+from veredas_desktop.pipeline.small_model import schema_for
 from veredas_desktop.pipeline.sources import Sources, header_of
 from veredas_desktop.pipeline.splitting import split
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
@@ -41,7 +41,11 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
         cancel.check()
         prompt = show(chunk, request, sources).prompt
         chunks.append(chunk)
-        sizes.append(PromptSize(tokens.estimate_prompt(prompt, model), tokens.safe_bound(prompt, SCHEMA)))
+        sizes.append(
+            PromptSize(
+                tokens.estimate_prompt(prompt, model), tokens.safe_bound(prompt, schema_for(reader.base_url))
+            )
+        )
 
     habits = Habits(store, reader.base_url, model)
     likely = ceiling_for(sizes, model, reports_usage=True)

@@ -24,8 +24,12 @@ def show(chunk: Chunk, request: Request, sources: Sources) -> ShownChunk:
         page = sources.page(passage.doc, passage.page)
         if not lines or lines[-1].doc != passage.doc:
             shown.append(f"\n# Document: {sources.headers[passage.doc]}")
-        shown.append(f"## Page {page.number}" + (f" ({' '.join(page.name.split())})" if page.name else ""))
-        heads = _missing_heads(page, passage)
+        heads = {}
+        if not lines or lines[-1][:2] != passage[:2]:
+            shown.append(
+                f"## Page {page.number}" + (f" ({' '.join(page.name.split())})" if page.name else "")
+            )
+            heads = _missing_heads(page, passage)
         for line in sources.lines(passage):
             if line.start in heads:
                 shown.append(f"(columns: {heads[line.start]})")

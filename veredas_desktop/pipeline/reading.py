@@ -15,8 +15,9 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.pipeline.prompts import ShownChunk, show
-from veredas_desktop.pipeline.records import SCHEMA, parse_records
+from veredas_desktop.pipeline.records import parse_records
 from veredas_desktop.pipeline.reducing import Reducer
+from veredas_desktop.pipeline.small_model import schema_for, skipped_rows, tidied
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.pipeline.splitting import halve
 from veredas_desktop.pipeline.tally import Tally, documents_of
@@ -38,6 +39,8 @@ class _Task:
     halvings: int = 0
     # What went wrong the last time that these lines were sent.
     setback: Message | None = None
+    # These lines already count as read, and whatever comes of this call changes no coverage.
+    second_look: bool = False
 
 
 class Reading:
@@ -51,6 +54,7 @@ class Reading:
         self._sources = Sources(store, plan.coverage, plan.headers)
         self._tally = Tally(plan)
         self._queue = deque(map(_Task, plan.chunks))
+        self._second_looks: deque[_Task] = deque()
         self._done = 0
         self._due = time.monotonic() + plan.seconds
         self._halt: tuple[RunStatus, Message] | None = None
@@ -65,6 +69,9 @@ class Reading:
         with ThreadPoolExecutor(self._plan.model.concurrency) as threads:
             try:
                 while True:
+                    # They come last, so that they use only the reserve that no retry needed.
+                    if self._second_looks and not self._queue and not running:
+                        self._queue.append(self._second_looks.popleft())
                     while self._queue and len(running) < self._plan.model.concurrency and self._going(calls):
                         task = self._queue.popleft()
                         shown = show(task.chunk, self._plan.request, self._sources)
@@ -103,19 +110,22 @@ class Reading:
             cancel.sleep(pause(task.retries - 1))
         documents = documents_of(task.chunk)
         summary = message(
-            "step.read_again" if task.setback else "step.read",
+            "step.second_look" if task.second_look else "step.read_again" if task.setback else "step.read",
             lines=len(shown.lines),
             documents=len(documents),
             first=PurePosixPath(self._sources.entries[documents[0]].path).name,
         )
-        return ledger.call(Call("read", summary, shown.prompt, SCHEMA, documents), cancel)
+        return ledger.call(
+            Call("read", summary, shown.prompt, schema_for(self._plan.base_url), documents), cancel
+        )
 
     def _take(self, future: Future[Answered], task: _Task, shown: ShownChunk) -> None:
         self._done += 1
         try:
             self._use(future.result(), task, shown)
         except CallFailed as failure:
-            self._recover(task, failure)
+            if not task.second_look:
+                self._recover(task, failure)
         except CeilingReached:
             # A smaller chunk further on may still fit.
             self._ceiling_reached = True
@@ -128,10 +138,16 @@ class Reading:
 
     def _use(self, answered: Answered, task: _Task, shown: ShownChunk) -> None:
         records, whole = parse_records(answered.reply.text)
+        if self._plan.base_url is None:
+            if whole and not task.second_look and (rows := skipped_rows(records, shown, self._sources)):
+                self._second_looks.append(_Task(rows, second_look=True))
+            records = [tidied(record, shown, self._sources) for record in records]
         findings = list(self.reducer.add(records, shown, answered.step))
         with self._store.transaction():
             for finding in findings:
                 self._recorder.record(Found(finding=finding), documents_of(task.chunk))
+            if task.second_look:
+                return
             if whole and not answered.reply.cut:
                 self._cover(self._tally.read(task.chunk))
                 return
@@ -178,7 +194,7 @@ class Reading:
             self._recorder.record(event)
 
     def _report(self, running: int) -> None:
-        total = self._done + running + len(self._queue)
+        total = self._done + running + len(self._queue) + len(self._second_looks)
         activity = message("progress.reading", done=self._done, total=total)
         self._on_progress(
             Progress(activity, self._done, total, self._recorder.run_id, self._due - time.monotonic())

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,33 +10,25 @@ from pydantic import BaseModel, StrictInt, ValidationError, field_validator
 
 from veredas_desktop.domain.text import one_line
 
-# Asked for a list of lines first, a small model runs several rows of a table into one record.
-SCHEMA = {
-    "type": "object",
-    "properties": {
-        "records": {
-            "type": "array",
-            "items": {
-                "type": "object",
-                "properties": {
-                    "line": {"type": "integer"},
-                    "subject": {"type": "string"},
-                    "value": {"type": "string"},
-                    "also": {"type": "array", "items": {"type": "integer"}},
-                },
-                "required": ["line", "subject", "value", "also"],
-                "additionalProperties": False,
-            },
-        }
-    },
-    "required": ["records"],
-    "additionalProperties": False,
-}
-
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _FENCE = re.compile(r"\A\s*```(?:json)?(.*?)(?:```\s*)?\Z", re.DOTALL)
 _OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")
+
+
+def schema(longest_subject: int | None = None) -> dict[str, object]:
+    """The number comes after the words: asked for it first, a small model just counts on, line by line."""
+    fields = {
+        "subject": {"type": "string"} | ({"maxLength": longest_subject} if longest_subject else {}),
+        "value": {"type": "string"},
+        "line": {"type": "integer"},
+        "also": {"type": "array", "items": {"type": "integer"}},
+    }
+    return _object({"records": {"type": "array", "items": _object(fields)}})
+
+
+def _object(fields: Mapping[str, object]) -> dict[str, object]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 class Record(BaseModel, frozen=True):
