@@ -29,7 +29,7 @@ def test_every_word_is_shown_once_in_order_and_no_chunk_mixes_sites(firm):
         words = []
         for chunk in chunks:
             assert len({sources.entries[passage.doc].site for passage in chunk.passages}) == 1
-            for doc, page, start, end in show(chunk, plan.request, sources).lines:
+            for doc, page, start, end in show(chunk, plan.request.stages[3], plan.request, sources).lines:
                 words += sources.page(doc, page).text[start:end].split()
         assert words == " ".join(files.values()).split()
 

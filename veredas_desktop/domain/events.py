@@ -9,10 +9,11 @@ from veredas_desktop.domain.coverage import Coverage, Outcome
 from veredas_desktop.domain.findings import Decision, Finding, Signature
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Request
+from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Request, Reuse
 from veredas_desktop.domain.runs import RunStatus
-from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
+from veredas_desktop.domain.stages import LimitRow
 from veredas_desktop.domain.working import CodeWork
 
 
@@ -42,6 +43,19 @@ class Planned(Event):
     chunks: tuple[Chunk, ...]
     gaps: dict[str, Message]
     files_not_loaded: int = 0
+    reuses: tuple[Reuse, ...] = ()
+    calendar: CalendarSettings = CalendarSettings()
+    limits: tuple[LimitRow, ...] = ()
+
+
+class Resumed(Event):
+    """A run goes on, under a further ceiling. A new plan follows."""
+
+    KIND = "resumed"
+    model: ModelLimits
+    base_url: str | None
+    destination: Destination
+    ceiling: Ceiling
 
 
 class StepTaken(Event):
@@ -94,6 +108,13 @@ class DocumentsCovered(Event):
 class Found(Event):
     KIND = "found"
     finding: Finding
+
+
+class Withdrawn(Event):
+    """Findings that no longer stand, now that a resumed run has read more."""
+
+    KIND = "withdrawn"
+    findings: tuple[str, ...]
 
 
 class Concluded(Event):

@@ -87,6 +87,8 @@ class Finding(Frozen):
     flags: tuple[str, ...] = ()
     # What was searched, when the finding claims an absence.
     searched: Message | None = None
+    # How code arrived at the state, in order.
+    explanation: tuple[Message, ...] = ()
     step: int | None = None
     decision: Decision | None = None
 

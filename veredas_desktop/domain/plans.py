@@ -1,15 +1,20 @@
 """A question with its options, and what answering it would take."""
 
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from veredas_desktop.domain.coverage import Coverage
+from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.spending import Ceiling
+from veredas_desktop.domain.stages import FieldSpec, LimitRow, Stage
 
 # The limits of a free-code run, where the request has none.
 DEFAULT_USD = Decimal(1)
@@ -31,6 +36,14 @@ class Request(Frozen):
     max_seconds: float | None = None
     # The id of the run that this question follows up.
     after: str | None = None
+    # Further fields for the generic recipe.
+    fields: tuple[FieldSpec, ...] = ()
+    # Overrides the size of a chunk.
+    chunk_tokens: int | None = Field(default=None, ge=1)
+    # Reuse no earlier reading.
+    fresh: bool = False
+    # None for the recipe's own.
+    stages: tuple[Stage, ...] | None = None
 
 
 class Reach(StrEnum):
@@ -71,6 +84,18 @@ class Chunk(NamedTuple):
     """What one call reads. Its passages are all of one site."""
 
     passages: tuple[Passage, ...]
+    # The Map stage that reads it.
+    stage: str = ""
+
+
+class Reuse(NamedTuple):
+    """A passage that a step of some run has read, with the hashes of the records that it gave."""
+
+    stage: str
+    passage: Passage
+    run: str
+    step: int
+    records: tuple[str, ...]
 
 
 class FreeCode(Frozen):
@@ -107,6 +132,18 @@ class Plan(Frozen):
     # New or changed files that the last load did not reach, and that the coverage therefore lacks.
     files_not_loaded: int = 0
     notices: tuple[Message, ...] = ()
+    advice: tuple[Message, ...] = ()
+    reuses: tuple[Reuse, ...] = ()
+    # What each stage gives, where that is known before any call, by its name.
+    counts: Mapping[str, int] = {}
+    # The pages of each document that a Peek reads in code, by the stage's name.
+    pages: Mapping[str, Mapping[str, tuple[int, ...]]] = {}
+    chunk_tokens: int = 0
+    corpus: Mapping[str, Document] = {}
+    calendar: CalendarSettings = CalendarSettings()
+    limits: tuple[LimitRow, ...] = ()
+    # The id of the partial run that this plan continues.
+    resumes: str | None = None
     free: FreeCode | None = None
     # All that the root model is told of the corpus.
     overview: str = ""

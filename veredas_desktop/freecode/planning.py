@@ -14,6 +14,7 @@ from veredas_desktop.freecode.sandbox.choosing import choose_kind
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.history import load_run
+from veredas_desktop.runs.modes import advice_on_mode, remember_run_cost
 from veredas_desktop.runs.notices import notices_for
 from veredas_desktop.runs.requests import completed
 from veredas_desktop.runs.selection import select
@@ -59,10 +60,11 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
     notices = list(notices_for(plan, selection, Habits(store, reader.base_url, reader.limits)))
     if free.destination.reach is Reach.EMBEDDED:
         notices.insert(0, message("notice.embedded_free_code"))
-    return plan.model_copy(update={"notices": tuple(notices)})
+    return plan.model_copy(update={"notices": tuple(notices), "advice": tuple(advice_on_mode(request))})
 
 
 def remember_cost(store: Store, root: ModelLimits, reader: ModelLimits, usd: Decimal) -> None:
+    remember_run_cost(store, usd)
     key = _costs_key(root, reader)
     with store.transaction():
         store.facts.set(key, [*store.facts.get(key, []), str(usd)][-_SIMILAR_RUNS:])
@@ -73,8 +75,14 @@ def _costs_key(root: ModelLimits, reader: ModelLimits) -> str:
 
 
 def _with_defaults(store: Store, request: Request) -> Request:
-    if request.near is not None:
-        raise VeredasError("error.options_conflict", one="--near", other="--mode free")
+    fixed_only = {
+        "--near": request.near is not None,
+        "--recipe": request.recipe != "generic",
+        "--field": request.fields,
+        "--plan": request.stages,
+    }
+    if option := next((name for name, given in fixed_only.items() if given), None):
+        raise VeredasError("error.options_conflict", one=option, other="--mode free")
     defaults: dict[str, object] = {"max_cost": DEFAULT_USD, "max_seconds": DEFAULT_SECONDS}
     if request.after:
         load_run(store, request.after)

@@ -1,10 +1,16 @@
 """Shows a chunk to the reader as numbered lines, and remembers which line each number is."""
 
+import json
+import tomllib
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from veredas_desktop.domain.pages import Page, Table
 from veredas_desktop.domain.plans import Chunk, Passage, Request
+from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.runs import Prompt
+from veredas_desktop.domain.stages import Stage
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.pipeline.sources import Sources
 
@@ -17,7 +23,7 @@ class ShownChunk:
     lines: tuple[Passage, ...]
 
 
-def show(chunk: Chunk, request: Request, sources: Sources) -> ShownChunk:
+def show(chunk: Chunk, stage: Stage, request: Request, sources: Sources) -> ShownChunk:
     shown: list[str] = []
     lines: list[Passage] = []
     for passage in chunk.passages:
@@ -26,26 +32,48 @@ def show(chunk: Chunk, request: Request, sources: Sources) -> ShownChunk:
             shown.append(f"\n# Document: {sources.headers[passage.doc]}")
         heads = {}
         if not lines or lines[-1][:2] != passage[:2]:
-            shown.append(
-                f"## Page {page.number}" + (f" ({' '.join(page.name.split())})" if page.name else "")
-            )
+            name = f" ({' '.join(page.name.split())})" if page.name else ""
+            shown.append(f"## Page {page.number}{name}")
             heads = _missing_heads(page, passage)
         for line in sources.lines(passage):
             if line.start in heads:
                 shown.append(f"(columns: {heads[line.start]})")
             lines.append(line)
             shown.append(f"L{len(lines)}: {page.text[line.start : line.end]}")
-    return ShownChunk(prompt_for(request, "\n".join(shown).strip()), tuple(lines))
+    return ShownChunk(prompt_for(stage, request, "\n".join(shown).strip()), tuple(lines))
 
 
-def prompt_for(request: Request, text: str) -> Prompt:
-    values = {"question": request.question, "as_of": str(request.as_of), "text": without_control_tokens(text)}
+@cache
+def _example(prompt: str) -> dict[str, Any]:
+    return tomllib.loads(resource("prompts", f"{prompt}-example.toml").read_text("utf-8"))
+
+
+def prompt_for(stage: Stage, request: Request, text: str) -> Prompt:
+    """A recipe's prompt has a task of its own, so its readings serve whatever the question's wording."""
+    example, chunk = _example(stage.prompt), template("reader-chunk.txt")
+    described = "".join(f"- {field.name}: {field.description or field.name}\n" for field in stage.fields)
+    records = [
+        {
+            name: record.get(name, "")
+            for name in ("subject", "value", *(f.name for f in stage.fields), "line", "also")
+        }
+        for record in example["records"]
+    ]
+    question = example.get("task", request.question)
     return [
-        {"role": "system", "content": template("reader-system.txt").substitute()},
+        {"role": "system", "content": template(f"{stage.prompt}-system.txt").substitute(fields=described)},
         # Small models follow one worked example far better than they follow the rules.
-        {"role": "user", "content": template("reader-example-chunk.txt").substitute()},
-        {"role": "assistant", "content": template("reader-example-reply.txt").substitute()},
-        {"role": "user", "content": template("reader-chunk.txt").substitute(values)},
+        {
+            "role": "user",
+            "content": chunk.substitute(
+                text=example["text"].strip(), question=example.get("question", question)
+            ),
+        },
+        {
+            "role": "assistant",
+            "content": json.dumps({"records": records}, ensure_ascii=False, separators=(",", ":")),
+        },
+        {"role": "user", "content": chunk.substitute(text=without_control_tokens(text), question=question)},
     ]
 
 

@@ -8,15 +8,17 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from veredas_desktop.domain.errors import Cancelled
-from veredas_desktop.domain.events import DocumentsCovered, Found
+from veredas_desktop.domain.events import DocumentsCovered
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Chunk, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.models.replies import CallFailed, Fault
+from veredas_desktop.pipeline.gathering import Gatherer
+from veredas_desktop.pipeline.placing import placed
 from veredas_desktop.pipeline.prompts import ShownChunk, show
 from veredas_desktop.pipeline.records import parse_records
-from veredas_desktop.pipeline.reducing import Reducer
+from veredas_desktop.pipeline.reuse import Shelf, model_key
 from veredas_desktop.pipeline.small_model import schema_for, skipped_rows, tidied
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.pipeline.splitting import halve
@@ -46,12 +48,26 @@ class _Task:
 class Reading:
     """Only the calls run in other threads; all the counting happens in the caller's."""
 
-    def __init__(self, store: Store, plan: Plan, recorder: Recorder, on_progress: OnProgress) -> None:
+    def __init__(
+        self,
+        store: Store,
+        plan: Plan,
+        sources: Sources,
+        recorder: Recorder,
+        gatherer: Gatherer,
+        on_progress: OnProgress,
+    ) -> None:
         self._store = store
         self._plan = plan
         self._recorder = recorder
         self._on_progress = on_progress
-        self._sources = Sources(store, plan.coverage, plan.headers)
+        self._sources = sources
+        self._gatherer = gatherer
+        self._stages = {stage.name: stage for stage in plan.request.stages or () if stage.op == "map"}
+        self._shelves = {
+            name: Shelf(store, sources, stage, plan.request, model_key(plan))
+            for name, stage in self._stages.items()
+        }
         self._tally = Tally(plan)
         self._queue = deque(map(_Task, plan.chunks))
         self._second_looks: deque[_Task] = deque()
@@ -60,8 +76,7 @@ class Reading:
         self._halt: tuple[RunStatus, Message] | None = None
         self._first_failure: Message | None = None
         self._ceiling_reached = False
-        self.reducer = Reducer(recorder.run_id, self._sources)
-        self._cover(self._tally.blank_documents())
+        self._cover(self._tally.at_the_start())
 
     def read(self, ledger: Ledger, cancel: CancelToken) -> None:
         calls = CancelToken(cancel)
@@ -74,7 +89,9 @@ class Reading:
                         self._queue.append(self._second_looks.popleft())
                     while self._queue and len(running) < self._plan.model.concurrency and self._going(calls):
                         task = self._queue.popleft()
-                        shown = show(task.chunk, self._plan.request, self._sources)
+                        shown = show(
+                            task.chunk, self._stages[task.chunk.stage], self._plan.request, self._sources
+                        )
                         running[threads.submit(self._send, ledger, task, shown, calls)] = task, shown
                     self._report(len(running))
                     if not running:
@@ -99,7 +116,7 @@ class Reading:
         else:
             status, reason = RunStatus.PARTIAL, message("ended.ceiling")
         self._cover(self._tally.unfinished(message("ended.ceiling") if self._ceiling_reached else reason))
-        got_something = self._tally.any_read or self.reducer.findings
+        got_something = self._tally.any_read or self._gatherer.any_records
         return RunStatus.PARTIAL if status is RunStatus.FAILED and got_something else status, reason
 
     def _going(self, cancel: CancelToken) -> bool:
@@ -116,7 +133,14 @@ class Reading:
             first=PurePosixPath(self._sources.entries[documents[0]].path).name,
         )
         return ledger.call(
-            Call("read", summary, shown.prompt, schema_for(self._plan.base_url), documents), cancel
+            Call(
+                "read",
+                summary,
+                shown.prompt,
+                schema_for(self._stages[task.chunk.stage], self._plan.base_url),
+                documents,
+            ),
+            cancel,
         )
 
     def _take(self, future: Future[Answered], task: _Task, shown: ShownChunk) -> None:
@@ -140,18 +164,23 @@ class Reading:
         records, whole = parse_records(answered.reply.text)
         if self._plan.base_url is None:
             if whole and not task.second_look and (rows := skipped_rows(records, shown, self._sources)):
-                self._second_looks.append(_Task(rows, second_look=True))
+                self._second_looks.append(_Task(rows._replace(stage=task.chunk.stage), second_look=True))
             records = [tidied(record, shown, self._sources) for record in records]
-        findings = list(self.reducer.add(records, shown, answered.step))
+        chunk, whole = task.chunk, whole and not answered.reply.cut
+        items = placed(records, self._stages[chunk.stage], shown, self._sources, answered.step)
         with self._store.transaction():
-            for finding in findings:
-                self._recorder.record(Found(finding=finding), documents_of(task.chunk))
+            self._gatherer.add(chunk.stage, items)
+            if whole:
+                run_id = self._recorder.run_id
+                self._shelves[chunk.stage].keep(
+                    chunk, items, run_id, answered.step, covers=not task.second_look
+                )
             if task.second_look:
                 return
-            if whole and not answered.reply.cut:
-                self._cover(self._tally.read(task.chunk))
+            if whole:
+                self._cover(self._tally.read(chunk))
                 return
-            self._cover(self._tally.touched({c.doc for f in findings for c in f.citations if c.doc}))
+            self._cover(self._tally.touched({line.doc for item in items for line in item.lines}))
         if answered.reply.cut:
             self._split_again(task, message("call.reply_cut"))
         else:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, StrictInt, ValidationError, field_validator
 
+from veredas_desktop.domain.stages import Stage
 from veredas_desktop.domain.text import one_line
 
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
@@ -16,11 +17,15 @@ _OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")
 
 
-def schema(longest_subject: int | None = None) -> dict[str, object]:
+def schema(stage: Stage, longest_subject: int | None = None) -> dict[str, object]:
     """The number comes after the words: asked for it first, a small model just counts on, line by line."""
     fields = {
         "subject": {"type": "string"} | ({"maxLength": longest_subject} if longest_subject else {}),
         "value": {"type": "string"},
+        **{
+            f.name: {"type": "string"} | ({"enum": list(f.choices)} if f.choices else {})
+            for f in stage.fields
+        },
         "line": {"type": "integer"},
         "also": {"type": "array", "items": {"type": "integer"}},
     }
@@ -31,11 +36,15 @@ def _object(fields: Mapping[str, object]) -> dict[str, object]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-class Record(BaseModel, frozen=True):
+class Record(BaseModel, frozen=True, extra="allow"):
     line: StrictInt
     subject: str
     value: str
     also: tuple[StrictInt, ...] = ()
+
+    def field(self, name: str) -> str:
+        text = self._as_text((self.model_extra or {}).get(name))
+        return text if isinstance(text, str) else ""
 
     @field_validator("subject", "value", mode="before")
     @classmethod

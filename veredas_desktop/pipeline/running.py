@@ -1,17 +1,26 @@
 """Carries out a plan, from the first record in the journal to the last."""
 
+from collections import defaultdict
+
 from veredas_desktop.domain.errors import Cancelled, VeredasError
+from veredas_desktop.domain.events import Withdrawn
 from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import Plan, Reuse
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
+from veredas_desktop.pipeline.casefile import Casefile
+from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.reading import Reading
+from veredas_desktop.pipeline.reuse import items_of
+from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.runs.budget import Budget
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.ledger import Ledger
+from veredas_desktop.runs.modes import remember_run_cost
+from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, check_affordable, end, why_cancelled
 from veredas_desktop.store import Store
 
@@ -25,13 +34,16 @@ def run_plan(
     if plan.chunks or reader.endpoint:
         reader.check_ready()
     clock = CancelToken(cancel, plan.request.max_seconds)
+    sources = Sources(store, plan.coverage, plan.headers)
     with begin(store, plan) as recorder:
         tokens = plan.ceiling.input.input_tokens
         recorder.step("split", message("step.split", chunks=plan.calls, tokens=tokens))
         on_progress(
             Progress(message("progress.reading", done=0, total=plan.calls), 0, plan.calls, recorder.run_id)
         )
-        reading = Reading(store, plan, recorder, on_progress)
+        gatherer = Gatherer(plan, sources, recorder)
+        _reuse(store, plan, sources, recorder, gatherer)
+        reading = Reading(store, plan, sources, recorder, gatherer, on_progress)
         try:
             if plan.chunks:
                 with reader.open(on_progress, clock) as model:
@@ -42,18 +54,36 @@ def run_plan(
         except VeredasError as error:
             reading.halt(RunStatus.FAILED, error.message)
         status, reason = reading.finish()
-        reducer = reading.reducer
-        recorder.step("reduce", message("step.reduce", records=reducer.records, findings=reducer.findings))
-        end(recorder, plan, status, reason)
-    _learn_habits(store, plan, recorder.run_id)
-    return recorder.run_id
+        run = load_run(store, recorder.run_id)
+        with store.transaction():
+            gatherer.finish(Casefile(run.id, plan, store, sources, run.coverage))
+            if outdated := tuple(f.id for f in run.findings if f.id not in gatherer.found):
+                recorder.record(Withdrawn(findings=outdated))
+            if status is RunStatus.COMPLETE and gatherer.shortfall:
+                status, reason = RunStatus.PARTIAL, gatherer.shortfall
+            end(recorder, plan, status, reason)
+    _learn_habits(store, plan, run)
+    return run.id
 
 
-def _learn_habits(store: Store, plan: Plan, run_id: str) -> None:
+def _reuse(store: Store, plan: Plan, sources: Sources, recorder: Recorder, gatherer: Gatherer) -> None:
+    """One step for each earlier call whose reading is taken again."""
+    by_origin: dict[tuple[str, int, str], list[Reuse]] = defaultdict(list)
+    for reuse in plan.reuses:
+        by_origin[reuse.run, reuse.step, reuse.stage].append(reuse)
+    with store.transaction():
+        for (run, origin, stage), reuses in sorted(by_origin.items()):
+            documents = len({reuse.passage.doc for reuse in reuses})
+            step = recorder.step("reuse", message("step.reuse", documents=documents, step=origin, run=run))
+            gatherer.add(stage, [item for reuse in reuses for item in items_of(store, sources, reuse, step)])
+
+
+def _learn_habits(store: Store, plan: Plan, run: Run) -> None:
     habits = Habits(store, plan.base_url, plan.model)
-    answered = [step for step in load_run(store, run_id).steps if step.reply]
+    answered = [step for step in run.steps if step.reply and step.model == plan.model.name]
     if answered:
         habits.saw_usage(any(step.usage_reported for step in answered))
+        remember_run_cost(store, run.spend.usd)
     if measured := [step for step in answered if step.usage_reported]:
         habits.saw_pace(
             sum((step.spend for step in measured), Spend()), sum(step.seconds for step in measured)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from veredas_desktop.domain.plans import Chunk
+from veredas_desktop.domain.stages import Stage
 from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
 from veredas_desktop.pipeline.records import Record, schema
@@ -12,8 +13,8 @@ from veredas_desktop.pipeline.sources import Sources
 SUBJECT_CHARS = 90
 
 
-def schema_for(base_url: str | None) -> dict[str, object]:
-    return schema(SUBJECT_CHARS if base_url is None else None)
+def schema_for(stage: Stage, base_url: str | None) -> dict[str, object]:
+    return schema(stage, SUBJECT_CHARS if base_url is None else None)
 
 
 def tidied(record: Record, shown: ShownChunk, sources: Sources) -> Record:

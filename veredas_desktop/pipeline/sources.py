@@ -6,9 +6,11 @@ from pathlib import PurePosixPath
 
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.findings import Citation, Span
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.domain.text import one_line
+from veredas_desktop.evidence.citations import cite
 from veredas_desktop.store import Store
 
 # Some files are a single line of any length; it is read, and cited, in pieces.
@@ -38,6 +40,11 @@ class Sources:
 
     def text(self, passage: Passage) -> str:
         return self.page(passage.doc, passage.page).text[passage.start : passage.end]
+
+    def cite(self, passage: Passage) -> Citation:
+        doc, number, start, end = passage
+        pages = {number: self.page_with_geometry(doc, number)}
+        return cite(doc, self.entries[doc], pages, [Span(page=number, start=start, end=end)])
 
     def lines(self, passage: Passage, longest: int = LONGEST_LINE) -> Iterator[Passage]:
         """The lines of a passage that are not blank."""

@@ -1,8 +1,10 @@
 """Split: packs the selected pages into chunks of bounded size, breaking only between lines."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
+from veredas_desktop.domain.pages import CELL_SEPARATOR
 from veredas_desktop.domain.plans import Chunk, Passage
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.models.tokens import estimate_text
@@ -15,12 +17,31 @@ _PAGE_LABEL = "## Page 10\n"
 _PRINTED_PAGE_TOKENS = 1500
 
 
-def split(selected: Iterable[Selected], sources: Sources, size: float, model: ModelLimits) -> Iterator[Chunk]:
-    for _, of_one_site in groupby(selected, lambda chosen: chosen.document.site):
-        packer = _Packer(sources, size, model)
+def split(
+    selected: Iterable[Selected],
+    sources: Sources,
+    size: float,
+    model: ModelLimits,
+    done: Mapping[tuple[str, int], Sequence[Passage]],
+    most_rows: int | None,
+    *,
+    apart: bool,
+) -> Iterator[Chunk]:
+    """Leaves out the passages that are `done`, which are given in order, by document and page.
+
+    With `apart`, no two documents share a chunk: a small model gives one's values to the other.
+    """
+    for _, of_one_site in groupby(
+        selected, lambda chosen: chosen.document.id if apart else chosen.document.site
+    ):
+        packer = _Packer(sources, size, model, most_rows)
         for chosen in of_one_site:
             for number in chosen.pages:
-                yield from packer.add_page(chosen.document.id, number)
+                doc, start = chosen.document.id, 0
+                end = len(sources.page(doc, number).text)
+                for skipped in (*done.get((doc, number), ()), Passage(doc, number, end, end)):
+                    yield from packer.add(Passage(doc, number, start, skipped.start))
+                    start = max(start, skipped.end)
         yield from packer.close()
 
 
@@ -31,52 +52,72 @@ def halve(chunk: Chunk, sources: Sources) -> list[Chunk]:
     for count, line in enumerate(lines[:-1], 1):
         length += line.end - line.start
         if length >= half or count == len(lines) - 1:
-            return [_joined(lines[:count]), _joined(lines[count:])]
+            return [Chunk(_joined(part, sources), chunk.stage) for part in (lines[:count], lines[count:])]
     return []
 
 
-def _joined(lines: Iterable[Passage]) -> Chunk:
-    pages = (list(group) for _, group in groupby(lines, lambda line: (line.doc, line.page)))
-    return Chunk(tuple(page[0]._replace(end=page[-1].end) for page in pages))
+def _joined(lines: Iterable[Passage], sources: Sources) -> tuple[Passage, ...]:
+    passages: list[Passage] = []
+    for line in lines:
+        last = passages[-1] if passages else None
+        if (
+            last
+            and last[:2] == line[:2]
+            and not sources.text(line._replace(start=last.end, end=line.start)).strip()
+        ):
+            passages[-1] = last._replace(end=line.end)
+        else:
+            passages.append(line)
+    return tuple(passages)
 
 
 class _Packer:
-    def __init__(self, sources: Sources, size: float, model: ModelLimits) -> None:
+    def __init__(self, sources: Sources, size: float, model: ModelLimits, most_rows: int | None) -> None:
         self._sources = sources
         self._size = size
         self._model = model
+        self._most_rows = most_rows or math.inf
         self._line_label = estimate_text(_LINE_LABEL, model)
         self._passages: list[Passage] = []
         self._used = 0.0
+        self._rows = 0
 
-    def add_page(self, doc: str, number: int) -> Iterator[Chunk]:
-        text = self._sources.page(doc, number).text
+    def add(self, passage: Passage) -> Iterator[Chunk]:
+        text = self._sources.text(passage)
         if not text.strip():
             return
-        page = Passage(doc, number, 0, len(text))
         tokens = estimate_text(text, self._model) + (text.count("\n") + 1) * self._line_label
-        if self._fits(page, tokens) or tokens <= min(self._size, _PRINTED_PAGE_TOKENS):
-            yield from self._add(page, tokens)
+        rows = self._rows_in(text)
+        is_small = tokens <= min(self._size, _PRINTED_PAGE_TOKENS) and rows <= self._most_rows
+        if is_small or self._fits(passage, tokens, rows):
+            yield from self._put(passage, tokens, rows)
             return
         # With very small chunks, a long line is cut to about a chunk of prose.
-        for line in self._sources.lines(page, min(LONGEST_LINE, max(int(self._size) * 3, 200))):
-            yield from self._add(
-                line, estimate_text(text[line.start : line.end + 1], self._model) + self._line_label
+        for line in self._sources.lines(passage, min(LONGEST_LINE, max(int(self._size) * 3, 200))):
+            text = self._sources.text(line._replace(end=line.end + 1))
+            yield from self._put(
+                line, estimate_text(text, self._model) + self._line_label, self._rows_in(text)
             )
 
     def close(self) -> Iterator[Chunk]:
         if self._passages:
-            yield _joined(self._passages)
-        self._passages, self._used = [], 0
+            yield Chunk(_joined(self._passages, self._sources))
+        self._passages, self._used, self._rows = [], 0, 0
 
-    def _add(self, passage: Passage, tokens: float) -> Iterator[Chunk]:
-        if not self._fits(passage, tokens):
+    def _rows_in(self, text: str) -> int:
+        return 0 if self._most_rows == math.inf else sum(CELL_SEPARATOR in line for line in text.split("\n"))
+
+    def _put(self, passage: Passage, tokens: float, rows: int) -> Iterator[Chunk]:
+        if not self._fits(passage, tokens, rows):
             yield from self.close()
         self._used += self._labels(passage) + tokens
+        self._rows += rows
         self._passages.append(passage)
 
-    def _fits(self, passage: Passage, tokens: float) -> bool:
-        return self._used + self._labels(passage) + tokens <= self._size
+    def _fits(self, passage: Passage, tokens: float, rows: int) -> bool:
+        return (
+            self._used + self._labels(passage) + tokens <= self._size and self._rows + rows <= self._most_rows
+        )
 
     def _labels(self, passage: Passage) -> float:
         last = self._passages[-1] if self._passages else None

@@ -20,7 +20,10 @@ class Tally:
         self._selected = [entry.doc for entry in plan.coverage.selected]
         self._gaps = plan.gaps
         self._outstanding = Counter(doc for chunk in plan.chunks for doc in documents_of(chunk))
-        self._touched: set[str] = set()
+        self._touched = {reuse.passage.doc for reuse in plan.reuses}
+        self._touched.update(
+            doc for pages in plan.pages.values() for doc in pages if not self._outstanding[doc]
+        )
         self._failures: dict[str, Message] = {}
 
     @property
@@ -31,9 +34,11 @@ class Tally:
     def any_read(self) -> bool:
         return bool(self._touched)
 
-    def blank_documents(self) -> Iterator[DocumentsCovered]:
-        """They have no lines to send, and so nothing left unread."""
-        return self._events(doc for doc in self._selected if not self._outstanding[doc])
+    def at_the_start(self) -> Iterator[DocumentsCovered]:
+        """What is blank, was read before or is read by code has no lines left to send."""
+        return self._events(
+            doc for doc in self._selected if doc in self._touched or not self._outstanding[doc]
+        )
 
     def read(self, chunk: Chunk) -> Iterator[DocumentsCovered]:
         self._outstanding.subtract(documents_of(chunk))

@@ -1,12 +1,16 @@
 """The answer in words. All but a free-code run's own conclusion is counted from findings and coverage."""
 
+from collections import Counter
 from collections.abc import Iterator
+from functools import reduce
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
+from veredas_desktop.domain.language import Language, catalogue
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Run, RunStatus
 
 _NAMES_SHOWN = 3
+_UNJUDGED = ("found", "flagged")
 
 
 def answer_for(run: Run, files_not_loaded: int, *, is_draft: bool) -> tuple[Message, ...]:
@@ -17,7 +21,7 @@ def answer_for(run: Run, files_not_loaded: int, *, is_draft: bool) -> tuple[Mess
         parts.append(message("answer.draft"))
     if run.unsupported:
         parts.append(message("answer.unsupported"))
-    if findings and not run.free:
+    if any(finding.state in _UNJUDGED for finding in findings) and not run.free:
         # Asked what is overdue, a count of deadlines must not pass for a count of overdue ones.
         parts.append(message("answer.only_extracted"))
     if run.reason:
@@ -35,6 +39,9 @@ def answer_for(run: Run, files_not_loaded: int, *, is_draft: bool) -> tuple[Mess
 def _headline(run: Run) -> Message:
     if run.conclusion:
         return message("answer.concluded", text=run.conclusion)
+    standing = (f for f in run.findings if not (f.decision and f.decision.verdict == "reject"))
+    if states := Counter(finding.state for finding in standing if finding.state not in _UNJUDGED):
+        return _by_state(states, run)
     if run.findings:
         documents = {c.doc for finding in run.findings for c in finding.citations if c.located}
         return message("answer.findings", count=len(run.findings), documents=len(documents))
@@ -44,6 +51,15 @@ def _headline(run: Run) -> Message:
         return message("answer.no_answer")
     read = run.coverage.having(Outcome.READ, Outcome.PARTLY_READ)
     return message("answer.nothing_found" if read else "answer.nothing_read")
+
+
+def _by_state(states: Counter[str], run: Run) -> Message:
+    """The states come in the order of the catalogue, which has the gravest first."""
+    order = [code.removeprefix("count_of.") for code in catalogue() if code.startswith("count_of.")]
+    parts = [message(f"count_of.{state}", count=states[state]) for state in order if states[state]]
+    listed = reduce(lambda first, rest: message("answer.and", first=first, rest=rest), parts)
+    as_of = run.request.as_of
+    return message("answer.states", states=listed, date=Language().day(as_of) if as_of else "")
 
 
 def _what_was_read(coverage: Coverage) -> Iterator[Message]:

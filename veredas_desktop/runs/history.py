@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from veredas_desktop.domain import events
 from veredas_desktop.domain.coverage import Coverage, Covered
@@ -10,16 +10,18 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Finding, Signature
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.runs import Exchange, Run, RunStatus, RunSummary, Step
+from veredas_desktop.domain.spending import Spend
 from veredas_desktop.runs.answer import answer_for
 from veredas_desktop.runs.recorder import run_lock
 from veredas_desktop.store import Store
 
 
-def load_run(store: Store, run_id: str) -> Run:
+def load_run(store: Store, run_id: str, *, is_mine: bool = False) -> Run:
+    """With `is_mine`, the caller holds the run's lock, and so nobody else is running it."""
     if not any(entry.chain == run_id for entry in store.journal.entries_of_kind(events.RunStarted)):
         raise VeredasError("error.no_such_run", run=run_id)
     # The lock is looked at first: once it is free, the entries read after that are all there will be.
-    alive = store.locks.is_held(run_lock(run_id))
+    alive = not is_mine and store.locks.is_held(run_lock(run_id))
     replay = _Replay()
     entries = store.journal.entries(run_id)
     for entry in entries:
@@ -31,11 +33,13 @@ def list_runs(store: Store) -> list[RunSummary]:
     """Newest first."""
     journal = store.journal
     starts = journal.entries_of_kind(events.RunStarted)
-    ended = {entry.chain for entry in journal.entries_of_kind(events.RunEnded)}
+    resumed = {entry.chain: entry.position for entry in journal.entries_of_kind(events.Resumed)}
+    ends = [e for e in journal.entries_of_kind(events.RunEnded) if e.position > resumed.get(e.chain, 0)]
+    ended = {entry.chain for entry in ends}
     alive = {e.chain for e in starts if e.chain not in ended and store.locks.is_held(run_lock(e.chain))}
     statuses: dict[str, RunStatus] = dict.fromkeys(alive, RunStatus.RUNNING)
     signers: dict[str, tuple[str, ...]] = {}
-    for entry in journal.entries_of_kind(events.RunEnded) + journal.entries_of_kind(events.Signed):
+    for entry in ends + journal.entries_of_kind(events.Signed):
         event = journal.event(entry)
         if isinstance(event, events.RunEnded):
             statuses[entry.chain] = event.status
@@ -57,7 +61,9 @@ def list_runs(store: Store) -> list[RunSummary]:
 
 def planned_coverage(store: Store, run_id: str) -> Coverage:
     """The documents as the scope and the filter left them, before anything was read."""
-    planned = next(entry for entry in store.journal.entries(run_id) if entry.kind == events.Planned.KIND)
+    planned = next(
+        entry for entry in reversed(store.journal.entries(run_id)) if entry.kind == events.Planned.KIND
+    )
     event = store.journal.event(planned)
     assert isinstance(event, events.Planned)
     return event.coverage
@@ -74,6 +80,7 @@ class _Replay:
         self.ended: events.RunEnded | None = None
         self.concluded: events.Concluded | None = None
         self.last_worked: datetime | None = None
+        self.idle = timedelta()
         self.files_not_loaded = 0
         self.covered: dict[str, Covered] = {}
         self.steps: dict[int, Step] = {}
@@ -87,11 +94,25 @@ class _Replay:
                 self.findings[decision.finding] = decided
             case events.Concluded():
                 self.concluded = event
+            case events.Resumed():
+                self._resume(event, at)
+            case events.Withdrawn():
+                self.findings = {key: f for key, f in self.findings.items() if key not in event.findings}
             case events.Signed():
                 self.signatures.append(event.signature)
             case _:
                 self.last_worked = at
                 self._apply_work(event, at)
+
+    def _resume(self, event: events.Resumed, at: datetime) -> None:
+        """The run's ceiling becomes what it has spent, plus the new one."""
+        assert self.started is not None
+        spent = sum((step.spend for step in self.steps.values()), Spend())
+        ceiling = event.ceiling.model_copy(update={"input": event.ceiling.input + spent})
+        self.started = self.started.model_copy(update={**dict(event), "ceiling": ceiling})
+        self.ended = None
+        self.idle += at - (self.last_worked or at)
+        self.last_worked = at
 
     def _apply_work(self, event: events.Event, at: datetime) -> None:
         match event:
@@ -127,7 +148,9 @@ class _Replay:
                 for doc, outcome in event.outcomes.items():
                     self.covered[doc] = self.covered[doc]._replace(outcome=outcome, reason=event.reason)
             case events.Found():
-                self.findings[event.finding.id] = event.finding
+                earlier = self.findings.get(event.finding.id)
+                decision = {"decision": earlier.decision if earlier else None}
+                self.findings[event.finding.id] = event.finding.model_copy(update=decision)
             case events.RunEnded():
                 self.ended = event
 
@@ -146,7 +169,7 @@ class _Replay:
             request=self.started.request,
             status=status,
             started=began,
-            seconds=((self.last_worked or began) - began).total_seconds(),
+            seconds=((self.last_worked or began) - began - self.idle).total_seconds(),
             model=self.started.model,
             destination=self.started.destination,
             ceiling=self.started.ceiling,

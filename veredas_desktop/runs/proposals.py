@@ -16,13 +16,13 @@ _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 
 
 @cache
-def _vocabulary() -> dict[str, Any]:
+def vocabulary() -> dict[str, Any]:
     return tomllib.loads(resource("vocabulary", "questions.toml").read_text("utf-8"))
 
 
 @cache
 def _common_words() -> frozenset[str]:
-    return frozenset(folded_words(" ".join(_vocabulary()["common"].values())))
+    return frozenset(folded_words(" ".join(vocabulary()["common"].values())))
 
 
 def recognise_sites(question: str, sites: Iterable[str]) -> tuple[str, ...]:
@@ -65,7 +65,7 @@ def propose_terms(question: str, sites: Iterable[str]) -> tuple[str, ...]:
         if fold(word) in skipped or word.isdigit() or (len(word) < 3 and not (is_acronym and len(word) == 2)):
             continue
         terms.append(word if is_acronym or not word.isalpha() else word.lower())
-        terms.extend(related for form in forms for related in _vocabulary()["related"].get(form, ()))
+        terms.extend(related for form in forms for related in vocabulary()["related"].get(form, ()))
     unique: dict[str, str] = {}
     for term in terms:
         if not any(form in unique for form in spellings(fold(term))):

@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -12,7 +12,6 @@ from veredas_desktop.domain.events import (
     Event,
     Planned,
     RunEnded,
-    RunStarted,
     StepTaken,
 )
 from veredas_desktop.domain.messages import Message
@@ -32,23 +31,28 @@ def run_lock(run_id: str) -> str:
 
 
 @contextmanager
-def recording(store: Store, started: RunStarted, planned: Planned) -> Iterator["Recorder"]:
-    """Holds the run's lock. A run that loses it without having ended reads as interrupted."""
-    run_id = new_id("r")
+def recording(
+    store: Store, run_id: str, opening: Callable[[], tuple[Event, int]], planned: Planned
+) -> Iterator["Recorder"]:
+    """Holds the run's lock. A run that loses it without having ended reads as interrupted.
+
+    `opening` is called under the lock, and gives the first event and the number of steps already taken.
+    """
     with store.locks.hold(run_lock(run_id)):
         with store.transaction():
-            store.journal.append(run_id, started)
+            event, steps = opening()
+            store.journal.append(run_id, event)
             store.journal.append_and_anchor(run_id, planned)
-        yield Recorder(store, run_id)
+        yield Recorder(store, run_id, steps)
 
 
 class Recorder:
     """Safe to call from several threads. `documents` are the ids of those that the content quotes."""
 
-    def __init__(self, store: Store, run_id: str) -> None:
+    def __init__(self, store: Store, run_id: str, steps: int = 0) -> None:
         self.run_id = run_id
         self._store = store
-        self._steps = 0
+        self._steps = steps
         self._numbering = threading.Lock()
 
     def record(self, event: Event, documents: Iterable[str] = ()) -> None:

@@ -10,8 +10,6 @@ from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.text import folded_words, one_line
 from veredas_desktop.runs.proposals import propose_terms, recognise_sites
 
-RECIPES = ("generic",)
-
 
 def site_names(documents: Sequence[Document]) -> list[str]:
     return sorted({document.site for document in documents if document.site})
@@ -35,8 +33,6 @@ def completed(request: Request, documents: Sequence[Document]) -> Request:
 
 
 def _check(request: Request, question: str, documents: Sequence[Document]) -> None:
-    if request.recipe not in RECIPES:
-        raise VeredasError("error.no_such_recipe", recipe=request.recipe, known=", ".join(RECIPES))
     if request.after and request.mode != "free":
         raise VeredasError("error.follow_up_needs_free_code")
     if not question:

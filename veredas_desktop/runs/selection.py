@@ -1,7 +1,7 @@
-"""Scope and filter: decides, without a model, which pages of which documents are to be read."""
+"""Scope, Filter and Peek on documents: decides, without a model, which pages are to be read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from veredas_desktop.corpus.search import Hits, pages_with_pattern, pages_with_term
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
@@ -9,7 +9,11 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.stages import SCOPE, Stage
 from veredas_desktop.store import Store
+
+DOCUMENT_RULES = {"filter": ("terms", "types", "other_types"), "peek": ("near_hits",)}
+_ONLY_TERMS = (Stage(name="matching", op="filter", rule="terms", inputs=(SCOPE,)),)
 
 
 @dataclass(frozen=True)
@@ -32,48 +36,84 @@ class Selection:
     coverage: Coverage
     selected: tuple[Selected, ...]
     terms_without_hits: tuple[str, ...]
+    # What each stage that gives documents gave, site by site, without identical copies.
+    by_stage: Mapping[str, Sequence[Selected]]
+
+
+def gives_documents(stage: Stage) -> bool:
+    return stage.rule in DOCUMENT_RULES.get(stage.op, ())
 
 
 def select(store: Store, documents: Sequence[Document], request: Request, cancel: CancelToken) -> Selection:
-    in_scope = {d.id: d for d in documents if not request.sites or d.site in request.sites}
-    extractions = {document.extraction for document in in_scope.values()}
+    in_scope = [document for document in documents if not request.sites or document.site in request.sites]
+    extractions = {document.extraction for document in in_scope}
     by_term = {term: pages_with_term(store, term) for term in request.terms or ()}
     searches = list(by_term.values())
     if request.regex:
         searches.append(pages_with_pattern(store, request.regex, extractions, cancel))
 
-    entries, selected = [], []
+    stages = request.stages or _ONLY_TERMS
+    readable = (document for document in in_scope if document.status.has_text)
+    lists = {SCOPE: [Selected(document, tuple(range(1, document.pages + 1))) for document in readable]}
+    for stage in filter(gives_documents, stages):
+        lists[stage.name] = _apply(stage, lists[stage.inputs[0]], searches, request.near)
+    read_from = [
+        stage.inputs[0] for stage in stages if not gives_documents(stage) and stage.inputs[0] in lists
+    ]
+    wanted: dict[str, set[int]] = {}
+    for chosen in (chosen for name in read_from or [stages[-1].name] for chosen in lists[name]):
+        wanted.setdefault(chosen.document.id, set()).update(chosen.pages)
+
+    coverage = _coverage(documents, {document.id for document in in_scope}, wanted)
+    kept = {entry.doc for entry in coverage.selected}
+    lists[SCOPE + " selected"] = [Selected(d, tuple(sorted(wanted[d.id]))) for d in in_scope if d.id in kept]
+    copies = {entry.doc for entry in coverage.having(Outcome.DUPLICATE)}
+    # A chunk never mixes sites, so each site's documents go together.
+    by_stage = {
+        name: sorted((c for c in chosen if c.document.id not in copies), key=lambda c: c.document.site or "")
+        for name, chosen in lists.items()
+    }
+    missing = tuple(term for term, hits in by_term.items() if not any(map(hits.get, extractions)))
+    return Selection(coverage, tuple(by_stage.pop(SCOPE + " selected")), missing, by_stage)
+
+
+def _apply(
+    stage: Stage, given: Sequence[Selected], searches: Sequence[Hits], near: int | None
+) -> list[Selected]:
+    if stage.rule in ("types", "other_types"):
+        return [
+            chosen for chosen in given if (chosen.document.type in stage.values) == (stage.rule == "types")
+        ]
+    if not searches or (stage.rule == "near_hits" and near is None):
+        return list(given)
+    kept = []
+    for chosen in given:
+        hits = {page for search in searches for page in search.get(chosen.document.extraction, ())}
+        if hits and stage.rule == "near_hits":
+            reach = min(near or 0, chosen.document.pages)
+            around = {page for hit in hits for page in range(hit - reach, hit + reach + 1)}
+            kept.append(replace(chosen, pages=tuple(page for page in chosen.pages if page in around)))
+        elif hits:
+            kept.append(chosen)
+    return kept
+
+
+def _coverage(documents: Sequence[Document], in_scope: set[str], wanted: Mapping[str, object]) -> Coverage:
+    entries = []
     first_copies: dict[str, Document] = {}
     for document in documents:
         reason: Message | None = None
-        pages = _pages_to_read(document, searches, request.near)
         if document.id not in in_scope:
             outcome = Outcome.OUT_OF_SCOPE
-        elif not document.status.has_text or (document.unread_pages and not pages):
+        elif not document.status.has_text or (document.unread_pages and document.id not in wanted):
             # No filter can rule out a page that nobody could read.
             outcome, reason = Outcome.UNREADABLE, document.reason
-        elif not pages and searches:
+        elif document.id not in wanted:
             outcome = Outcome.FILTERED_OUT
         elif (first := first_copies.setdefault(document.sha256, document)) is not document:
             outcome, reason = Outcome.DUPLICATE, message("covered.same_as", path=first.path)
         else:
             outcome = Outcome.NOT_READ
-            selected.append(Selected(document, pages))
         identity = (document.id, document.path, document.site, document.sha256, document.extraction)
         entries.append(Covered(*identity, outcome, reason, document.unread_pages))
-    missing = tuple(term for term, hits in by_term.items() if not any(map(hits.get, extractions)))
-    # A chunk never mixes sites, so each site's documents go together.
-    selected.sort(key=lambda chosen: chosen.document.site or "")
-    return Selection(Coverage.model_construct(documents=tuple(entries)), tuple(selected), missing)
-
-
-def _pages_to_read(document: Document, searches: Sequence[Hits], near: int | None) -> tuple[int, ...]:
-    hits = {page for search in searches for page in search.get(document.extraction, ())}
-    if searches and not hits:
-        return ()
-    every_page = range(1, document.pages + 1)
-    if near is None or not searches:
-        return tuple(every_page)
-    reach = min(near, document.pages)
-    wanted = {page for hit in hits for page in range(hit - reach, hit + reach + 1)}
-    return tuple(page for page in every_page if page in wanted)
+    return Coverage.model_construct(documents=tuple(entries))

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Planned, RunStarted
+from veredas_desktop.domain.events import Event, Planned, Resumed, RunStarted
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.runs import RunStatus
-from veredas_desktop.runs.recorder import Recorder, recording
+from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.runs.history import load_run
+from veredas_desktop.runs.recorder import Recorder, new_id, recording
 from veredas_desktop.store import Store
 
 
@@ -20,25 +21,47 @@ def check_affordable(plan: Plan) -> None:
         raise VeredasError("error.over_max_cost", ceiling=f"{ceiling:f}", most=f"{most:f}")
 
 
+def check_resumable(run: Run) -> None:
+    if obstacle := obstacle_to_resuming(run):
+        raise VeredasError("error.cannot_resume", cause=obstacle)
+
+
+def obstacle_to_resuming(run: Run) -> Message | None:
+    if run.free:
+        return message("resuming.free_code")
+    if run.status in (RunStatus.RUNNING, RunStatus.COMPLETE):
+        return message(f"resuming.{run.status}")
+    return message("resuming.signed") if run.signatures else None
+
+
 @contextmanager
 def begin(store: Store, plan: Plan) -> Iterator[Recorder]:
     """Records the plan, with its scope and filter as the first steps."""
-    started = RunStarted(
-        request=plan.request,
-        model=plan.model,
-        base_url=plan.base_url,
-        destination=plan.destination,
-        ceiling=plan.ceiling,
-        free=plan.free,
-    )
+    model = {
+        "model": plan.model,
+        "base_url": plan.base_url,
+        "destination": plan.destination,
+        "ceiling": plan.ceiling,
+    }
+
+    def opening() -> tuple[Event, int]:
+        if plan.resumes is None:
+            return RunStarted.model_validate({"request": plan.request, "free": plan.free, **model}), 0
+        run = load_run(store, plan.resumes, is_mine=True)
+        check_resumable(run)
+        return Resumed.model_validate(model), len(run.steps)
+
     planned = Planned(
         coverage=plan.coverage,
         headers=plan.headers,
         chunks=plan.chunks,
         gaps=plan.gaps,
         files_not_loaded=plan.files_not_loaded,
+        reuses=plan.reuses,
+        calendar=plan.calendar,
+        limits=plan.limits,
     )
-    with recording(store, started, planned) as recorder:
+    with recording(store, plan.resumes or new_id("r"), opening, planned) as recorder:
         _record_selection(recorder, plan)
         yield recorder
 

@@ -14,6 +14,7 @@ from veredas_desktop.store.index import PageIndex
 from veredas_desktop.store.journal import Journal
 from veredas_desktop.store.locks import Locks
 from veredas_desktop.store.originals import Originals
+from veredas_desktop.store.readings import Readings
 
 DATABASE_NAME = "veredas.sqlite"
 
@@ -34,6 +35,7 @@ class Store:
         self.facts = Facts(self._connections)
         self.index = PageIndex(self._connections)
         self.journal = Journal(self._connections, self.blobs)
+        self.readings = Readings(self._connections)
         self.locks = Locks(folder / "locks")
         self.originals = Originals(folder / "originals")
 

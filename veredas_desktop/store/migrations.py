@@ -110,3 +110,21 @@ _FIRST_FORMAT = (
 def m001_first_format(db: Database) -> None:
     for statement in _FIRST_FORMAT:
         db.execute(statement)
+
+
+@migrations()
+def m002_readings(db: Database) -> None:
+    db.execute(
+        """CREATE TABLE readings (
+            id INTEGER PRIMARY KEY,
+            key TEXT NOT NULL,
+            page INTEGER NOT NULL,
+            start INTEGER NOT NULL,
+            stop INTEGER NOT NULL,
+            covers INTEGER NOT NULL,
+            run TEXT NOT NULL,
+            step INTEGER NOT NULL,
+            records TEXT NOT NULL
+        )"""
+    )
+    db.execute("CREATE INDEX readings_by_key ON readings (key)")

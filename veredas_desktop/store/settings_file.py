@@ -61,18 +61,22 @@ class SettingsFile:
             raise VeredasError("error.cannot_write", path=str(self.path), detail=str(error)) from error
 
     def _text(self) -> str:
-        """Notepad and PowerShell save with a byte order mark, in UTF-16 or in the Windows code page."""
         try:
             data = self.path.read_bytes()
         except FileNotFoundError:
             return ""
         except OSError as error:
             raise VeredasError("error.settings_syntax", path=str(self.path), detail=str(error)) from error
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        try:
-            return data.decode("utf-16" if wide else "utf-8-sig")
-        except UnicodeDecodeError:
-            return data.decode("cp1252", "replace")
+        return decoded(data)
+
+
+def decoded(data: bytes) -> str:
+    """Notepad and PowerShell save with a byte order mark, in UTF-16 or in the Windows code page."""
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
 
 
 def _merge(table: MutableMapping[str, Any], values: Mapping[str, Any]) -> None:

@@ -1,0 +1,46 @@
+"""All that a recipe's code may look at, beside the records that it is given."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from veredas_desktop.domain.coverage import Coverage
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.plans import Plan
+from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.store import Store
+
+
+@dataclass(frozen=True)
+class Casefile:
+    run_id: str
+    plan: Plan
+    store: Store
+    sources: Sources
+    # What became of each document, now that the reading has ended.
+    coverage: Coverage
+
+    @property
+    def documents(self) -> Mapping[str, Document]:
+        """The whole corpus by id, with each site, type and date as the plan saw them."""
+        return self.plan.corpus
+
+    def finding_id(self, *identity: object) -> str:
+        """The same in a resumed run, so give all that a decision on the finding rests on."""
+        return "f" + hashlib.sha256(repr((self.run_id, identity)).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The code behind a reduce or a peek, with the types that a plan is checked against.
+
+    A reduce is called with the `Casefile` and its inputs. A peek is called with the `Sources`, a
+    document's id and its pages' numbers, and gives `Item`s.
+    """
+
+    takes: tuple[str, ...]
+    gives: str
+    apply: Callable[..., Any]
+    # The keys by which what it gives can be crossed.
+    keys: tuple[str, ...] = ()

@@ -1,0 +1,100 @@
+"""The recipes that ship with the product, and the plans that a firm saves."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.frozen import Frozen
+from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.resources import resource
+from veredas_desktop.domain.stages import Stage
+from veredas_desktop.domain.text import one_line
+from veredas_desktop.store.settings_file import decoded
+
+GENERIC = "generic"
+_PLAN_NAME = re.compile(r"\w[\w -]{0,79}")
+# The date and the limits belong to one asking, not to the plan.
+_SAVED = {"question", "recipe", "sites", "terms", "regex", "near", "fields", "chunk_tokens", "stages"}
+
+
+class Recipe(Frozen):
+    """`terms` apply where the reviewer gives none; without them, terms are proposed from the question."""
+
+    terms: tuple[str, ...] | None = None
+    # Words in a question that suggest this recipe.
+    signs: tuple[str, ...] = ()
+    stages: tuple[Stage, ...]
+
+
+@cache
+def recipes() -> Mapping[str, Recipe]:
+    files = sorted(resource("recipes").glob("*.toml"), key=lambda file: (file.stem != GENERIC, file.stem))
+    return {file.stem: Recipe.model_validate(tomllib.loads(file.read_text("utf-8"))) for file in files}
+
+
+def with_recipe(request: Request) -> Request:
+    """Fills in the recipe's stages and terms, and gives the reviewer's own fields to the generic one."""
+    if request.recipe not in recipes():
+        raise VeredasError("error.no_such_recipe", recipe=request.recipe, known=", ".join(recipes()))
+    if request.fields and request.recipe != GENERIC:
+        raise VeredasError("error.options_conflict", one="--field", other=f"--recipe {request.recipe}")
+    recipe = recipes()[request.recipe]
+    stages = tuple(
+        stage.model_copy(update={"fields": request.fields}) if stage.op == "map" and request.fields else stage
+        for stage in (recipe.stages if request.stages is None else request.stages)
+    )
+    terms = recipe.terms if request.terms is None and not request.regex else request.terms
+    return request.model_copy(update={"stages": stages, "terms": terms})
+
+
+class SavedPlans:
+    """One TOML file each, in the workspace's `plans` folder, where they can be read and edited."""
+
+    def __init__(self, workspace: Path) -> None:
+        self._folder = workspace / "plans"
+
+    def names(self) -> list[str]:
+        return sorted(file.stem for file in self._folder.glob("*.toml"))
+
+    def save(self, name: str, request: Request) -> None:
+        import tomlkit
+
+        file = self._file(name)
+        values = request.model_dump(mode="json", include=_SAVED, exclude_defaults=True)
+        try:
+            self._folder.mkdir(exist_ok=True)
+            scratch = file.with_suffix(".new")
+            scratch.write_text(tomlkit.dumps(values), "utf-8")
+            scratch.replace(file)
+        except OSError as error:
+            raise VeredasError("error.cannot_write", path=str(file), detail=str(error)) from error
+
+    def load(self, name: str) -> Request:
+        file = self._file(name)
+        try:
+            values = tomllib.loads(decoded(file.read_bytes()))
+            if unknown := sorted(set(values) - _SAVED):
+                raise VeredasError("error.setting_unknown", path=str(file), key=unknown[0], detail="")
+            return Request.model_validate(values)
+        except FileNotFoundError:
+            raise VeredasError(
+                "error.no_such_plan", name=name, known=", ".join(self.names()) or "—"
+            ) from None
+        except (OSError, tomllib.TOMLDecodeError) as error:
+            raise VeredasError("error.cannot_read", path=str(file), detail=str(error)) from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            raise VeredasError(
+                "error.setting_invalid", path=str(file), key=key, detail=first["msg"]
+            ) from error
+
+    def _file(self, name: str) -> Path:
+        if not _PLAN_NAME.fullmatch(name := one_line(name)):
+            raise VeredasError("error.bad_plan_name", name=name)
+        return self._folder / f"{name}.toml"

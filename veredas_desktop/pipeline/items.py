@@ -1,0 +1,61 @@
+"""What flows between the stages once the documents have been read."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
+
+from veredas_desktop.domain.plans import Passage
+from veredas_desktop.domain.text import folded_words
+
+Keys = Mapping[str, str | datetime.date | None]
+
+
+class Keyed(Protocol):
+    """Whatever can be crossed. A key that is None is unknown, and pairs with nothing."""
+
+    @property
+    def keys(self) -> Keys: ...
+
+
+@dataclass(frozen=True)
+class Item:
+    """A record whose line numbers code has turned into places. Its fields are as yet unchecked."""
+
+    doc: str
+    site: str | None
+    # By name: "subject", "value", and whatever else the stage asked for.
+    fields: Mapping[str, str]
+    # The record's own line first. Empty if the model cited only lines that it was not shown.
+    lines: tuple[Passage, ...]
+    unseen: tuple[int, ...] = ()
+    # The model's number was a line or two off, and the line that it meant has been put first.
+    line_added: bool = False
+    # The step that read it or reused it; None for what code read.
+    step: int | None = field(default=None, compare=False)
+
+    @property
+    def keys(self) -> Keys:
+        return {
+            "site": self.site or "",
+            **{name: " ".join(folded_words(text)) or None for name, text in self.fields.items()},
+        }
+
+
+Left = TypeVar("Left", bound=Keyed)
+Right = TypeVar("Right", bound=Keyed)
+
+
+@dataclass(frozen=True)
+class Pairs(Generic[Left, Right]):
+    """Both sides whole, and the positions in them that pair. With `capped`, more pairs exist than these."""
+
+    left: Sequence[Left]
+    right: Sequence[Right]
+    matches: tuple[tuple[int, int], ...]
+    by: tuple[str, ...]
+    days: int | None
+    capped: bool
+
+    def __len__(self) -> int:
+        return len(self.matches)
