@@ -17,12 +17,12 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Citation, Decision, Signature
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Page, PageImage
-from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.plans import Offer, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import Settings
-from veredas_desktop.domain.spending import Spend
-from veredas_desktop.domain.text import storable
+from veredas_desktop.domain.stages import LimitRow
+from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.evidence.locating import Locator
 from veredas_desktop.freecode import follow_up
 from veredas_desktop.freecode import planning as free_planning
@@ -30,7 +30,10 @@ from veredas_desktop.freecode import running as free_running
 from veredas_desktop.models import keys
 from veredas_desktop.models.embedded import files
 from veredas_desktop.models.reader import ReaderModel
-from veredas_desktop.pipeline import planning, running
+from veredas_desktop.pipeline import limit_store, planning, running, suggesting
+from veredas_desktop.pipeline.alternatives import alternatives
+from veredas_desktop.pipeline.cookbook import SavedPlans
+from veredas_desktop.pipeline.recipes.limit_table import read_limit_table
 from veredas_desktop.review import decisions, exports, signing, staleness, verification
 from veredas_desktop.runs import connection_check, history, starting
 from veredas_desktop.store import Store
@@ -51,6 +54,7 @@ class Workspace:
         self._store = Store(self.folder)
         self._drawer = PageDrawer(self._store)
         self.settings_file = SettingsFile(self.folder)
+        self.saved_plans = SavedPlans(self.folder)
         self.settings_file.create_if_missing()
 
     def __enter__(self) -> Self:
@@ -183,8 +187,34 @@ class Workspace:
         run_plan = free_running.run_plan if plan.free else running.run_plan
         return self.run(run_plan(self._store, self.reader(), plan, on_progress, cancel or CancelToken()))
 
-    def restating_ceiling(self, run_id: str, question: str) -> Spend:
-        return follow_up.restating_ceiling(self.reader().root, self.run(run_id), question)
+    def plan_to_resume(self, run_id: str, *, cancel: CancelToken | None = None) -> Plan:
+        """What is left of a run, under a ceiling of its own. `ask` then continues that same run."""
+        run = self.run(run_id)
+        starting.check_resumable(run)
+        request = run.request.model_copy(update={"max_cost": None, "max_seconds": None})
+        return planning.make_plan(self._store, self.reader(), request, cancel or CancelToken(), run.id)
+
+    def alternatives(self, plan: Plan, *, cancel: CancelToken | None = None) -> dict[str, Plan]:
+        return dict(alternatives(self._store, self.reader(), plan, cancel or CancelToken()))
+
+    def suggestion_offer(self, question: str) -> Offer:
+        return suggesting.suggestion_call(self.reader(), question).offer()
+
+    def suggest(
+        self, question: str, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
+    ) -> Request:
+        call = suggesting.suggestion_call(self.reader(), question)
+        return suggesting.suggested(question, call.make(self._store, on_progress, cancel or CancelToken()))
+
+    def limits(self) -> Sequence[LimitRow]:
+        return limit_store.stored_limits(self._store)
+
+    def import_limits(self, file: PathLike) -> Sequence[LimitRow]:
+        limit_store.replace_limits(self._store, read_limit_table(Path(file)))
+        return self.limits()
+
+    def restating_offer(self, run_id: str, question: str) -> Offer:
+        return follow_up.restating_call(self.reader().root, self.run(run_id), question).offer()
 
     def restate(
         self,
@@ -195,8 +225,8 @@ class Workspace:
         cancel: CancelToken | None = None,
     ) -> str:
         """Turns a follow-up to a run into one whole question, with a single call to the root model."""
-        root, run = self.reader().root, self.run(run_id)
-        return follow_up.restate(self._store, root, run, question, on_progress, cancel or CancelToken())
+        call = follow_up.restating_call(self.reader().root, self.run(run_id), question)
+        return one_line(call.make(self._store, on_progress, cancel or CancelToken())).strip('"“” ')
 
     def runs(self) -> list[RunSummary]:
         return history.list_runs(self._store)

@@ -78,8 +78,8 @@ class Firm:
         self.write(files or {})
         return self.workspace.ingest(self.folder)
 
-    def plan(self, question="Quais são os prazos?", terms=(), **options):
-        return self.workspace.plan(Request(question=question, terms=terms, **options))
+    def plan(self, question="Quais são os prazos?", terms=(), fresh=True, **options):
+        return self.workspace.plan(Request(question=question, terms=terms, fresh=fresh, **options))
 
     def ask(self, *arguments, **options):
         return self.workspace.ask(self.plan(*arguments, **options))

@@ -12,6 +12,7 @@ from veredas_desktop.cli import (
     asking_commands,
     corpus_commands,
     free_code_commands,
+    plan_commands,
     review_commands,
     rule_commands,
 )
@@ -19,7 +20,14 @@ from veredas_desktop.cli.session import AsJson, OpenWindow, Session, emit, note,
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (corpus_commands, asking_commands, free_code_commands, rule_commands, review_commands):
+for module in (
+    corpus_commands,
+    asking_commands,
+    plan_commands,
+    free_code_commands,
+    rule_commands,
+    review_commands,
+):
     app.add_typer(module.commands)
 
 

@@ -9,6 +9,7 @@ import typer
 from veredas_desktop.cli import reports, shapes
 from veredas_desktop.cli.session import (
     AsJson,
+    RunId,
     Session,
     Yes,
     accept,
@@ -22,6 +23,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.text import storable
+from veredas_desktop.domain.wording import parse_fields
 
 if TYPE_CHECKING:
     from veredas_desktop.workspace import Workspace
@@ -38,7 +40,7 @@ class Mode(StrEnum):
 @commands.command("ask", help="Show the ceiling and, once you accept it, answer the question.")
 def plan_or_ask(
     context: typer.Context,
-    question: str,
+    question: Annotated[str, typer.Argument(help="May be left out with --plan.")] = "",
     mode: Mode = Mode.FIXED,
     site: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this site; repeatable.")
@@ -52,7 +54,19 @@ def plan_or_ask(
     regex: Annotated[str | None, typer.Option(metavar="PATTERN", help="Select documents that match.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="No filter, and nothing proposed.")] = False,
     near: Annotated[int | None, typer.Option(metavar="N", help="Read only N pages around each hit.")] = None,
-    recipe: Annotated[str, typer.Option(metavar="NAME")] = "generic",
+    recipe: Annotated[
+        str, typer.Option(metavar="NAME", help="generic, conditions, exceedances or cross.")
+    ] = "generic",
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME[: WHAT]", help="Also copy this; repeatable.")
+    ] = None,
+    chunk_tokens: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The text in one call.")
+    ] = None,
+    saved: Annotated[
+        str | None, typer.Option("--plan", metavar="NAME", help="Start from a saved plan.")
+    ] = None,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Save the plan under this name.")] = None,
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="The reference date; today by default.")
     ] = None,
@@ -85,25 +99,64 @@ def plan_or_ask(
         as_of=date_argument(as_of) if as_of else None,
         max_cost=_money(max_cost) if max_cost is not None else None,
         max_seconds=max_seconds,
+        fields=parse_fields(field or ()),
+        chunk_tokens=chunk_tokens,
+        fresh=fresh,
         after=storable(after) if after else None,
     )
     with session.workspace() as workspace:
-        plan = workspace.plan(request)
-        lines = reports.plan_lines(plan, session.words)
+        plan = workspace.plan(_over(workspace.saved_plans.load(saved), request) if saved else request)
+        if save:
+            workspace.saved_plans.save(save, plan.request)
         if context.info_name == "ask":
-            note(*lines)
             _ask(session, workspace, plan, yes, as_json)
             return
+        others = {} if plan.free else workspace.alternatives(plan)
+        lines = [*reports.plan_lines(plan, session.words), *reports.alternative_lines(others, session.words)]
         if as_json:
             note(*lines)
-            emit(shapes.plan(plan, session.words))
+            emit(shapes.plan(plan, others, session.words))
         else:
             say(*lines)
         workspace.check_affordable(plan)
 
 
+@commands.command()
+def resume(
+    context: typer.Context,
+    run_id: RunId,
+    max_cost: Annotated[str | None, typer.Option(metavar="USD", help="Refuse a higher ceiling.")] = None,
+    max_seconds: Annotated[
+        float | None, typer.Option(metavar="N", min=0, help="End after this long.")
+    ] = None,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Read what is left of a fixed run that is not complete, under a new ceiling."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        plan = workspace.plan_to_resume(run_id)
+        limits = {"max_cost": None if max_cost is None else _money(max_cost), "max_seconds": max_seconds}
+        _ask(
+            session,
+            workspace,
+            plan.model_copy(update={"request": plan.request.model_copy(update=limits)}),
+            yes,
+            as_json,
+        )
+
+
+def _over(saved: Request, given: Request) -> Request:
+    """The options given on the command line take the place of a saved plan's."""
+    changes = {
+        name: value for name, value in given if value != Request.model_fields[name].default and value != ""
+    }
+    return saved.model_copy(update=changes | ({"stages": None} if "recipe" in changes else {}))
+
+
 def _ask(session: Session, workspace: "Workspace", plan: Plan, yes: bool, as_json: bool) -> None:
     words, reader = session.words, workspace.reader()
+    note(*reports.plan_lines(plan, words))
     workspace.check_affordable(plan)
     for role in (reader, reader.root) if plan.free else (reader,):
         if role.endpoint:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from veredas_desktop.cli.session import AsJson, RunId, Yes, accept, emit, note, say, session_of
-from veredas_desktop.domain.wording import restating_notice
+from veredas_desktop.domain.wording import offer_text
 
 commands = typer.Typer()
 sandbox = typer.Typer(help="The Docker image in which a model's code runs.", no_args_is_help=True)
@@ -40,16 +40,12 @@ def restate(
     """Turn a follow-up into one whole question, to edit and then give to `ask --mode free --after RUN`."""
     session = session_of(context)
     with session.workspace() as workspace:
-        ceiling, root = workspace.restating_ceiling(run_id, question), workspace.reader().root
-        note(restating_notice(ceiling, root.limits.name, root.destination(), session.words))
-        if root.to_download:
-            note(root.to_download.download_notice(session.words))
+        offer = workspace.restating_offer(run_id, question)
+        note(offer_text(offer, session.words))
         accept(session, yes)
         with session.long_work() as (on_progress, cancel):
-            if root.to_download:
-                workspace.fetch_model(on_progress=on_progress, cancel=cancel)
             restated = workspace.restate(run_id, question, on_progress=on_progress, cancel=cancel)
     if as_json:
-        emit({"question": restated, "ceiling": float(ceiling.usd)})
+        emit({"question": restated, "ceiling": float(offer.ceiling.usd)})
     else:
         say(restated)

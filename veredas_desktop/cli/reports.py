@@ -1,6 +1,6 @@
 """Plans, runs and steps as text for people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from veredas_desktop.domain import wording
 from veredas_desktop.domain.coverage import Outcome
@@ -17,11 +17,20 @@ def plan_lines(plan: Plan, words: Language) -> list[str]:
         f"{words('ask.sites')}: {', '.join(request.sites or ()) or words('ask.all_sites')}",
         f"{words('ask.terms')}: {', '.join(terms) or words('ask.no_filter')}",
         words("plan.selected", count=plan.documents, total=plan.coverage.in_scope),
+        *(f"  {line}" for line in wording.stage_lines(plan, words)),
         wording.plan_headline(plan, words),
         *(f"  {line}" for line in wording.plan_reasoning(plan, words)),
         *wording.plan_models(plan, words),
-        *map(words.say, plan.notices),
+        *map(words.say, (*plan.notices, *plan.advice)),
     ]
+
+
+def alternative_lines(plans: Mapping[str, Plan], words: Language) -> list[str]:
+    head = tuple(words(f"alternative.{name}") for name in ("title", "documents", "calls", "time", "ceiling"))
+    rows = [head, *(wording.alternative_cells(name, plan, words) for name, plan in plans.items())]
+    return (
+        [f"{name:<30}" + "".join(f"{cell:>13}" for cell in cells) for name, *cells in rows] if plans else []
+    )
 
 
 def run_lines(run: Run, words: Language) -> Iterator[str]:
@@ -46,7 +55,9 @@ def run_lines(run: Run, words: Language) -> Iterator[str]:
 
 
 def _finding_lines(finding: Finding, words: Language) -> Iterator[str]:
-    yield f"{finding.id}  {finding.statement}  [{wording.decision_text(finding.decision, words)}]"
+    title = " — ".join(filter(None, (wording.state_name(finding.state, words), finding.statement)))
+    yield f"{finding.id}  {title}  [{wording.decision_text(finding.decision, words)}]"
+    yield from (f"    {line}" for line in wording.reasoning_of(finding, words))
     for flag in finding.flags:
         yield f"    ! {words(f'warning.{flag}')}"
     for citation in finding.citations:

@@ -1,5 +1,6 @@
 """The JSON that the commands print. Programs depend on it: fields may be added, never changed or removed."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
@@ -72,7 +73,7 @@ def signature(item: Signature) -> Json:
     return item.model_dump(mode="json", include={"by", "role", "at", "reservation", "manifest"})
 
 
-def finding(item: Finding) -> Json:
+def finding(item: Finding, words: Language) -> Json:
     shown = {"name", "kind", "text", "value", "citations", "flags"}
     return {
         "id": item.id,
@@ -81,13 +82,15 @@ def finding(item: Finding) -> Json:
         "site": item.site,
         "fields": [field.model_dump(mode="json", include=shown) for field in item.fields],
         "flags": item.flags,
+        "explanation": " ".join(map(words.say, item.explanation)),
+        "searched": words.say(item.searched) if item.searched else None,
         "step": item.step,
         "citations": [citation(each) for each in item.citations],
         "decision": decision(item.decision) if item.decision else None,
     }
 
 
-def plan(item: Plan, words: Language) -> Json:
+def plan(item: Plan, others: Mapping[str, Plan], words: Language) -> Json:
     ceiling = item.ceiling
     return {
         "mode": item.request.mode,
@@ -105,6 +108,22 @@ def plan(item: Plan, words: Language) -> Json:
         "destination": item.destination.model_dump(mode="json", include={"reach", "host", "allowed"}),
         **_free_code(item.free),
         "similar_costs": list(map(float, item.similar_costs)),
+        "chunk_tokens": item.chunk_tokens,
+        "stages": [
+            {"name": stage.name, "op": stage.op, "inputs": stage.inputs, "count": item.counts.get(stage.name)}
+            for stage in item.request.stages or ()
+        ],
+        "reused_documents": len({reuse.passage.doc for reuse in item.reuses}),
+        "one_more_document": float(more.usd) if (more := item.one_more_document) else None,
+        "alternatives": {
+            name: {
+                "documents": other.documents,
+                "calls": other.calls,
+                "ceiling": float(other.ceiling.limit.usd),
+            }
+            for name, other in others.items()
+        },
+        "advice": [words.say(advice) for advice in item.advice],
         "notices": [words.say(notice) for notice in item.notices],
     }
 
@@ -129,7 +148,7 @@ def run(item: Run, words: Language) -> Json:
         "cost_by_model": {name: float(spend.usd) for name, spend in item.spend_by_model.items()},
         "calls": item.spend.calls,
         "tokens": item.spend.tokens,
-        "findings": [finding(each) for each in item.findings],
+        "findings": [finding(each, words) for each in item.findings],
         "coverage": item.coverage.counts,
         "unreadable": [_covered(entry, words) for entry in item.coverage.unreadable],
         "not_fully_read": _not_fully_read(item.coverage, words),
@@ -172,7 +191,9 @@ def _free_code(free: FreeCode | None) -> Json:
 
 
 def _request(request: Request) -> Json:
-    return request.model_dump(mode="json", include={"sites", "terms", "regex", "near", "as_of", "after"})
+    return request.model_dump(
+        mode="json", include={"sites", "terms", "regex", "near", "as_of", "after", "recipe"}
+    )
 
 
 def _limits(limit: Spend, model: ModelLimits) -> Json:

@@ -13,7 +13,7 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
-from veredas_desktop.domain.spending import Ceiling
+from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import FieldSpec, LimitRow, Stage
 
 # The limits of a free-code run, where the request has none.
@@ -69,6 +69,16 @@ class Destination(Frozen):
     def summary(self) -> Message:
         state = "" if self.allowed else "_blocked"
         return Message(code=f"destination.{self.reach}{state}", params={"host": self.host})
+
+
+class Offer(Frozen):
+    """A single call, as it is shown before it is made."""
+
+    model: str
+    destination: Destination
+    ceiling: Spend
+    # The bytes to download and the bytes to keep, if the model must be fetched first.
+    download: tuple[int, int] | None = None
 
 
 class Passage(NamedTuple):
@@ -163,6 +173,13 @@ class Plan(Frozen):
     @property
     def documents(self) -> int:
         return len(self.coverage.selected)
+
+    @property
+    def one_more_document(self) -> Spend | None:
+        """What a document adds, on the average of those that are sent."""
+        count = len({passage.doc for chunk in self.chunks for passage in chunk.passages})
+        total = self.ceiling.estimate
+        return Spend(usd=total.usd / count, input_tokens=total.tokens // count) if count else None
 
     @property
     def calls(self) -> int:

@@ -1,14 +1,18 @@
 """Sentences that the window and the commands must word alike."""
 
+from collections.abc import Iterable
+from datetime import date
 from difflib import SequenceMatcher
 from statistics import mean
 
-from veredas_desktop.domain.findings import Citation, Decision
+from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
 from veredas_desktop.domain.language import Language, catalogue
-from veredas_desktop.domain.plans import Destination, Plan
+from veredas_desktop.domain.plans import Offer, Plan
 from veredas_desktop.domain.runs import Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
+from veredas_desktop.domain.stages import FieldSpec
+from veredas_desktop.domain.text import one_line
 from veredas_desktop.domain.working import WorkingState
 
 
@@ -31,7 +35,12 @@ def plan_headline(plan: Plan, words: Language) -> str:
 def plan_reasoning(plan: Plan, words: Language) -> list[str]:
     """How the ceiling adds up or, in free-code mode, what the limit means."""
     if not plan.free:
-        return _ceiling_arithmetic(plan.ceiling, plan.model, words)
+        lines = _ceiling_arithmetic(plan.ceiling, plan.model, words)
+        if reused := len({reuse.passage.doc for reuse in plan.reuses}):
+            lines.append(words("plan.reused", count=reused))
+        if more := plan.one_more_document:
+            lines.append(words("plan.one_more", usd=words.money(more.usd), tokens=more.tokens))
+        return lines
     limit, costs = plan.ceiling.limit, plan.similar_costs
     time = words.duration(round(plan.seconds))
     return [
@@ -61,8 +70,65 @@ def plan_models(plan: Plan, words: Language) -> list[str]:
     )
 
 
-def restating_notice(ceiling: Spend, model: str, destination: Destination, words: Language) -> str:
-    return words("plan.restating", model=model, usd=words.money(ceiling.usd), destination=destination.summary)
+def offer_text(offer: Offer, words: Language) -> str:
+    usd = words.money(offer.ceiling.usd)
+    text = words("plan.single_call", model=offer.model, usd=usd, destination=offer.destination.summary)
+    if not offer.download:
+        return text
+    download, kept = map(words.size, offer.download)
+    return f"{text} {words('model.download_needed', model=offer.model, download=download, kept=kept)}"
+
+
+def stage_lines(plan: Plan, words: Language) -> list[str]:
+    """Each stage, with what it gives where that is known before any call."""
+    lines = []
+    for stage in plan.request.stages or ():
+        unit = {"split": "chunks", "map": "calls"}.get(
+            stage.op, "records" if stage.name in plan.pages else "documents"
+        )
+        if stage.op == "cross":
+            count = words("stage_count.pairs", keys=", ".join(stage.values), cap=stage.cap)
+        elif stage.name in plan.counts:
+            count = words(f"stage_count.{unit}", count=plan.counts[stage.name], size=plan.chunk_tokens)
+        else:
+            count = words("stage_count.in_code")
+        lines.append(f"{words(f'step_kind.{stage.op}')} ({stage.name}): {count}")
+    return lines
+
+
+def alternative_cells(name: str, plan: Plan, words: Language) -> tuple[str, ...]:
+    counts = map(words.number, (plan.documents, plan.calls))
+    return (
+        words(f"alternative.{name}"),
+        *counts,
+        words.duration(round(plan.seconds)),
+        words.money(plan.ceiling.limit.usd),
+    )
+
+
+def fields_text(fields: Iterable[FieldSpec]) -> str:
+    return "; ".join(": ".join(filter(None, (f.name, f.description.replace(";", ",")))) for f in fields)
+
+
+def parse_fields(texts: Iterable[str]) -> tuple[FieldSpec, ...]:
+    """Each is "name" or "name: description"."""
+    parts = (one_line(text).partition(":") for text in texts if text.strip())
+    return tuple(FieldSpec(name="_".join(name.split()), description=rest.strip()) for name, _, rest in parts)
+
+
+def state_name(state: str, words: Language) -> str:
+    """Empty for a finding that code has not judged."""
+    return words(f"state_name.{state}") if f"state_name.{state}" in catalogue() else ""
+
+
+def field_text(field: FieldValue, words: Language) -> str:
+    text = words.day(date.fromisoformat(field.value)) if field.kind == "date" and field.value else field.text
+    name = words(f"field_name.{field.name}") if f"field_name.{field.name}" in catalogue() else field.name
+    return text if field.name in ("subject", "value") else f"{name} {text}"
+
+
+def reasoning_of(finding: Finding, words: Language) -> list[str]:
+    return [words.say(part) for part in (*finding.explanation, finding.searched) if part]
 
 
 def _ceiling_arithmetic(ceiling: Ceiling, model: ModelLimits, words: Language) -> list[str]:

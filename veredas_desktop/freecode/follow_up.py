@@ -1,23 +1,17 @@
 """A follow-up starts afresh, from one whole question and the earlier findings, never from a transcript."""
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import StepTaken
 from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.domain.runs import Prompt, Run
-from veredas_desktop.domain.spending import Spend
 from veredas_desktop.domain.text import one_line
 from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.sandbox.output import shortened
 from veredas_desktop.freecode.sandbox.protocol import Json
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
-from veredas_desktop.models.replies import CallFailed
-from veredas_desktop.models.tokens import safe_bound
-from veredas_desktop.runs.budget import Budget
 from veredas_desktop.runs.history import load_run
-from veredas_desktop.runs.ledger import Call, Ledger, ServerOverran, failure_message
-from veredas_desktop.runs.recorder import Recorder, new_id
+from veredas_desktop.runs.ledger import Call
+from veredas_desktop.runs.single_call import SingleCall
 from veredas_desktop.store import Store
 
 _ANSWER_CHARS = 1500
@@ -42,33 +36,9 @@ def earlier_variables(store: Store, run_id: str | None, context: Context) -> dic
     return {"earlier_findings": findings}
 
 
-def restating_ceiling(root: ReaderModel, run: Run, follow_up: str) -> Spend:
-    """One call, at its worst case."""
-    limits = root.limits
-    return Spend.priced(limits, safe_bound(_prompt(run, follow_up), None), limits.max_output_tokens)
-
-
-def restate(
-    store: Store, root: ReaderModel, run: Run, follow_up: str, on_progress: OnProgress, cancel: CancelToken
-) -> str:
-    """The call is journalled in a chain of its own, since the earlier run may be signed."""
-    root.check_ready()
-    recorder = Recorder(store, new_id("q"))
-    summary = message("step.restate", run=run.id)
-    store.journal.append_and_anchor(recorder.run_id, StepTaken(number=0, kind="restate", summary=summary))
-    budget = Budget(restating_ceiling(root, run, follow_up))
-    with root.open(on_progress, cancel) as model:
-        call = Call("restate", summary, _prompt(run, follow_up), None, [run.id])
-        try:
-            reply = Ledger(model, root.limits, budget, recorder).call(call, cancel).reply
-        except CallFailed as failure:
-            raise VeredasError("error.not_restated", cause=failure_message(failure)) from failure
-        except ServerOverran as overrun:
-            raise VeredasError("error.not_restated", cause=overrun.reason) from overrun
-    question = one_line(reply.text.rpartition("</think>")[2]).strip('"“” ')
-    if reply.cut or not question:
-        raise VeredasError("error.not_restated", cause=message("call.empty"))
-    return question
+def restating_call(root: ReaderModel, run: Run, follow_up: str) -> SingleCall:
+    call = Call("restate", message("step.restate", run=run.id), _prompt(run, follow_up), None, [run.id])
+    return SingleCall(root, call, "error.not_restated")
 
 
 def _prompt(run: Run, follow_up: str) -> Prompt:

@@ -17,6 +17,8 @@ from veredas_desktop.domain.text import one_line
 from veredas_desktop.store.settings_file import decoded
 
 GENERIC = "generic"
+# The generic recipe's Map, whose fields are the request's.
+_OPEN_STAGE = "records"
 _PLAN_NAME = re.compile(r"\w[\w -]{0,79}")
 # The date and the limits belong to one asking, not to the plan.
 _SAVED = {"question", "recipe", "sites", "terms", "regex", "near", "fields", "chunk_tokens", "stages"}
@@ -45,7 +47,9 @@ def with_recipe(request: Request) -> Request:
         raise VeredasError("error.options_conflict", one="--field", other=f"--recipe {request.recipe}")
     recipe = recipes()[request.recipe]
     stages = tuple(
-        stage.model_copy(update={"fields": request.fields}) if stage.op == "map" and request.fields else stage
+        stage.model_copy(update={"fields": request.fields})
+        if stage.name == _OPEN_STAGE and request.recipe == GENERIC
+        else stage
         for stage in (recipe.stages if request.stages is None else request.stages)
     )
     terms = recipe.terms if request.terms is None and not request.regex else request.terms

@@ -9,6 +9,7 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Chunk, Passage, Plan, Reach, Request, Reuse
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.models import tokens
 from veredas_desktop.models.habits import Habits
@@ -59,6 +60,9 @@ def make_plan(
         calendar=reader.settings.calendar,
         limits=stored_limits(store),
         resumes=resumes,
+        chunks=(),
+        ceiling=Ceiling(),
+        seconds=0,
     )
     leaves = _Leaves(store, plan, selection, cancel)
     habits = Habits(store, reader.base_url, model)
@@ -143,7 +147,6 @@ class _Leaves:
         most_rows = (
             max(plan.model.max_output_tokens // splitting.row_tokens, 1) if splitting.row_tokens else None
         )
-        schema = schema_for(stage, plan.base_url)
         for packed in split(
             selected,
             self._sources,
@@ -155,7 +158,11 @@ class _Leaves:
         ):
             self._cancel.check()
             self.chunks.append(chunk := packed._replace(stage=stage.name))
-            prompt = show(chunk, stage, request, self._sources).prompt
+            shown = show(chunk, stage, request, self._sources)
+            prompt, schema = (
+                shown.prompt,
+                schema_for(stage, shown, self._sources, embedded=plan.base_url is None),
+            )
             self.sizes.append(
                 PromptSize(tokens.estimate_prompt(prompt, plan.model), tokens.safe_bound(prompt, schema))
             )

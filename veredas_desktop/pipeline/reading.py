@@ -17,9 +17,9 @@ from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.placing import placed
 from veredas_desktop.pipeline.prompts import ShownChunk, show
-from veredas_desktop.pipeline.records import parse_records
+from veredas_desktop.pipeline.records import Records, parse_records
 from veredas_desktop.pipeline.reuse import Shelf, model_key
-from veredas_desktop.pipeline.small_model import schema_for, skipped_rows, tidied
+from veredas_desktop.pipeline.small_model import schema_for, skipped_rows, tidied, without_its_loop
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.pipeline.splitting import halve
 from veredas_desktop.pipeline.tally import Tally, documents_of
@@ -126,6 +126,8 @@ class Reading:
         if task.retries:
             cancel.sleep(pause(task.retries - 1))
         documents = documents_of(task.chunk)
+        embedded = self._plan.base_url is None
+        schema = schema_for(self._stages[task.chunk.stage], shown, self._sources, embedded=embedded)
         summary = message(
             "step.second_look" if task.second_look else "step.read_again" if task.setback else "step.read",
             lines=len(shown.lines),
@@ -137,7 +139,7 @@ class Reading:
                 "read",
                 summary,
                 shown.prompt,
-                schema_for(self._stages[task.chunk.stage], self._plan.base_url),
+                schema,
                 documents,
             ),
             cancel,
@@ -162,11 +164,15 @@ class Reading:
 
     def _use(self, answered: Answered, task: _Task, shown: ShownChunk) -> None:
         records, whole = parse_records(answered.reply.text)
+        cut = answered.reply.cut
+        whole = whole and not cut
         if self._plan.base_url is None:
+            (records, whole), is_full = without_its_loop(Records(records, whole), shown, self._sources)
+            cut = cut or is_full
             if whole and not task.second_look and (rows := skipped_rows(records, shown, self._sources)):
                 self._second_looks.append(_Task(rows._replace(stage=task.chunk.stage), second_look=True))
             records = [tidied(record, shown, self._sources) for record in records]
-        chunk, whole = task.chunk, whole and not answered.reply.cut
+        chunk = task.chunk
         items = placed(records, self._stages[chunk.stage], shown, self._sources, answered.step)
         with self._store.transaction():
             self._gatherer.add(chunk.stage, items)
@@ -181,7 +187,7 @@ class Reading:
                 self._cover(self._tally.read(chunk))
                 return
             self._cover(self._tally.touched({line.doc for item in items for line in item.lines}))
-        if answered.reply.cut:
+        if cut:
             self._split_again(task, message("call.reply_cut"))
         else:
             reason = message("call.reply_unusable", step=answered.step)

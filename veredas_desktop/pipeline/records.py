@@ -17,7 +17,7 @@ _OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")
 
 
-def schema(stage: Stage, longest_subject: int | None = None) -> dict[str, object]:
+def schema(stage: Stage, longest_subject: int | None = None, most: int | None = None) -> dict[str, object]:
     """The number comes after the words: asked for it first, a small model just counts on, line by line."""
     fields = {
         "subject": {"type": "string"} | ({"maxLength": longest_subject} if longest_subject else {}),
@@ -29,10 +29,12 @@ def schema(stage: Stage, longest_subject: int | None = None) -> dict[str, object
         "line": {"type": "integer"},
         "also": {"type": "array", "items": {"type": "integer"}},
     }
-    return _object({"records": {"type": "array", "items": _object(fields)}})
+    return json_object(
+        {"records": {"type": "array", "items": json_object(fields)} | ({"maxItems": most} if most else {})}
+    )
 
 
-def _object(fields: Mapping[str, object]) -> dict[str, object]:
+def json_object(fields: Mapping[str, object]) -> dict[str, object]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
@@ -62,8 +64,12 @@ class Records(NamedTuple):
     whole: bool
 
 
+def unwrapped(reply: str) -> str:
+    return _FENCE.sub(r"\1", _THINKING.sub("", reply))
+
+
 def parse_records(reply: str) -> Records:
-    text = _FENCE.sub(r"\1", _THINKING.sub("", reply))
+    text = unwrapped(reply)
     try:
         body = json.loads(text)
         # Anything beside the records, such as an "error", says that this is not a plain reading.

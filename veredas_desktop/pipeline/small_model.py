@@ -1,4 +1,4 @@
-"""Allowances for the embedded model, which copies whole rows, runs rows together and skips some."""
+"""Allowances for the embedded model, which runs rows together, skips some, and loops once it has finished."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,14 +7,47 @@ from veredas_desktop.domain.plans import Chunk
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
-from veredas_desktop.pipeline.records import Record, schema
+from veredas_desktop.pipeline.records import Record, Records, schema
 from veredas_desktop.pipeline.sources import Sources
 
 SUBJECT_CHARS = 90
+_SPARE_RECORDS = 6
+_PROSE_LINES_PER_RECORD = 3
+_SIGNS_OF_A_LOOP = 3
+# A loop that began before this share of the lines may have kept the model from the rest.
+_NEAR_THE_END = 0.7
 
 
-def schema_for(stage: Stage, base_url: str | None) -> dict[str, object]:
-    return schema(stage, SUBJECT_CHARS if base_url is None else None)
+def schema_for(stage: Stage, shown: ShownChunk, sources: Sources, *, embedded: bool) -> dict[str, object]:
+    """The bounds cut a loop short, which on a processor saves minutes."""
+    return schema(stage, SUBJECT_CHARS, _most_records(shown, sources)) if embedded else schema(stage)
+
+
+def without_its_loop(reading: Records, shown: ShownChunk, sources: Sources) -> tuple[Records, bool]:
+    """Also says whether the reply ran out of room before it had gone through the lines."""
+    kept: list[Record] = []
+    said: set[object] = set()
+    repeats = 0
+    for record in reading.records:
+        words = tuple(word for word in folded_words(record.subject) if not word.isdigit())
+        line = sources.text(shown.lines[record.line - 1]) if 1 <= record.line <= len(shown.lines) else ""
+        is_its_own = set(words) <= set(folded_words(line))
+        marks = {(record.line, record.value), *([] if is_its_own else [(words, record.value)])}
+        if said & marks or (kept and not line):
+            repeats += 1
+        else:
+            kept.append(record)
+        said |= {*marks, (words, record.value)}
+    rows = [number for table in _tables(shown, sources) for number in table]
+    end = min(max(rows, default=len(shown.lines)), _NEAR_THE_END * len(shown.lines))
+    finished = repeats >= _SIGNS_OF_A_LOOP and max(record.line for record in kept) >= end
+    is_full = len(reading.records) >= _most_records(shown, sources)
+    return Records(kept, finished or (reading.whole and not is_full)), is_full and not finished
+
+
+def _most_records(shown: ShownChunk, sources: Sources) -> int:
+    rows = sum(map(len, _tables(shown, sources)))
+    return rows + max(_SPARE_RECORDS, (len(shown.lines) - rows) // _PROSE_LINES_PER_RECORD)
 
 
 def tidied(record: Record, shown: ShownChunk, sources: Sources) -> Record:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.wording import restating_notice
+from veredas_desktop.domain.wording import offer_text
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.jobs import Lane
@@ -38,8 +38,6 @@ class FollowUpDialog(FormDialog):
             raise VeredasError("follow_up.busy")
 
         def work(report: OnProgress, cancel: CancelToken) -> str:
-            if workspace.reader().root.to_download:
-                workspace.fetch_model(on_progress=report, cancel=cancel)
             return workspace.restate(run_id, text, on_progress=report, cancel=cancel)
 
         # If the call fails, the words typed are not lost: they stand as the question, to be completed.
@@ -51,9 +49,7 @@ class FollowUpDialog(FormDialog):
         workspace, words, run_id = self.desk.workspace, self.desk.words, self._run_id
 
         def notice(_: CancelToken) -> str:
-            root, ceiling = workspace.reader().root, workspace.restating_ceiling(run_id, text)
-            download = f" {root.to_download.download_notice(words)}" if root.to_download else ""
-            return restating_notice(ceiling, root.limits.name, root.destination(), words) + download
+            return offer_text(workspace.restating_offer(run_id, text), words)
 
         def show(said: str) -> None:
             self.cost.setText(said)

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QComboBox, QDateEdit, QDoubleSpinBox, QLabel, QLin
 
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.plans import DEFAULT_USD, Request
+from veredas_desktop.domain.wording import fields_text
+from veredas_desktop.ui.asking.recipe_bar import RecipeBar
 from veredas_desktop.ui.asking.sites import SitePicker
 from veredas_desktop.ui.widgets import button, column, label, row
 
@@ -39,6 +41,8 @@ class QuestionForm(QWidget):
         self._limit_caption, _ = self._labelled("question.limit", self.limit)
         self.follows = button(f"{words('follow_up.title')} ✕", self._stand_alone)
         self.follows.setToolTip(words("follow_up.drop"))
+        self.recipe = RecipeBar(words)
+        self._planning = True
         self.sites = SitePicker(words)
         self.terms = QLineEdit(placeholderText=words("ask.no_filter"))
         self.terms.setToolTip(words("question.terms_tip"))
@@ -64,7 +68,11 @@ class QuestionForm(QWidget):
             grow=self.terms,
         )
         self.setLayout(
-            column(row(self.follows, self.question, self.fixed, self.free, grow=self.question), filters)
+            column(
+                row(self.follows, self.question, self.fixed, self.free, grow=self.question),
+                filters,
+                self.recipe,
+            )
         )
         self.question.textEdited.connect(self._question_edited)
         self.sites.picked.connect(self._sites_edited)
@@ -76,13 +84,15 @@ class QuestionForm(QWidget):
             self.limit.valueChanged,
         ):
             signal.connect(lambda _: self.edited.emit())
+        self.recipe.edited.connect(self.edited)
+        self.recipe.recipe_chosen.connect(self._recipe_chosen)
         self.free.toggled.connect(self._mode_changed)
         self._show_mode()
 
     def request(self) -> Request:
         terms = tuple(filter(None, map(str.strip, _BETWEEN_TERMS.split(self.terms.text()))))
         is_free = self.free.isChecked()
-        return Request(
+        request = Request(
             mode="free" if is_free else "fixed",
             max_cost=Decimal(f"{self.limit.value():.2f}") if is_free else None,
             after=self._after if is_free else None,
@@ -93,6 +103,19 @@ class QuestionForm(QWidget):
             near=None if is_free else self.pages.currentData(),
             as_of=self.as_of.date().toPython(),
         )
+        return request if is_free else self.recipe.completing(request)
+
+    def set_planning(self, planning: bool) -> None:
+        """Beside a run, the recipe's controls give their room to the page."""
+        self._planning = planning
+        self._show_mode()
+
+    def show_suggestion(self, request: Request) -> None:
+        self._own_terms = self._from_a_run = False
+        self.show_proposals(request.model_copy(update={"sites": self.sites.sites}))
+        self.recipe.fields.setText(fields_text(request.fields))
+        self._own_terms = request.terms is not None
+        self.edited.emit()
 
     def show_proposals(self, request: Request) -> None:
         if not self._own_sites:
@@ -108,6 +131,7 @@ class QuestionForm(QWidget):
         if request.mode == "free" and request.max_cost is not None:
             self.limit.setValue(float(request.max_cost))
         self._after = request.after
+        self.recipe.show_request(request)
         self._show_mode()
         self._own_sites = self._own_terms = False
         self.question.setText(request.question)
@@ -136,6 +160,8 @@ class QuestionForm(QWidget):
         # The last question's filter, left on a new one, would skip documents in silence.
         if self._from_a_run or not text.strip():
             self._after = None
+            if self._from_a_run:
+                self.recipe.show_request(Request(question=text))
             self._show_mode()
             self._own_sites = self._own_terms = self._from_a_run = False
             self.pattern.clear()
@@ -145,6 +171,7 @@ class QuestionForm(QWidget):
     def _show_mode(self) -> None:
         is_free = self.free.isChecked()
         self.pages.setVisible(not is_free)
+        self.recipe.setVisible(self._planning and not is_free)
         self.limit.setVisible(is_free)
         self._limit_caption.setVisible(is_free)
         self.follows.setVisible(is_free and self._after is not None)
@@ -155,6 +182,11 @@ class QuestionForm(QWidget):
         if self._from_a_run:
             self._own_terms = False
         self._show_mode()
+        self.edited.emit()
+
+    def _recipe_chosen(self) -> None:
+        """Each recipe has terms of its own."""
+        self._own_terms = False
         self.edited.emit()
 
     def _stand_alone(self) -> None:

@@ -1,11 +1,14 @@
 """What the question would read and cost, shown before anything is spent."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Mapping
+from operator import itemgetter
+
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.plans import Plan
-from veredas_desktop.domain.wording import plan_models, plan_reasoning
+from veredas_desktop.domain.wording import alternative_cells, plan_models, plan_reasoning, stage_lines
 from veredas_desktop.models.embedded.catalogue import ModelSource
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, WARNING_MARK, Banner, column, label, panel, side_by_side
@@ -26,17 +29,35 @@ class PlanPreview(QWidget):
         self.documents = Table(words("preview.documents"), columns, lambda entry: entry.doc)
         self.arithmetic, self.model, self.notices = label(wrap=True), label(wrap=True), Banner()
         self.title = label(bold=True)
-        left = panel(column(label(words("preview.documents"), bold=True), self.documents))
-        right = column(
-            self.title,
-            self.arithmetic,
-            label(words("column.model"), bold=True),
-            self.model,
-            self.notices,
-            STRETCH,
+        self.stages, self.advice = label(wrap=True), label(wrap=True)
+        self._stages_title = label(words("planning.stages"), bold=True)
+        widths = {"title": None, "documents": 9, "calls": 8, "time": 9, "ceiling": 12}
+        self.alternatives: Table[tuple[str, ...]] = Table(
+            words("alternative.title"),
+            [
+                Column(words(f"alternative.{name}"), itemgetter(at), width, at > 0)
+                for at, (name, width) in enumerate(widths.items())
+            ],
+            itemgetter(0),
         )
-        right.setSpacing(10)
-        self.setLayout(column(side_by_side(left, panel(right), (6, 4))))
+        self.alternatives.setFixedHeight(
+            self.alternatives.header().sizeHint().height() + 3 * self.fontMetrics().height() + 14
+        )
+        left = panel(column(label(words("preview.documents"), bold=True), self.documents, self.alternatives))
+        right = column(
+            *(self.notices, self.advice, self.title, self.arithmetic, self._stages_title, self.stages),
+            *(label(words("column.model"), bold=True), self.model, STRETCH),
+        )
+        right.setSpacing(8)
+        scrolling = QScrollArea(widgetResizable=True)
+        scrolling.setFrameShape(QFrame.Shape.NoFrame)
+        scrolling.setWidget(panel(right))
+        self.setLayout(column(side_by_side(left, scrolling, (6, 4))))
+
+    def show_alternatives(self, plans: Mapping[str, Plan]) -> None:
+        self.alternatives.show_rows(
+            [alternative_cells(name, plan, self._words) for name, plan in plans.items()]
+        )
 
     def show_plan(self, plan: Plan, to_download: ModelSource | None) -> None:
         words, self._plan = self._words, plan
@@ -44,7 +65,13 @@ class PlanPreview(QWidget):
             [entry for outcome in _MOST_TELLING_FIRST for entry in plan.coverage.having(outcome)]
         )
         self.title.setText(words("preview.limit" if plan.free else "preview.ceiling"))
-        self.arithmetic.setText("\n\n".join(plan_reasoning(plan, words)))
+        self.arithmetic.setText("\n".join(f"• {line}" for line in plan_reasoning(plan, words)))
+        self.stages.setText("\n".join(stage_lines(plan, words)))
+        self.advice.setText("\n".join(map(words.say, plan.advice)))
+        self.advice.setVisible(bool(plan.advice))
+        self.alternatives.show_rows(())
+        for fixed_only in (self._stages_title, self.stages, self.alternatives):
+            fixed_only.setVisible(not plan.free)
         self.model.setText("\n".join(plan_models(plan, words)))
         download = [to_download.download_notice(words)] if to_download else []
         self.notices.warn(*map(words.say, plan.notices), *download)

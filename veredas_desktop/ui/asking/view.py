@@ -10,12 +10,14 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.wording import plan_headline, spent
+from veredas_desktop.domain.wording import plan_headline, plan_models, spent
 from veredas_desktop.models.embedded.catalogue import ModelSource
 from veredas_desktop.runs.requests import site_names
+from veredas_desktop.runs.starting import obstacle_to_resuming
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.asking.follow_up import FollowUpDialog
 from veredas_desktop.ui.asking.form import QuestionForm
+from veredas_desktop.ui.asking.plan_actions import PlanActions
 from veredas_desktop.ui.asking.preview import PlanPreview
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.review.view import RunView
@@ -32,6 +34,9 @@ class QuestionView(QWidget):
         self.plan: Plan | None = None
         self._to_download: ModelSource | None = None
         self.form = QuestionForm(words)
+        self._actions = PlanActions(desk, self, self.form, lambda: self.plan)
+        self._comparing = desk.lane()
+        self.resume_button = button(words("planning.resume"), self._resume)
         self.figures = ElidedLabel(bold=True)
         self.back_button = button(words("question.back"), self._back_to_run)
         self.again_button = button(words("question.again"), self.replan)
@@ -45,7 +50,12 @@ class QuestionView(QWidget):
             self.below.addWidget(view)
         rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
         actions = row(
-            self.figures, self.back_button, self.follow_up_button, self.again_button, self.ask_button
+            self.figures,
+            self.back_button,
+            self.resume_button,
+            self.follow_up_button,
+            self.again_button,
+            self.ask_button,
         )
         self.setLayout(column(self.form, actions, rule, self.below, grow=self.below, margin=8))
 
@@ -110,6 +120,19 @@ class QuestionView(QWidget):
 
         self._desk.start(work, lambda run: self._show_live(run.id), ended)
 
+    def _resume(self) -> None:
+        desk, words, run_id = self._desk, self._desk.words, self.run_view.run_id
+
+        def show(plan: Plan) -> None:
+            source = desk.workspace.reader().to_download if plan.needs_a_model else None
+            parts = [words("planning.resume_intro"), plan_headline(plan, words), *plan_models(plan, words)]
+            text = "\n\n".join(parts + ([source.download_notice(words)] if source else []))
+            self._followed = None
+            dialogs.confirm(self, words, text, words("planning.resume_action"), lambda: self._start(plan))
+
+        if run_id:
+            self._pricing.replace(lambda cancel: desk.workspace.plan_to_resume(run_id, cancel=cancel), show)
+
     def _follow_up(self) -> None:
         def propose(question: str) -> None:
             assert run is not None
@@ -144,6 +167,7 @@ class QuestionView(QWidget):
         self.plan = None
         self._typed.stop()
         self._planning.drop_latest()
+        self._comparing.drop_latest()
         self._enable()
 
     def _work_out_plan(self) -> None:
@@ -170,6 +194,11 @@ class QuestionView(QWidget):
         )
         self.preview.show_plan(plan, to_download)
         self._put_on_top(self.preview)
+        if not plan.free:
+            workspace = self._desk.workspace
+            self._comparing.replace(
+                lambda cancel: workspace.alternatives(plan, cancel=cancel), self.preview.show_alternatives
+            )
 
     def _show_run_figures(self, run: Run) -> None:
         if self._showing_run:
@@ -180,6 +209,7 @@ class QuestionView(QWidget):
             status = f"{words(f'run_status.{run.status}')}, {words.moment(run.started)}"
             figures = words("question.spent_of", spent=spent(run.spend, words), limit=spent(limit, words))
             self._set_figures(status, figures)
+            self._enable()
 
     def _show_refusal(self, error: VeredasError) -> None:
         loading = self._desk.busy and error.message.code == "error.no_corpus"
@@ -211,6 +241,11 @@ class QuestionView(QWidget):
             and not self._desk.busy
         )
         self.ask_button.setVisible(not self._showing_run)
+        run = self.run_view.run
+        self.form.set_planning(not self._showing_run)
+        self.form.recipe.save_button.setEnabled(self.plan is not None)
+        self.resume_button.setVisible(self._showing_run and run is not None and not obstacle_to_resuming(run))
+        self.resume_button.setEnabled(not self._desk.busy)
         self.again_button.setVisible(self._showing_run)
         self.follow_up_button.setVisible(self._showing_run)
         self.follow_up_button.setEnabled(not self._desk.busy)

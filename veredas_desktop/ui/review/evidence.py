@@ -4,15 +4,21 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeySequence, QPixmap, QShortcut
-from PySide6.QtWidgets import QLabel, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy, QTabBar, QWidget
 
 from veredas_desktop.domain.findings import Citation, Finding
-from veredas_desktop.domain.wording import decision_text, differences, place_of
+from veredas_desktop.domain.wording import decision_text, differences, place_of, reasoning_of, state_name
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.viewer.viewer import PageViewer, Place
-from veredas_desktop.ui.widgets import Banner, ElidedLabel, button, column, row
+from veredas_desktop.ui.widgets import Banner, ElidedLabel, button, column, row, side_by_side
 
 _CROP_HEIGHT = 54
+
+
+def _place(citation: Citation) -> Place | None:
+    if citation.path and citation.extraction and citation.page:
+        return Place(citation.path, citation.extraction, citation.page, citation.spans)
+    return None
 
 
 class EvidencePanel(QWidget):
@@ -25,6 +31,13 @@ class EvidencePanel(QWidget):
         self.citations = QTabBar(expanding=False, drawBase=False)
         self.citations.setAccessibleName(words("review.citations"))
         self.viewer = PageViewer(desk)
+        self.beside = PageViewer(desk, with_keys=False)
+        self.beside.hide()
+        pages = side_by_side(self.viewer, self.beside, (1, 1))
+        self.reasoning = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.reasoning.setAccessibleName(words("review.reasoning"))
+        self.reasoning.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 12)
+        self.reasoning.hide()
         self.crop = QLabel()
         self.crop.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.verdict = ElidedLabel()
@@ -32,7 +45,7 @@ class EvidencePanel(QWidget):
         self.reject_button = button(words("review.reject"), reject, "R")
         decide = row(self.verdict, self.confirm_button, self.reject_button)
         top = row(self.statement, self.citations)
-        self.setLayout(column(top, self.flags, self.viewer, self.crop, decide, grow=self.viewer))
+        self.setLayout(column(top, self.flags, self.reasoning, pages, self.crop, decide, grow=pages))
         self.citations.currentChanged.connect(lambda _: self._show_citation())
         self.viewer.page_shown.connect(self._show_crop)
         QShortcut(QKeySequence("N"), self, self._next_citation)
@@ -50,12 +63,24 @@ class EvidencePanel(QWidget):
             control.setEnabled(can_decide)
         if not same:
             self._list_citations()
-            self.statement.setText(finding.statement if finding else "")
+            self._show_reasoning(finding)
             self.flags.warn(*self._warnings(finding) if finding else ())
             self._show_citation()
         if finding is None:
             self.viewer.show_message(when_none)
         self._show_verdict()
+
+    def _show_reasoning(self, finding: Finding | None) -> None:
+        words = self._words
+        title = (state_name(finding.state, words), finding.statement) if finding else ()
+        self.statement.setText(" — ".join(filter(None, title)))
+        self.reasoning.setPlainText(" ".join(reasoning_of(finding, words)) if finding else "")
+        self.reasoning.setVisible(bool(self.reasoning.toPlainText()))
+        citations = finding.citations if finding and finding.state == "paired" else ()
+        other = next((place for c in citations if c.doc != citations[0].doc and (place := _place(c))), None)
+        self.beside.setVisible(other is not None)
+        if other:
+            self.beside.show_place(other)
 
     def _warnings(self, finding: Finding) -> Iterator[str]:
         yield from (self._words(f"warning.{flag}") for flag in finding.flags if flag != "approximate")
@@ -78,8 +103,8 @@ class EvidencePanel(QWidget):
 
     def _show_citation(self) -> None:
         citation = self.citation
-        if citation and citation.path and citation.extraction and citation.page:
-            self.viewer.show_place(Place(citation.path, citation.extraction, citation.page, citation.spans))
+        if citation and (place := _place(citation)):
+            self.viewer.show_place(place)
         else:
             quoted = f"\n\n{citation.path or ''}\n“{citation.quote[:600]}”" if citation else ""
             self.viewer.show_message(self._words("review.no_page") + quoted)

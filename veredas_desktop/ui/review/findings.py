@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.wording import decision_text, place_of
+from veredas_desktop.domain.wording import decision_text, field_text, place_of, state_name
 from veredas_desktop.ui.tables import Column, Index, Table
 from veredas_desktop.ui.widgets import WARNING_MARK
 
@@ -20,8 +20,16 @@ _GUTTER = 26
 class FindingList(Table[Finding]):
     def __init__(self, words: Language) -> None:
         def spoken(finding: Finding) -> str:
-            return (
-                f"{finding.statement}\n{source_of(finding, words)}\n{decision_text(finding.decision, words)}"
+            return "\n".join(
+                filter(
+                    None,
+                    (
+                        state_name(finding.state, words),
+                        finding.statement,
+                        source_of(finding, words),
+                        decision_text(finding.decision, words),
+                    ),
+                )
             )
 
         super().__init__(words("review.findings"), [Column("", spoken)], lambda finding: finding.id)
@@ -65,7 +73,9 @@ class _FindingPainter(QStyledItemDelegate):
             option.rect.width() - _GUTTER - 8,
             height,
         )
-        texts = [field.text for field in finding.fields if field.text] or [finding.statement]
+        texts = [field_text(field, words) for field in finding.fields if field.text] or [finding.statement]
+        if state := state_name(finding.state, words):
+            texts.insert(1, state.upper())
         strong = QFont(option.font)
         strong.setBold(verdict is None)
         strong.setStrikeOut(verdict == "reject")

@@ -42,8 +42,10 @@ class _Loaded:
 class PageViewer(QWidget):
     page_shown = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, *, with_keys: bool = True) -> None:
+        """Of two viewers on show, only one may have the keys: Qt ignores a key that both claim."""
         super().__init__()
+        self._with_keys = with_keys
         self._desk = desk
         self._lane = desk.lane()
         self.place: Place | None = None
@@ -73,7 +75,8 @@ class PageViewer(QWidget):
         )
         self._smaller.clicked.connect(lambda: self.picture.zoom_by(0.8))
         self._larger.clicked.connect(lambda: self.picture.zoom_by(1.25))
-        QShortcut(QKeySequence("Ctrl+="), self, self._larger.click)
+        if with_keys:
+            QShortcut(QKeySequence("Ctrl+="), self, self._larger.click)
         self._tools = (self.as_text, self._smaller, self._larger, self.previous, self.next)
         self.setLayout(column(row(self.title, *self._tools), self.warnings, self.stack, grow=self.stack))
         self.show_message("")
@@ -102,9 +105,9 @@ class PageViewer(QWidget):
         tool.setMinimumWidth(26)
         tool.setAutoRaise(True)
         tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        tool.setShortcut(QKeySequence(shortcut))
+        tool.setShortcut(QKeySequence(shortcut if self._with_keys else ""))
         tool.setAccessibleName(self._desk.words(tip))
-        tool.setToolTip(f"{self._desk.words(tip)} ({shortcut})")
+        tool.setToolTip(self._desk.words(tip) + f" ({shortcut})" * self._with_keys)
         return tool
 
     def _picture_width(self) -> int:

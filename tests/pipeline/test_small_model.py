@@ -1,0 +1,72 @@
+"""What is done about the embedded model's habits. A scripted server stands in for its process."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.model_server import completion
+from veredas_desktop.models.embedded import server as embedded
+
+TABLE = "Obrigação;Prazo\n" + "\n".join(
+    f"Tarefa de {name};{n}0 dias" for n, name in enumerate(["poda", "cerca", "muro", "poço"], 1)
+)
+
+
+def record(line, subject, value, *also):
+    return {"subject": subject, "value": value, "line": line, "also": also}
+
+
+ROWS = [
+    record(n + 1, f"Tarefa de {name}", f"{n}0 dias")
+    for n, name in enumerate(["poda", "cerca", "muro", "poço"], 1)
+]
+
+
+@pytest.fixture
+def replying(firm, server, monkeypatch):
+    @contextmanager
+    def stand_in(*_):
+        yield embedded.ServerAddress(server.url, "key")
+
+    monkeypatch.setattr(embedded, "embedded_server", stand_in)
+    (firm.workspace.folder / "m.gguf").write_bytes(b"GGUF" + bytes(64))
+    firm.workspace.settings_file.path.write_text('[embedded]\nfile = "m.gguf"')
+    firm.load({"A/a.csv": TABLE})
+
+    def ask(*replies):
+        waiting = list(replies)
+        server.script = lambda request: completion(request, waiting.pop(0) if waiting else [])
+        return firm.ask()
+
+    return ask
+
+
+def test_rows_that_were_run_together_get_a_second_look_which_is_kept_too(replying, firm, server):
+    run = replying(
+        [record(2, "Tarefa de poda", "10 dias", 3), *ROWS[2:]], [record(1, "Tarefa de cerca", "20 dias")]
+    )
+    assert server.requests[1].lines == {1: "Tarefa de cerca | 20 dias"}
+    assert "(columns: Obrigação | Prazo)" in server.requests[1].text
+    cells = [[citation.cell for citation in finding.citations] for finding in run.findings]
+    assert cells == [["CSV!A2"], ["CSV!A3"], ["CSV!A4"], ["CSV!A5"]]
+    again = firm.ask(fresh=False)
+    assert (again.spend.calls, len(again.findings)) == (0, 4)
+
+
+def test_a_question_about_one_row_gets_no_second_look(replying, server):
+    assert (len(replying(ROWS[:1]).findings), len(server.requests)) == (1, 1)
+
+
+def test_a_loop_after_the_last_row_is_dropped_and_the_text_counts_as_read(replying, server):
+    run = replying((ROWS * 3)[:10])
+    assert (run.status, len(run.findings), len(server.requests)) == ("complete", 4, 1)
+
+
+def test_a_loop_that_never_reached_the_end_is_read_again(replying, server):
+    replying(ROWS[:1] * 10)
+    assert len(server.requests) == 3
+
+
+def test_no_two_documents_share_a_call(replying, firm):
+    firm.load({"A/b.txt": "Outro documento."})
+    assert firm.plan().calls == 2

@@ -1,0 +1,68 @@
+"""Has the reader draft a question's terms and fields. It is sent the question, and no document's text."""
+
+import re
+
+from pydantic import BaseModel, ValidationError
+
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.runs import Prompt
+from veredas_desktop.domain.stages import FieldSpec
+from veredas_desktop.domain.text import folded_words, one_line
+from veredas_desktop.models.prompting import template, without_control_tokens
+from veredas_desktop.models.reader import ReaderModel
+from veredas_desktop.pipeline.checking import OWN_FIELDS
+from veredas_desktop.pipeline.records import json_object, unwrapped
+from veredas_desktop.runs.ledger import Call
+from veredas_desktop.runs.single_call import SingleCall
+
+_MOST_TERMS, _MOST_FIELDS = 12, 4
+_LONGEST_QUESTION = 2000
+_TEXT = {"type": "string"}
+_SCHEMA = json_object(
+    {
+        "terms": {"type": "array", "items": _TEXT},
+        "fields": {"type": "array", "items": json_object({"name": _TEXT, "description": _TEXT})},
+    }
+)
+
+
+class _Field(BaseModel):
+    name: str
+    description: str = ""
+
+
+class _Draft(BaseModel):
+    terms: list[str]
+    fields: list[_Field] = []
+
+
+def suggestion_call(reader: ReaderModel, question: str) -> SingleCall:
+    if not question.strip():
+        raise VeredasError("error.no_question")
+    text = template("suggest.txt").substitute(question=one_line(question)[:_LONGEST_QUESTION])
+    prompt: Prompt = [{"role": "user", "content": without_control_tokens(text)}]
+    return SingleCall(
+        reader, Call("suggest", message("step.suggest"), prompt, _SCHEMA, ()), "error.not_suggested"
+    )
+
+
+def suggested(question: str, reply: str) -> Request:
+    """Keeps only what a plan would accept."""
+    try:
+        draft = _Draft.model_validate_json(unwrapped(reply))
+    except ValidationError as error:
+        raise VeredasError("error.not_suggested", cause=message("call.empty")) from error
+    terms = dict.fromkeys(
+        one_line(re.sub("[,;]", " ", term))[:80] for term in draft.terms if folded_words(term)
+    )
+    named = {"_".join(folded_words(field.name))[:40]: field for field in draft.fields}
+    fields = [
+        FieldSpec(name=name, description=one_line(field.description)[:200])
+        for name, field in named.items()
+        if name[:1].isalpha() and name not in OWN_FIELDS
+    ]
+    return Request(
+        question=question, terms=tuple(terms)[:_MOST_TERMS] or None, fields=tuple(fields[:_MOST_FIELDS])
+    )
