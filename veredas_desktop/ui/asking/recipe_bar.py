@@ -32,9 +32,8 @@ class RecipeBar(QWidget):
         self.fields = QLineEdit(placeholderText=words("planning.fields_hint"))
         self._fields_caption = label(words("planning.fields"))
         self._fields_caption.setBuddy(self.fields)
-        self.chunk = QSpinBox(
-            maximum=10**7, singleStep=5000, specialValueText=words("planning.chunk_automatic")
-        )
+        self.chunk = QSpinBox(maximum=10**7, singleStep=5000)
+        self.chunk.setSpecialValueText(words("planning.chunk_automatic"))
         self.chunk.setSuffix(" tokens")
         self.chunk.setToolTip(words("planning.chunk_tip"))
         self.chunk.setAccessibleName(words("planning.chunk_tip"))
