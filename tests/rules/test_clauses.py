@@ -188,4 +188,5 @@ def test_a_footnote_gives_the_start_event_of_a_whole_table():
         "* Salvo especificações, os prazos são contados a partir da publicação da Licença no Diário Oficial."
     )
     assert start_event_in(note).kind == "publication"
+    assert start_event_in("Os prazos contam da emissão desta licença.").kind == "issue"
     assert start_event_in("Ver o anexo II.") is None

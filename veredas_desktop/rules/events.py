@@ -51,7 +51,7 @@ LICENCE_RENEWAL = rf"(?:renovacao|revalidacao)(?: {_LICENCE}|{_PHRASE_ENDS}| dev
 # Beside one of these, a bare "vencimento" may be theirs and not the licence's.
 OTHER_PAPERS = r"outorgas?|avcb|alvaras?|condicionantes?|certificados?|contratos?|apolices?|cadastros?|ctf"
 
-_COUNTED = r"(?:contad[ao]s?|contar|contando-se|contam-se)"
+_COUNTED = r"(?:contad[ao]s?|contar|contando-se|contam-se|contam|correm|fluem)"
 _FROM = (
     rf"(?:(?:a )?{_COUNTED} )?(?:a partir d(?:e|[ao]s?|est[ae])|apos|depois {OF}|desde)|"
     rf"(?:a )?{_COUNTED} d(?:e|[ao]s?|est[ae])|"
