@@ -1,6 +1,25 @@
 """The code that the recipes' stages name."""
 
 from veredas_desktop.pipeline.casefile import Rule
+from veredas_desktop.pipeline.recipes.conditions.events import find_events
+from veredas_desktop.pipeline.recipes.conditions.obligations import find_obligations
+from veredas_desktop.pipeline.recipes.conditions.rows import condition_rows
+from veredas_desktop.pipeline.recipes.results.exceedances import exceedance_rows
+from veredas_desktop.pipeline.recipes.results.judging import judge_results
+from veredas_desktop.pipeline.recipes.results.notices import find_allegations
+from veredas_desktop.pipeline.recipes.results.pairing import pairing_rows
+from veredas_desktop.pipeline.recipes.results.tables import FIELDS, read_tables
 
-PEEKS: dict[str, Rule] = {}
-REDUCES: dict[str, Rule] = {}
+_ITEM = ("site", "item")
+_SAMPLE = ("site", "point", "parameter", "date")
+
+PEEKS: dict[str, Rule] = {"result_tables": Rule(("documents",), "records", read_tables, ("site", *FIELDS))}
+REDUCES: dict[str, Rule] = {
+    "obligations": Rule(("records",), "obligations", find_obligations, _ITEM),
+    "events": Rule(("records",), "events", find_events, _ITEM),
+    "conditions": Rule(("obligations × events",), "findings", condition_rows),
+    "results": Rule(("records",), "results", judge_results, _SAMPLE),
+    "exceedances": Rule(("results",), "findings", exceedance_rows),
+    "allegations": Rule(("records",), "allegations", find_allegations, _SAMPLE),
+    "pairings": Rule(("results × allegations",), "findings", pairing_rows),
+}

@@ -1,0 +1,94 @@
+"""Given correct readings, the three recipes reproduce the sample's answer key."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.firm import Firm
+from tests.support.model_server import ModelServer
+from tests.support.readings import ask, explained, fields, paths, reader
+from veredas_desktop.corpus.sample import write_sample
+
+KEY = json.loads((Path(__file__).parents[2] / "fixtures" / "sample_key.json").read_text("utf-8"))
+NOTICES = {
+    "0,38 mg/L": {
+        "subject": "manganês",
+        "value": "0,38",
+        "unit": "mg/L",
+        "point": "poço PM-02",
+        "date": "12/03/2026",
+    },
+    "47 mg/L": {
+        "subject": "nitrogênio amoniacal",
+        "value": "47",
+        "unit": "mg/L",
+        "point": "LC-01",
+        "date": "23/06/2026",
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    with ModelServer() as server:
+        server.script = reader(notices=NOTICES)
+        firm = Firm(tmp_path_factory.mktemp("sample"), server)
+        write_sample(firm.folder)
+        firm.load()
+        yield firm
+        firm.workspace.close()
+
+
+def test_conditions(sample):
+    run = ask(sample, "conditions")
+    rows = sorted(run.findings, key=lambda f: (f.site, int(fields(f)["item"]), fields(f).get("due")))
+    expected = sorted(KEY["conditions"], key=lambda c: (c["site"], c["item"], c["due"]))
+    for finding, condition in zip(rows, expected, strict=True):
+        given, clause = fields(finding), finding.citations[0]
+        assert (finding.state, finding.flags) == (condition["state"], ()), finding.statement
+        assert (clause.path, clause.page) == (condition["licence"], condition["page"])
+        assert given["subject"] == condition["text"]
+        for name in ("deadline", "due", "delivered"):
+            assert given.get(name) == condition[name]
+        for name in ("start", "expires"):
+            assert given.get(name, condition[name]) == condition[name]
+        assert paths(finding, "delivered") == {condition["proof"]} - {None}
+        assert paths(finding, "due") == {condition["extension"]} - {None}
+
+
+def test_three_conditions_are_overdue_at_serra_azul_and_the_scans_are_listed_apart(sample):
+    run = ask(sample, "conditions", sites=("Serra Azul",))
+    overdue = [finding for finding in run.findings if finding.state == "overdue"]
+    assert [fields(finding)["item"] for finding in overdue] == ["2", "4", "5"]
+    assert all("Searched for receipts" in explained(finding) for finding in overdue)
+    illegible = {document["path"] for document in KEY["documents"] if document["status"] == "illegible"}
+    assert {entry.path for entry in run.coverage.unreadable} == illegible
+
+
+def test_exceedances(sample):
+    before = len(sample.server.requests)
+    run = ask(sample, "exceedances", fresh=True)
+    found = [
+        (f.citations[0].path, *map(fields(f).get, ("sampled", "point", "subject", "result", "limit")))
+        for f in run.findings
+        if f.state == "violates"
+    ]
+    names = ("path", "sampled", "point", "parameter", "value", "limit")
+    assert sorted(found) == sorted(tuple(map(row.get, names)) for row in KEY["exceedances"])
+    assert [f.state for f in run.findings if f.state != "violates"] == ["complies"] * 29
+    assert run.status == "complete"
+    assert not any("PM-02 |" in request.text for request in sample.server.requests[before:])
+
+
+def test_pairings(sample):
+    run = ask(sample, "cross")
+    pair, lone = KEY["pairings"]
+    findings = sorted(run.findings, key=lambda f: (f.state != "paired", f.state))
+    cited = [(f.state, *(c.path for c in f.citations[:2])) for f in findings]
+    assert cited[0] == ("paired", pair["result"], pair["notice"])
+    assert cited[1][:2] == ("notice_unmatched", lone["notice"])
+    assert [state for state, *_ in cited[2:]] == ["result_unmatched"] * (len(KEY["exceedances"]) - 1)
+    assert "Both date the sample 12/03/2026" in explained(findings[0])
+    assert all(finding.searched for finding in findings[1:])
+    assert not any(finding.flags for finding in run.findings)

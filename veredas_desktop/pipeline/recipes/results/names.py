@@ -1,0 +1,30 @@
+"""Keys under which two documents' names for one point, or one parameter, are equal."""
+
+import re
+
+from veredas_desktop.domain.text import folded_words
+from veredas_desktop.pipeline.recipes.vocabulary import vocabulary
+
+_CODE = re.compile(r"\b([a-z]{1,4}) ?0*(\d+)([a-z]?)\b")
+_FILLERS = {"ponto", "poco", "de", "do", "da", "no", "n", "monitoramento", "coleta", "amostragem"}
+
+
+def point_key(name: str) -> str | None:
+    """ "Poço PM-02" and "PM2" are one point. "PM-02 raso" is another."""
+    words = " ".join(word for word in folded_words(name) if word not in _FILLERS)
+    return re.sub(r"\b0+(?=\d)", "", _CODE.sub(r"\1\2\3", words)) or None
+
+
+def parameter_key(name: str) -> str | None:
+    """A total is what a bare name means; a dissolved fraction is another parameter."""
+    words = _known(name)
+    for bracket in re.findall(r"\((.*?)\)", name):
+        # "Chumbo (Pb)" says one thing twice.
+        if _known(bracket) == (outside := _known(name.replace(f"({bracket})", " "))):
+            words = outside
+    return words or None
+
+
+def _known(name: str) -> str:
+    words = " ".join(word for word in folded_words(name) if word not in ("total", "totais"))
+    return str(vocabulary()["parameters"].get(words, words))
