@@ -1,0 +1,58 @@
+from datetime import date
+
+import openpyxl
+import pytest
+
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.stages import LimitRow
+from veredas_desktop.pipeline.recipes.limit_table import read_limit_table
+
+ZINC = LimitRow(parameter="Zinco", limit="0,18 mg/L", source="Norma 1", valid_from=date(2020, 2, 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Limites\n\nParâmetro;VMP;Unidade;Fonte;Válido de\nZinco;0,18;mg/L;Norma 1;01/02/2020\nObs.: rever.\n",
+        'parameter,limit (mg/L),source,valid_from,valid_to\nZinco,"0,18",Norma 1,2020-02-01,-\n',
+    ],
+)
+def test_columns_in_either_language(tmp_path, text):
+    (file := tmp_path / "limits.csv").write_bytes(text.encode("cp1252"))
+    assert read_limit_table(file) == [ZINC]
+
+
+def test_a_workbook_with_no_source_is_its_own(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Parâmetro", "Limite", "Ponto", "Válido até"])
+    book.active.append(["pH", "6 a 9", "P-01", date(2030, 1, 2)])
+    book.save(file := tmp_path / "limits.xlsx")
+    assert read_limit_table(file) == [
+        LimitRow(parameter="pH", limit="6 a 9", source="limits.xlsx", valid_to=date(2030, 1, 2), point="P-01")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("Cobre;;;", "both a parameter and a limit"),
+        ("Cobre;ver nota;;", "not understood as a limit"),
+        ("Cobre;1;2020;", "2020"),
+        ("Cobre;1;01/02/2020;01/01/2020", "ends before it begins"),
+        ("Cobre;1;;;5", "beyond the last column"),
+    ],
+)
+def test_a_wrong_row_is_named(tmp_path, row, cause):
+    (file := tmp_path / "limits.csv").write_text(f"Parâmetro;Limite;De;Até\nZinco;5;;\n{row}\n", "utf-8")
+    with pytest.raises(VeredasError) as refusal:
+        read_limit_table(file)
+    said = Language().say(refusal.value.message)
+    assert said.startswith("Row 3")
+    assert cause in said
+
+
+def test_a_sheet_without_the_columns_is_refused(tmp_path):
+    (file := tmp_path / "limits.csv").write_text("a;b\n1;2\n")
+    with pytest.raises(VeredasError, match="limits_columns"):
+        read_limit_table(file)
