@@ -220,3 +220,15 @@ def test_no_change_of_a_digit_is_ever_located(span, data):
         (found,) = citation.spans
         assert (found.start, found.end) != (start, end)
         assert re.findall(r"[0-9]+", text[found.start : found.end]) == re.findall(r"[0-9]+", changed)
+
+
+@pytest.mark.parametrize(
+    ("quote", "text"),
+    [("500 m³/h", "vazão de 1 500 m³/h"), ("90 dias", "em 90 dias úteis"), ("01/2024", "em 10/01/2024")],
+)
+def test_a_quote_that_cuts_a_number_or_its_unit_is_warned_of(quote, text):
+    assert locate(quote, text).warnings == ("qualifier_omitted",)
+
+
+def test_a_milliwatt_is_no_megawatt():
+    assert locate("potência de 30 mW", "potência de 30 MW").status == "not_found"

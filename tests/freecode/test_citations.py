@@ -1,7 +1,7 @@
 """Quotes in a free-code answer are located, sent back once, and otherwise flagged."""
 
 from tests.support.firm import pdf_of
-from tests.support.programmer import citing, finish
+from tests.support.programmer import citing, finish, repl
 
 RIGHT = citing("Laudo em 90 dias", "Serra/licença.txt", "poço PM-01 em 90 dias")
 WRONG = citing("Laudo em 60 dias", "Serra/licença.txt", "poço PM-01 em 60 dias")
@@ -24,6 +24,22 @@ def test_the_first_answer_stands_if_no_repair_comes(programmer):
     run = programmer.ask(finish("Um.", WRONG), "Não sei.")
     assert (run.status, run.conclusion, run.unsupported, len(run.findings)) == ("complete", "Um.", True, 1)
     assert len(programmer.turns) == 4
+
+
+def test_deleting_the_finding_is_no_repair(programmer):
+    run = programmer.ask(finish("Duas.", WRONG + RIGHT), finish("Duas.", RIGHT))
+    assert [finding.flags for finding in run.findings] == [(), ("unsupported", "quote_not_found", "dropped")]
+
+
+def test_a_final_in_prose_keeps_its_words_through_the_repair(programmer):
+    first = repl(f"answer['findings'] = {WRONG}") + "\nFINAL(Um prazo.)"
+    run = programmer.ask(first, repl(f"answer['findings'] = {RIGHT}\nanswer['ready'] = True"))
+    assert (run.conclusion, run.findings[0].located) == ("Um prazo.", True)
+
+
+def test_a_quote_of_a_word_or_so_is_flagged(programmer):
+    run = programmer.ask(finish(findings=citing("Vencida", "Serra/recibo.txt", "poço")))
+    assert run.findings[0].flags == ("short_quote",)
 
 
 def test_findings_of_the_wrong_shape_are_kept_and_flagged(programmer):

@@ -45,6 +45,23 @@ def test_without_any_search_nothing_is_called_searched(programmer):
     assert fate(run, "Serra/recibo.txt") == ("partly_read", "only_cited")
 
 
+@pytest.mark.parametrize(
+    "code", ["print(len(context))", "for d in context: print(", "search('hidr*')", "search('')"]
+)
+def test_code_that_searched_nothing_rules_nothing_out(programmer, code):
+    assert fate(programmer.ask(repl(code), finish()), "Serra/licença.txt") == ("not_read", "never_sent")
+
+
+def test_search_takes_alternatives_and_finds_a_copy_at_its_own_site(programmer, firm):
+    firm.load({"Vale/cópia.txt": (firm.folder / "Serra/licença.txt").read_text()})
+    look = repl("print(len(search('hidrômetro OR sigiloso')), len(search(['recibo', 'sigiloso'])))")
+    run = programmer.ask(
+        look, finish(findings=citing("Hidrômetro", "Vale/cópia.txt", "instalar o hidrômetro"))
+    )
+    assert "\n3 2\n" in programmer.told(2)
+    assert (run.findings[0].site, run.findings[0].citations[0].path) == ("Vale", "Vale/cópia.txt")
+
+
 def test_text_that_two_documents_share_is_credited_to_neither(programmer, firm):
     shared = "Os prazos são contados da publicação desta licença na imprensa oficial do estado."
     firm.load({"Serra/a.txt": f"Primeira\n{shared}\num", "Serra/b.txt": f"Segunda\n{shared}\ndois"})

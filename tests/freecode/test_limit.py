@@ -85,6 +85,30 @@ except Exception as error:
     assert "Serra/licença.txt" in [entry.path for entry in run.coverage.having("not_read")]
 
 
+def test_text_that_was_read_for_another_question_does_not_make_a_failure_good(programmer):
+    programmer.reader = lambda request: error(400) if "multa" in request.text else completion(request, "sim")
+    ask = "for text in context.values():\n    try:\n        llm_query({!r} + text)\n    except Exception:\n        pass"
+    run = programmer.ask(
+        *(repl(ask.format(question)) for question in ("Tipo?", "Há multa?", "Data?")), finish()
+    )
+    assert (run.status, run.coverage.counts["read"]) == ("partial", 0)
+
+
+@pytest.mark.parametrize("odd_one", ["b", ""])
+def test_answers_that_never_reached_the_code_leave_the_run_partial(programmer, odd_one):
+    refusals = [error(400)]
+    programmer.reader = lambda r: refusals.pop() if r.text == "b" and refusals else completion(r, "sim")
+    run = programmer.ask(repl(f"llm_query_batched(['a', {odd_one!r}])"), repl("llm_query('b')"), finish())
+    assert (run.status, run.reason.params["cause"].code) == ("partial", "call.undelivered")
+
+
+def test_a_reader_s_thinking_is_no_data(programmer):
+    programmer.reader = lambda request: completion(request, request.text)
+    programmer.ask(repl("print([llm_query('talvez sim</think>NÃO')])\nllm_query('<think>hmm')"), finish())
+    assert "['NÃO']" in programmer.told(2)
+    assert "no whole reply" in programmer.told(2)
+
+
 def test_a_batch_that_is_tried_again_pays_only_for_what_failed(programmer):
     refusals = [error(400)]
     programmer.reader = lambda r: refusals.pop() if r.text == "b" and refusals else completion(r, r.text * 2)

@@ -1,5 +1,7 @@
 """The root loop, with a scripted model and real sandboxes."""
 
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -73,6 +75,7 @@ def test_variables_outlast_an_exception(in_either_sandbox):
     ("code", "told"),
     [
         ("while True:\n    pass", "stopped after 1 seconds"),
+        ("while True:\n    search('poço')", "stopped after 1 seconds"),
         ("hog = 'x' * 10**11", "emory"),
         ("while True:\n    print('x' * 100000)", "was stopped"),
     ],
@@ -109,6 +112,9 @@ def test_cancel_stops_the_run_and_keeps_the_draft(in_either_sandbox, firm, serve
     [
         ("Acabei.\nFINAL(São dois (2) prazos.)", "São dois (2) prazos."),
         ('FINAL("Dois.")', "Dois."),
+        ("FINAL(Dois: a) um\nb) outro.)\nMas (não olhei)", "Dois: a) um\nb) outro."),
+        ("rascunho\n" + repl("FINAL('x')") + "</think>FINAL(Dois.)", "Dois."),
+        (repl("total = 2") + "\nFINAL(total)", "2"),
         (repl("total = 2") + "\nFINAL_VAR(total)", "2"),
         (repl("texto = 'Dois.'\nFINAL_VAR('texto')"), "Dois."),
         ("```python\nFINAL('Dois.')\n```", "Dois."),
@@ -145,6 +151,39 @@ def test_an_answer_from_a_turn_that_failed_is_not_accepted(programmer):
     assert (run.conclusion, len(programmer.turns)) == ("dois", 3)
 
 
+def test_a_final_written_before_the_output_was_seen_is_not_accepted(programmer):
+    guess = repl("print(len(search('poço')))") + "\nOutput: 0\nFINAL(Nenhum.)"
+    assert programmer.ask(guess, "FINAL(Dois.)").conclusion == "Dois."
+
+
+def test_a_signal_stops_a_command_whose_code_is_in_an_endless_loop(programmer, firm):
+    programmer.configure(step_seconds=1000)
+    command = [
+        sys.executable,
+        "-m",
+        "veredas_desktop",
+        "-w",
+        firm.workspace.folder,
+        "ask",
+        "x",
+        "--mode",
+        "free",
+        "-y",
+    ]
+
+    def endless(_):
+        threading.Timer(1, process.terminate).start()
+        return repl("while True:\n    pass")
+
+    programmer.replies(endless)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            assert process.wait(timeout=60) == 3
+        finally:
+            process.kill()
+    assert firm.workspace.runs()[0].status == "stopped"
+
+
 def test_the_time_limit_ends_the_run_partial(programmer):
     run = programmer.ask(HANG, max_seconds=1)
     assert (run.status, run.reason.code) == ("partial", "ended.out_of_time")
@@ -157,7 +196,7 @@ def test_the_root_model_is_tried_again_and_its_errors_are_no_answer(programmer):
 
 
 def test_a_wrong_call_is_the_code_s_own_error(programmer):
-    wrong = ["llm_query()", "llm_query(3)", "llm_query_batched('ab')", "recall(9)", "update_state(x=1)"]
+    wrong = ["llm_query()", "llm_query(3)", "llm_query_batched('ab')", "recall(9)", "update_state(state=1)"]
     run = programmer.ask(*map(repl, wrong), repl("update_state(facts=['sem fonte'])"), finish())
     assert run.status == "complete"
     assert [bool(step.work.error) for step in run.steps if step.work] == [True] * 6 + [False]

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -81,12 +82,28 @@ class Session:
 
 @contextmanager
 def _stopping_on_signals(cancel: CancelToken) -> Iterator[None]:
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    earlier = [(number, signal.signal(number, lambda *_: cancel.cancel())) for number in signals]
+    """A handler waits while the main thread is inside native code, so a thread listens for the signal too."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    stopping = (signal.SIGINT, signal.SIGTERM)
+    heard, told = socket.socketpair()
+
+    def listen() -> None:
+        with heard:
+            while numbers := heard.recv(64):
+                if set(numbers) & set(stopping):
+                    cancel.cancel()
+
+    told.setblocking(False)
+    threading.Thread(target=listen, daemon=True).start()
+    earlier = [(number, signal.signal(number, lambda *_: cancel.cancel())) for number in stopping]
+    earlier_fd = signal.set_wakeup_fd(told.fileno())
     try:
         yield
     finally:
+        signal.set_wakeup_fd(earlier_fd)
+        told.close()
         for number, handler in earlier:
             signal.signal(number, handler)
 

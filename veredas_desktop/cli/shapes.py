@@ -135,7 +135,7 @@ def run(item: Run, words: Language) -> Json:
         "mode": item.request.mode,
         "status": item.status,
         **_reason(item.reason, words),
-        "answer": item.conclusion or " ".join(map(words.say, item.answer)),
+        "answer": (item.status == "complete" and item.conclusion) or " ".join(map(words.say, item.answer)),
         "notes": [words.say(part) for part in item.answer[1:]],
         "unsupported": item.unsupported,
         **_free_code(item.free),

@@ -1,5 +1,6 @@
 """The reviewer's corrections to site, type and date, typed in or taken from a manifest sheet."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,10 +18,10 @@ from veredas_desktop.store import Store
 
 # In order of preference, since a sheet may have both a path and a "documento" that is only a title.
 _COLUMN_NAMES = {
-    "path": ("path", "caminho", "file", "arquivo", "file name", "nome do arquivo", "document", "documento"),
+    "path": ("path", "caminho", "file", "arquivo", "file name", "nome de arquivo", "document", "documento"),
     "site": ("site", "empreendimento", "unidade", "local"),
-    "type": ("type", "tipo", "tipo de documento"),
-    "date": ("date", "data", "data do documento", "data de emissao"),
+    "type": ("type", "tipo", "tipo de documento", "document type"),
+    "date": ("date", "data", "data de documento", "document date", "emissao", "data de emissao"),
 }
 
 
@@ -91,7 +92,9 @@ def _rows(page: Page) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _columns(cells: Mapping[int, str]) -> dict[str, int]:
-    titles = {" ".join(folded_words(text)): column for column, text in cells.items()}
+    titles = {
+        re.sub(r" d[ao] ", " de ", " ".join(folded_words(text))): column for column, text in cells.items()
+    }
     columns = {
         field: titles[title]
         for field, names in _COLUMN_NAMES.items()

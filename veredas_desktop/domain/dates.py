@@ -15,7 +15,7 @@ _FORMS = tuple(
     re.compile(rf"(?<![\d/])(?<!\d[.-]){form}(?![\d/]|[.-]\d)", re.IGNORECASE)
     for form in (
         r"(?P<day>\d{1,2})(?P<mark>[/.-])(?P<month>\d{1,2})(?P=mark)(?P<year>\d{4})",
-        r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)",
+        r"(?P<year>\d{4})(?P<mark>[/-])(?P<month>\d\d)(?P=mark)(?P<day>\d\d)",
         r"(?P<day>\d{1,2})[ºo°]?\s+(?:de\s+)?(?P<month>[a-zç]{3,9})\s+(?:de\s+)?(?P<year>\d{4})",
         r"(?P<month>[a-z]{3,9})\s+(?P<day>\d{1,2}),\s+(?P<year>\d{4})",
     )

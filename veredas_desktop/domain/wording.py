@@ -149,8 +149,13 @@ def _ceiling_arithmetic(ceiling: Ceiling, model: ModelLimits, words: Language) -
     ]
 
 
-def spent(spend: Spend, words: Language) -> str:
-    return words("run.spent", usd=words.money(spend.usd), calls=spend.calls, tokens=spend.tokens)
+def spent(spend: Spend, words: Language, *, tokens: bool = True) -> str:
+    return words(
+        "run.spent" if tokens else "run.spent_briefly",
+        usd=words.money(spend.usd),
+        calls=spend.calls,
+        tokens=spend.tokens,
+    )
 
 
 def step_account(step: Step, words: Language) -> str:

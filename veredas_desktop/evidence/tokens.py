@@ -18,6 +18,8 @@ _TOKEN = re.compile(
     rf"|(?P<sign>[^\s|{_INVISIBLE}])"
 )
 _SAME_SIGN = str.maketrans("‐‑‒–—−‘’´`“”„⩽⩾∕⁄", "------''''\"\"\"≤≥//")
+# In these, case is the difference between a thousandth and a million.
+_MILLI = ("mW", "mWh", "mPa", "mJ", "mΩ")
 _DROP_INVISIBLE = re.compile(f"[{_INVISIBLE}]")
 
 
@@ -47,6 +49,8 @@ def tokenize(text: str, page: int = 0, start: int = 0, end: int | None = None) -
 
 @lru_cache(maxsize=50_000)
 def _key(text: str) -> str:
+    if text in _MILLI:
+        return "milli" + text[1:].casefold()
     return unicodedata.normalize("NFC", _DROP_INVISIBLE.sub("", text).casefold()).translate(_SAME_SIGN)
 
 

@@ -46,6 +46,8 @@ def typed_value(text: str) -> tuple[Literal["text", "date", "number"], str | Non
 def lacks_qualifier(tokens: Sequence[Token], place: Range) -> bool:
     """True where the words are on the page, but cut from a negation, a sign or the rest of their unit."""
     first, last = place
+    if _cuts_a_number(tokens, place):
+        return True
     if first > 0:
         before, opening = tokens[first - 1], tokens[first]
         if without_accents(before.key) in _PRECEDING_NEGATIONS:
@@ -60,6 +62,22 @@ def lacks_qualifier(tokens: Sequence[Token], place: Range) -> bool:
     if last + 1 < len(tokens) and tokens[last].key == "/" and tokens[last - 1].touches(tokens[last]):
         return any(token.kind is Kind.NUMBER for token in tokens[max(first, last - 2) : last])
     return False
+
+
+def _cuts_a_number(tokens: Sequence[Token], place: Range) -> bool:
+    """As in 500 out of "1 500", 01/2024 out of "10/01/2024", or 90 dias out of "90 dias úteis"."""
+    first, last = place
+    before, opening = tokens[max(first - 2, 0) : first], tokens[first]
+    if before and opening.kind is Kind.NUMBER:
+        previous = before[-1]
+        is_thousands = previous.key.isdigit() and len(previous.key) <= 3 and re.match(r"\d{3}\b", opening.key)
+        if is_thousands and (previous.page, previous.end + 1) == (opening.page, opening.start):
+            return True
+        if previous.key == "/" and before[0].kind is Kind.NUMBER and previous.touches(opening):
+            return True
+    return (
+        last < len(tokens) and tokens[last - 1].key == "dias" and without_accents(tokens[last].key) == "uteis"
+    )
 
 
 def _numbers(text: str) -> set[str]:

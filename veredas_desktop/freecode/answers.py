@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, Finding
@@ -14,12 +14,17 @@ from veredas_desktop.freecode.context import PAGE_MARK, Context
 from veredas_desktop.freecode.sandbox.protocol import Json
 from veredas_desktop.store import Store
 
+# The document, the words and, if given, the page.
+Quote = tuple[str, str, int | None]
+_SHORTEST_QUOTE = 7
+
 
 @dataclass(frozen=True)
 class Claim:
     statement: str
-    # The document, the quote and, if given, the page of each citation.
-    quotes: tuple[tuple[str, str, int | None], ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    # The model took it out when it was asked to repair the answer.
+    dropped: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,9 @@ class Draft:
         if not isinstance(answer, dict):
             return cls()
         claims = tuple(dict.fromkeys(map(_claim, _as_list(answer.get("findings")))))
-        return cls(as_text(answer.get("content")).strip(), claims, answer.get("ready") in (True, 1))
+        return cls(
+            as_text(answer.get("content")).strip(), claims, answer.get("ready") in (True, "True", "true")
+        )
 
     def __bool__(self) -> bool:
         return bool(self.text or self.claims)
@@ -72,22 +79,36 @@ class Checker:
         self._store = store
         self._context = context
         self._run_id = run_id
-        self._locator = lru_cache(maxsize=8)(self._make_locator)
-        self._cite = lru_cache(maxsize=None)(self._locate)
+        self._locator = lru_cache(maxsize=1)(self._make_locator)
+        self._citations: dict[Quote, Citation] = {}
+
+    def locate_all(self, draft: Draft, cancel: CancelToken) -> None:
+        """Document by document, since opening one costs more than searching it."""
+        quotes = {quote for claim in draft.claims for quote in claim.quotes} - set(self._citations)
+        for quote in sorted(quotes, key=lambda quote: self._context.resolve(quote[0]) or ""):
+            cancel.check()
+            self._citations[quote] = self._locate(*quote)
 
     def problems(self, draft: Draft, cancel: CancelToken) -> list[str]:
         """What the model is asked to repair, in words for it."""
+        self.locate_all(draft, cancel)
         problems = []
         for number, claim in enumerate(draft.claims):
-            cancel.check()
             if not claim.quotes:
                 problems.append(f"findings[{number}] has no citation.")
             for doc, quote, page in claim.quotes:
                 if not self._context.resolve(doc):
                     problems.append(f"findings[{number}]: {doc[:80]!r} is not an id in context.")
-                elif not self._cite(doc, quote, page).located:
+                elif not self._citations[doc, quote, page].located:
                     problems.append(f"findings[{number}]: {quote[:200]!r} is not in {doc}.")
         return problems
+
+    def with_what_was_dropped(self, first: Draft, repaired: Draft) -> Draft:
+        """Deleting a finding is no repair: the answer's words may still count it."""
+        kept = {claim.statement for claim in repaired.claims}
+        gone = [replace(claim, dropped=True) for claim in first.claims if claim.statement not in kept]
+        dropped = gone if len(repaired.claims) < len(first.claims) else []
+        return Draft(repaired.text or first.text, (*repaired.claims, *dropped), ready=True)
 
     def findings(self, draft: Draft, step: int | None) -> list[Finding]:
         """Two claims that differ only in which of two identical files they cite are one."""
@@ -95,11 +116,19 @@ class Checker:
         return list({finding.id: finding for finding in found}.values())
 
     def _finding(self, claim: Claim, step: int | None) -> Finding:
-        citations = [self._cite(*quote) for quote in claim.quotes]
+        citations = [
+            self._citations.get(quote) or Citation(status=CitationStatus.NOT_FOUND, quote=quote[1])
+            for quote in claim.quotes
+        ]
         citations.sort(key=lambda citation: not citation.located)
         located = [citation for citation in citations if citation.located]
         flags = [] if located else ["unsupported"]
-        flags += ["quote_not_found"] if len(located) < len(citations) else []
+        if any(quote not in self._citations for quote in claim.quotes):
+            flags.append("unchecked")
+        elif len(located) < len(citations):
+            flags.append("quote_not_found")
+        flags += ["dropped"] * claim.dropped
+        flags += ["short_quote"] * bool(located and all(len(c.quote) < _SHORTEST_QUOTE for c in located))
         headers = (self._context.header(citation.doc or "") for citation in located)
         cited = " ".join([*(citation.found_text or citation.quote for citation in located), *headers])
         flags += ["number_not_in_quotes"] if located and has_foreign_number(claim.statement, cited) else []

@@ -1,7 +1,7 @@
 """The documents as the model's code sees them: each id with a header line and the text."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
@@ -36,11 +36,13 @@ class Context(Mapping[str, str]):
         self._headers = plan.headers
         self.entries = {entry.doc: entry for entry in plan.coverage.having(*IN_CONTEXT)}
         self._by_path = {entry.path: doc for doc, entry in self.entries.items()}
-        # Of identical files, only the first has its text here.
+        # Of identical files, the first stands for all in the coverage, and the first of each site has the text.
         self.holder_of: dict[str, str] = {}
+        self._at_sites: dict[str, dict[str | None, str]] = defaultdict(dict)
         for doc, entry in self.entries.items():
-            if entry.outcome is not Outcome.DUPLICATE:
-                self.holder_of.setdefault(entry.extraction, doc)
+            self.holder_of.setdefault(entry.extraction, doc)
+            self._at_sites[entry.extraction].setdefault(entry.site, doc)
+        self.was_searched = False
         self.recent = lru_cache(maxsize=32)(self.__getitem__)
 
     def __iter__(self) -> Iterator[str]:
@@ -54,8 +56,8 @@ class Context(Mapping[str, str]):
 
     def __getitem__(self, doc: str) -> str:
         entry, header = self.entries[doc], self._headers[doc]
-        if entry.outcome is Outcome.DUPLICATE:
-            return f"{header}\n[Identical to {self.holder_of[entry.extraction]}, which has the text.]"
+        if entry.outcome is Outcome.DUPLICATE and (first := self.resolve(doc)) != doc:
+            return f"{header}\n[Identical to {first}, which has the text.]"
         pages = self._store.extractions.pages(entry.extraction)
         if entry.outcome is Outcome.UNREADABLE and len(entry.unread_pages) == len(pages):
             reason = _english(entry.reason) if entry.reason else ""
@@ -68,14 +70,18 @@ class Context(Mapping[str, str]):
     def resolve(self, id_or_path: str) -> str | None:
         """The id under which a document's text is here."""
         doc = self._by_path.get(id_or_path, id_or_path)
-        return self.holder_of[self.entries[doc].extraction] if doc in self.entries else None
+        entry = self.entries.get(doc)
+        return self._at_sites[entry.extraction][entry.site] if entry else None
 
-    def search(self, words: str) -> list[dict[str, object]]:
-        """Every page with all the words, so that a count of hits is never cut short in silence."""
-        return [
-            {"doc": self.holder_of[extraction], "page": page, "snippet": snippet}
-            for extraction, page, snippet in hits_in(self._store, words, self.holder_of, _SNIPPETS)
-        ]
+    def search(self, alternatives: Iterable[str]) -> list[dict[str, object]]:
+        """Every page with all the words of any alternative, so that a count is never cut short in silence."""
+        hits: dict[tuple[str, int], str] = {}
+        for words in alternatives:
+            for extraction, page, snippet in hits_in(self._store, words, self.holder_of, _SNIPPETS):
+                for doc in self._at_sites[extraction].values():
+                    hits.setdefault((doc, page), snippet)
+        self.was_searched = True
+        return [{"doc": doc, "page": page, "snippet": snippet} for (doc, page), snippet in hits.items()]
 
 
 def overview(documents: list[Document]) -> str:

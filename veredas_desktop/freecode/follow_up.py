@@ -9,7 +9,7 @@ from veredas_desktop.freecode.sandbox.output import shortened
 from veredas_desktop.freecode.sandbox.protocol import Json
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
-from veredas_desktop.runs.history import load_run
+from veredas_desktop.runs.history import load_run, planned_coverage
 from veredas_desktop.runs.ledger import Call
 from veredas_desktop.runs.single_call import SingleCall
 from veredas_desktop.store import Store
@@ -22,6 +22,9 @@ def earlier_variables(store: Store, run_id: str | None, context: Context) -> dic
     """A finding that quotes a document outside the new scope stays out of the sandbox."""
     if run_id is None:
         return {}
+    earlier = load_run(store, run_id)
+    # A finding with no located citation could be about any document that the earlier run had.
+    same_scope = all(entry.doc in context for entry in planned_coverage(store, run_id).selected)
     findings = [
         {
             "statement": finding.statement,
@@ -30,8 +33,9 @@ def earlier_variables(store: Store, run_id: str | None, context: Context) -> dic
                 {"doc": c.doc, "page": c.page, "quote": c.quote} for c in finding.citations if c.located
             ],
         }
-        for finding in load_run(store, run_id).findings
-        if all(citation.doc in context for citation in finding.citations if citation.located)
+        for finding in earlier.findings
+        if (finding.located or same_scope)
+        and all(citation.doc in context for citation in finding.citations if citation.located)
     ]
     return {"earlier_findings": findings}
 

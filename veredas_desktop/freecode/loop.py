@@ -1,5 +1,6 @@
 """The root loop: ask the model, run its code, tell it what came of it, until the answer is ready."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -17,6 +18,7 @@ from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_for
 from veredas_desktop.freecode.replies import Moves, parse_reply
 from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
 from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json, Sandbox, StepResult
+from veredas_desktop.freecode.step_clock import StepClock
 from veredas_desktop.freecode.tally import Tally
 from veredas_desktop.models.prompting import feedback
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
@@ -27,6 +29,7 @@ from veredas_desktop.runs.recorder import Recorder
 # Only this share of the window is planned for, since the token count is an estimate.
 _WINDOW_SHARE = 0.8
 _SHRINKINGS = 2
+_GOES_OVER_CONTEXT = re.compile(r"\bfor\b.+\bin (\w+\()*context\b(?!\[)|\bcontext\.(items|values)\(")
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,8 @@ class Loop:
         # The answer as it last stood, which is what a run that is cut short has to show.
         self.draft = Draft()
         self.last_step: int | None = None
-        self.code_run: list[str] = []
+        self.went_over_context = False
+        self.clock = StepClock(crew.free.step_seconds)
 
     @property
     def functions(self) -> Mapping[str, HostFunction]:
@@ -112,21 +116,26 @@ class Loop:
         answered = call_patiently(crew.root, call, cancel)
         self.last_step = answered.step
         if shown.turns or self.depth > 1:
-            crew.tally.answered(prompt[-1]["content"])
+            crew.tally.answered(prompt[-1]["content"], by_the_reader=False)
         return answered.reply
 
     def _act(self, sandbox: Sandbox, reply: Reply, cancel: CancelToken) -> tuple[list[str], bool]:
         """What to tell the model, and whether anything went wrong."""
         moves = parse_reply(reply.text)
-        outputs, failed = [], reply.cut
+        outputs, failed, printed = [], reply.cut, False
         for code in moves.blocks:
             result = self._run_block(sandbox, code, cancel)
             outputs.append(_told(result, self._crew.free.step_seconds))
+            printed |= bool(result.output.strip())
             failed |= bool(result.error or result.fault)
             if result.fault:
                 break
         if reply.cut:
             outputs.append(feedback("reply_cut", cap=self._crew.free.root.max_output_tokens))
+        elif moves.final in self.state.variables and moves.final:
+            outputs += self._finalise(sandbox, moves._replace(final_variable=moves.final), cancel)
+        elif moves.final is not None and printed and not any(t.reply == reply.text for t in self.state.turns):
+            outputs.append(feedback("final_too_soon"))
         elif moves.final is not None or moves.final_variable:
             outputs += self._finalise(sandbox, moves, cancel)
         elif not moves.blocks:
@@ -134,8 +143,10 @@ class Loop:
         return outputs, failed
 
     def _run_block(self, sandbox: Sandbox, code: str, cancel: CancelToken) -> StepResult:
+        self.clock.restart()
         result = sandbox.run(code, cancel)
-        self.code_run.append(code)
+        if not result.error and not result.fault:
+            self.went_over_context |= bool(_GOES_OVER_CONTEXT.search(code))
         draft = Draft.of(result.answer)
         # A sandbox that had to start again has an empty answer, which is no reason to drop the last one.
         self.draft = draft if draft or not result.fault else self.draft
@@ -166,7 +177,7 @@ class Loop:
         self.draft = replace(draft, ready=True)
         return []
 
-    def _update_state(self, **parts: Json) -> None:
+    def _update_state(self, /, **parts: Json) -> None:
         self.state = replace(self.state, working=notes.updated(self.state.working, **parts))
 
     def _recall(self, turn: Json, part: Json = "output") -> str:
@@ -188,7 +199,7 @@ def _allowance(number: int, last: int, left: Spend) -> str:
 
 
 def _trouble(result: StepResult, seconds: float) -> str:
-    parts = [result.error or ""]
+    parts = [result.error or "", "" if isinstance(result.answer, dict) else feedback("answer_is_a_dict")]
     if result.fault:
         parts.append(feedback(f"fault_{result.fault}", seconds=f"{seconds:g}"))
         parts.append(feedback("lost", names=", ".join(result.lost)) if result.lost else feedback("none_lost"))

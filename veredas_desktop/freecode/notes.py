@@ -9,7 +9,7 @@ MOST_CHARS = 4000
 _GROWING = ("decisions", "facts")
 
 
-def updated(state: WorkingState, *, replace: bool = False, **parts: Json) -> WorkingState:
+def updated(state: WorkingState, /, *, replace: bool = False, **parts: Json) -> WorkingState:
     """Decisions and facts are added to, so that leaving one out does not forget it. The rest is replaced."""
     if unknown := sorted(set(parts) - set(WorkingState.model_fields)):
         raise HostError(

@@ -4,7 +4,8 @@ import re
 import textwrap
 from typing import NamedTuple
 
-_THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
+from veredas_desktop.models.prompting import without_thinking
+
 # A fence is closed only by a line of its own, so code may hold backticks in a string.
 _BLOCK = re.compile(
     r"^[^\n`]*(?P<fence>`{3,})[ \t]*(?P<language>\w*)[ \t]*\r?\n(?P<code>.*?)"
@@ -13,7 +14,7 @@ _BLOCK = re.compile(
 )
 _LANGUAGES = ("repl", "python", "py", "python3")
 _FINAL_VAR = re.compile(r"""^\s*FINAL_VAR\(\s*["']?(\w+)["']?\s*\)""", re.MULTILINE)
-_FINAL = re.compile(r"^\s*FINAL\((.*)\)\s*$", re.DOTALL | re.MULTILINE)
+_FINAL = re.compile(r"^\s*FINAL\(", re.MULTILINE)
 _QUOTED = re.compile(r"""("{3}|'{3}|["'])((?:(?!\1).)*)\1""", re.DOTALL)
 
 
@@ -25,7 +26,7 @@ class Moves(NamedTuple):
 
 def parse_reply(reply: str) -> Moves:
     """A block with no closing fence was cut short, and half a program is never run."""
-    text = _THINKING.sub("", reply)
+    text = without_thinking(reply)
     blocks = [
         textwrap.dedent(block["code"]).rstrip()
         for block in _BLOCK.finditer(text)
@@ -33,7 +34,16 @@ def parse_reply(reply: str) -> Moves:
     ]
     prose = _BLOCK.sub("", text)
     variable, final = _FINAL_VAR.search(prose), _FINAL.search(prose)
-    said = final[1].strip() if final else None
+    said = _until_it_closes(prose[final.end() :]) if final else None
     if said and (quoted := _QUOTED.fullmatch(said)):
         said = quoted[2]
     return Moves(blocks, said, variable[1] if variable else None)
+
+
+def _until_it_closes(text: str) -> str | None:
+    """Up to the first bracket that ends a line and leaves none open. A list may close some, as in "a)"."""
+    for end in re.finditer(r"\)[ \t\r]*$", text, re.MULTILINE):
+        inside = text[: end.start()]
+        if inside.count("(") <= inside.count(")"):
+            return inside.strip()
+    return None

@@ -1,6 +1,5 @@
 """Carries out a free-code plan, from the first record in the journal to the last."""
 
-import re
 from contextlib import ExitStack
 
 from veredas_desktop.domain.errors import Cancelled, VeredasError
@@ -35,9 +34,10 @@ from veredas_desktop.store import Store
 Ending = tuple[RunStatus, Message | None]
 
 _REPAIR_TURNS = 3
+# How long a run that was stopped may go on locating the quotes of its draft.
+_GRACE_SECONDS = 0.5
 _PROBLEMS_SHOWN = 30
 _CHARS_PER_TOKEN = 3
-_GOES_OVER_THE_CORPUS = re.compile(r"\bsearch\(|\bin context\b|\bcontext\.(items|values|keys)\(|\(context\)")
 
 
 def run_plan(
@@ -51,7 +51,7 @@ def run_plan(
     reader.check_ready()
     with begin(store, plan) as recorder:
         run = _Run(store, plan, plan.free, recorder, on_progress)
-        run.finish(*run.attempt(reader, cancel))
+        run.finish(*run.attempt(reader, cancel), cancel)
     return recorder.run_id
 
 
@@ -84,18 +84,24 @@ class _Run:
         except VeredasError as error:
             return RunStatus.FAILED, error.message
 
-    def finish(self, status: RunStatus, reason: Message | None) -> None:
+    def finish(self, status: RunStatus, reason: Message | None, cancel: CancelToken) -> None:
         loop, recorder = self._loop, self._recorder
         draft, step = self._ready or ((loop.draft, loop.last_step) if loop else (Draft(), None))
         if status is RunStatus.FAILED and draft:
             status = RunStatus.PARTIAL
         if status is RunStatus.COMPLETE and (failures := self._tally.failures()):
             status = RunStatus.PARTIAL
-            reason = message("ended.subcalls_failed", count=len(failures), cause=failures[0][1])
+            reason = message("ended.subcalls_failed", count=len(failures), cause=failures[0].reason)
+        try:
+            self._checker.locate_all(
+                draft, CancelToken(seconds=_GRACE_SECONDS) if cancel.cancelled else cancel
+            )
+        except Cancelled:
+            status, reason = RunStatus.STOPPED, message("ended.cancelled")
         findings = self._checker.findings(draft, step)
         citations = [citation for finding in findings for citation in finding.citations]
         cited = [citation.doc for citation in citations if citation.located and citation.doc]
-        searched = loop is not None and any(map(_GOES_OVER_THE_CORPUS.search, loop.code_run))
+        searched = self._context.was_searched or (loop is not None and loop.went_over_context)
         with self._store.transaction():
             self._tally.close(cited, searched=searched and status is RunStatus.COMPLETE)
             recorder.step("check", message("step.quotes", located=len(cited), total=len(citations)))
@@ -148,8 +154,9 @@ class _Run:
         self._recorder.step("check", message("step.sent_back", count=len(problems)))
         listed = "\n".join(problems[:_PROBLEMS_SHOWN])
         loop.send_back(sandbox, feedback("repair", count=len(problems), problems=listed), cancel)
+        first = loop.draft
         if loop.run(sandbox, _REPAIR_TURNS, cancel):
-            self._ready = loop.draft, loop.last_step
+            self._ready = self._checker.with_what_was_dropped(first, loop.draft), loop.last_step
 
     def _task(self, follows_up: bool) -> str:
         request = self._plan.request

@@ -12,6 +12,7 @@ from veredas_desktop.freecode.prompts import LoopState
 from veredas_desktop.freecode.sandbox.choosing import open_sandbox
 from veredas_desktop.freecode.sandbox.output import shortened
 from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json, Sandbox, Setup
+from veredas_desktop.freecode.step_clock import StepClock
 from veredas_desktop.freecode.subcalls import Ask, NoAnswer, SubCalls
 from veredas_desktop.models.prompting import template
 from veredas_desktop.models.replies import CallFailed
@@ -49,22 +50,28 @@ class Sessions:
         plain: Ask = self._subcalls.plain
         deeper = recursive if loop.depth < self._crew.free.max_depth else plain
         functions = {
-            **self._queries("llm_query", plain, cancel),
-            **self._queries("rlm_query", deeper, cancel),
+            **self._queries("llm_query", plain, loop.clock, cancel),
+            **self._queries("rlm_query", deeper, loop.clock, cancel),
             **self._tools,
             **loop.functions,
         }
-        guarded = {name: _guarded(name, function) for name, function in functions.items()}
+        guarded = {name: _guarded(name, function, loop.clock) for name, function in functions.items()}
         setup = Setup(context, guarded, variables, self._crew.free.step_seconds)
         with open_sandbox(self._crew.free.sandbox, setup, cancel) as sandbox:
             yield sandbox
 
-    def _queries(self, name: str, ask: Ask, cancel: CancelToken) -> dict[str, HostFunction]:
+    def _queries(self, name: str, ask: Ask, clock: StepClock, cancel: CancelToken) -> dict[str, HostFunction]:
         """`model` is accepted, as other libraries have it, but code never chooses where text goes."""
-        return {
-            name: lambda prompt, model=None: self._subcalls.one(ask, prompt, cancel),
-            f"{name}_batched": lambda prompts, model=None: self._subcalls.batch(ask, prompts, cancel),
-        }
+
+        def one(prompt: Json, model: Json = None) -> str:
+            with clock.waiting_on_a_model():
+                return self._subcalls.one(ask, prompt, cancel)
+
+        def batch(prompts: Json, model: Json = None) -> list[str]:
+            with clock.waiting_on_a_model():
+                return self._subcalls.batch(ask, prompts, cancel)
+
+        return {name: one, f"{name}_batched": batch}
 
     def _child(self, task: str, depth: int, cancel: CancelToken) -> str:
         brief = template("root-child-task.txt").substitute(
@@ -85,12 +92,13 @@ class Sessions:
         raise NoAnswer(reason)
 
 
-def _guarded(name: str, function: HostFunction) -> HostFunction:
+def _guarded(name: str, function: HostFunction, clock: StepClock) -> HostFunction:
     """A wrong call is the code's mistake, which it is told of. It never ends the run."""
     shape = signature(function)
 
     @wraps(function)
     def call(*arguments: Json, **keywords: Json) -> Json:
+        clock.check()
         try:
             shape.bind(*arguments, **keywords)
         except TypeError as error:

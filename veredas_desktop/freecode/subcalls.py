@@ -1,6 +1,5 @@
 """The calls that the model's code makes. One that fails raises, so that an error's text is never data."""
 
-import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,7 @@ from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.freecode.calls import call_patiently
 from veredas_desktop.freecode.sandbox.protocol import HostError, Json
 from veredas_desktop.freecode.tally import Tally
-from veredas_desktop.models.prompting import without_control_tokens
+from veredas_desktop.models.prompting import without_control_tokens, without_thinking
 from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.models.tokens import estimate_prompt
 from veredas_desktop.runs.budget import CeilingReached
@@ -24,7 +23,6 @@ from veredas_desktop.runs.recorder import Recorder
 
 Ask = Callable[[str, CancelToken], str]
 
-_THINKING = re.compile(r"\A\s*<think>.*?</think>\s*", re.DOTALL)
 _LARGEST_BATCH = 5000
 _POSITIONS_SHOWN = 20
 
@@ -54,29 +52,32 @@ class SubCalls:
         except NoAnswer as failure:
             self._tally.failed(text, failure.reason)
             raise
-        self._tally.answered(text)
+        self._tally.answered(text, by_the_reader=True)
         return reply
 
     def one(self, ask: Ask, prompt: Json, cancel: CancelToken) -> str:
         if not isinstance(prompt, str) or not prompt.strip():
             raise HostError("A prompt must be a string that is not empty.")
         text = storable(prompt)
-        return self._kept.pop((ask, text), None) or ask(text, cancel)
+        if (kept := self._kept.pop((ask, text), None)) is None:
+            return ask(text, cancel)
+        self._tally.made_good(text)
+        return kept
 
     def batch(self, ask: Ask, prompts: Json, cancel: CancelToken) -> list[str]:
-        if not isinstance(prompts, list) or not all(isinstance(p, str) and p.strip() for p in prompts):
-            raise HostError("A batch must be a list of strings that are not empty.")
+        if not isinstance(prompts, list) or not all(isinstance(prompt, str) for prompt in prompts):
+            raise HostError("A batch must be a list of strings.")
         if len(prompts) > _LARGEST_BATCH:
             reason = message("call.batch_too_large", count=len(prompts), most=_LARGEST_BATCH)
             self._tally.failed(storable(prompts[-1]), reason)
             raise NoAnswer(reason)
         inner = CancelToken(cancel)
 
-        def attempt(prompt: str) -> str | NoAnswer:
+        def attempt(prompt: str) -> str | HostError:
             inner.check()
             try:
                 return self.one(ask, prompt, inner)
-            except NoAnswer as failure:
+            except HostError as failure:
                 return failure
 
         with ThreadPoolExecutor(self._model.concurrency) as threads:
@@ -84,12 +85,13 @@ class SubCalls:
                 results = list(threads.map(attempt, prompts))
             finally:
                 inner.cancel()
-        failures = {at: result for at, result in enumerate(results) if isinstance(result, NoAnswer)}
+        failures = {at: result for at, result in enumerate(results) if isinstance(result, HostError)}
         if not failures:
             return list(map(str, results))
         for prompt, result in zip(prompts, results, strict=True):
             if isinstance(result, str):
                 self._kept[ask, storable(prompt)] = result
+                self._tally.failed(storable(prompt), message("call.undelivered"))
         positions = [
             *map(str, list(failures)[:_POSITIONS_SHOWN]),
             *["..."] * (len(failures) > _POSITIONS_SHOWN),
@@ -114,7 +116,7 @@ class SubCalls:
             raise _without_server_text(failure) from None
         if reply.cut:
             raise NoAnswer(message("call.subcall_cut", cap=model.max_output_tokens))
-        if not (answer := _THINKING.sub("", reply.text)).strip():
+        if not (answer := without_thinking(reply.text)).strip():
             raise NoAnswer(message("call.empty"))
         return answer
 

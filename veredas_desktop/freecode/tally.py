@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.events import DocumentsCovered
@@ -14,6 +15,18 @@ from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import text_hash
 
 Verdict = tuple[Outcome, Message | None]
+_OF_SIZE = ("call.prompt_too_long", "call.too_long", "call.prompt_cut", "call.subcall_cut")
+
+
+@dataclass(frozen=True)
+class Failure:
+    stretches: Stretches
+    reason: Message
+    sent_since: Stretches = field(default_factory=lambda: defaultdict(list))
+
+    @property
+    def may_be_split(self) -> bool:
+        return self.reason.code in _OF_SIZE
 
 
 class Tally:
@@ -25,33 +38,34 @@ class Tally:
         self._recorder = recorder
         self._lock = threading.Lock()
         self._sent: Stretches = defaultdict(list)
-        self._failed: dict[str, tuple[Stretches, Message]] = {}
+        self._failed: dict[str, Failure] = {}
         self._recorded: dict[str, Verdict] = {}
 
-    def answered(self, prompt: str) -> None:
+    def answered(self, prompt: str, *, by_the_reader: bool) -> None:
         found = stretches_in(prompt, self._context, self._store)
         with self._lock:
             self._failed.pop(text_hash(prompt), None)
             for doc, stretches in found.items():
                 self._sent[doc] += stretches
+                for failure in self._failed.values() if by_the_reader else ():
+                    if failure.may_be_split and doc in failure.stretches:
+                        failure.sent_since[doc] += stretches
             self._record({doc: self._how_much(doc) for doc in found})
 
     def made_good(self, prompt: str) -> None:
-        """A child loop answered it, and has accounted for what it sent."""
+        """Its answer has now reached the code."""
         with self._lock:
             self._failed.pop(text_hash(prompt), None)
 
     def failed(self, prompt: str, reason: Message) -> None:
-        found = stretches_in(prompt, self._context, self._store)
+        failure = Failure(stretches_in(prompt, self._context, self._store), reason)
         with self._lock:
-            self._failed[text_hash(prompt)] = found, reason
+            self._failed[text_hash(prompt)] = failure
 
-    def failures(self) -> list[tuple[Stretches, Message]]:
-        """The calls that failed, unless their prompt, or all of their text, was answered another time."""
+    def failures(self) -> list[Failure]:
+        """Text that was sent with another question proves nothing, unless the call had to be split."""
         return [
-            (stretches, reason)
-            for stretches, reason in self._failed.values()
-            if not stretches or not all(self._was_sent(doc, wanted) for doc, wanted in stretches.items())
+            failure for failure in self._failed.values() if not failure.stretches or self._missing(failure)
         ]
 
     def close(self, cited: Iterable[str], *, searched: bool) -> None:
@@ -69,18 +83,21 @@ class Tally:
                 verdicts[doc] = Outcome.NOT_READ, message("covered.never_sent")
         for doc in set(cited) - set(self._sent):
             verdicts[doc] = Outcome.PARTLY_READ, message("covered.only_cited")
-        for stretches, reason in self.failures():
-            for doc, wanted in stretches.items():
-                if not self._was_sent(doc, wanted):
-                    verdicts[doc] = Outcome.PARTLY_READ if doc in self._sent else Outcome.NOT_READ, reason
+        for failure in self.failures():
+            for doc in self._missing(failure):
+                verdicts[doc] = Outcome.PARTLY_READ if doc in self._sent else Outcome.NOT_READ, failure.reason
         self._record(verdicts)
 
-    def _was_sent(self, doc: str, wanted: Iterable[tuple[int, int]]) -> bool:
-        text = self._context.recent(doc)
-        return all(is_covered(text, stretch, self._sent.get(doc, ())) for stretch in wanted)
+    def _missing(self, failure: Failure) -> list[str]:
+        return [
+            doc
+            for doc, wanted in failure.stretches.items()
+            if not all(is_covered(self._context.recent(doc), one, failure.sent_since[doc]) for one in wanted)
+        ]
 
     def _how_much(self, doc: str) -> Verdict:
-        if not self._was_sent(doc, [(0, len(self._context.recent(doc)))]):
+        text = self._context.recent(doc)
+        if not is_covered(text, (0, len(text)), self._sent[doc]):
             return Outcome.PARTLY_READ, message("covered.part_sent")
         if self._context.entries[doc].unread_pages:
             return Outcome.PARTLY_READ, message("covered.unread_pages")

@@ -1,21 +1,34 @@
 """The functions that the model's code may call which need no model."""
 
 import datetime
+import re
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.settings import CalendarSettings
+from veredas_desktop.domain.text import folded_words
 from veredas_desktop.freecode.answers import as_text
 from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json
 from veredas_desktop.rules import deadlines, limits
 
+_OR = re.compile(r" OR |\|")
+_UNKNOWN_SYNTAX = re.compile(r"[*\\\[\]^]|\bNOT\b|(^|\s)-\w")
 _english = Language().say
 
 
 def tools_for(context: Context, calendar: CalendarSettings) -> dict[str, HostFunction]:
     def search(words: Json) -> Json:
-        return context.search(as_text(words))
+        queries = map(as_text, words if isinstance(words, list) else [words])
+        alternatives = [part.replace(" AND ", " ") for query in queries for part in _OR.split(query)]
+        # An empty result must mean that the words are absent, never that the query was not understood.
+        if not alternatives or any(
+            not folded_words(part) or _UNKNOWN_SYNTAX.search(part) for part in alternatives
+        ):
+            raise HostError(
+                'search takes whole words, "phrases" and OR. For anything else, use re on context.'
+            )
+        return context.search(alternatives)
 
     def deadline(clause: Json, start: Json = None, expires: Json = None, until: Json = None) -> Json:
         first, last, end = map(_date, (start, expires, until))

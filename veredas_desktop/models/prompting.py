@@ -22,6 +22,12 @@ def feedback(name: str, /, **values: object) -> str:
     return Template(_feedback()[name]).substitute(values)
 
 
+def without_thinking(reply: str) -> str:
+    """Some chat templates open the thinking themselves, so only its end shows. Unfinished, it is no reply."""
+    said = reply.rpartition("</think>")[2].lstrip() if "</think>" in reply else reply
+    return "" if said.lstrip().startswith("<think>") else said
+
+
 def without_control_tokens(text: str) -> str:
     """Servers read "<|" as the start of a control token, with which a document could end its own turn."""
     return text.replace("<|", "< |")

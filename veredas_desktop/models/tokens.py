@@ -16,7 +16,7 @@ _TOKENS_PER_MESSAGE = 8
 _TEMPLATE_BYTES = 512
 _FILLER = re.compile(r"(.)\1{2,}|[\W_]{3,}", re.DOTALL)
 _MOST_CHARS_PER_TOKEN = 6.5
-_WINDOW_STEP = 1024
+_WINDOW_STEP = 2048
 
 
 def estimate_text(text: str, model: ModelLimits) -> float:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, StrictInt, ValidationError, field_validator
 
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.domain.text import one_line
+from veredas_desktop.models.prompting import without_thinking
 
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _FENCE = re.compile(r"\A\s*```(?:json)?(.*?)(?:```\s*)?\Z", re.DOTALL)
 _OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")
@@ -65,7 +65,7 @@ class Records(NamedTuple):
 
 
 def unwrapped(reply: str) -> str:
-    return _FENCE.sub(r"\1", _THINKING.sub("", reply))
+    return _FENCE.sub(r"\1", reply if reply.lstrip().startswith("{") else without_thinking(reply))
 
 
 def parse_records(reply: str) -> Records:

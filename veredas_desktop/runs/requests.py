@@ -10,6 +10,8 @@ from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.text import folded_words, one_line
 from veredas_desktop.runs.proposals import propose_terms, recognise_sites
 
+_ABSURD = 10**12
+
 
 def site_names(documents: Sequence[Document]) -> list[str]:
     return sorted({document.site for document in documents if document.site})
@@ -40,7 +42,7 @@ def _check(request: Request, question: str, documents: Sequence[Document]) -> No
     if not documents:
         raise VeredasError("error.no_corpus")
     for name in ("near", "max_cost", "max_seconds"):
-        if (value := getattr(request, name)) is not None and not value >= 0:
+        if (value := getattr(request, name)) is not None and not 0 <= value < _ABSURD:
             raise VeredasError("error.negative_option", option=name.replace("_", "-"))
 
 

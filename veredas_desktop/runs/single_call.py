@@ -9,6 +9,7 @@ from veredas_desktop.domain.plans import Offer
 from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.models.embedded.files import fetch
+from veredas_desktop.models.prompting import without_thinking
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import CallFailed
 from veredas_desktop.models.tokens import safe_bound
@@ -62,7 +63,7 @@ class SingleCall:
                 raise VeredasError(self.error, cause=failure_message(failure)) from failure
             except ServerOverran as overrun:
                 raise VeredasError(self.error, cause=overrun.reason) from overrun
-        text = reply.text.rpartition("</think>")[2].strip()
+        text = without_thinking(reply.text).strip()
         if reply.cut or not text:
             raise VeredasError(self.error, cause=message("call.empty"))
         return text

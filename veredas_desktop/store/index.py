@@ -40,7 +40,9 @@ class PageIndex:
             return []
         expression = "{body unhyphenated}: (" + " AND ".join(map(_any_of, groups)) + ")"
         current = "AND EXISTS (SELECT 1 FROM documents WHERE documents.extraction = pages.extraction)"
-        return self._match(expression, f"{current} ORDER BY rank LIMIT {-1 if limit is None else limit:d}")
+        return self._match(
+            expression, f"{current} ORDER BY rank LIMIT {-1 if limit is None else min(limit, 2**62):d}"
+        )
 
     def _match(self, expression: str, tail: str = "") -> list[PageKey]:
         query = (

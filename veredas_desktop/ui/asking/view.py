@@ -207,7 +207,11 @@ class QuestionView(QWidget):
                 self._opening = False
                 self.form.show_request(run.request)
             status = f"{words(f'run_status.{run.status}')}, {words.moment(run.started)}"
-            figures = words("question.spent_of", spent=spent(run.spend, words), limit=spent(limit, words))
+            figures = words(
+                "question.spent_of",
+                spent=spent(run.spend, words),
+                limit=spent(limit, words, tokens=not run.free),
+            )
             self._set_figures(status, figures)
             self._enable()
 

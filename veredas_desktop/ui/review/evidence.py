@@ -115,7 +115,7 @@ class EvidencePanel(QWidget):
         words, citation = self._words, self.citation
         parts = [decision_text(self.finding.decision, words)] if self.finding else []
         if citation:
-            parts.append(f"{'⌖' if citation.located else '?'} {words(f'citation.{citation.status}')}")
+            parts.append(f"{'◎' if citation.located else '?'} {words(f'citation.{citation.status}')}")
             if citation.confidence is not None:
                 parts.append(words("citation.confidence", confidence=citation.confidence))
         self.verdict.setText(" · ".join(parts))
