@@ -87,7 +87,7 @@ except Exception as error:
 
 def test_text_that_was_read_for_another_question_does_not_make_a_failure_good(programmer):
     programmer.reader = lambda request: error(400) if "multa" in request.text else completion(request, "sim")
-    ask = "for text in context.values():\n    try:\n        llm_query({!r} + text)\n    except Exception:\n        pass"
+    ask = "for t in context.values():\n  try:\n    llm_query({!r} + t)\n  except Exception:\n    pass"
     run = programmer.ask(
         *(repl(ask.format(question)) for question in ("Tipo?", "Há multa?", "Data?")), finish()
     )

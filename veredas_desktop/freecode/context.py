@@ -36,7 +36,7 @@ class Context(Mapping[str, str]):
         self._headers = plan.headers
         self.entries = {entry.doc: entry for entry in plan.coverage.having(*IN_CONTEXT)}
         self._by_path = {entry.path: doc for doc, entry in self.entries.items()}
-        # Of identical files, the first stands for all in the coverage, and the first of each site has the text.
+        # Of identical files, the first stands for all in the coverage; the first of each site has the text.
         self.holder_of: dict[str, str] = {}
         self._at_sites: dict[str, dict[str | None, str]] = defaultdict(dict)
         for doc, entry in self.entries.items():
