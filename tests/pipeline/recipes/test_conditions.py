@@ -4,9 +4,14 @@ import datetime
 
 import pytest
 
+from tests.support import in_process
 from tests.support.firm import pdf_of
 from tests.support.model_server import error
 from tests.support.readings import ask, careful_conditions, condition, explained, fields, paths, reader
+from veredas_desktop.corpus.readers import read_file
+from veredas_desktop.domain.documents import DocumentStatus, Extraction
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.pages import Page
 
 LICENCE = "Mina/LO 7-2025.txt"
 NOISE = "1 | Apresentar estudo de ruído noturno. | 30 dias"
@@ -258,3 +263,31 @@ def test_conditions_in_prose(firm):
         ("undetermined", None, "value_not_in_lines"),
         ("undetermined", None, "row_skipped"),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "RECIBO\nData: 20/02/2025\nRecebemos o estudo de ruído noturno.",
+        letter("Fica prorrogado até 15/12/2026 o prazo do estudo de ruído noturno."),
+    ],
+    ids=["delivery", "extension"],
+)
+def test_prose_with_no_item_number_that_the_model_missed(firm, text):
+    [row] = rows(firm, {"Mina/doc.txt": text})
+    assert row.state == "undetermined"
+
+
+def test_a_receipt_with_a_page_nobody_could_read_still_proves(firm, monkeypatch):
+    text = "RECIBO\nData do protocolo: 20/02/2025\n" + DELIVERED
+    pages = (Page(1, text), Page(2, "", unread=True))
+    partial = Extraction("pdf", DocumentStatus.PARTIAL, pages, message("warning.illegible", page=2))
+    monkeypatch.setattr(in_process, "read_file", lambda data: partial if data == b"scan" else read_file(data))
+    [row] = rows(firm, {"Mina/Recibo.pdf": b"scan"})
+    assert row.state == "met"
+
+
+def test_a_date_that_the_model_took_for_a_deadline_is_never_overdue(firm):
+    reading = adding("Reunião de", subject="Reunião", value="01/03/2025")
+    found = rows(firm, {"Mina/Ata.txt": "Reunião de 01/03/2025.\nFalou-se da licença."}, reading)
+    assert (found[1].state, found[1].flags) == ("undetermined", ("not_imposed",))

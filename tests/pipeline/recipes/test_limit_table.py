@@ -14,7 +14,7 @@ ZINC = LimitRow(parameter="Zinco", limit="0,18 mg/L", source="Norma 1", valid_fr
 @pytest.mark.parametrize(
     "text",
     [
-        "Limites\n\nParâmetro;VMP;Unidade;Fonte;Válido de\nZinco;0,18;mg/L;Norma 1;01/02/2020\nObs.: rever.\n",
+        "Teto\n\nParâmetro;VMP;Unidade;Fonte;Válido de\nZinco;0,18;mg/L;Norma 1;01/02/2020\nObs.: rever.\n",
         'parameter,limit (mg/L),source,valid_from,valid_to\nZinco,"0,18",Norma 1,2020-02-01,-\n',
     ],
 )
@@ -39,12 +39,13 @@ def test_a_workbook_with_no_source_is_its_own(tmp_path):
         ("Cobre;;;", "both a parameter and a limit"),
         ("Cobre;ver nota;;", "not understood as a limit"),
         ("Cobre;1;2020;", "2020"),
+        ("Cobre;1,500;;", "a thousand times"),
         ("Cobre;1;01/02/2020;01/01/2020", "ends before it begins"),
         ("Cobre;1;;;5", "beyond the last column"),
     ],
 )
 def test_a_wrong_row_is_named(tmp_path, row, cause):
-    (file := tmp_path / "limits.csv").write_text(f"Parâmetro;Limite;De;Até\nZinco;5;;\n{row}\n", "utf-8")
+    (file := tmp_path / "limits.csv").write_text(f"Parâmetro;Limite;De;Até\nZinco;0.5;;\n{row}\n", "utf-8")
     with pytest.raises(VeredasError) as refusal:
         read_limit_table(file)
     said = Language().say(refusal.value.message)
@@ -54,5 +55,5 @@ def test_a_wrong_row_is_named(tmp_path, row, cause):
 
 def test_a_sheet_without_the_columns_is_refused(tmp_path):
     (file := tmp_path / "limits.csv").write_text("a;b\n1;2\n")
-    with pytest.raises(VeredasError, match="limits_columns"):
+    with pytest.raises(VeredasError, match="no rows under a heading"):
         read_limit_table(file)

@@ -1,13 +1,9 @@
 """Each rule of the exceedances and cross recipes, on a corpus made up for it."""
 
-from datetime import date
-
 import pytest
 
 from tests.support.firm import pdf_of
 from tests.support.readings import ask, explained, fields, reader
-from veredas_desktop.domain.stages import LimitRow
-from veredas_desktop.pipeline.limit_store import replace_limits
 
 HEAD = "Ponto | Parâmetro | Resultado | Unidade | LQ | VMP"
 ZINC = "P-01 | Zinco | 7,5 | mg/L | 0,1 | 5"
@@ -72,21 +68,24 @@ def test_other_shapes_of_table(firm, table):
     }
 
 
-def limit(text, **others):
-    return LimitRow(parameter="Zinco total", limit=f"{text} mg/L", source=f"Norma {text}", **others)
+def limit(text, valid_to="", site="", point=""):
+    return f"Zinco total;{text} mg/L;Norma {text};{valid_to};{site};{point}"
 
 
 @pytest.mark.parametrize(
     ("printed", "limits", "state", "source"),
     [
         ("10", [limit("5")], "complies", None),
-        ("-", [limit("5", valid_to=date(2025, 1, 1)), limit("9")], "complies", "Norma 9"),
+        ("-", [limit("5", valid_to="01/01/2025"), limit("9")], "complies", "Norma 9"),
         ("-", [limit("5", point="P1"), limit("9", site="Porto")], "violates", "Norma 5"),
         ("-", [limit("5"), limit("9")], "inconclusive", None),
     ],
 )
 def test_the_firms_limit_serves_where_none_is_printed(firm, printed, limits, state, source):
-    replace_limits(firm.workspace.store, limits)
+    (file := firm.folder.parent / "limits.csv").write_text(
+        "\n".join(["parameter;limit;source;to;site;point", *limits])
+    )
+    firm.workspace.import_limits(file)
     [row] = rows(firm, {REPORT: report(ZINC[:-1] + printed)})
     assert (row.state, fields(row).get("limit_source")) == (state, source)
 
@@ -157,7 +156,8 @@ ALLEGED = {"subject": "zinco", "value": "7,5", "unit": "mg/L", "point": "P1", "d
 
 def crossed(firm, sampled="10/03/2026", files=None, **slips):
     when = f"Amostra coletada em {sampled}." if sampled else ""
-    text = f"NOTIFICAÇÃO\nData: 15/04/2026\n{when}\nEm P1, e não em P2, havia 7,5 mg/L de zinco dissolvido, acima do limite."
+    found = "Em P1, e não em P2, havia 7,5 mg/L de zinco dissolvido, acima do limite."
+    text = f"NOTIFICAÇÃO\nData: 15/04/2026\n{when}\n{found}"
     readings = {"havia": ALLEGED | {"date": sampled} | slips}
     return rows(firm, {REPORT: report(ZINC), NOTICE: text} | (files or {}), "cross", notices=readings)
 

@@ -1,7 +1,7 @@
 """The code that the recipes' stages name."""
 
 from veredas_desktop.pipeline.casefile import Rule
-from veredas_desktop.pipeline.recipes.conditions.events import find_events
+from veredas_desktop.pipeline.recipes.conditions.mentions import find_events
 from veredas_desktop.pipeline.recipes.conditions.obligations import find_obligations
 from veredas_desktop.pipeline.recipes.conditions.rows import condition_rows
 from veredas_desktop.pipeline.recipes.results.exceedances import exceedance_rows

@@ -16,6 +16,9 @@ from veredas_desktop.pipeline.recipes.vocabulary import column_role
 from veredas_desktop.rules.measurements import Range, Unreadable
 from veredas_desktop.rules.standards import parse_limit
 
+_DECIMAL_POINT = re.compile(r"\b0\.\d|\d\.\d\d?(?!\d)")
+_MAYBE_THOUSANDS = re.compile(r"\b[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
+
 
 def read_limit_table(file: Path) -> list[LimitRow]:
     """Every row or, if one is wrong, an error that names it. A row with no source takes the file's name."""
@@ -27,8 +30,12 @@ def read_limit_table(file: Path) -> list[LimitRow]:
         raise VeredasError("error.cannot_read", path=str(file), detail=extraction.reason)
     limits = []
     for page in extraction.pages:
-        for number, cells in _rows(page):
+        rows = list(_rows(page))
+        has_points = any(_DECIMAL_POINT.search(cells.get("limit", "")) for _, cells in rows)
+        for number, cells in rows:
             try:
+                if has_points and _MAYBE_THOUSANDS.search(cells.get("limit", "")):
+                    raise VeredasError("error.limits_mixed_marks", text=cells["limit"])
                 limits.append(_limit(cells, file.name))
             except VeredasError as error:
                 row = f"{page.name}!{number}" if len(extraction.pages) > 1 else str(number)
@@ -61,6 +68,8 @@ def _rows(page: Page) -> Iterator[tuple[int, dict[str, str]]]:
 def _is_note(cells: Mapping[int, str]) -> bool:
     """A lone word or two may be a parameter whose limit was forgotten."""
     text, *others = cells.values()
+    if text.casefold() == "total":
+        return True
     return not others and (len(text.split()) > 4 or ":" in text or text.startswith(("*", "#")))
 
 

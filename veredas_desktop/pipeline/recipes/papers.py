@@ -2,13 +2,14 @@
 
 import datetime
 import re
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from veredas_desktop.domain.dates import dates_in
+from veredas_desktop.domain.pages import CELL_SEPARATOR
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.recipes.vocabulary import plain, says, vocabulary
@@ -30,6 +31,17 @@ class Line:
     @property
     def cells(self) -> list[str]:
         return cells_of(self.text)
+
+    @property
+    def first_cell(self) -> str:
+        return next(filter(None, self.cells), "")
+
+    @property
+    def is_head(self) -> bool:
+        """Some tables have no titles, and their first row is taken for them. Titles have no figures."""
+        return self.text == self.head and not any(
+            cell[-1:].isdigit() or cell[:1].isdigit() for cell in self.cells
+        )
 
     @property
     def is_row(self) -> bool:
@@ -57,7 +69,7 @@ class Paper:
     def __init__(self, sources: Sources, doc: str, pages: Iterable[int]) -> None:
         self.doc = doc
         self.lines: list[Line] = []
-        self._by_page: dict[int, list[Line]] = defaultdict(list)
+        self._saying: dict[str, list[Line]] = {}
         self._dates: dict[str, list[Dated]] = {}
         for number in pages:
             page = sources.page(doc, number)
@@ -65,19 +77,27 @@ class Paper:
             row = counted = 0
             for place in sources.lines(Passage(doc, number, 0, len(page.text))):
                 row, counted = row + page.text.count("\n", counted, place.start), place.start
-                self.lines.append(Line(place, len(self.lines), sources.text(place), heads.get(row)))
-                self._by_page[number].append(self.lines[-1])
+                text = sources.text(place)
+                head = heads[row] if row in heads else self._typed_head(text)
+                self.lines.append(Line(place, len(self.lines), text, head))
+
+    def _typed_head(self, text: str) -> str | None:
+        """In plain text, a run of lines with equally many bars is a table under its first."""
+        if CELL_SEPARATOR not in text:
+            return None
+        above = self.lines[-1].head if self.lines else None
+        return above if above and len(cells_of(above)) == len(cells_of(text)) else text
 
     def at(self, places: Sequence[Passage]) -> list[Line]:
         """The whole lines that hold these places, leaving out those of other documents."""
-        found = (
-            line
-            for place in places
-            if place.doc == self.doc
-            for line in self._by_page[place.page]
-            if line.place.start <= place.start < line.place.end
-        )
-        return list(dict.fromkeys(found))
+        own = (place for place in places if place.doc == self.doc)
+        found = (bisect_right(self.lines, place[:3], key=lambda line: line.place[:3]) - 1 for place in own)
+        return [self.lines[index] for index in dict.fromkeys(found)]
+
+    def saying(self, pattern: str) -> list[Line]:
+        if pattern not in self._saying:
+            self._saying[pattern] = [line for line in self.lines if says(pattern, line.text)]
+        return self._saying[pattern]
 
     def titled(self, pattern: str) -> Line | None:
         return next((line for line in self.lines[:_TITLE_LINES] if says(pattern, line.text.strip())), None)

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from veredas_desktop.domain.resources import resource
@@ -31,7 +31,7 @@ def says(pattern: str, text: str) -> re.Match[str] | None:
     return re.search(vocabulary()["patterns"][pattern], plain(text))
 
 
-@cache
+@lru_cache(maxsize=4096)
 def column_role(table: str, title: str) -> str | None:
     """What a column holds, going by its title less any brackets and footnote marks."""
     name = " ".join(folded_words(re.sub(r"\(.*?\)|\[.*?\]|[¹²³]", " ", title)))
@@ -39,9 +39,10 @@ def column_role(table: str, title: str) -> str | None:
     return next((role for role, pattern in roles.items() if re.fullmatch(pattern, name)), None)
 
 
-def stems(text: str) -> set[str]:
+@lru_cache(maxsize=8192)
+def stems(text: str) -> frozenset[str]:
     common = {word[:_STEM] for word in vocabulary()["words"]["common"]}
-    return {word[:_STEM] for word in folded_words(text) if len(word) > 3 and word.isalpha()} - common
+    return frozenset(word[:_STEM] for word in folded_words(text) if len(word) > 3 and word.isalpha()) - common
 
 
 def likeness(one: str, other: str) -> float:

@@ -18,6 +18,8 @@ _REFERENCE = re.compile(
 )
 _DEADLINE_LABEL = re.compile(r"\bprazo ?[:–-] ?")
 _LONGEST_CLAUSE = 25
+_NARROWEST_PAGE = 70
+_NEARLY = 0.9
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def roles_of(line: Line) -> list[str | None]:
 
 
 def is_condition_row(line: Line) -> bool:
-    return line.is_row and {"deadline", "text"} <= set(roles_of(line)) and bool(item_number(line.cells[0]))
+    return line.is_row and {"deadline", "text"} <= set(roles_of(line)) and bool(item_number(line.first_cell))
 
 
 def wording_at(paper: Paper, cited: Sequence[Line]) -> Wording:
@@ -75,10 +77,10 @@ def wording_at(paper: Paper, cited: Sequence[Line]) -> Wording:
 
 def _row(line: Line) -> Wording:
     cells, roles = line.cells, roles_of(line)
-    item = item_number(cells[0])
+    item = item_number(line.first_cell)
     timing = [at for at, role in enumerate(roles) if role == "deadline"]
     if not timing or len(cells) > len(roles):
-        return Wording((line,), item, " ".join(cells[bool(item) :]), None)
+        return Wording((line,), item, " ".join([cell for cell in cells if cell][bool(item) :]), None)
     others = [cell for at, cell in enumerate(cells) if at not in timing]
     deadline = "; ".join(cells[at] for at in timing if at < len(cells) and cells[at].strip("-– "))
     return Wording((line,), item, max(others, key=len, default=""), deadline)
@@ -95,10 +97,10 @@ def _numbered_clause(paper: Paper, line: Line) -> list[Line]:
         return []
     lines = [first]
     for following in paper.lines[first.index + 1 : first.index + _LONGEST_CLAUSE]:
-        if _opens(following):
-            break
         if following.is_row or following.place.page != first.place.page:
             lines = _to_the_full_stop(lines)
+            break
+        if _opens(following):
             break
         lines.append(following)
     else:
@@ -109,8 +111,11 @@ def _numbered_clause(paper: Paper, line: Line) -> list[Line]:
 
 
 def _to_the_full_stop(lines: list[Line]) -> list[Line]:
-    """No next item marks the end of a list's last one."""
-    return lines[: next((at + 1 for at, line in enumerate(lines) if line.ends_sentence), len(lines))]
+    """No next item marks the end of a list's last one. A full stop at the margin may not end it either."""
+    ends = [at + 1 for at, line in enumerate(lines) if line.ends_sentence]
+    margin = _NEARLY * max(_NARROWEST_PAGE, *(len(line.text) for line in lines))
+    short = (end for end in ends if len(lines[end - 1].text) < margin)
+    return lines[: next(short, ends[-1] if ends else len(lines))]
 
 
 def evident_conditions(paper: Paper, *, in_prose: bool) -> Iterator[Line]:

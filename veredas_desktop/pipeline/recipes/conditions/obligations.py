@@ -15,6 +15,7 @@ from veredas_desktop.pipeline.recipes.conditions.clauses import (
     items_named,
     wording_at,
 )
+from veredas_desktop.pipeline.recipes.conditions.events import HEARSAY
 from veredas_desktop.pipeline.recipes.conditions.licences import Licence, is_licence, read_licence
 from veredas_desktop.pipeline.recipes.papers import Line, Paper, Papers, text_of
 from veredas_desktop.pipeline.recipes.vocabulary import likeness, says, stems
@@ -66,8 +67,9 @@ def _is_obligation(paper: Paper, record: Item) -> bool:
     lines = paper.at(record.lines[:1])
     if not lines or is_condition_row(lines[0]):
         return True
-    is_head = lines[0].text == lines[0].head
-    return record.fields["kind"] == "obligation" and not is_head and not paper.titled("receipt_title")
+    return (
+        record.fields["kind"] == "obligation" and not lines[0].is_head and not paper.titled("receipt_title")
+    )
 
 
 def _of_document(
@@ -81,12 +83,16 @@ def _of_document(
             wording = Wording((), None, record.fields["subject"], record.fields["value"])
             unplaced.append(Obligation(licence, wording, fault="not_found", step=record.step))
         elif cited[0] not in footnotes:
-            made = _checked(licence, wording_at(paper, cited), record)
+            wording = wording_at(paper, cited)
+            if any(map(is_condition_row, evident)) and not cited[0].is_row:
+                # The notes under a table are numbered too, and a receipt's "item 1" is not one of them.
+                wording = replace(wording, item=None)
+            made = _checked(licence, wording, record)
             kept = by_line.setdefault(made.wording.lines[0], made)
             by_line[made.wording.lines[0]] = min(kept, made, key=lambda o: (bool(o.fault), len(o.flags)))
     for line in evident:
         by_line.setdefault(line, Obligation(licence, wording_at(paper, [line]), flags=("row_skipped",)))
-    if not by_line and (naming := [line for line in paper.lines if says("conditions_word", line.text)]):
+    if not by_line and (naming := paper.saying("conditions_word")):
         wording = Wording((naming[0],), None, naming[0].text, "")
         unplaced += [Obligation(licence, wording, fault="no_conditions")] * licence.issued
     return [by_line[line] for line in sorted(by_line, key=lambda line: line.index)] + unplaced
@@ -103,6 +109,9 @@ def _checked(licence: Licence, wording: Wording, record: Item) -> Obligation:
         return Obligation(
             licence, wording, value, None, flags + ("reading_corrected",) * bool(flag), record.step
         )
+    demands = (wording.item and licence.issued) or says("demands", wording.text)
+    if not flag and (not demands or (licence.document.type in HEARSAY and not licence.issued)):
+        flag = "not_imposed"
     return Obligation(licence, wording, value, flag, flags, record.step)
 
 

@@ -117,8 +117,7 @@ def _extend(occurrences: list[Occurrence], event: Event, calendar: CalendarSetti
         occurrences += [Occurrence(event.until)] if event.until else []
     if occurrences:
         nearest = min(occurrences, key=lambda occurrence: abs(occurrence.due - written))
-        counted = deadline(clause, nearest.due, calendar=calendar) if not event.until else None
-        counted = counted or deadline(clause, None, calendar=calendar)
+        counted = deadline(clause, None if event.until else nearest.due, calendar=calendar)
         nearest.due = counted.due[0] if counted.due else nearest.due
         nearest.extensions.append(event)
         nearest.flags += [*event.flags, *["occurrence_assumed"] * (len(occurrences) > 1)]

@@ -8,7 +8,7 @@ from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.recipes.absences import Search, as_of
 from veredas_desktop.pipeline.recipes.drafts import Draft, distinct
 from veredas_desktop.pipeline.recipes.results.judging import LAB_TYPES
-from veredas_desktop.pipeline.recipes.results.readings import Result
+from veredas_desktop.pipeline.recipes.results.result import Result
 
 
 def exceedance_rows(case: Casefile, results: Sequence[Result]) -> list[Finding]:

@@ -12,7 +12,8 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.recipes.papers import Line, Paper, Papers
-from veredas_desktop.pipeline.recipes.results.readings import Result, read_result
+from veredas_desktop.pipeline.recipes.results.readings import read_result
+from veredas_desktop.pipeline.recipes.results.result import Result
 from veredas_desktop.pipeline.recipes.results.verdicts import judged, measurement
 from veredas_desktop.pipeline.recipes.vocabulary import column_role, says, serial_in
 from veredas_desktop.rules.limits import Verdict, compare
@@ -67,7 +68,7 @@ def _missed(document: Document, paper: Paper, results: Sequence[Result]) -> list
         for line in paper.lines
         if line.is_row and line.head in heads and line.text != line.head and line not in cited
         if any(re.match(r"[<>]? ?\d", cell) for cell in line.cells[1:])
-        and not column_role("results", line.cells[0])
+        and not column_role("results", line.first_cell)
     ]
     name = PurePosixPath(document.path).name
     return skipped if results else [Result(document, tuple(paper.lines[:1]), name, fault="no_results")]

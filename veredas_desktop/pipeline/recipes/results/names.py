@@ -1,6 +1,7 @@
 """Keys under which two documents' names for one point, or one parameter, are equal."""
 
 import re
+from functools import lru_cache
 
 from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.recipes.vocabulary import vocabulary
@@ -9,12 +10,14 @@ _CODE = re.compile(r"\b([a-z]{1,4}) ?0*(\d+)([a-z]?)\b")
 _FILLERS = {"ponto", "poco", "de", "do", "da", "no", "n", "monitoramento", "coleta", "amostragem"}
 
 
+@lru_cache(maxsize=4096)
 def point_key(name: str) -> str | None:
-    """ "Poço PM-02" and "PM2" are one point. "PM-02 raso" is another."""
+    """One point may be "poço PM-02" here and "PM2" there, but "PM-02 raso" is another."""
     words = " ".join(word for word in folded_words(name) if word not in _FILLERS)
     return re.sub(r"\b0+(?=\d)", "", _CODE.sub(r"\1\2\3", words)) or None
 
 
+@lru_cache(maxsize=4096)
 def parameter_key(name: str) -> str | None:
     """A total is what a bare name means; a dissolved fraction is another parameter."""
     words = _known(name)

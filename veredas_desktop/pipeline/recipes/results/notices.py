@@ -11,7 +11,7 @@ from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item, Keys
 from veredas_desktop.pipeline.recipes.papers import Paper, Papers, text_of
-from veredas_desktop.pipeline.recipes.results.readings import Result
+from veredas_desktop.pipeline.recipes.results.result import Result
 from veredas_desktop.pipeline.recipes.vocabulary import says
 
 

@@ -13,7 +13,7 @@ from veredas_desktop.pipeline.recipes.drafts import Draft, distinct
 from veredas_desktop.pipeline.recipes.results.exceedances import describe, statement
 from veredas_desktop.pipeline.recipes.results.judging import LAB_TYPES, SET_ASIDE, same_value
 from veredas_desktop.pipeline.recipes.results.notices import Allegation
-from veredas_desktop.pipeline.recipes.results.readings import Result
+from veredas_desktop.pipeline.recipes.results.result import Result
 from veredas_desktop.rules.workdays import shown
 
 # A notice that dates its sample may be a few days out, as when it gives the day of the analysis.
@@ -25,7 +25,7 @@ def pairing_rows(case: Casefile, pairs: Pairs[Result, Allegation]) -> list[Findi
     for left, right in pairs.matches:
         if not pairs.left[left].fault and pairs.left[left].state not in (*SET_ASIDE, "not_measured"):
             candidates[right].append(pairs.left[left])
-    rows, findings, paired = _Rows(case, pairs), [], set()
+    rows, findings, paired = _Rows(case, pairs), [], set[int]()
     for position, allegation in enumerate(pairs.right):
         results = _meant(allegation.quoted, candidates[position])
         paired.update(map(id, results))

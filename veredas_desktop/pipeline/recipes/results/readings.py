@@ -1,55 +1,15 @@
-"""Checks that a result's value, parameter, unit, point and date stand together on the page."""
+"""Makes a result of a record, adding the point and the date that its report gives above the table."""
 
-import datetime
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.messages import Message
-from veredas_desktop.evidence.values import value_flag
-from veredas_desktop.pipeline.items import Item, Keys
-from veredas_desktop.pipeline.recipes.papers import Line, Paper, cells_of, text_of
-from veredas_desktop.pipeline.recipes.results.names import parameter_key, point_key
-from veredas_desktop.pipeline.recipes.vocabulary import column_role, plain, says
-
-_UNIT_AFTER = re.compile(r" ?([^\W\d]+/(?:100 ?)?[^\W\d]+[³3]?|%)")
-_LINES_ABOVE = 60
-
-
-@dataclass(frozen=True)
-class Result:
-    """With a `fault`, which is also a flag, it is not compared. `context` is where its other fields stand."""
-
-    document: Document
-    lines: tuple[Line, ...]
-    parameter: str
-    value: str = ""
-    unit: str = ""
-    limit: str = ""
-    lq: str = ""
-    point: str = ""
-    date: datetime.date | None = None
-    point_line: Line | None = None
-    date_line: Line | None = None
-    context: tuple[Line, ...] = ()
-    is_control: bool = False
-    fault: str | None = None
-    step: int | None = None
-    state: str = "inconclusive"
-    source: str = ""
-    flags: tuple[str, ...] = ()
-    explanation: tuple[Message, ...] = ()
-
-    @property
-    def keys(self) -> Keys:
-        return {
-            "site": self.document.site or "",
-            "point": point_key(self.point),
-            "parameter": parameter_key(self.parameter),
-            "date": self.date,
-        }
+from veredas_desktop.pipeline.items import Item
+from veredas_desktop.pipeline.recipes.papers import Line, Paper
+from veredas_desktop.pipeline.recipes.results.result import Result
+from veredas_desktop.pipeline.recipes.results.verifying import verified
+from veredas_desktop.pipeline.recipes.vocabulary import says
 
 
 def read_result(document: Document, paper: Paper, record: Item) -> Result:
@@ -71,7 +31,9 @@ def read_result(document: Document, paper: Paper, record: Item) -> Result:
     if not cited:
         return replace(result, fault="not_found")
     if record.step is not None:
-        result = _verified(replace(result, lines=tuple(paper.sentence(cited[0])), context=()), paper)
+        # Only the cited lines: in a table without rules, the next line is another result.
+        lines = tuple(line for line in paper.sentence(cited[0]) if line in cited)
+        result = verified(replace(result, lines=lines, context=()), paper)
     if not result.point and (labelled := _labelled_point(paper, cited[0])):
         result = replace(result, point=labelled[0], point_line=labelled[1])
     # A date in the row that could not be read must not give way to the report's.
@@ -84,105 +46,7 @@ def read_result(document: Document, paper: Paper, record: Item) -> Result:
 
 def _labelled_point(paper: Paper, line: Line) -> tuple[str, Line] | None:
     """The nearest above, since a report may have a section for each point."""
-    for above in reversed(paper.lines[: line.index]):
-        if label := says("point_label", above.text):
+    for above in reversed(paper.saying("point_label")):
+        if above.index < line.index and (label := says("point_label", above.text)):
             return re.split(r" \| | \w+ ?:", above.text[label.end() :])[0].strip(), above
     return None
-
-
-def _verified(result: Result, paper: Paper) -> Result:
-    line, text = result.lines[0], text_of(result.lines)
-    around = f"{text}\n{line.head or ''}"
-    faults = [
-        value_flag(result.value, text)
-        if result.value
-        else "value_not_in_lines"
-        if _has_figures(result)
-        else None,
-        "subject_not_in_lines" if value_flag(result.parameter, around) else None,
-        "unit_not_in_lines" if result.unit and value_flag(result.unit, around) else None,
-        "limit_not_in_lines" if result.limit and not _limit_stands(result, text) else None,
-        None if _in_its_place(result, text) else "value_misplaced",
-    ]
-    # What the page prints after a figure is its unit, whatever the reader said.
-    result = replace(result, unit=_unit_after(result.value, text) or result.unit)
-    if unit := _unit_after(result.limit, text):
-        result = replace(result, limit=f"{result.limit} {unit}")
-    nearby = [*result.lines, *reversed(paper.lines[max(line.index - _LINES_ABOVE, 0) : line.index])]
-    # Another row of the table is another sample.
-    nearby = [near for near in nearby if near in result.lines or not _other_row(near, line)]
-    if result.point:
-        holder = next(
-            (
-                near
-                for near in nearby
-                if not value_flag(result.point, paper.with_next(near) if not near.is_row else near.text)
-            ),
-            None,
-        )
-        result = replace(result, point_line=holder)
-        faults.append(None if holder else "point_not_in_lines")
-    if result.date:
-        sampled = {dated.line for dated in paper.dates("sampling") if dated.date == result.date}
-        holders = (n for n in nearby if n in sampled or (n in result.lines and result.date in _days(n)))
-        holder = next(holders, None)
-        result = replace(result, date=result.date if holder else None, date_line=holder)
-    return replace(result, fault=next(filter(None, faults), None))
-
-
-def _other_row(near: Line, line: Line) -> bool:
-    return near.is_row and near.head == line.head and near.text != near.head
-
-
-def _days(line: Line) -> list[datetime.date]:
-    return [found.date for found in dates_in(line.text)]
-
-
-def _has_figures(result: Result) -> bool:
-    """An empty value passes for "not measured" only in a row with an empty cell, or words with no figure."""
-    line = result.lines[0]
-    return all(line.cells) and bool(re.search(r"\d,\d|\d ?\w+/", text_of(result.lines)))
-
-
-def _places(figure: str, text: str) -> Iterator[re.Match[str]]:
-    return re.finditer(rf"(?<![\w,.-]){re.escape(plain(figure))}(?![,.]?\d)", plain(text))
-
-
-def _unit_after(figure: str, text: str) -> str:
-    units = (_UNIT_AFTER.match(text, place.end()) for place in _places(figure, text) if figure[-1:].isdigit())
-    found = {unit[1] for unit in units if unit}
-    return found.pop() if len(found) == 1 else ""
-
-
-def _limit_stands(result: Result, text: str) -> bool:
-    """Whole: neither a minimum without its word, nor one end of a range."""
-    if value_flag(result.limit, text):
-        return False
-    places = list(_places(result.limit, text))
-    cut = (
-        says("minimum_before", text[: place.start()])
-        or re.search(r"\d (?:a|e|-) $", text[: place.start()])
-        or re.match(r" (?:a|e|-) \d", text[place.end() :])
-        for place in places
-    )
-    return not places or not all(cut)
-
-
-def _in_its_place(result: Result, text: str) -> bool:
-    """False where the figure is there, but as the limit, or in another parameter's column."""
-    places = list(_places(result.value, text)) if result.value else []
-    if not places:
-        return True
-    if result.value == result.limit and len(places) < 2:
-        return False
-    line = result.lines[0]
-    titles: Sequence[str] = cells_of(line.head or "")
-    if not line.is_row or len(titles) != len(line.cells):
-        return not all(says("limit_before", text[: place.start()]) for place in places)
-    own = [title for title, cell in zip(titles, line.cells, strict=True) if any(_places(result.value, cell))]
-    own = [title for title in own if column_role("results", title) not in ("limit", "minimum", "lq", "other")]
-    if value_flag(result.parameter, text):
-        return any(not value_flag(result.parameter, title) for title in own)
-    if result.point and value_flag(result.point, text) and not value_flag(result.point, line.head or ""):
-        return any(not value_flag(result.point, title) for title in own)
-    return bool(own)

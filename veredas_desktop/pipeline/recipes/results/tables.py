@@ -61,7 +61,7 @@ class _Table:
 
     @staticmethod
     def _labelled(row: Line) -> str | None:
-        return column_role("results", next(filter(None, row.cells), ""))
+        return column_role("results", row.first_cell)
 
     def results(self, row: Line) -> list[tuple[dict[str, str], list[Line]]]:
         """Nothing, where any figure in the row would be left unexplained: the model then reads it."""

@@ -1,0 +1,16 @@
+"""Reads files without starting processes."""
+
+from veredas_desktop.corpus.indexing import words_to_index
+from veredas_desktop.corpus.pool import ReaderPool, Result
+from veredas_desktop.corpus.readers import read_file
+
+
+class PoolWithoutProcesses(ReaderPool):
+    def _dispatch(self):
+        pass
+
+    def collect(self, timeout):
+        while self._queue:
+            job = self._queue.popleft()
+            extraction = read_file(job.file.read_bytes())
+            yield Result(job.sha256, extraction, words_to_index(extraction.pages))

@@ -1,0 +1,122 @@
+"""Finds the events in each document: those that the reader listed, and those that it may have missed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.pipeline.casefile import Casefile
+from veredas_desktop.pipeline.items import Item
+from veredas_desktop.pipeline.recipes.conditions.changes import as_change
+from veredas_desktop.pipeline.recipes.conditions.clauses import (
+    is_condition_row,
+    item_number,
+    items_named,
+    roles_of,
+)
+from veredas_desktop.pipeline.recipes.conditions.events import HEARSAY, Event
+from veredas_desktop.pipeline.recipes.conditions.licences import DATE_KINDS, is_licence, licences_named
+from veredas_desktop.pipeline.recipes.papers import Line, Paper, Papers, text_of
+from veredas_desktop.pipeline.recipes.vocabulary import plain, says
+
+
+def find_events(case: Casefile, records: Sequence[Item]) -> list[Event]:
+    papers, by_doc = Papers(case), defaultdict(list)
+    for record in records:
+        if record.fields["kind"] not in DATE_KINDS:
+            by_doc[record.doc].append(record)
+    events = (
+        event
+        for entry in case.coverage.selected
+        for event in _Reading(case.documents[entry.doc], papers.of(entry.doc)).events(by_doc[entry.doc])
+    )
+    return list(dict.fromkeys(events))
+
+
+class _Reading:
+    def __init__(self, document: Document, paper: Paper) -> None:
+        self._document, self._paper = document, paper
+        self._titled = bool(paper.titled("receipt_title"))
+        self._is_receipt = self._titled or document.type == "receipt"
+        self._is_licence = is_licence(document, paper)
+        self._licences = licences_named(text_of(paper.lines))
+
+    def events(self, records: Sequence[Item]) -> list[Event]:
+        """Goes through what the reader found and then what it may have missed: each mention of an item."""
+        paper = self._paper
+        read: dict[tuple[Line, ...], list[Item]] = defaultdict(list)
+        for record in records:
+            for line in paper.at(record.lines[:1]):
+                read[tuple(paper.sentence(line))].append(record)
+        for line in paper.lines:
+            names_item = re.search(r"\b(?:cond|ite[mn]|exig)", plain(line.text))
+            changes = says("all_deadlines", line.text) or says("change", line.text)
+            if names_item or changes or (self._is_receipt and line.is_row):
+                read.setdefault(tuple(paper.sentence(line)), [])
+        events = [
+            event
+            for lines, given in read.items()
+            if not is_condition_row(lines[0]) and not lines[0].is_head
+            for event in self._in_sentence(lines, given)
+        ]
+        if self._is_receipt and not events:
+            # A receipt is for something, and any of its sentences may say what.
+            sentences = dict.fromkeys(tuple(paper.sentence(line)) for line in paper.lines)
+            return [self._delivery(self._event(lines), read=False, listed=False) for lines in sentences]
+        return events
+
+    def _event(self, lines: tuple[Line, ...]) -> Event:
+        licences = licences_named(text_of(lines)) or self._licences
+        return Event("claim", self._document, lines, self._document.date, licences)
+
+    def _in_sentence(self, lines: tuple[Line, ...], given: Sequence[Item]) -> Iterator[Event]:
+        text, kinds = text_of(lines), {record.fields["kind"] for record in given}
+        items = items_named(text) or self._items_elsewhere(given)
+        event = self._event(lines)
+        if self._is_licence and not (says("change", text) and (items or says("granted", text))):
+            return
+        read_as_change = kinds & {"extension", "revocation"} and self._document.type not in HEARSAY
+        if read_as_change or says("change", text):
+            if given or items or says("all_deadlines", text) or says("granted", text):
+                for item in items or [""]:
+                    yield as_change(replace(event, item=item or None), given, several=len(items) > 1)
+        elif self._is_receipt:
+            listed = lines[0].is_row and "delivered" in roles_of(lines[0])
+            if given or items or listed:
+                event = self._delivery(event, read="delivery" in kinds, listed=listed)
+                yield from (replace(event, item=item or None) for item in items or [""])
+        elif "delivery" in kinds or items:
+            # A stamp on a report or a covering letter may be the agency's, which only a person can tell.
+            stamps = [d for d in self._paper.dates("protocol") if len(d.line.text) < 50]
+            if stamps and self._document.type not in ("minutes", "opinion"):
+                event = replace(event, kind="maybe_delivery", date=min(stamp.date for stamp in stamps))
+            elif self._document.type == "notice" and self._sets_a_deadline(given):
+                event = replace(event, kind="maybe_change")
+            yield from (replace(event, item=item or None) for item in items or [""])
+
+    def _items_elsewhere(self, given: Sequence[Item]) -> list[str]:
+        """The reader's number stands if it is the only item that the document names, as in a subject line."""
+        claimed = {item_number(record.fields["item"]) for record in given}
+        named = items_named(text_of(self._paper.lines)) if claimed - {None} else []
+        return named if set(named) == claimed else []
+
+    @staticmethod
+    def _sets_a_deadline(given: Sequence[Item]) -> bool:
+        return any(r.fields["kind"] == "obligation" and re.search(r"\d", r.fields["value"]) for r in given)
+
+    def _delivery(self, event: Event, *, read: bool, listed: bool) -> Event:
+        paper, line = self._paper, event.lines[0]
+        dated = paper.date("protocol", line)
+        if self._titled and not paper.dates("protocol"):
+            dated = paper.date("plain", line)
+        # A receipt for a request to extend names the condition, and delivers nothing.
+        asks = any(not (other.is_row and line.is_row) for other in paper.saying("change"))
+        sure = dated and (read or listed) and not asks and not says("incomplete", event.text)
+        return replace(
+            event,
+            kind="delivery" if sure else "maybe_delivery",
+            date=dated.date if dated else None,
+            date_line=dated.line if dated else None,
+            flags=() if read else ("row_skipped",),
+        )

@@ -1,0 +1,44 @@
+"""One measurement of one parameter in one sample, with where it stands and what was made of it."""
+
+import datetime
+from dataclasses import dataclass, field
+
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.pipeline.items import Keys
+from veredas_desktop.pipeline.recipes.papers import Line
+from veredas_desktop.pipeline.recipes.results.names import parameter_key, point_key
+
+
+@dataclass(frozen=True)
+class Result:
+    """With a `fault`, which is also a flag, it is not compared. `context` is where its other fields stand."""
+
+    document: Document = field(hash=False)
+    lines: tuple[Line, ...]
+    parameter: str
+    value: str = ""
+    unit: str = ""
+    limit: str = ""
+    lq: str = ""
+    point: str = ""
+    date: datetime.date | None = None
+    point_line: Line | None = None
+    date_line: Line | None = None
+    context: tuple[Line, ...] = ()
+    is_control: bool = False
+    fault: str | None = None
+    step: int | None = None
+    state: str = "inconclusive"
+    source: str = ""
+    flags: tuple[str, ...] = ()
+    explanation: tuple[Message, ...] = ()
+
+    @property
+    def keys(self) -> Keys:
+        return {
+            "site": self.document.site or "",
+            "point": point_key(self.point),
+            "parameter": parameter_key(self.parameter),
+            "date": self.date,
+        }
