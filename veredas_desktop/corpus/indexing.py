@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.text import folded_words
@@ -12,9 +13,19 @@ _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \n]+(?=[^\W\d_])")
 _SEAM_WORDS = 8
 
 
+@lru_cache(maxsize=200_000)
+def _folded(piece: str) -> str:
+    return " ".join(folded_words(piece))
+
+
+def _words(text: str) -> list[str]:
+    """As `folded_words`, but several times faster on a corpus, whose words repeat."""
+    return " ".join(map(_folded, text.split())).split()
+
+
 def words_to_index(pages: Sequence[Page]) -> list[IndexedWords]:
     """A word broken at a line's end is indexed both ways, since its hyphen may be a real one."""
-    bodies = [folded_words(page.text) for page in pages]
+    bodies = [_words(page.text) for page in pages]
     indexed = []
     for position, (page, body) in enumerate(zip(pages, bodies, strict=True)):
         closed_up, breaks = _BROKEN_WORD.subn("", page.text)
@@ -22,6 +33,6 @@ def words_to_index(pages: Sequence[Page]) -> list[IndexedWords]:
         seam = body[-_SEAM_WORDS:] + following if body and following else []
         if seam and page.text.endswith("-"):
             seam += [*body[-_SEAM_WORDS:-1], body[-1] + following[0], *following[1:]]
-        unhyphenated = folded_words(closed_up) if breaks else []
+        unhyphenated = _words(closed_up) if breaks else []
         indexed.append(IndexedWords(" ".join(body), " ".join(unhyphenated), " ".join(seam)))
     return indexed

@@ -1,5 +1,6 @@
 """Runs readers in child processes, so that one that crashes or hangs costs a single document."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -164,6 +165,8 @@ def _work(pipe: Connection, reader: Reader, ocr_threads: Any) -> None:
     # Libraries print warnings, and standard output belongs to the command's JSON.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    # Readers make millions of small objects and few cycles, so frequent collections only cost time.
+    gc.set_threshold(100_000)
     sending = threading.Lock()
 
     def on_page(done: int, total: int) -> None:

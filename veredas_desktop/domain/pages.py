@@ -1,7 +1,8 @@
 """A page: lines of text, and where each word of them stands."""
 
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntFlag, StrEnum
 from typing import NamedTuple
@@ -108,7 +109,25 @@ _CELL = struct.Struct("<IIIH")
 _SCALE = 65535
 
 
-def pack_words(words: Iterable[Word]) -> bytes:
+def pack_words(words: Sequence[Word]) -> bytes:
+    """This runs for every word of a corpus, and few pages have a box that needs bringing within bounds."""
+    pack, s = _WORD.pack, _SCALE
+    with suppress(struct.error, ValueError, OverflowError):
+        return b"".join(
+            [
+                pack(
+                    start,
+                    end - start,
+                    int(x0 * s + 0.5),
+                    int(y0 * s + 0.5),
+                    int(x1 * s + 0.5),
+                    int(y1 * s + 0.5),
+                    sure,
+                    flags,
+                )
+                for start, end, (x0, y0, x1, y1), sure, flags in words
+            ]
+        )
     return b"".join(
         _WORD.pack(start, min(end - start, _SCALE), *map(_scaled, box), confidence, flags)
         for start, end, box, confidence, flags in words

@@ -61,7 +61,7 @@ class Locator:
     def _word_at(self, token: Token) -> Word | None:
         page = self._pages[token.page]
         if token.page not in self._words:
-            self._words[token.page] = list(page.words()) if page.tables else []
+            self._words[token.page] = list(page.words()) if page.tables and page.width else []
         words = self._words[token.page]
         position = bisect_right(words, token.start, key=lambda word: word.start)
         return words[position - 1] if position else None
