@@ -53,6 +53,11 @@ def test_rows_that_were_run_together_get_a_second_look_which_is_kept_too(replyin
     assert (again.spend.calls, len(again.findings)) == (0, 4)
 
 
+def test_a_record_on_the_wrong_row_does_not_push_out_the_right_one(replying):
+    run = replying([*ROWS[:2], record(5, "Tarefa de muro alto", "40 dias"), ROWS[3]])
+    assert "Tarefa de poço: 40 dias" in [finding.statement for finding in run.findings]
+
+
 def test_a_question_about_one_row_gets_no_second_look(replying, server):
     assert (len(replying(ROWS[:1]).findings), len(server.requests)) == (1, 1)
 

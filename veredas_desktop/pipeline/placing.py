@@ -9,8 +9,8 @@ from veredas_desktop.pipeline.prompts import ShownChunk
 from veredas_desktop.pipeline.records import Record
 from veredas_desktop.pipeline.sources import Sources
 
-_REACH = (-1, 1, -2, 2)
-_FEWEST_WORDS = 3
+_REACH, _FAR_REACH = 2, 12
+_FEWEST_WORDS, _TELLING_WORDS = 3, 6
 
 
 def placed(
@@ -43,9 +43,11 @@ def _line_meant(record: Record, shown: ShownChunk, sources: Sources) -> int | No
 
     if share(record.line, *record.also) >= 0.5:
         return None
+    # The more words there are to go by, the further away the line may be.
+    reach = _REACH if len(wanted) < _TELLING_WORDS else _FAR_REACH
     meant = [
         number
-        for number in (record.line + step for step in _REACH)
+        for number in range(record.line - reach, record.line + reach + 1)
         if share(number) >= 0.8 and lines[number - 1].doc == lines[record.line - 1].doc
     ]
     return meant[0] if len(meant) == 1 else None

@@ -163,17 +163,16 @@ class Reading:
             pass
 
     def _use(self, answered: Answered, task: _Task, shown: ShownChunk) -> None:
+        chunk, cut, sources = task.chunk, answered.reply.cut, self._sources
         records, whole = parse_records(answered.reply.text)
-        cut = answered.reply.cut
         whole = whole and not cut
         if self._plan.base_url is None:
-            (records, whole), is_full = without_its_loop(Records(records, whole), shown, self._sources)
-            cut = cut or is_full
-            if whole and not task.second_look and (rows := skipped_rows(records, shown, self._sources)):
-                self._second_looks.append(_Task(rows._replace(stage=task.chunk.stage), second_look=True))
-            records = [tidied(record, shown, self._sources) for record in records]
-        chunk = task.chunk
-        items = placed(records, self._stages[chunk.stage], shown, self._sources, answered.step)
+            (given, whole), is_full = without_its_loop(Records(records, whole), shown, sources)
+            cut, records = cut or is_full, [tidied(record, shown, sources) for record in given]
+        items = placed(records, self._stages[chunk.stage], shown, sources, answered.step)
+        deserves_another = self._plan.base_url is None and whole and not task.second_look
+        if deserves_another and (rows := skipped_rows(given, items, shown, sources)):
+            self._second_looks.append(_Task(rows._replace(stage=chunk.stage), second_look=True))
         with self._store.transaction():
             self._gatherer.add(chunk.stage, items)
             if whole:

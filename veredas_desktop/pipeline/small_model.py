@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from veredas_desktop.domain.plans import Chunk
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.domain.text import folded_words
+from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
 from veredas_desktop.pipeline.records import Record, Records, schema
 from veredas_desktop.pipeline.sources import Sources
@@ -14,6 +15,7 @@ SUBJECT_CHARS = 90
 _SPARE_RECORDS = 6
 _PROSE_LINES_PER_RECORD = 3
 _SIGNS_OF_A_LOOP = 3
+_WORDS_COMPARED = 8
 # A loop that began before this share of the lines may have kept the model from the rest.
 _NEAR_THE_END = 0.7
 
@@ -29,15 +31,18 @@ def without_its_loop(reading: Records, shown: ShownChunk, sources: Sources) -> t
     said: set[object] = set()
     repeats = 0
     for record in reading.records:
-        words = tuple(word for word in folded_words(record.subject) if not word.isdigit())
+        words = tuple(word for word in folded_words(record.subject)[:_WORDS_COMPARED] if not word.isdigit())
         line = sources.text(shown.lines[record.line - 1]) if 1 <= record.line <= len(shown.lines) else ""
         is_its_own = set(words) <= set(folded_words(line))
-        marks = {(record.line, record.value), *([] if is_its_own else [(words, record.value)])}
-        if said & marks or (kept and not line):
+        exact, loose = (
+            (record.line, words, record.value),
+            {(record.line, record.value), (words, record.value)},
+        )
+        if exact in said or (said & loose and not is_its_own) or (kept and not line):
             repeats += 1
         else:
             kept.append(record)
-        said |= {*marks, (words, record.value)}
+        said |= {exact, *loose}
     rows = [number for table in _tables(shown, sources) for number in table]
     end = min(max(rows, default=len(shown.lines)), _NEAR_THE_END * len(shown.lines))
     finished = repeats >= _SIGNS_OF_A_LOOP and max(record.line for record in kept) >= end
@@ -63,17 +68,18 @@ def tidied(record: Record, shown: ShownChunk, sources: Sources) -> Record:
     return record.model_copy(update={"line": line, "also": tuple(n for n in record.also if n not in cited)})
 
 
-def skipped_rows(records: Sequence[Record], shown: ShownChunk, sources: Sources) -> Chunk | None:
+def skipped_rows(
+    records: Sequence[Record], items: Sequence[Item], shown: ShownChunk, sources: Sources
+) -> Chunk | None:
     """The other rows of each table in which at least half were cited: the question is about all of it."""
     cited = {number for record in records for number in (record.line, *record.also)}
-    kept = (tidied(record, shown, sources) for record in records)
-    answered = {number for record in kept for number in (record.line, *record.also)}
+    answered = {item.lines[0] for item in items if item.lines}
     skipped = [
         shown.lines[number - 1]
         for rows in _tables(shown, sources)
         if 2 * len(cited.intersection(rows)) >= len(rows)
         for number in rows
-        if number not in answered
+        if shown.lines[number - 1] not in answered
     ]
     return Chunk(tuple(skipped)) if skipped else None
 
