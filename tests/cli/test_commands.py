@@ -169,7 +169,7 @@ def test_the_demo_never_replaces_a_workspace_s_own_documents(firm):
 
 
 def test_every_command_and_option_is_documented():
-    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
     for name, command in typer.main.get_command(app).commands.items():
         assert f"`{name}" in manual
         for option in (parameter.opts[0] for parameter in command.params):

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QFileDialog
 
 from tests.support.firm import pdf_of
 from tests.support.model_server import HANG, finds_deadlines
-from veredas_desktop.ui.review.dialogs import CoverageDialog, DecisionDialog, SignDialog
+from veredas_desktop.ui.custody.signing import SignDialog
+from veredas_desktop.ui.review.dialogs import CoverageDialog, DecisionDialog
 from veredas_desktop.ui.review.step_dialog import StepDialog
 
 FILES = {
@@ -56,13 +57,13 @@ def test_from_folder_to_signature_and_back_after_a_restart(app, firm, server, mo
     marked = marked_pixels(evidence.viewer.picture)
     assert marked
     assert all(0.11 < x < 0.42 and 0.12 < y < 0.15 for x, y in marked)
-    assert not summary.sign_button.isEnabled()
+    assert not summary.sign_off.sign_button.isEnabled()
 
     app.click(evidence.confirm_button)
     dialog = app.dialog(DecisionDialog)
     app.type(dialog.name, "Auditora de Teste")
     app.submit(dialog)
-    assert summary.decided.text() == "1 of 2 decided"
+    assert summary.sign_off.decided.text() == "1 of 2 decided"
     assert evidence.viewer.stack.currentWidget() is evidence.viewer.sheet
     assert list(evidence.viewer.sheet.grid.cited) == [(1, 0), (1, 1)]
 
@@ -73,13 +74,13 @@ def test_from_folder_to_signature_and_back_after_a_restart(app, firm, server, mo
     app.type(dialog.reason, "não é condicionante")
     app.submit(dialog)
 
-    app.click(summary.sign_button)
+    app.click(summary.sign_off.sign_button)
     dialog = app.dialog(SignDialog)
     app.submit(dialog)
     assert "Write a reservation" in dialog.error.text()
     dialog.reservation.setPlainText("Um arquivo está vazio.")
     app.submit(dialog)
-    assert "Signed by Auditora de Teste as preparer" in summary.signatures.text()
+    assert "Signed by Auditora de Teste as preparer" in summary.sign_off.signatures.text()
     before = app.run_view.run
 
     app.start()
@@ -113,7 +114,7 @@ def test_a_run_shows_as_it_goes_and_can_be_stopped(app, firm, server):
     app.until(lambda: app.run_view.run and app.run_view.run.findings and len(app.run_view.run.steps) == 5)
     assert app.run_view.run.status == "running"
     assert app.run_view.trajectory.steps.rows[-1].outcome is None
-    assert not app.run_view.summary.sign_button.isEnabled()
+    assert not app.run_view.summary.sign_off.sign_button.isEnabled()
 
     app.click(window.status.stop_button)
     app.until(lambda: app.run_view.run.status == "stopped")

@@ -11,6 +11,7 @@ import typer
 from veredas_desktop.cli import (
     asking_commands,
     corpus_commands,
+    custody_commands,
     free_code_commands,
     plan_commands,
     review_commands,
@@ -27,6 +28,7 @@ for module in (
     free_code_commands,
     rule_commands,
     review_commands,
+    custody_commands,
 ):
     app.add_typer(module.commands)
 

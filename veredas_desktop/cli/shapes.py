@@ -5,13 +5,14 @@ from typing import Any
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.findings import Citation, Decision, Finding, Signature
+from veredas_desktop.domain.findings import Citation, Decision, Finding
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.plans import FreeCode, Plan, Request
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Spend
 
 Json = dict[str, Any]

@@ -6,12 +6,13 @@ They are the stored format: fields may be added, with defaults, but never change
 from typing import ClassVar
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
-from veredas_desktop.domain.findings import Decision, Finding, Signature
+from veredas_desktop.domain.findings import Decision, Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Request, Reuse
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
+from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import LimitRow
 from veredas_desktop.domain.working import CodeWork

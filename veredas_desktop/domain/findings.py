@@ -95,13 +95,3 @@ class Finding(Frozen):
     @property
     def located(self) -> bool:
         return any(citation.located for citation in self.citations)
-
-
-class Signature(Frozen):
-    """`manifest` is the hash of the canonical record of what was signed."""
-
-    by: str
-    role: Literal["preparer", "reviewer"]
-    at: datetime
-    reservation: str | None = None
-    manifest: str

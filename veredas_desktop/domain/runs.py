@@ -6,10 +6,11 @@ from enum import StrEnum
 from typing import TypedDict
 
 from veredas_desktop.domain.coverage import Coverage
-from veredas_desktop.domain.findings import Finding, Signature
+from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Destination, FreeCode, Request
 from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.working import CodeWork, WorkingState
 

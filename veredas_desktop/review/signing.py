@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Signed
-from veredas_desktop.domain.findings import Signature
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.text import fold, storable
 from veredas_desktop.review.decisions import person
 from veredas_desktop.review.verification import chain_problems

@@ -7,9 +7,10 @@ from datetime import datetime, timedelta
 from veredas_desktop.domain import events
 from veredas_desktop.domain.coverage import Coverage, Covered
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.findings import Finding, Signature
+from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.runs import Exchange, Run, RunStatus, RunSummary, Step
+from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.runs.answer import answer_for
 from veredas_desktop.runs.recorder import run_lock

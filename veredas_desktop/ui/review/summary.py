@@ -1,16 +1,13 @@
 """The left side of a run: the answer in words, what went unread, the findings, and the sign-off."""
 
-import textwrap
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.review.signing import obstacle_to_signing
+from veredas_desktop.ui.custody.bar import SignOffBar
+from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.review.dialogs import CoverageDialog
 from veredas_desktop.ui.review.findings import FindingList
-from veredas_desktop.ui.widgets import Banner, ElidedLabel, button, column, label, row, tooltip
+from veredas_desktop.ui.widgets import Banner, button, column, label, row
 
 _WARNINGS = (
     "answer.draft",
@@ -24,9 +21,9 @@ _SHORTENED = "answer.unreadable"
 
 
 class FindingsPanel(QWidget):
-    def __init__(self, words: Language, sign: Callable[[], None]) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._words = words
+        self._words = words = desk.words
         self._run: Run | None = None
         self.headline, self.account = label(bold=True, wrap=True), label(wrap=True)
         self.conclusion = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -36,10 +33,8 @@ class FindingsPanel(QWidget):
         self.coverage_button = button(words("review.coverage"), self._open_coverage)
         self.warnings = Banner()
         self.findings = FindingList(words)
-        self.decided, self.signatures = ElidedLabel(), label(wrap=True)
-        self.sign_button = button(words("review.sign"), sign, "Ctrl+S")
+        self.sign_off = SignOffBar(desk)
         top = row(self.headline, self.coverage_button, grow=self.headline)
-        bottom = row(self.decided, self.sign_button)
         self.setLayout(
             column(
                 top,
@@ -47,8 +42,7 @@ class FindingsPanel(QWidget):
                 self.account,
                 self.warnings,
                 self.findings,
-                self.signatures,
-                bottom,
+                self.sign_off,
                 grow=self.findings,
             )
         )
@@ -74,26 +68,7 @@ class FindingsPanel(QWidget):
         if run and (unreadable := run.coverage.unreadable):
             warnings.append(words("review.unreadable", count=len(unreadable)))
         self.warnings.warn(*warnings, *([words("run.stale")] if run and run.stale else []))
-        self._show_sign_off(run)
-
-    def _show_sign_off(self, run: Run | None) -> None:
-        words, lines = self._words, []
-        for signature in run.signatures if run else ():
-            lines.append(
-                words(f"signing.signed_{signature.role}", by=signature.by, at=words.moment(signature.at))
-            )
-            if signature.reservation:
-                lines.append(words("signing.with_reservation", text=signature.reservation))
-        self.signatures.setText("\n".join(textwrap.shorten(line, 200, placeholder="…") for line in lines))
-        self.signatures.setToolTip(tooltip("\n".join(lines)))
-        self.signatures.setVisible(bool(lines))
-        total = len(run.findings) if run else 0
-        self.decided.setText(
-            words("review.decided", count=total - run.undecided, total=total) if run and total else ""
-        )
-        obstacle = obstacle_to_signing(run) if run else None
-        self.sign_button.setEnabled(run is not None and obstacle is None)
-        self.sign_button.setToolTip(tooltip(words.say(obstacle)) if obstacle else "Ctrl+S")
+        self.sign_off.show_run(run)
 
     def _open_coverage(self) -> None:
         if self._run:

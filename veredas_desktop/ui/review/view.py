@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.review.dialogs import DecisionDialog, SignDialog, Verdict
+from veredas_desktop.ui.review.dialogs import DecisionDialog, Verdict
 from veredas_desktop.ui.review.evidence import EvidencePanel
 from veredas_desktop.ui.review.summary import FindingsPanel
 from veredas_desktop.ui.review.trajectory import TrajectoryPanel
@@ -25,7 +25,7 @@ class RunView(QWidget):
         self._reading, self._writing = desk.lane(), desk.lane()
         self.run_id: str | None = None
         self.run: Run | None = None
-        self.summary = FindingsPanel(desk.words, self._sign)
+        self.summary = FindingsPanel(desk)
         self.evidence = EvidencePanel(desk, lambda: self._decide("confirm"), lambda: self._decide("reject"))
         self.trajectory = TrajectoryPanel(desk)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -107,10 +107,6 @@ class RunView(QWidget):
         others = findings.rows[position + 1 :] + findings.rows[:position]
         if following := next((finding for finding in others if finding.decision is None), None):
             findings.choose(following.id)
-
-    def _sign(self) -> None:
-        if self.run:
-            SignDialog(self._desk, self, self._writing, self.run).open()
 
     def _fold_trajectory(self, folded: bool) -> None:
         height = self.trajectory.toggle.sizeHint().height() + 4 if folded else _TRAJECTORY_HEIGHT

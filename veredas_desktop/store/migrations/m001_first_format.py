@@ -1,11 +1,6 @@
-"""The schema, as the steps that build it. A released step is never edited: add another."""
+"""Documents, pages, blobs and the journal."""
 
-from sqlite_utils import Database
-from sqlite_utils.migrations import Migrations
-
-migrations = Migrations("veredas")
-
-_FIRST_FORMAT = (
+STATEMENTS = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE extractions (
         id TEXT PRIMARY KEY,
@@ -104,27 +99,3 @@ _FIRST_FORMAT = (
     """CREATE TRIGGER journal_is_never_shortened BEFORE DELETE ON journal
         BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END""",
 )
-
-
-@migrations()
-def m001_first_format(db: Database) -> None:
-    for statement in _FIRST_FORMAT:
-        db.execute(statement)
-
-
-@migrations()
-def m002_readings(db: Database) -> None:
-    db.execute(
-        """CREATE TABLE readings (
-            id INTEGER PRIMARY KEY,
-            key TEXT NOT NULL,
-            page INTEGER NOT NULL,
-            start INTEGER NOT NULL,
-            stop INTEGER NOT NULL,
-            covers INTEGER NOT NULL,
-            run TEXT NOT NULL,
-            step INTEGER NOT NULL,
-            records TEXT NOT NULL
-        )"""
-    )
-    db.execute("CREATE INDEX readings_by_key ON readings (key)")

@@ -1,0 +1,80 @@
+"""Planning questions, asking them and reading the runs back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from veredas_desktop.domain.plans import Offer, Plan, Request
+from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
+from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
+from veredas_desktop.domain.stages import LimitRow
+from veredas_desktop.domain.text import one_line
+from veredas_desktop.freecode import follow_up
+from veredas_desktop.freecode import planning as free_planning
+from veredas_desktop.freecode import running as free_running
+from veredas_desktop.pipeline import limit_store, planning, running, suggesting
+from veredas_desktop.pipeline.alternatives import alternatives
+from veredas_desktop.pipeline.recipes.limit_table import read_limit_table
+from veredas_desktop.runs import history, starting
+from veredas_desktop.workspace.base import Base, PathLike
+
+
+class Asking(Base):
+    def plan(self, request: Request, *, cancel: CancelToken | None = None) -> Plan:
+        make_plan = free_planning.make_plan if request.mode == "free" else planning.make_plan
+        return make_plan(self._store, self.reader(), request, cancel or CancelToken())
+
+    def check_affordable(self, plan: Plan) -> None:
+        starting.check_affordable(plan)
+
+    def ask(
+        self, plan: Plan, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
+    ) -> Run:
+        run_plan = free_running.run_plan if plan.free else running.run_plan
+        return self.run(run_plan(self._store, self.reader(), plan, on_progress, cancel or CancelToken()))
+
+    def plan_to_resume(self, run_id: str, *, cancel: CancelToken | None = None) -> Plan:
+        """What is left of a run, under a ceiling of its own. `ask` then continues that same run."""
+        run = self.run(run_id)
+        starting.check_resumable(run)
+        request = run.request.model_copy(update={"max_cost": None, "max_seconds": None})
+        return planning.make_plan(self._store, self.reader(), request, cancel or CancelToken(), run.id)
+
+    def alternatives(self, plan: Plan, *, cancel: CancelToken | None = None) -> dict[str, Plan]:
+        return dict(alternatives(self._store, self.reader(), plan, cancel or CancelToken()))
+
+    def suggestion_offer(self, question: str) -> Offer:
+        return suggesting.suggestion_call(self.reader(), question).offer()
+
+    def suggest(
+        self, question: str, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
+    ) -> Request:
+        call = suggesting.suggestion_call(self.reader(), question)
+        return suggesting.suggested(question, call.make(self._store, on_progress, cancel or CancelToken()))
+
+    def limits(self) -> Sequence[LimitRow]:
+        return limit_store.stored_limits(self._store)
+
+    def import_limits(self, file: PathLike) -> Sequence[LimitRow]:
+        limit_store.replace_limits(self._store, read_limit_table(Path(file)))
+        return self.limits()
+
+    def restating_offer(self, run_id: str, question: str) -> Offer:
+        return follow_up.restating_call(self.reader().root, self.run(run_id), question).offer()
+
+    def restate(
+        self,
+        run_id: str,
+        question: str,
+        *,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> str:
+        """Turns a follow-up to a run into one whole question, with a single call to the root model."""
+        call = follow_up.restating_call(self.reader().root, self.run(run_id), question)
+        return one_line(call.make(self._store, on_progress, cancel or CancelToken())).strip('"“” ')
+
+    def runs(self) -> list[RunSummary]:
+        return history.list_runs(self._store)
+
+    def exchange(self, step: Step) -> Exchange:
+        return history.exchange(self._store, step)
