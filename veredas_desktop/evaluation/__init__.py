@@ -1,0 +1,1 @@
+"""Question sets, scores, calibration and second opinions."""
