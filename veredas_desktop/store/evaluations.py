@@ -1,0 +1,32 @@
+"""Evaluations and calibrations, as JSON. The rows hold only ids, hashes and figures, so none needs erasing."""
+
+from typing import Literal
+
+from veredas_desktop.store.connections import Connections
+
+Kind = Literal["evaluation", "calibration"]
+
+
+class Evaluations:
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+
+    def begin(self, kind: Kind, measurement: str, protocol: str) -> None:
+        with self._connections.writing() as db:
+            db.execute("INSERT OR IGNORE INTO measurements VALUES (?, ?, ?)", (measurement, kind, protocol))
+
+    def add_result(self, measurement: str, result: str) -> None:
+        with self._connections.writing() as db:
+            db.execute("INSERT INTO measurement_results VALUES (NULL, ?, ?)", (measurement, result))
+
+    def protocols(self, kind: Kind) -> dict[str, str]:
+        """By id, newest first."""
+        query = "SELECT id, protocol FROM measurements WHERE kind = ? ORDER BY rowid DESC"
+        with self._connections.reading() as db:
+            return dict(db.execute(query, (kind,)).fetchall())
+
+    def results(self, measurement: str) -> list[str]:
+        """Oldest first."""
+        query = "SELECT result FROM measurement_results WHERE measurement = ? ORDER BY id"
+        with self._connections.reading() as db:
+            return [result for (result,) in db.execute(query, (measurement,))]
