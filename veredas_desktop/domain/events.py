@@ -3,14 +3,16 @@
 They are the stored format: fields may be added, with defaults, but never changed or removed.
 """
 
+from datetime import datetime
 from typing import ClassVar
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
-from veredas_desktop.domain.findings import Decision, Finding
+from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Request, Reuse
 from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.domain.samples import Check
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Ceiling, Spend
@@ -124,6 +126,7 @@ class Concluded(Event):
     KIND = "concluded"
     text: str
     ready: bool
+    remarks: tuple[Message, ...] = ()
 
 
 class RunEnded(Event):
@@ -135,6 +138,51 @@ class RunEnded(Event):
 class Decided(Event):
     KIND = "decided"
     decision: Decision
+
+
+class Noted(Event):
+    KIND = "noted"
+    note: ReviewNote
+
+
+class FindingAdded(Event):
+    """A finding that the machine missed, confirmed by the person who found it."""
+
+    KIND = "finding_added"
+    finding: Finding
+    decision: Decision
+
+
+class SampleDrawn(Event):
+    """`documents` are the ids drawn from `population`, in the order of the draw. It holds no text."""
+
+    KIND = "sample_drawn"
+    number: int
+    seed: str
+    confidence: int
+    population: tuple[str, ...]
+    documents: tuple[str, ...]
+    by: str
+    at: datetime
+
+
+class SampleChecked(Event):
+    KIND = "sample_checked"
+    sample: int
+    check: Check
+
+
+class Undone(Event):
+    """Takes back the record at `position` of this chain, which stays there."""
+
+    KIND = "undone"
+    position: int
+    by: str
+    at: datetime
+
+
+# What people do in review. Each is anchored in the workspace's chain as it is written.
+ReviewEvent = Decided | Noted | FindingAdded | SampleDrawn | SampleChecked | Undone
 
 
 class Signed(Event):

@@ -4,9 +4,14 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import Field
+
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Box
+
+# The states of a finding that no code has judged.
+UNJUDGED = ("found", "flagged")
 
 
 class CitationStatus(StrEnum):
@@ -67,16 +72,46 @@ class FieldValue(Frozen):
     flags: tuple[str, ...] = ()
 
 
+class Correction(Frozen):
+    """All that a person changed in a finding as it was recorded. Fields replace those of the same name."""
+
+    statement: str | None = None
+    state: str | None = None
+    fields: tuple[FieldValue, ...] = ()
+
+
 class Decision(Frozen):
+    """A confirmation with a `correction` confirms the finding as corrected."""
+
     finding: str
     verdict: Literal["confirm", "reject"]
     by: str
     reason: str | None = None
     at: datetime
+    correction: Correction | None = None
+    # The run whose decision this person took over.
+    carried_from: str | None = None
+
+
+class ReviewNote(Frozen):
+    finding: str
+    text: str
+    by: str
+    at: datetime
+
+
+class Agreement(Frozen):
+    """How many of a run's independent attempts made a finding."""
+
+    count: int
+    attempts: int
 
 
 class Finding(Frozen):
-    """`state` is the machine's word on it. `decision` is a person's, and is stored as an event of its own."""
+    """`decision`, `notes` and `original` come from events of their own, when a run is read back.
+
+    The statement, state and fields are then those that stand after any correction.
+    """
 
     id: str
     statement: str
@@ -90,8 +125,42 @@ class Finding(Frozen):
     # How code arrived at the state, in order.
     explanation: tuple[Message, ...] = ()
     step: int | None = None
+    agreement: Agreement | None = None
+    # The person who found it, where the machine had missed it.
+    added_by: str | None = None
     decision: Decision | None = None
+    notes: tuple[ReviewNote, ...] = Field(default=(), exclude=True)
+    # The finding as it was recorded, if it has been corrected.
+    original: "Finding | None" = Field(default=None, exclude=True)
 
     @property
     def located(self) -> bool:
         return any(citation.located for citation in self.citations)
+
+    @property
+    def stands(self) -> bool:
+        """It counts in the totals: nobody has rejected it."""
+        return self.decision is None or self.decision.verdict != "reject"
+
+    @property
+    def documents(self) -> set[str]:
+        return {citation.doc for citation in self.citations if citation.doc}
+
+    def says_the_same_as(self, other: "Finding") -> bool:
+        """In all that a decision rests on."""
+        return all(getattr(self, name) == getattr(other, name) for name in _SUBSTANCE)
+
+    def reviewed(self, decision: Decision | None, notes: tuple[ReviewNote, ...]) -> "Finding":
+        changes: dict[str, object] = {"decision": decision, "notes": notes}
+        if decision and (correction := decision.correction):
+            fields = {field.name: field for field in (*self.fields, *correction.fields)}
+            changes |= {
+                "original": self,
+                "statement": correction.statement or self.statement,
+                "state": correction.state or self.state,
+                "fields": tuple(fields.values()),
+            }
+        return self.model_copy(update=changes)
+
+
+_SUBSTANCE = ("statement", "state", "site", "fields", "citations", "flags", "searched", "explanation")

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from itertools import takewhile
 from typing import TypedDict
 
+from veredas_desktop.domain.acts import Act
+from veredas_desktop.domain.changes import CorpusChange
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Destination, FreeCode, Request
+from veredas_desktop.domain.samples import Sample
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Ceiling, Spend
@@ -92,11 +96,34 @@ class Run:
     free: FreeCode | None = None
     # In free-code mode, the answer in the model's own words.
     conclusion: str | None = None
+    # The model had not declared its conclusion ready.
+    is_draft: bool = False
+    # What the product says of the conclusion.
+    remarks: tuple[Message, ...] = ()
+    files_not_loaded: int = 0
+    # Why it is stale.
+    changes: tuple[CorpusChange, ...] = ()
+    samples: tuple[Sample, ...] = ()
+    # All that people did in review, in order.
+    acts: tuple[Act, ...] = ()
+    # Findings that someone had decided or noted before a resumption withdrew or changed them.
+    superseded: tuple[Finding, ...] = ()
+    # The run as each signature covered it, in the order of `signatures`.
+    as_signed: tuple["Run", ...] = ()
+
+    @property
+    def addenda(self) -> tuple[Act, ...]:
+        return tuple(act for act in self.acts if act.signatures)
+
+    @property
+    def standing(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.stands)
 
     @property
     def unsupported(self) -> bool:
         """A model's answer stands on no located citation."""
-        return bool(self.conclusion) and not any(finding.located for finding in self.findings)
+        support = (f for f in self.standing if "not_chosen" not in f.flags and not f.added_by)
+        return bool(self.conclusion) and not any(finding.located for finding in support)
 
     @property
     def spend(self) -> Spend:
@@ -112,7 +139,8 @@ class Run:
 
     def state_at(self, step: Step) -> WorkingState:
         """The root model's working state, as the latest block up to this step left it."""
-        blocks = (s.work for s in reversed(self.steps[: step.number]) if s.work and s.kind == "code")
+        attempt = takewhile(lambda s: s.kind != "attempt", reversed(self.steps[: step.number]))
+        blocks = (s.work for s in attempt if s.work and s.kind == "code")
         work = step.work or next(blocks, None)
         return work.state if work else WorkingState()
 

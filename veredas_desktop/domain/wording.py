@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from difflib import SequenceMatcher
+from functools import cache
 from statistics import mean
 
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
@@ -116,15 +117,29 @@ def parse_fields(texts: Iterable[str]) -> tuple[FieldSpec, ...]:
     return tuple(FieldSpec(name="_".join(name.split()), description=rest.strip()) for name, _, rest in parts)
 
 
+@cache
+def judged_states() -> tuple[str, ...]:
+    """In the order of the catalogue, which has the gravest first."""
+    return tuple(code.removeprefix("count_of.") for code in catalogue() if code.startswith("count_of."))
+
+
 def state_name(state: str, words: Language) -> str:
     """Empty for a finding that code has not judged."""
     return words(f"state_name.{state}") if f"state_name.{state}" in catalogue() else ""
 
 
+def field_name(name: str, words: Language) -> str:
+    codes = (f"field_name.{name}", f"own_field.{name}")
+    return next((words(code) for code in codes if code in catalogue()), name)
+
+
+def field_value(field: FieldValue, words: Language) -> str:
+    return words.day(date.fromisoformat(field.value)) if field.kind == "date" and field.value else field.text
+
+
 def field_text(field: FieldValue, words: Language) -> str:
-    text = words.day(date.fromisoformat(field.value)) if field.kind == "date" and field.value else field.text
-    name = words(f"field_name.{field.name}") if f"field_name.{field.name}" in catalogue() else field.name
-    return text if field.name in ("subject", "value") else f"{name} {text}"
+    text = field_value(field, words)
+    return text if field.name in ("subject", "value") else f"{field_name(field.name, words)} {text}"
 
 
 def reasoning_of(finding: Finding, words: Language) -> list[str]:
@@ -194,6 +209,9 @@ def place_of(citation: Citation, words: Language) -> str:
 def decision_text(decision: Decision | None, words: Language) -> str:
     if decision is None:
         return words("decision.undecided")
+    if decision.correction:
+        text = words("decision.correct_by", by=decision.by)
+        return f"{text}: {decision.reason}" if decision.reason else text
     return words(f"decision.{decision.verdict}_by", by=decision.by, reason=decision.reason or "")
 
 

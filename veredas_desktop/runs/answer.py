@@ -1,50 +1,53 @@
 """The answer in words. All but a free-code run's own conclusion is counted from findings and coverage."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
-from veredas_desktop.domain.language import Language, catalogue
+from veredas_desktop.domain.findings import UNJUDGED, Finding
+from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.domain.wording import judged_states
 
 _NAMES_SHOWN = 3
-_UNJUDGED = ("found", "flagged")
 
 
-def answer_for(run: Run, files_not_loaded: int, *, is_draft: bool) -> tuple[Message, ...]:
-    """The first message is the headline."""
-    findings = run.findings
-    parts = [_headline(run)]
-    if is_draft:
+def answered(run: Run) -> Run:
+    """The run with its answer counted from its findings as they now stand. The headline comes first."""
+    standing = run.standing
+    parts = [_headline(run, standing), *run.remarks]
+    if run.is_draft:
         parts.append(message("answer.draft"))
     if run.unsupported:
         parts.append(message("answer.unsupported"))
-    if any(finding.state in _UNJUDGED for finding in findings) and not run.free:
+    if not run.free and any(finding.state in UNJUDGED and not finding.added_by for finding in standing):
         # Asked what is overdue, a count of deadlines must not pass for a count of overdue ones.
         parts.append(message("answer.only_extracted"))
     if run.reason:
         parts.append(message("answer.incomplete", reason=run.reason))
-    if flagged := sum(bool(finding.flags) for finding in findings):
+    if flagged := sum(bool(finding.flags) for finding in standing):
         parts.append(message("answer.flagged", count=flagged))
-    if rejected := sum(f.decision is not None and f.decision.verdict == "reject" for f in findings):
-        parts.append(message("answer.rejected", count=rejected))
+    parts.extend(_what_review_changed(run, standing))
     parts.extend(_what_was_read(run.coverage))
-    if files_not_loaded:
-        parts.append(message("answer.files_not_loaded", count=files_not_loaded))
-    return tuple(parts)
+    if run.files_not_loaded:
+        parts.append(message("answer.files_not_loaded", count=run.files_not_loaded))
+    return replace(run, answer=tuple(parts))
 
 
-def _headline(run: Run) -> Message:
+def _headline(run: Run, standing: Sequence[Finding]) -> Message:
     if run.conclusion:
         return message("answer.concluded", text=run.conclusion)
-    standing = (f for f in run.findings if not (f.decision and f.decision.verdict == "reject"))
-    if states := Counter(finding.state for finding in standing if finding.state not in _UNJUDGED):
+    states = Counter(finding.state for finding in standing)
+    if states.keys() - UNJUDGED:
         return _by_state(states, run)
+    if standing:
+        documents = {c.doc for finding in standing for c in finding.citations if c.spans}
+        return message("answer.findings", count=len(standing), documents=len(documents))
     if run.findings:
-        documents = {c.doc for finding in run.findings for c in finding.citations if c.located}
-        return message("answer.findings", count=len(run.findings), documents=len(documents))
+        return message("answer.none_stands")
     if run.status is RunStatus.RUNNING:
         return message("answer.none_yet")
     if run.free:
@@ -53,10 +56,23 @@ def _headline(run: Run) -> Message:
     return message("answer.nothing_found" if read else "answer.nothing_read")
 
 
+def _what_review_changed(run: Run, standing: Sequence[Finding]) -> Iterator[Message]:
+    counts = {
+        "rejected": len(run.findings) - len(standing),
+        "corrected": sum(finding.original is not None for finding in standing),
+        "added": sum(finding.added_by is not None for finding in standing),
+    }
+    if run.conclusion and any(counts.values()):
+        yield message("answer.before_review", count=len(standing))
+    yield from (message(f"answer.{name}", count=count) for name, count in counts.items() if count)
+    if lapsed := sum(finding.decision is not None for finding in run.superseded):
+        yield message("answer.superseded", count=lapsed)
+
+
 def _by_state(states: Counter[str], run: Run) -> Message:
-    """The states come in the order of the catalogue, which has the gravest first."""
-    order = [code.removeprefix("count_of.") for code in catalogue() if code.startswith("count_of.")]
-    parts = [message(f"count_of.{state}", count=states[state]) for state in order if states[state]]
+    parts = [message(f"count_of.{state}", count=states[state]) for state in judged_states() if states[state]]
+    if others := sum(states[state] for state in UNJUDGED):
+        parts.append(message("answer.with_no_state", count=others))
     listed = reduce(lambda first, rest: message("answer.and", first=first, rest=rest), parts)
     as_of = run.request.as_of
     return message("answer.states", states=listed, date=Language().day(as_of) if as_of else "")

@@ -11,6 +11,7 @@ from veredas_desktop.ui.widgets import Banner, button, column, label, row
 
 _WARNINGS = (
     "answer.draft",
+    "answer.before_review",
     "answer.unsupported",
     "answer.incomplete",
     "answer.not_read",

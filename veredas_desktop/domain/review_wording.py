@@ -1,0 +1,127 @@
+"""What people did in review, worded alike in the window, the commands and the exports."""
+
+import re
+
+from veredas_desktop.domain.acts import Act
+from veredas_desktop.domain.changes import Comparison, CorpusChange
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.samples import Sample, Sampled
+from veredas_desktop.domain.wording import decision_text, field_name, field_value, state_name
+
+
+def title_of(finding: Finding, words: Language) -> str:
+    return " — ".join(filter(None, (state_name(finding.state, words), finding.statement)))
+
+
+def changes_between(before: Finding, after: Finding, words: Language) -> list[str]:
+    """Each as "name: old → new". A statement that only follows its fields is not listed."""
+    old, new = ({f.name: field_value(f, words) for f in side.fields} for side in (before, after))
+    changed = [(field_name(name, words), old.get(name, ""), new.get(name, "")) for name in {**old, **new}]
+    changed = [change for change in changed if change[1] != change[2]]
+    if before.statement != after.statement and not (changed and after.statement == restated(before, after)):
+        changed.append((words("own_field.statement"), before.statement, after.statement))
+    states = state_name(before.state, words), state_name(after.state, words)
+    if states[0] != states[1]:
+        changed.insert(0, (words("own_field.state"), *states))
+    return [f"{name}: {was or '—'} → {now or '—'}" for name, was, now in changed]
+
+
+def restated(before: Finding, after: Finding) -> str:
+    """The statement of `before`, with the values that `after` has in their place."""
+    old = {field.name: field for field in before.fields}
+    changed = [
+        (old[new.name], new) for new in after.fields if new.name in old and old[new.name].text != new.text
+    ]
+    if changed and before.statement == _listed(before):
+        return _listed(after) or before.statement
+    statement = before.statement
+    for was, now in changed:
+        spellings = filter(None, (was.text, field_value(was, Language())))
+        pattern = "|".join(rf"(?<![\w/])(?<!\d[.,]){re.escape(text)}(?![\w/]|[.,]\d)" for text in spellings)
+        pieces = re.split(pattern, statement) if pattern else [statement]
+        if len(pieces) > 2:
+            # There is no telling which one is meant, and the wrong value must not stay.
+            return _listed(after)
+        statement = field_value(now, Language()).join(pieces)
+    return statement.strip(" ·") or before.statement
+
+
+def _listed(finding: Finding) -> str:
+    texts = [field.text for field in finding.fields]
+    return ": ".join(filter(None, (*texts[:1], " · ".join(filter(None, texts[1:])))))
+
+
+def review_lines(finding: Finding, words: Language) -> list[str]:
+    """Who added it, what was corrected in it, and the notes on it."""
+    lines = [words("reviewed.added_by", by=finding.added_by)] if finding.added_by else []
+    if finding.original:
+        changes = "; ".join(changes_between(finding.original, finding, words))
+        lines.append(words("reviewed.corrected", changes=changes))
+    if finding.decision and finding.decision.carried_from:
+        lines.append(words("reviewed.carried", run=finding.decision.carried_from))
+    return lines + [
+        words("reviewed.note", by=note.by, at=words.moment(note.at), text=note.text) for note in finding.notes
+    ]
+
+
+def act_text(act: Act, words: Language) -> str:
+    """What was done, without who and when."""
+    if act.undoes:
+        return words("act.undo", act=act_text(act.undoes, words))
+    subject = act.finding.statement if act.finding else act.path or ""
+    text = words(f"act.{act.kind}", subject=subject, sample=act.sample or 0, seed=act.text or "")
+    details = [act.text] if act.text and act.kind != "draw" else []
+    if act.before and act.after and act.kind != "note":
+        details += changes_between(act.before, act.after, words)
+        if act.before.decision:
+            details.append(words("act.was", decision=decision_text(act.before.decision, words)))
+    return f"{text} ({'; '.join(details)})" if details else text
+
+
+def act_line(act: Act, words: Language) -> str:
+    return f"{words.moment(act.at)} · {act.by} · {act_text(act, words)}"
+
+
+def sample_lines(sample: Sample, words: Language) -> list[str]:
+    """How it was drawn, and then what it shows."""
+    size, population = len(sample.items), sample.population
+    drawn = words(
+        "sample.drawn",
+        number=sample.number,
+        size=size,
+        population=population,
+        seed=sample.seed,
+        by=sample.by,
+        at=words.moment(sample.at),
+    )
+    if sample.bound is None:
+        result = words("sample.unfinished", checked=sample.checked, size=size, missed=sample.missed)
+    else:
+        result = words(
+            "sample.bound" if size < population else "sample.census",
+            missed=sample.missed,
+            size=size,
+            bound=sample.bound,
+            population=population,
+            confidence=sample.confidence,
+        )
+    return [
+        drawn,
+        result,
+        *([words("sample.not_covered", count=sample.not_covered)] * bool(sample.not_covered)),
+    ]
+
+
+def sampled_text(item: Sampled, words: Language) -> str:
+    return words({None: "sample.unchecked", False: "sample.clean", True: "sample.missed"}[item.missed])
+
+
+def change_text(change: CorpusChange, words: Language) -> str:
+    text = words(f"stale.{change.kind}", path=change.path)
+    return words("stale.cited", change=text) if change.cited else text
+
+
+def comparison_text(comparison: Comparison, words: Language) -> str:
+    counts = {kind: comparison.count(kind) for kind in ("new", "changed", "gone", "same")}
+    return words("comparison.counts", **counts, offers=len(comparison.offers))
