@@ -8,11 +8,13 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.store.blobs import Blobs
 from veredas_desktop.store.connections import Connections
 from veredas_desktop.store.documents import Documents
+from veredas_desktop.store.evaluations import Evaluations
 from veredas_desktop.store.extractions import Extractions
 from veredas_desktop.store.facts import Facts
 from veredas_desktop.store.index import PageIndex
 from veredas_desktop.store.journal import Journal
 from veredas_desktop.store.locks import Locks
+from veredas_desktop.store.notes import Notes
 from veredas_desktop.store.originals import Originals
 from veredas_desktop.store.readings import Readings
 
@@ -31,10 +33,12 @@ class Store:
         self._connections = Connections(folder / DATABASE_NAME)
         self.blobs = Blobs(self._connections)
         self.documents = Documents(self._connections)
+        self.evaluations = Evaluations(self._connections)
         self.extractions = Extractions(self._connections)
         self.facts = Facts(self._connections)
         self.index = PageIndex(self._connections)
         self.journal = Journal(self._connections, self.blobs)
+        self.notes = Notes(self._connections)
         self.readings = Readings(self._connections)
         self.locks = Locks(folder / "locks")
         self.originals = Originals(folder / "originals")
