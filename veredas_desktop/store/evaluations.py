@@ -1,4 +1,4 @@
-"""Evaluations and calibrations, as JSON. The rows hold only ids, hashes and figures, so none needs erasing."""
+"""Evaluations and calibrations, as JSON. Rows hold only ids, hashes and figures, so none needs erasing."""
 
 from typing import Literal
 

@@ -1,0 +1,82 @@
+"""Carries out an evaluation's runs one at a time, so that their times compare, and scores each as it ends."""
+
+from dataclasses import replace
+
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.evaluations import Attempt, Evaluation
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.evaluation import records
+from veredas_desktop.evaluation.planning import EvaluationPlan, Task, can_be_scored, check_unchanged
+from veredas_desktop.evaluation.scoring import score
+from veredas_desktop.freecode import running as free_running
+from veredas_desktop.models.reader import ReaderModel
+from veredas_desktop.pipeline import running as fixed_running
+from veredas_desktop.runs.history import load_run
+from veredas_desktop.store import Store
+
+
+def evaluate(
+    store: Store, reader: ReaderModel, plan: EvaluationPlan, on_progress: OnProgress, cancel: CancelToken
+) -> Evaluation:
+    """Once it has begun, what goes wrong halts it and is not raised: it can be resumed."""
+    check_unchanged(store, reader, plan.protocol)
+    if any(planned.needs_a_model for planned in plan.plans):
+        for model in (reader, reader.root) if "free" in plan.protocol.modes else (reader,):
+            model.check_ready()
+    if store.locks.is_held(records.lock_of(plan.id)):
+        raise VeredasError("error.measurement_running", id=plan.id)
+    with store.locks.hold(records.lock_of(plan.id)):
+        if records.last_attempts(store, plan.id) != plan.earlier:
+            raise VeredasError("error.measurement_moved_on", id=plan.id)
+        records.begin(store, plan.id, plan.protocol, plan.questions)
+        halt = _Runner(store, reader, plan, on_progress, cancel).run_all()
+    evaluation = records.load(store, plan.id)
+    return replace(evaluation, status=halt[0], reason=halt[1]) if halt else evaluation
+
+
+class _Runner:
+    def __init__(
+        self,
+        store: Store,
+        reader: ReaderModel,
+        plan: EvaluationPlan,
+        on_progress: OnProgress,
+        cancel: CancelToken,
+    ) -> None:
+        self._store, self._reader, self._plan = store, reader, plan
+        self._on_progress, self._cancel = on_progress, cancel
+
+    def run_all(self) -> tuple[RunStatus, Message | None] | None:
+        for done, task in enumerate(self._plan.tasks):
+            if self._cancel.cancelled:
+                return RunStatus.STOPPED, message("ended.cancelled")
+            try:
+                run = self._run(task, done)
+            except VeredasError as error:
+                return RunStatus.FAILED, error.message
+            if not can_be_scored(run):
+                return RunStatus.STOPPED if run.status is RunStatus.STOPPED else RunStatus.FAILED, run.reason
+            scored = score(self._plan.questions[task.position], run)
+            attempt = Attempt(question=task.position, mode=task.mode, run=run.id, score=scored)
+            records.keep(self._store, self._plan.id, attempt)
+        return None
+
+    def _run(self, task: Task, done: int) -> Run:
+        if task.plan is None:
+            return load_run(self._store, task.ended)
+        total, noted = len(self._plan.tasks), set[str]()
+
+        def report(progress: Progress) -> None:
+            # Noted before its first call, so that after a crash its cost is counted and its reading kept.
+            if progress.run_id and progress.run_id not in noted:
+                noted.add(progress.run_id)
+                begun = Attempt(question=task.position, mode=task.mode, run=progress.run_id)
+                records.keep(self._store, self._plan.id, begun)
+            activity = message("progress.evaluating", number=done + 1, total=total, doing=progress.activity)
+            share = progress.done / progress.total if progress.total else 0
+            self._on_progress(Progress(activity, done + share, total))
+
+        run_plan = free_running.run_plan if task.plan.free else fixed_running.run_plan
+        return load_run(self._store, run_plan(self._store, self._reader, task.plan, report, self._cancel))
