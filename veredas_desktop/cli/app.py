@@ -12,6 +12,7 @@ from veredas_desktop.cli import (
     asking_commands,
     corpus_commands,
     custody_commands,
+    evaluation_commands,
     free_code_commands,
     plan_commands,
     review_commands,
@@ -29,6 +30,7 @@ for module in (
     rule_commands,
     review_commands,
     custody_commands,
+    evaluation_commands,
 ):
     app.add_typer(module.commands)
 

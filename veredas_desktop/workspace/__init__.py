@@ -7,6 +7,7 @@ from platformdirs import user_data_path
 from veredas_desktop.workspace.asking import Asking
 from veredas_desktop.workspace.corpus import Corpus
 from veredas_desktop.workspace.custody import Custody
+from veredas_desktop.workspace.evaluating import Evaluating
 from veredas_desktop.workspace.models import Models
 from veredas_desktop.workspace.reviewing import Reviewing
 
@@ -15,5 +16,5 @@ def default_folder(name: str = "workspace") -> Path:
     return user_data_path("veredas", appauthor=False) / name
 
 
-class Workspace(Corpus, Models, Asking, Reviewing, Custody):
+class Workspace(Corpus, Models, Asking, Reviewing, Custody, Evaluating):
     """A folder with settings, one SQLite file and copies of the originals. Safe to share between threads."""
