@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from veredas_desktop.domain import wording
+from veredas_desktop.domain import review_wording, wording
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.language import Language
@@ -38,13 +38,16 @@ def run_lines(run: Run, words: Language) -> Iterator[str]:
     yield from map(words.say, run.answer)
     if run.stale:
         yield words("run.stale")
+        yield from (f"  {review_wording.change_text(change, words)}" for change in run.changes)
     for finding in run.findings:
         yield ""
-        yield from _finding_lines(finding, words)
+        yield from finding_lines(finding, words)
     yield ""
     for entry in run.coverage.having(Outcome.UNREADABLE, Outcome.PARTLY_READ, Outcome.NOT_READ):
         reason = f" — {words.say(entry.reason)}" if entry.reason else ""
         yield f"{words(f'outcome.{entry.outcome}')}: {entry.path}{reason}"
+    for sample in run.samples:
+        yield from review_wording.sample_lines(sample, words)
     yield words("run.cost", spent=wording.spent(run.spend, words), ceiling=words.money(run.ceiling.limit.usd))
     if len(run.spend_by_model) > 1:
         yield from (f"  {name}: {wording.spent(spend, words)}" for name, spend in run.spend_by_model.items())
@@ -52,12 +55,18 @@ def run_lines(run: Run, words: Language) -> Iterator[str]:
         yield words(f"signing.signed_{signature.role}", by=signature.by, at=words.moment(signature.at))
         if signature.reservation:
             yield words("signing.with_reservation", text=signature.reservation)
+    if addenda := run.addenda:
+        yield words("reviewed.addenda", count=len(addenda))
+        yield from (f"  {review_wording.act_line(act, words)}" for act in addenda)
 
 
-def _finding_lines(finding: Finding, words: Language) -> Iterator[str]:
-    title = " — ".join(filter(None, (wording.state_name(finding.state, words), finding.statement)))
+def finding_lines(finding: Finding, words: Language) -> Iterator[str]:
+    title = review_wording.title_of(finding, words)
     yield f"{finding.id}  {title}  [{wording.decision_text(finding.decision, words)}]"
-    yield from (f"    {line}" for line in wording.reasoning_of(finding, words))
+    lines = (*review_wording.review_lines(finding, words), *wording.reasoning_of(finding, words))
+    yield from (f"    {line}" for line in lines)
+    if agreement := finding.agreement:
+        yield f"    {words('reviewed.agreement', count=agreement.count, attempts=agreement.attempts)}"
     for flag in finding.flags:
         yield f"    ! {words(f'warning.{flag}')}"
     for citation in finding.citations:

@@ -1,20 +1,30 @@
 """Commands that read runs back, and that review their findings."""
 
-from enum import StrEnum
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from veredas_desktop.cli import reports, shapes
-from veredas_desktop.cli.session import AsJson, By, RunId, emit, say, session_of, table
-from veredas_desktop.domain.wording import decision_text
+from veredas_desktop.cli import (
+    comparison_commands,
+    decision_commands,
+    reports,
+    review_shapes,
+    sample_commands,
+    shapes,
+)
+from veredas_desktop.cli.decision_commands import State
+from veredas_desktop.cli.session import AsJson, RunId, emit, say, session_of, table
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.findings import UNJUDGED
+from veredas_desktop.domain.review_wording import act_line
+from veredas_desktop.domain.text import one_line
+from veredas_desktop.domain.wording import judged_states
+from veredas_desktop.review.sorting import DOUBTS, KINDS, ORDERS, Listing
 
 commands = typer.Typer()
-
-
-class Verdict(StrEnum):
-    CONFIRM = "confirm"
-    REJECT = "reject"
+for module in (decision_commands, sample_commands, comparison_commands):
+    commands.add_typer(module.commands)
 
 
 @commands.command()
@@ -43,11 +53,22 @@ def runs(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @commands.command()
-def show(context: typer.Context, run_id: RunId, as_json: AsJson = False) -> None:
+def show(
+    context: typer.Context,
+    run_id: RunId,
+    signature: Annotated[
+        int | None, typer.Option("--as-signed", metavar="N", help="As the Nth signature covered it.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Print a run's answer, findings and coverage."""
     session = session_of(context)
     with session.workspace() as workspace:
         run = workspace.run(run_id)
+    if signature is not None:
+        if not 0 < signature <= len(run.as_signed):
+            raise VeredasError("refused.no_such_signature", count=len(run.as_signed))
+        run = replace(run.as_signed[signature - 1], stale=run.stale, changes=run.changes)
     if as_json:
         emit(shapes.run(run, session.words))
     else:
@@ -73,23 +94,50 @@ def trace(
 
 
 @commands.command()
-def decide(
+def findings(
     context: typer.Context,
     run_id: RunId,
-    finding: str,
-    verdict: Verdict,
-    by: By,
-    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Needed for a rejection.")] = None,
+    order: Annotated[str, typer.Option("--sort", metavar="KEY", help=", ".join(ORDERS))] = "doubt",
+    kind: Annotated[str, typer.Option("--only", metavar="KIND", help=", ".join([*KINDS, *DOUBTS]))] = "all",
+    text: Annotated[str, typer.Option(metavar="WORDS", help="Only those that hold all these.")] = "",
+    site: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    state: State = None,
+    step: Annotated[int | None, typer.Option(metavar="N", help="Only those that this step gave.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Confirm or reject a finding."""
+    """List a run's findings, the doubtful ones first."""
     session = session_of(context)
     with session.workspace() as workspace:
-        confirmed = verdict is Verdict.CONFIRM
-        decision = workspace.decide(
-            run_id, finding, "confirm" if confirmed else "reject", by=by, reason=reason
-        )
+        run = workspace.run(run_id)
+    sites = sorted({entry.site or "" for entry in run.coverage.documents})
+    choices = (
+        (order, [*ORDERS]),
+        (kind, [*KINDS, *DOUBTS]),
+        (site, sites),
+        (state, [*UNJUDGED, *judged_states()]),
+    )
+    for given, known in choices:
+        if given is not None and given not in known:
+            raise VeredasError("refused.no_such_choice", given=one_line(given), known=", ".join(known))
+    listed = Listing(order, kind, text, site, state, step).of(run.findings)
     if as_json:
-        emit(shapes.decision(decision))
-    else:
-        say(decision_text(decision, session.words))
+        emit([shapes.finding(finding, session.words) for finding in listed])
+        return
+    for finding in listed:
+        say(*reports.finding_lines(finding, session.words), "")
+    say(session.words("listing.shown", count=len(listed), total=len(run.findings)))
+
+
+@commands.command()
+def log(context: typer.Context, run_id: RunId, as_json: AsJson = False) -> None:
+    """Print all that people did to a run, and which of it came after a signature."""
+    session = session_of(context)
+    words = session.words
+    with session.workspace() as workspace:
+        acts = workspace.run(run_id).acts
+    if as_json:
+        emit([review_shapes.act(act, words) for act in acts])
+        return
+    for act in acts:
+        marks = [words("acts.addendum")] * bool(act.signatures) + [words("acts.undone")] * act.undone
+        say(" ".join([act_line(act, words), *(f"[{mark}]" for mark in marks)]))

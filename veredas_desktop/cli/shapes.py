@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from veredas_desktop.cli import review_shapes
+from veredas_desktop.domain.changes import Comparison
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.findings import Citation, Decision, Finding
+from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
@@ -14,6 +16,7 @@ from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Spend
+from veredas_desktop.review.sorting import doubts, totals
 
 Json = dict[str, Any]
 
@@ -66,28 +69,50 @@ def citation(item: Citation) -> Json:
     }
 
 
-def decision(item: Decision) -> Json:
-    return item.model_dump(mode="json", include={"finding", "verdict", "by", "reason", "at"})
-
-
 def signature(item: Signature) -> Json:
     return item.model_dump(mode="json", include={"by", "role", "at", "reservation", "manifest"})
 
 
-def finding(item: Finding, words: Language) -> Json:
+def _claim(item: Finding) -> Json:
     shown = {"name", "kind", "text", "value", "citations", "flags"}
+    fields = [field.model_dump(mode="json", include=shown) for field in item.fields]
+    return {"statement": item.statement, "state": item.state, "fields": fields}
+
+
+def finding(item: Finding, words: Language) -> Json:
     return {
         "id": item.id,
-        "statement": item.statement,
-        "state": item.state,
+        **_claim(item),
         "site": item.site,
-        "fields": [field.model_dump(mode="json", include=shown) for field in item.fields],
+        "doubts": doubts(item),
+        "agreement": item.agreement.model_dump() if item.agreement else None,
         "flags": item.flags,
         "explanation": " ".join(map(words.say, item.explanation)),
         "searched": words.say(item.searched) if item.searched else None,
         "step": item.step,
         "citations": [citation(each) for each in item.citations],
-        "decision": decision(item.decision) if item.decision else None,
+        "decision": review_shapes.decision(item.decision) if item.decision else None,
+        "original": _claim(item.original) if item.original else None,
+        "notes": [review_shapes.note(note) for note in item.notes],
+        "added_by": item.added_by,
+    }
+
+
+def comparison(item: Comparison, words: Language) -> Json:
+    return {
+        "run": item.run,
+        "earlier": item.earlier,
+        **{kind: item.count(kind) for kind in ("new", "changed", "gone", "same")},
+        "findings": [
+            {
+                "kind": each.kind,
+                "now": finding(each.now, words) if each.now else None,
+                "earlier": finding(each.earlier, words) if each.earlier else None,
+                "same_evidence": each.same_evidence,
+                "offered": each.offered,
+            }
+            for each in item.differences
+        ],
     }
 
 
@@ -105,7 +130,7 @@ def plan(item: Plan, others: Mapping[str, Plan], words: Language) -> Json:
         "expected_seconds": round(item.seconds),
         **_request(item.request),
         "selected": [entry.path for entry in item.coverage.selected],
-        "unreadable": [_covered(entry, words) for entry in item.coverage.unreadable],
+        "unreadable": [covered(entry, words) for entry in item.coverage.unreadable],
         "destination": item.destination.model_dump(mode="json", include={"reach", "host", "allowed"}),
         **_free_code(item.free),
         "similar_costs": list(map(float, item.similar_costs)),
@@ -151,10 +176,16 @@ def run(item: Run, words: Language) -> Json:
         "tokens": item.spend.tokens,
         "findings": [finding(each, words) for each in item.findings],
         "coverage": item.coverage.counts,
-        "unreadable": [_covered(entry, words) for entry in item.coverage.unreadable],
+        "unreadable": [covered(entry, words) for entry in item.coverage.unreadable],
         "not_fully_read": _not_fully_read(item.coverage, words),
         "signatures": [signature(each) for each in item.signatures],
         "stale": item.stale,
+        "changes": [review_shapes.change(change) for change in item.changes],
+        "totals": totals(item.findings),
+        "samples": [review_shapes.sample(sample) for sample in item.samples],
+        "addenda": [review_shapes.act(act, words) for act in item.addenda],
+        "superseded": [finding(each, words) for each in item.superseded],
+        "erasures": [erasure.model_dump(mode="json") for erasure in item.erasures],
     }
 
 
@@ -207,10 +238,10 @@ def _limits(limit: Spend, model: ModelLimits) -> Json:
 
 
 def _not_fully_read(coverage: Coverage, words: Language) -> list[Json]:
-    return [_covered(entry, words) for entry in coverage.having(Outcome.PARTLY_READ, Outcome.NOT_READ)]
+    return [covered(entry, words) for entry in coverage.having(Outcome.PARTLY_READ, Outcome.NOT_READ)]
 
 
-def _covered(entry: Covered, words: Language) -> Json:
+def covered(entry: Covered, words: Language) -> Json:
     return {
         "doc": entry.doc,
         "path": entry.path,

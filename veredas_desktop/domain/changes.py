@@ -28,6 +28,12 @@ class Difference:
     same_evidence: bool = False
 
     @property
+    def finding(self) -> Finding:
+        finding = self.now or self.earlier
+        assert finding is not None
+        return finding
+
+    @property
     def offered(self) -> bool:
         """The earlier decision may be taken over. A finding that a person added may be added again."""
         if self.earlier is None or self.earlier.decision is None or not self.same_evidence:

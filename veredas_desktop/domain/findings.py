@@ -1,11 +1,13 @@
 """One shape of finding for every mode, and what people decide about it."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
 from pydantic import Field
 
+from veredas_desktop.domain.erasures import ERASED_STATE
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Box
@@ -58,6 +60,17 @@ class Citation(Frozen):
     @property
     def located(self) -> bool:
         return self.status is not CitationStatus.NOT_FOUND
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """What a person points at in a document: a `quote`, or on one page a `box` or `ranges` of its text."""
+
+    doc: str
+    page: int | None = None
+    quote: str | None = None
+    box: Box | None = None
+    ranges: tuple[tuple[int, int], ...] = ()
 
 
 class FieldValue(Frozen):
@@ -143,8 +156,17 @@ class Finding(Frozen):
         return self.decision is None or self.decision.verdict != "reject"
 
     @property
+    def awaits_decision(self) -> bool:
+        return self.decision is None and self.state != ERASED_STATE
+
+    @property
     def documents(self) -> set[str]:
         return {citation.doc for citation in self.citations if citation.doc}
+
+    @property
+    def search(self) -> str | None:
+        """What was searched for an absence, apart from the day on which it was."""
+        return self.searched and repr(sorted({**self.searched.params, "date": ""}.items()))
 
     def says_the_same_as(self, other: "Finding") -> bool:
         """In all that a decision rests on."""

@@ -3,7 +3,7 @@
 import re
 
 from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.changes import Comparison, CorpusChange
+from veredas_desktop.domain.changes import Comparison, CorpusChange, Difference
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.samples import Sample, Sampled
@@ -120,6 +120,25 @@ def sampled_text(item: Sampled, words: Language) -> str:
 def change_text(change: CorpusChange, words: Language) -> str:
     text = words(f"stale.{change.kind}", path=change.path)
     return words("stale.cited", change=text) if change.cited else text
+
+
+def difference_text(difference: Difference, words: Language) -> str:
+    """How the machine's two findings differ, whatever people have made of them."""
+    now, earlier = difference.now, difference.earlier
+    if difference.kind != "changed" or now is None or earlier is None:
+        return ""
+    changes = changes_between(earlier.original or earlier, now.original or now, words)
+    changes += [words("comparison.other_warnings")] * (set(now.flags) != set(earlier.flags))
+    changes += [words("comparison.other_search")] * (now.search != earlier.search)
+    return "; ".join(changes + [words("comparison.other_evidence")] * (not difference.same_evidence))
+
+
+def offer_text(difference: Difference, words: Language) -> str:
+    earlier = difference.earlier
+    if earlier is None or not (earlier.decision or earlier.notes):
+        return ""
+    decided = " · ".join([decision_text(earlier.decision, words), *review_lines(earlier, words)])
+    return words("comparison.offered" if difference.offered else "comparison.earlier", decision=decided)
 
 
 def comparison_text(comparison: Comparison, words: Language) -> str:

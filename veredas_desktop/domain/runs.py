@@ -9,6 +9,7 @@ from typing import TypedDict
 from veredas_desktop.domain.acts import Act
 from veredas_desktop.domain.changes import CorpusChange
 from veredas_desktop.domain.coverage import Coverage
+from veredas_desktop.domain.erasures import Erasure
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Destination, FreeCode, Request
@@ -108,6 +109,9 @@ class Run:
     acts: tuple[Act, ...] = ()
     # Findings that someone had decided or noted before a resumption withdrew or changed them.
     superseded: tuple[Finding, ...] = ()
+    erasures: tuple[Erasure, ...] = ()
+    # The position in its chain of the latest record that is neither a signature nor an erasure.
+    last_change: int = 0
     # The run as each signature covered it, in the order of `signatures`.
     as_signed: tuple["Run", ...] = ()
 
@@ -146,4 +150,4 @@ class Run:
 
     @property
     def undecided(self) -> int:
-        return sum(finding.decision is None for finding in self.findings)
+        return sum(finding.awaits_decision for finding in self.findings)

@@ -143,7 +143,8 @@ def field_text(field: FieldValue, words: Language) -> str:
 
 
 def reasoning_of(finding: Finding, words: Language) -> list[str]:
-    return [words.say(part) for part in (*finding.explanation, finding.searched) if part]
+    lines = [words.say(part) for part in (*finding.explanation, finding.searched) if part]
+    return [words("reviewed.before_correction"), *lines] if lines and finding.original else lines
 
 
 def _ceiling_arithmetic(ceiling: Ceiling, model: ModelLimits, words: Language) -> list[str]:

@@ -18,7 +18,7 @@ _NAMES_SHOWN = 3
 def answered(run: Run) -> Run:
     """The run with its answer counted from its findings as they now stand. The headline comes first."""
     standing = run.standing
-    parts = [_headline(run, standing), *run.remarks]
+    parts = [_headline(run, standing), *(erasure.summary for erasure in run.erasures), *run.remarks]
     if run.is_draft:
         parts.append(message("answer.draft"))
     if run.unsupported:

@@ -48,7 +48,7 @@ def list_runs(store: Store) -> list[RunSummary]:
             started.request.mode,
             statuses.get(entry.chain, RunStatus.INTERRUPTED),
             entry.time,
-            signers.get(entry.chain, ()),
+            tuple(dict.fromkeys(signers.get(entry.chain, ()))),
         )
         for entry in reversed(starts)
         if isinstance(started := journal.event(entry), events.RunStarted)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from veredas_desktop.domain import events
 from veredas_desktop.domain.coverage import Coverage, Covered
+from veredas_desktop.domain.erasures import Erasure
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.runs import Run, RunStatus, Step
 from veredas_desktop.domain.signatures import Signature
@@ -25,10 +26,14 @@ class Replay:
         self.covered: dict[str, Covered] = {}
         self.steps: dict[int, Step] = {}
         self.reviewed = Reviewed()
+        self.erasures: list[Erasure] = []
+        self.last_change = 0
         self.as_signed: list[Run] = []
         self.signatures: list[Signature] = []
 
     def apply(self, event: events.Event, position: int, at: datetime) -> None:
+        if not isinstance(event, events.Signed):
+            self.last_change = position
         match event:
             case _ if isinstance(event, events.ReviewEvent):
                 self.reviewed.apply(event, position, len(self.signatures), self.covered)
@@ -126,6 +131,8 @@ class Replay:
             samples=self.reviewed.samples(coverage),
             acts=tuple(self.reviewed.acts.values()),
             superseded=self.reviewed.superseded(),
+            erasures=tuple(self.erasures),
+            last_change=self.last_change,
             as_signed=tuple(self.as_signed),
         )
         return answered(run)

@@ -89,7 +89,7 @@ class Reviewed:
         return tuple(map(self._shown.__getitem__, self._order))
 
     def superseded(self) -> tuple[Finding, ...]:
-        return tuple(map(self._as_reviewed, self._superseded))
+        return tuple(f for f in map(self._as_reviewed, self._superseded) if f.decision or f.notes)
 
     def samples(self, coverage: Coverage) -> tuple[Sample, ...]:
         if not self._draws:

@@ -1,10 +1,19 @@
-"""What a person decides about a run's findings."""
+"""What a person decides about a run's findings, and how they look for what it missed."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Literal
 
-from veredas_desktop.domain.findings import Decision
+from veredas_desktop.domain.acts import Act
+from veredas_desktop.domain.changes import Comparison
+from veredas_desktop.domain.findings import Decision, Excerpt, Finding, ReviewNote, Span
+from veredas_desktop.domain.pages import Page
+from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
 from veredas_desktop.domain.text import storable
-from veredas_desktop.review import decisions
+from veredas_desktop.evidence.excerpts import occurrences
+from veredas_desktop.review import adding, carrying, comparing, correcting, decisions, sampling
+from veredas_desktop.runs.history import load_run
 from veredas_desktop.workspace.base import Base
 
 
@@ -19,3 +28,84 @@ class Reviewing(Base):
         reason: str | None = None,
     ) -> Decision:
         return decisions.decide(self._store, storable(run_id), finding_id, verdict, by, reason)
+
+    def correct_finding(
+        self,
+        run_id: str,
+        finding_id: str,
+        *,
+        by: str,
+        fields: Mapping[str, str] | None = None,
+        state: str | None = None,
+        statement: str | None = None,
+        reason: str | None = None,
+    ) -> Decision:
+        return correcting.correct(
+            self._store, storable(run_id), finding_id, by, fields or {}, state, statement, reason
+        )
+
+    def note(self, run_id: str, finding_id: str, text: str, *, by: str) -> ReviewNote:
+        return decisions.note(self._store, storable(run_id), finding_id, text, by)
+
+    def add_finding(
+        self,
+        run_id: str,
+        excerpts: Sequence[Excerpt],
+        statement: str,
+        *,
+        by: str,
+        state: str | None = None,
+        value: str | None = None,
+    ) -> Finding:
+        return adding.add_finding(self._store, storable(run_id), excerpts, statement, by, state, value)
+
+    def undo(self, run_id: str, *, by: str) -> Act:
+        return decisions.undo(self._store, storable(run_id), by)
+
+    def draw_sample(
+        self,
+        run_id: str,
+        *,
+        by: str,
+        size: int = DEFAULT_SIZE,
+        seed: str | None = None,
+        confidence: int = DEFAULT_CONFIDENCE,
+    ) -> Sample:
+        return sampling.draw_sample(self._store, storable(run_id), by, size, seed, confidence)
+
+    def check_sample(
+        self,
+        run_id: str,
+        id_or_path: str,
+        *,
+        missed: bool,
+        by: str,
+        note: str | None = None,
+        sample: int | None = None,
+    ) -> Sample:
+        return sampling.check_sampled(self._store, storable(run_id), id_or_path, missed, by, note, sample)
+
+    def compare_runs(self, run_id: str, earlier_id: str | None = None) -> Comparison | None:
+        """By default with what resuming superseded, or else with the same question's last reviewed run."""
+        run = load_run(self._store, storable(run_id))
+        if earlier_id is None:
+            earlier_id = run.id if run.superseded else comparing.earlier_run(self._store, run)
+        return comparing.compare(run, load_run(self._store, storable(earlier_id))) if earlier_id else None
+
+    def carry_over(
+        self, run_id: str, earlier_id: str, *, by: str, findings: Sequence[str] | None = None
+    ) -> int:
+        return carrying.carry_over(self._store, storable(run_id), storable(earlier_id), by, findings)
+
+    def reread(self, run: Run) -> Run:
+        """The run after further review. Quicker than `run`, since it does not look at the corpus again."""
+        return replace(load_run(self._store, run.id), stale=run.stale, changes=run.changes)
+
+    def stored_pages(self, extraction: str) -> list[Page]:
+        """As a run saw them, without their words' boxes."""
+        self._store.extractions.info(extraction)
+        return self._store.extractions.pages(extraction)
+
+    def find_in(self, extraction: str, text: str) -> list[Span]:
+        pages = self.stored_pages(extraction)
+        return [Span(page=p.number, start=a, end=b) for p in pages for a, b in occurrences(p.text, text)]
