@@ -5,13 +5,19 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
+from veredas_desktop.domain.calibrations import Adoption, Calibration
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Evaluation, Mode
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.text import storable
 from veredas_desktop.evaluation import records, running
+from veredas_desktop.evaluation.calibration import adopting, results
+from veredas_desktop.evaluation.calibration import planning as calibration_planning
+from veredas_desktop.evaluation.calibration.planning import TRIALS, CalibrationPlan
+from veredas_desktop.evaluation.calibration.running import calibrate
 from veredas_desktop.evaluation.planning import EvaluationPlan, Planner
 from veredas_desktop.evaluation.questions import read_questions
+from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.workspace.base import Base, PathLike
 
 
@@ -56,3 +62,57 @@ class Evaluating(Base):
     def evaluations(self) -> list[Evaluation]:
         """Newest first."""
         return [self.evaluation(evaluation_id) for evaluation_id in records.protocols(self._store)]
+
+    def plan_calibration(
+        self,
+        *,
+        lengths: Sequence[int] | None = None,
+        chunks: Sequence[int] | None = None,
+        trials: int = TRIALS,
+        own_text: bool = True,
+        root: bool = False,
+        restart: bool = False,
+        cancel: CancelToken | None = None,
+    ) -> CalibrationPlan:
+        """Sizes are in tokens. None stands for the usual ones, fitted to the model; () skips that sweep."""
+        model = self._model(root)
+        design = calibration_planning.design_for(
+            self._store, model, lengths, chunks, trials, own_text=own_text
+        )
+        return calibration_planning.make_plan(
+            self._store, model, design, cancel or CancelToken(), restart=restart
+        )
+
+    def plan_to_resume_calibration(
+        self, calibration_id: str, *, cancel: CancelToken | None = None
+    ) -> CalibrationPlan:
+        calibration = self.calibration(calibration_id)
+        model = self._model(calibration.design.as_root)
+        return calibration_planning.plan_to_resume(self._store, model, calibration, cancel or CancelToken())
+
+    def calibrate(
+        self,
+        plan: CalibrationPlan,
+        *,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> Calibration:
+        model = self._model(plan.design.as_root)
+        return calibrate(self._store, model, plan, on_progress, cancel or CancelToken())
+
+    def calibration(self, calibration_id: str) -> Calibration:
+        return results.load(self._store, storable(calibration_id))
+
+    def calibrations(self) -> list[Calibration]:
+        """Newest first."""
+        return results.load_all(self._store)
+
+    def adopt_calibration(
+        self, calibration_id: str, *, working_budget: int | None = None, chunk_tokens: int | None = None
+    ) -> Adoption:
+        """Writes the sizes into the settings. One that is not given is the one that the results propose."""
+        calibration = self.calibration(calibration_id)
+        return adopting.adopt(self._store, self.settings_file, calibration, working_budget, chunk_tokens)
+
+    def _model(self, root: bool) -> ReaderModel:
+        return self.reader().root if root else self.reader()

@@ -1,0 +1,1 @@
+"""Finds how much text a model can take, by planting facts in more and more of it."""

@@ -1,0 +1,1 @@
+"""Invented sites and their papers, with questions whose answers are known by construction."""
