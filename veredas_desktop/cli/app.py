@@ -10,6 +10,7 @@ import typer
 
 from veredas_desktop.cli import (
     asking_commands,
+    calibration_commands,
     corpus_commands,
     custody_commands,
     evaluation_commands,
@@ -31,6 +32,7 @@ for module in (
     review_commands,
     custody_commands,
     evaluation_commands,
+    calibration_commands,
 ):
     app.add_typer(module.commands)
 
