@@ -136,6 +136,44 @@ def compare(
         say(*wording.between_evaluations(*pair, session.words))
 
 
+@commands.command("eval-questions")
+def from_runs(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="QUESTIONS.jsonl", help="Created, or added to.")],
+    run: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this run; repeatable.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Turn signed runs into questions."""
+    from veredas_desktop.evaluation import wording
+
+    session = session_of(context)
+    with session.workspace() as workspace:
+        written = workspace.questions_from_runs(file, run or ())
+    if as_json:
+        skipped = [{"run": key, "reason": session.words.say(why)} for key, why in written.skipped.items()]
+        emit({"added": [question.id for question in written.questions], "skipped": skipped})
+    else:
+        say(*wording.written_lines(written, session.words))
+
+
+@commands.command("eval-generate")
+def generate(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives other facts.")] = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Write 120 questions, and the fictional corpus that they are about."""
+    from veredas_desktop.evaluation.fiction.question_set import write_question_set
+
+    corpus, questions, documents = write_question_set(folder, seed)
+    if as_json:
+        emit({"corpus": str(corpus), "questions": str(questions), "documents": documents})
+    else:
+        words = session_of(context).words
+        say(words("evaluation.generated", count=documents, corpus=corpus, questions=questions))
+
+
 def _show(
     session: Session, workspace: "Workspace", evaluation: Evaluation, as_json: bool, **more: float
 ) -> None:

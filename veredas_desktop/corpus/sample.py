@@ -1,5 +1,6 @@
 """The fictional corpus that ships with the product."""
 
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
@@ -24,11 +25,17 @@ def prepare_sample(store: Store) -> Path:
 
 
 def write_sample(folder: Path) -> int:
-    """Never replaces a file with other content. Returns the number of files."""
+    """Returns the number of files."""
     source = resource("sample")
     files = {
         folder / file.relative_to(source): file.read_bytes() for file in source.rglob("*") if file.is_file()
     }
+    write_new_files(files, folder)
+    return len(files)
+
+
+def write_new_files(files: Mapping[Path, bytes], folder: Path) -> None:
+    """Writes none of them if any exists with other content."""
     try:
         for target, data in files.items():
             if target.exists() and target.read_bytes() != data:
@@ -39,4 +46,3 @@ def write_sample(folder: Path) -> int:
                 target.write_bytes(data)
     except OSError as error:
         raise VeredasError("error.cannot_write", path=str(folder), detail=str(error)) from error
-    return len(files)

@@ -26,6 +26,9 @@ _BEFORE_A_TOTAL = {"dos", "das", "entre", "dentre", "among"}
 _TOKEN = re.compile(r"(?P<number>(?:(?<![\w/])-)?\d+(?:[.,]\d+)*)|[^\W\d_]+")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _IN_A_NAME = re.compile(r"(?:\w[-/]|[^\W\d])\Z")
+_RANGE = re.compile(r"(?i)(?:entre|between) (\w+) (?:e|and) (\w+)|(?<![\w/-])(\d\d?)[-–](\d\d?)(?![\w/-])")
+_CLAUSE_END = re.compile(r"[.;,!]\s(?!\d{4})|\n")
+_WHAT_WAS_SEARCHED = ("document", "arquivo", "file", "page", "pagina")
 _FIRST_YEAR = 1900
 
 
@@ -51,23 +54,31 @@ def holds(text: str, expected: str) -> bool:
 
 def figure_stated(answer: str, question: str) -> Decimal | None:
     """The first figure that is not the question's own, nor a total ("of the 8"). A hedge states none."""
-    tokens = _tokens(answer)
+    tokens = _tokens(_RANGE.sub(r"\g<1>\g<3> or \g<2>\g<4>", answer))
     own = list(_own_figures(tokens, _tokens(question)))
     at = next((at for at in own if not tokens[at].weak), own[0] if own else None)
     if at is None:
-        return Decimal(0) if denies(answer) else None
+        return Decimal(0) if _denies(answer) else None
     is_hedged = at + 2 in own and tokens[at + 1].text in ("ou", "or", "a", "to")
     return None if is_hedged else tokens[at].figure
 
 
 def asserts_a_value(answer: str, question: str) -> bool:
-    """It gives a figure or a date of its own, and nowhere says that something was not found."""
-    tokens, asked = _tokens(answer), _tokens(question)
-    figures = any(tokens[at].figure and not tokens[at].weak for at in _own_figures(tokens, asked))
-    return (figures or any(token.is_date and token not in asked for token in tokens)) and not denies(answer)
+    """It gives a figure or a date of its own, in a clause before any that denies."""
+    asked = _tokens(question)
+    for clause in _CLAUSE_END.split(answer):
+        if _denies(clause):
+            return False
+        tokens = [*_tokens(clause), _Token("")]
+        own = (at for at in _own_figures(tokens, asked) if tokens[at].figure and not tokens[at].weak)
+        if any(not tokens[at + 1].text.startswith(_WHAT_WAS_SEARCHED) for at in own):
+            return True
+        if any(token.is_date and token not in asked for token in tokens):
+            return True
+    return False
 
 
-def denies(answer: str) -> bool:
+def _denies(answer: str) -> bool:
     words = [token.text for token in _tokens(answer)]
     # "No" is also Portuguese for "in the", so it counts only beside a word that is English alone.
     is_english = bool({"the", "is", "are", "was", "were", "found", "has", "have"}.intersection(words))

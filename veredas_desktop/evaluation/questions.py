@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Kind, Question
+from veredas_desktop.domain.language import catalogue
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.runs.modes import mentions
@@ -79,6 +80,11 @@ def _parsed(line: str) -> Question | Message:
         return message(f"question_line.{code}", field=str(first["loc"][0]))
     if not one_line(question.question):
         return message("question_line.missing", field="question")
+    if (
+        question.counted not in ("findings", "documents")
+        and f"count_of.{question.counted}" not in catalogue()
+    ):
+        return message("question_line.invalid", field="counted")
     paths = (path.replace("\\", "/").removeprefix("./") for path in question.expected_docs)
     return question.model_copy(update={"expected_docs": tuple(dict.fromkeys(paths))})
 

@@ -9,7 +9,8 @@ from veredas_desktop.evaluation.agreement_with_key import asserts_a_value, figur
 
 
 def score(question: Question, run: Run) -> Score:
-    findings = [finding for finding in run.findings if "not_chosen" not in finding.flags]
+    # The machine's own findings, even if a person has reviewed them since.
+    findings = [f.original or f for f in run.findings if "not_chosen" not in f.flags and not f.added_by]
     citations = [citation for finding in findings for citation in finding.citations]
     located = [citation for citation in citations if citation.located]
     # Identical files are read once, so any copy stands for the others.
@@ -47,7 +48,7 @@ def _without_an_answer(question: Question, run: Run, findings: Sequence[Finding]
     if agrees:
         return Verdict.RIGHT
     # The fixed mode has no words of its own for "there is none": an empty table says it.
-    says_none = not run.free and not number_in(question.expected_answer or "")
+    says_none = not run.free and figure_stated(question.expected_answer or "", "") == 0
     return Verdict.RIGHT if says_none else Verdict.WRONG_ANSWER
 
 

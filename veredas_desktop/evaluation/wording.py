@@ -9,6 +9,7 @@ from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.evaluation import freezing, report
 from veredas_desktop.evaluation.planning import EvaluationPlan
+from veredas_desktop.evaluation.signed_runs import Written
 from veredas_desktop.evaluation.statistics import Paired, Share
 
 MEASURES = ("right", "precision", "recall", "located", "cost", "time", "ratio")
@@ -140,3 +141,8 @@ def right(evaluation: Evaluation, words: Language) -> str:
         f"{words(f'mode.{mode}')} {sum(score.right for score in given)}/{len(given)}"
         for mode, given in scores.items()
     )
+
+
+def written_lines(written: Written, words: Language) -> list[str]:
+    skipped = (words("evaluation.skipped", run=run, cause=cause) for run, cause in written.skipped.items())
+    return [words("evaluation.added", count=len(written.questions)), *skipped]
