@@ -1,5 +1,7 @@
 """Commands that plan a question and run it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from veredas_desktop.cli import reports, shapes
+from veredas_desktop.cli.contrast_commands import print_contrast
 from veredas_desktop.cli.session import (
     AsJson,
     RunId,
@@ -21,11 +24,13 @@ from veredas_desktop.cli.session import (
 )
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Plan, Request
-from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.domain.progress import CancelToken, OnProgress
+from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.text import storable
 from veredas_desktop.domain.wording import parse_fields
 
 if TYPE_CHECKING:
+    from veredas_desktop.evaluation.both_modes import BothPlans
     from veredas_desktop.workspace import Workspace
 
 commands = typer.Typer()
@@ -34,6 +39,7 @@ commands = typer.Typer()
 class Mode(StrEnum):
     FIXED = "fixed"
     FREE = "free"
+    BOTH = "both"
 
 
 @commands.command("plan", help="Show what a question would read and cost. Calls no model.")
@@ -77,6 +83,10 @@ def plan_or_ask(
         float | None, typer.Option(metavar="N", help="End the run after this long.")
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no earlier reading.")] = False,
+    no_notes: Annotated[bool, typer.Option("--no-notes", help="Send none of the saved notes.")] = False,
+    attempts: Annotated[
+        int, typer.Option(metavar="N", help="In free code, independent attempts that share the limit.")
+    ] = 1,
     after: Annotated[
         str | None, typer.Option(metavar="RUN", help="Follow up this run, in free code.")
     ] = None,
@@ -90,7 +100,7 @@ def plan_or_ask(
         raise VeredasError("error.options_conflict", one="--all-sites", other="--site")
     request = Request(
         question=storable(question),
-        mode="fixed" if mode is Mode.FIXED else "free",
+        mode="free" if mode is Mode.FREE else "fixed",
         recipe=storable(recipe),
         sites=tuple(map(storable, site or ())) if site or all_sites or everything else None,
         terms=tuple(map(storable, term or ())) if term or everything else None,
@@ -102,12 +112,19 @@ def plan_or_ask(
         fields=parse_fields(field or ()),
         chunk_tokens=chunk_tokens,
         fresh=fresh,
+        notes=not no_notes,
+        attempts=attempts,
         after=storable(after) if after else None,
     )
     with session.workspace() as workspace:
-        plan = workspace.plan(_over(workspace.saved_plans.load(saved), request) if saved else request)
+        request = _over(workspace.saved_plans.load(saved), request) if saved else request
+        both = workspace.plan_both(request) if mode is Mode.BOTH else None
+        plan = both.fixed if both else workspace.plan(request)
         if save:
             workspace.saved_plans.save(save, plan.request)
+        if both:
+            _in_both_modes(context, workspace, both, yes, as_json)
+            return
         if context.info_name == "ask":
             _ask(session, workspace, plan, yes, as_json)
             return
@@ -155,26 +172,62 @@ def _over(saved: Request, given: Request) -> Request:
 
 
 def _ask(session: Session, workspace: "Workspace", plan: Plan, yes: bool, as_json: bool) -> None:
-    words, reader = session.words, workspace.reader()
+    words = session.words
     note(*reports.plan_lines(plan, words))
     workspace.check_affordable(plan)
-    for role in (reader, reader.root) if plan.free else (reader,):
-        if role.endpoint:
-            role.check_ready()
-    source = reader.to_download if plan.needs_a_model else None
-    if source:
-        note(source.download_notice(words))
-    accept(session, yes)
-    with session.long_work() as (on_progress, cancel):
-        if source:
-            workspace.fetch_model(on_progress=on_progress, cancel=cancel)
+    with _accepted(session, workspace, plan, yes) as (on_progress, cancel):
         run = workspace.ask(plan, on_progress=on_progress, cancel=cancel)
     if as_json:
         emit(shapes.run(run, words))
     else:
         say(*reports.run_lines(run, words))
-    if run.status is not RunStatus.COMPLETE:
-        note(words.say(run.reason) if run.reason else "")
+    _exit_unless_complete(session, run)
+
+
+def _in_both_modes(
+    context: typer.Context, workspace: "Workspace", plans: "BothPlans", yes: bool, as_json: bool
+) -> None:
+    session, each = session_of(context), (plans.fixed, plans.free)
+    words, asking = session.words, context.info_name == "ask"
+    lines = [plans.headline(words)]
+    for plan in each:
+        lines += [
+            words(f"mode.{plan.request.mode}"),
+            *(f"  {line}" for line in reports.plan_lines(plan, words)),
+        ]
+    (note if asking or as_json else say)(*lines)
+    if asking:
+        with _accepted(session, workspace, plans.free, yes) as (on_progress, cancel):
+            result = workspace.ask_both(plans, on_progress=on_progress, cancel=cancel)
+        print_contrast(result, words, as_json)
+        _exit_unless_complete(session, result.fixed, result.free)
+    elif as_json:
+        total = {"mode": "both", "ceiling": float(plans.limit.usd), "call_limit": plans.limit.calls}
+        emit(total | {plan.request.mode: shapes.plan(plan, {}, words) for plan in each})
+
+
+@contextmanager
+def _accepted(
+    session: Session, workspace: "Workspace", plan: Plan, yes: bool
+) -> Iterator[tuple[OnProgress, CancelToken]]:
+    """Once the ceiling is accepted and the plan's models are at hand."""
+    reader = workspace.reader()
+    for role in (reader, reader.root) if plan.free else (reader,):
+        if role.endpoint:
+            role.check_ready()
+    source = reader.to_download if plan.needs_a_model else None
+    if source:
+        note(source.download_notice(session.words))
+    accept(session, yes)
+    with session.long_work() as (on_progress, cancel):
+        if source:
+            workspace.fetch_model(on_progress=on_progress, cancel=cancel)
+        yield on_progress, cancel
+
+
+def _exit_unless_complete(session: Session, *runs: Run) -> None:
+    if unfinished := [run for run in runs if run.status is not RunStatus.COMPLETE]:
+        note(*(session.words.say(run.reason) for run in unfinished if run.reason))
         raise typer.Exit(3)
 
 

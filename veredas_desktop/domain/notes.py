@@ -68,13 +68,12 @@ def documents_behind(notes: Sequence[Note]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(note.doc for note in notes if note.doc))
 
 
-def scope_of(note: Note | Proposal) -> str | Message:
-    return note.site or message("notes.every_site")
+def scope_of(item: Note | Proposal, words: Language) -> str:
+    return item.site or words("notes.every_site")
 
 
-def source_of(note: Note) -> str | Message:
-    source: str | Message = note.source or message("notes.own_word")
-    return message("notes.proposed", source=source, model=note.proposed_by) if note.proposed_by else source
+def source_of(item: Note | Proposal, words: Language) -> str:
+    return words.format_field(_source(item), "")
 
 
 def attribution(note: Note) -> Message:
@@ -83,6 +82,12 @@ def attribution(note: Note) -> Message:
         text=note.text,
         by=note.by,
         date=Language().day(note.date),
-        scope=scope_of(note),
-        source=source_of(note),
+        scope=note.site or message("notes.every_site"),
+        source=_source(note),
     )
+
+
+def _source(item: Note | Proposal) -> str | Message:
+    source: str | Message = item.source or message("notes.own_word")
+    model = item.proposed_by if isinstance(item, Note) else item.model
+    return message("notes.proposed", source=source, model=model) if model else source

@@ -12,6 +12,7 @@ from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import FieldSpec, LimitRow, Stage
@@ -19,6 +20,7 @@ from veredas_desktop.domain.stages import FieldSpec, LimitRow, Stage
 # The limits of a free-code run, where the request has none.
 DEFAULT_USD = Decimal(1)
 DEFAULT_SECONDS = 1200.0
+MOST_ATTEMPTS = 8
 
 
 class Request(Frozen):
@@ -44,6 +46,12 @@ class Request(Frozen):
     fresh: bool = False
     # None for the recipe's own.
     stages: tuple[Stage, ...] | None = None
+    # False keeps every note out of the run, and lets the model propose none.
+    notes: bool = True
+    # Independent free-code attempts, which share the limit.
+    attempts: int = 1
+    # The id of the run that asked this same question in the other mode.
+    beside: str | None = None
 
 
 class Reach(StrEnum):
@@ -159,6 +167,14 @@ class Plan(Frozen):
     overview: str = ""
     # What the latest free-code runs with the same models cost.
     similar_costs: tuple[Decimal, ...] = ()
+    # The notes that go with each site's chunks. The root model's are under None.
+    notes: Mapping[str | None, tuple[Note, ...]] = {}
+    # How many others were allowed, but did not fit.
+    notes_left_out: int = 0
+
+    @property
+    def notes_given(self) -> tuple[Note, ...]:
+        return tuple(dict.fromkeys(note for notes in self.notes.values() for note in notes))
 
     @property
     def models(self) -> list[tuple[ModelLimits, Destination]]:

@@ -34,15 +34,16 @@ class Draft:
     text: str = ""
     claims: tuple[Claim, ...] = ()
     ready: bool = False
+    # From 0 to 1, if the model stated one.
+    confidence: float | None = None
 
     @classmethod
     def of(cls, answer: Json) -> "Draft":
         if not isinstance(answer, dict):
             return cls()
         claims = tuple(dict.fromkeys(map(_claim, _as_list(answer.get("findings")))))
-        return cls(
-            as_text(answer.get("content")).strip(), claims, answer.get("ready") in (True, "True", "true")
-        )
+        ready = answer.get("ready") in (True, "True", "true")
+        return cls(as_text(answer.get("content")).strip(), claims, ready, _chance(answer.get("confidence")))
 
     def __bool__(self) -> bool:
         return bool(self.text or self.claims)
@@ -50,6 +51,17 @@ class Draft:
 
 def as_text(value: Json) -> str:
     return storable("" if value is None else value if isinstance(value, str) else _json(value))
+
+
+def _chance(stated: Json) -> float | None:
+    """Models also write 85, "85%" and "0,85"."""
+    text = as_text(stated).strip().replace(",", ".")
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        return None
+    chance = number / 100 if number > 1 or text.endswith("%") else number
+    return chance if 0 <= chance <= 1 else None
 
 
 def _json(value: Json) -> str:
@@ -108,7 +120,7 @@ class Checker:
         kept = {claim.statement for claim in repaired.claims}
         gone = [replace(claim, dropped=True) for claim in first.claims if claim.statement not in kept]
         dropped = gone if len(repaired.claims) < len(first.claims) else []
-        return Draft(repaired.text or first.text, (*repaired.claims, *dropped), ready=True)
+        return replace(repaired, text=repaired.text or first.text, claims=(*repaired.claims, *dropped))
 
     def findings(self, draft: Draft, step: int | None) -> list[Finding]:
         """Two claims that differ only in which of two identical files they cite are one."""

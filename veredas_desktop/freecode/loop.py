@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.plans import FreeCode
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.spending import Spend
@@ -14,20 +15,20 @@ from veredas_desktop.domain.working import CodeWork
 from veredas_desktop.freecode import notes
 from veredas_desktop.freecode.answers import Draft, as_text
 from veredas_desktop.freecode.calls import call_patiently
-from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_for
+from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_budget, prompt_for
 from veredas_desktop.freecode.replies import Moves, parse_reply
 from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
 from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json, Sandbox, StepResult
 from veredas_desktop.freecode.step_clock import StepClock
 from veredas_desktop.freecode.tally import Tally
+from veredas_desktop.memory.recalling import as_prompt
 from veredas_desktop.models.prompting import feedback
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
+from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.runs.budget import Budget
 from veredas_desktop.runs.ledger import Call, Ledger
 from veredas_desktop.runs.recorder import Recorder
 
-# Only this share of the window is planned for, since the token count is an estimate.
-_WINDOW_SHARE = 0.8
 _SHRINKINGS = 2
 _GOES_OVER_CONTEXT = re.compile(r"\bfor\b.+\bin (\w+\()*context\b(?!\[)|\bcontext\.(items|values)\(")
 
@@ -41,6 +42,7 @@ class Crew:
     budget: Budget
     recorder: Recorder
     tally: Tally
+    notes: Callable[[], tuple[Note, ...]]
 
 
 class Loop:
@@ -50,10 +52,8 @@ class Loop:
         self._crew = crew
         self.depth = depth
         self._on_turn = on_turn
-        root = crew.free.root
-        self._tokens = min(
-            crew.free.working_tokens, (root.context_tokens - root.max_output_tokens) * _WINDOW_SHARE
-        )
+        self._tokens = prompt_budget(crew.free)
+        self.tokens_written = 0
         self.state = state
         # The answer as it last stood, which is what a run that is cut short has to show.
         self.draft = Draft()
@@ -105,7 +105,8 @@ class Loop:
     def _call(self, last: int, cancel: CancelToken) -> Reply:
         crew, number = self._crew, len(self.state.turns) + 1
         allowance = _allowance(number, last, crew.budget.left)
-        shown = fitted(replace(self.state, allowance=allowance), crew.free.root, self._tokens)
+        given = as_prompt(crew.notes()) if self.depth == 1 else ""
+        shown = fitted(replace(self.state, allowance=allowance, notes=given), crew.free.root, self._tokens)
         if shown.compacted > self.state.compacted:
             self.state = replace(self.state, compacted=shown.compacted)
             crew.recorder.step("compact", message("step.compact", turns=shown.compacted))
@@ -114,7 +115,10 @@ class Loop:
         summary = message("step.turn", number=number, most=crew.free.max_turns)
         call = Call(self._kind("turn"), self._nested(summary), prompt, None, crew.recorder.whole_scope)
         answered = call_patiently(crew.root, call, cancel)
-        self.last_step = answered.step
+        self.last_step, usage = answered.step, answered.reply.usage
+        self.tokens_written += (
+            usage.output_tokens if usage else round(estimate_text(answered.reply.text, crew.free.root))
+        )
         if shown.turns or self.depth > 1:
             crew.tally.answered(prompt[-1]["content"], by_the_reader=False)
         return answered.reply

@@ -1,21 +1,35 @@
 """Works out the scope and the spending limit of a free-code run. It calls no model."""
 
-from decimal import ROUND_DOWN, Decimal
+from decimal import ROUND_DOWN, ROUND_UP, Decimal
 
 from veredas_desktop.corpus.loading import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.plans import DEFAULT_SECONDS, DEFAULT_USD, FreeCode, Plan, Reach, Request
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.plans import (
+    DEFAULT_SECONDS,
+    DEFAULT_USD,
+    FreeCode,
+    Plan,
+    Reach,
+    Request,
+)
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.freecode.context import IN_CONTEXT, header_of, overview
+from veredas_desktop.freecode.prompts import LoopState, prompt_budget, prompt_for, rules_for, task_for
 from veredas_desktop.freecode.sandbox.choosing import choose_kind
+from veredas_desktop.memory.likeness import ranked
+from veredas_desktop.memory.recalling import allowed, as_prompt
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
+from veredas_desktop.models.tokens import estimate_prompt, safe_bound
+from veredas_desktop.runs.budget import even_share
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.modes import advice_on_mode, remember_run_cost
 from veredas_desktop.runs.notices import notices_for
+from veredas_desktop.runs.noting import advice_on_notes, fitting
 from veredas_desktop.runs.requests import completed
 from veredas_desktop.runs.selection import select
 from veredas_desktop.store import Store
@@ -57,10 +71,12 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
         overview=overview(in_context),
         similar_costs=tuple(map(Decimal, store.facts.get(_costs_key(free.root, reader.limits), []))),
     )
+    plan = _with_notes(store, plan, free, {document.site for document in in_context})
+    advice = (*advice_on_mode(request), *advice_on_notes(plan), *_advice_on_attempts(plan, free))
     notices = list(notices_for(plan, selection, Habits(store, reader.base_url, reader.limits)))
     if free.destination.reach is Reach.EMBEDDED:
         notices.insert(0, message("notice.embedded_free_code"))
-    return plan.model_copy(update={"notices": tuple(notices), "advice": tuple(advice_on_mode(request))})
+    return plan.model_copy(update={"notices": tuple(notices), "advice": advice})
 
 
 def remember_cost(store: Store, root: ModelLimits, reader: ModelLimits, usd: Decimal) -> None:
@@ -68,6 +84,32 @@ def remember_cost(store: Store, root: ModelLimits, reader: ModelLimits, usd: Dec
     key = _costs_key(root, reader)
     with store.transaction():
         store.facts.set(key, [*store.facts.get(key, []), str(usd)][-_SIMILAR_RUNS:])
+
+
+def _with_notes(store: Store, plan: Plan, free: FreeCode, sites: set[str | None]) -> Plan:
+    if not (notes := allowed(store, plan.request, sites)):
+        return plan
+    bare = _first_prompt(plan.model_copy(update={"notes_left_out": len(notes)}), free)
+    room = prompt_budget(free) - estimate_prompt(bare, free.root)
+    given = fitting(ranked(notes, plan.request.question), room, free.root)
+    return plan.model_copy(update={"notes": {None: given}, "notes_left_out": len(notes) - len(given)})
+
+
+def _advice_on_attempts(plan: Plan, free: FreeCode) -> list[Message]:
+    """Refuses a limit that, once shared out, would not let an attempt look and then answer."""
+    if (count := plan.request.attempts) == 1:
+        return []
+    share = even_share(plan.ceiling.limit, Spend(), count)
+    turn = Spend.priced(free.root, safe_bound(_first_prompt(plan, free), None), free.root.max_output_tokens)
+    if not (turn + turn).within(share):
+        least = (2 * count * turn.usd).quantize(Decimal("0.01"), ROUND_UP)
+        raise VeredasError("attempts.limit_too_low", count=count, usd=f"{least:f}", calls=2 * count)
+    return [message("attempts.shared", count=count, calls=share.calls)]
+
+
+def _first_prompt(plan: Plan, free: FreeCode) -> Prompt:
+    rules, notes = rules_for(free, plan.model), as_prompt(plan.notes_given)
+    return prompt_for(LoopState(rules, task_for(plan, 1), free.whole_outputs, notes=notes))
 
 
 def _costs_key(root: ModelLimits, reader: ModelLimits) -> str:

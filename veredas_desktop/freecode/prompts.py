@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from veredas_desktop.domain.plans import FreeCode, Plan
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.text import one_line
 from veredas_desktop.domain.working import WorkingState
 from veredas_desktop.freecode.notes import rendered
 from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
-from veredas_desktop.models.prompting import without_control_tokens
+from veredas_desktop.models.prompting import feedback, template, without_control_tokens
 from veredas_desktop.models.tokens import estimate_prompt
 
 _COMPACT_AT, _COMPACT_TO = 0.85, 0.6
@@ -17,6 +18,9 @@ _COMPACT_AT, _COMPACT_TO = 0.85, 0.6
 _TOO_SHORT_TO_MASK = 300
 _SHORTEST_CUT = 500
 _VARIABLES_SHOWN = 40
+# Only this share of the window is planned for, since the token count is an estimate.
+_WINDOW_SHARE = 0.8
+_CHARS_PER_TOKEN = 3
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,40 @@ class LoopState:
     # How many of the first turns have been compacted to a line each.
     compacted: int = 0
     output_chars: int = OUTPUT_CHARACTERS
+    # The long-term notes, as they are put to a model.
+    notes: str = ""
+
+
+def prompt_budget(free: FreeCode) -> float:
+    return min(free.working_tokens, (free.root.context_tokens - free.root.max_output_tokens) * _WINDOW_SHARE)
+
+
+def rules_for(free: FreeCode, reader: ModelLimits) -> str:
+    room = min(reader.chunk_tokens, reader.context_tokens - reader.max_output_tokens)
+    return template("root-system.txt").substitute(
+        python=template(f"sandbox-{free.sandbox}.txt").template,
+        sub_call_chars=room * _CHARS_PER_TOKEN,
+        seconds=f"{free.step_seconds:g}",
+        recursion=template("root-recursion.txt").template + "\n" if free.max_depth > 1 else "",
+    )
+
+
+def task_for(plan: Plan, attempt: int) -> str:
+    request, sections = plan.request, []
+    if plan.notes_given or plan.notes_left_out:
+        sections.append(feedback("notes", left_out=plan.notes_left_out))
+    if request.attempts > 1:
+        sections.append(feedback("attempt", approach=feedback(f"approach_{attempt}")))
+    task = template("root-task.txt").substitute(
+        question=request.question,
+        as_of=request.as_of,
+        overview=plan.overview + (f"\n{feedback('earlier')}" if request.after else ""),
+    )
+    return "\n\n".join([*sections, task])
 
 
 def prompt_for(state: LoopState) -> Prompt:
-    opening = [f"# Working state\n{rendered(state.working) or '(empty)'}", state.task]
+    opening = [f"# Working state\n{rendered(state.working) or '(empty)'}", state.notes + state.task]
     if state.compacted:
         lines = (_digest(number, turn) for number, turn in enumerate(state.turns[: state.compacted], 1))
         opening.append("# Earlier turns (recall(N) returns one)\n" + "\n".join(lines))

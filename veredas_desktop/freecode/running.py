@@ -1,43 +1,36 @@
 """Carries out a free-code plan, from the first record in the journal to the last."""
 
+import time
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.events import Concluded, Found
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import FreeCode, Plan
+from veredas_desktop.domain.plans import DEFAULT_SECONDS, FreeCode, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.freecode.answers import Checker, Draft
+from veredas_desktop.domain.text import one_line
+from veredas_desktop.freecode import voting
+from veredas_desktop.freecode.answers import Checker
+from veredas_desktop.freecode.attempt import Attempt, Ending, Shared
 from veredas_desktop.freecode.context import Context
-from veredas_desktop.freecode.follow_up import earlier_variables
-from veredas_desktop.freecode.loop import Crew, Loop
+from veredas_desktop.freecode.note_tools import NoteTools
 from veredas_desktop.freecode.planning import remember_cost
-from veredas_desktop.freecode.prompts import LoopState, prompt_for
-from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS
-from veredas_desktop.freecode.sandbox.protocol import Sandbox
-from veredas_desktop.freecode.session import Sessions
-from veredas_desktop.freecode.subcalls import SubCalls
-from veredas_desktop.freecode.tally import Tally
-from veredas_desktop.freecode.tools import tools_for
-from veredas_desktop.models.prompting import feedback, template
+from veredas_desktop.freecode.voting import Opinion
 from veredas_desktop.models.reader import ReaderModel
-from veredas_desktop.models.replies import CallFailed
-from veredas_desktop.models.tokens import safe_bound
-from veredas_desktop.runs.budget import Budget, CeilingReached
-from veredas_desktop.runs.ledger import Ledger, ServerOverran, failure_message
+from veredas_desktop.models.replies import CallFailed, Model
+from veredas_desktop.runs.budget import CeilingReached, even_share
+from veredas_desktop.runs.ledger import ServerOverran, failure_message
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, end, why_cancelled
 from veredas_desktop.store import Store
 
-Ending = tuple[RunStatus, Message | None]
-
-_REPAIR_TURNS = 3
 # How long a run that was stopped may go on locating the quotes of its draft.
 _GRACE_SECONDS = 0.5
-_PROBLEMS_SHOWN = 30
-_CHARS_PER_TOKEN = 3
+_ANSWER_CHARS_SHOWN = 1000
 
 
 def run_plan(
@@ -51,128 +44,142 @@ def run_plan(
     reader.check_ready()
     with begin(store, plan) as recorder:
         run = _Run(store, plan, plan.free, recorder, on_progress)
-        run.finish(*run.attempt(reader, cancel), cancel)
+        run.make_attempts(reader, cancel)
+        run.finish(cancel)
     return recorder.run_id
+
+
+def _ending_of(work: Callable[[], Ending], by_hand: CancelToken) -> Ending:
+    try:
+        return work()
+    except Cancelled:
+        return why_cancelled(by_hand)
+    except CeilingReached:
+        return RunStatus.PARTIAL, message("ended.ceiling")
+    except ServerOverran as overrun:
+        return RunStatus.STOPPED, overrun.reason
+    except CallFailed as failure:
+        return RunStatus.FAILED, failure_message(failure)
+    except VeredasError as error:
+        return RunStatus.FAILED, error.message
 
 
 class _Run:
     def __init__(
         self, store: Store, plan: Plan, free: FreeCode, recorder: Recorder, on_progress: OnProgress
     ) -> None:
-        self._store, self._plan, self._free = store, plan, free
-        self._recorder = recorder
-        self._on_progress = on_progress
-        self._context = Context(store, plan)
-        self._tally = Tally(store, self._context, recorder)
-        self._checker = Checker(store, self._context, recorder.run_id)
-        self._budget = Budget(plan.ceiling.limit)
-        self._loop: Loop | None = None
-        # The last answer that was declared ready, and the step that gave it.
-        self._ready: tuple[Draft, int | None] | None = None
+        self._plan, self._recorder, self._on_progress = plan, recorder, on_progress
+        self._count = plan.request.attempts
+        context = Context(store, plan)
+        notes = NoteTools(store, plan, context, recorder, free.root.name)
+        checker = Checker(store, context, recorder.run_id)
+        self._shared = Shared(store, plan, free, recorder, checker, notes, self._report)
+        self._attempts: list[Attempt] = []
+        self._opened: dict[bool, Model] = {}
 
-    def attempt(self, reader: ReaderModel, cancel: CancelToken) -> Ending:
-        try:
-            return self._work(reader, CancelToken(cancel, self._plan.request.max_seconds))
-        except Cancelled:
-            return why_cancelled(cancel)
-        except CeilingReached:
-            return RunStatus.PARTIAL, message("ended.ceiling")
-        except ServerOverran as overrun:
-            return RunStatus.STOPPED, overrun.reason
-        except CallFailed as failure:
-            return RunStatus.FAILED, failure_message(failure)
-        except VeredasError as error:
-            return RunStatus.FAILED, error.message
+    def make_attempts(self, reader: ReaderModel, cancel: CancelToken) -> None:
+        """One after another, each with an even share of the money, calls and time that are left."""
+        seconds = self._plan.request.max_seconds
+        ends = time.monotonic() + (DEFAULT_SECONDS if seconds is None else seconds)
+        with ExitStack() as stack:
+            for number in range(1, self._count + 1):
+                to_go = self._count - number + 1
+                limit = even_share(self._plan.ceiling.limit, self._spent, to_go)
+                clock = CancelToken(cancel, (ends - time.monotonic()) / to_go)
+                if self._count > 1:
+                    self._step(
+                        message("attempts.begins", number=number, count=self._count, calls=limit.calls)
+                    )
+                self._attempts.append(attempt := Attempt(self._shared, number, limit))
+                attempt.end(*_ending_of(partial(self._work, attempt, reader, stack, clock), cancel))
+                if attempt.ending[0] is RunStatus.STOPPED:
+                    return
 
-    def finish(self, status: RunStatus, reason: Message | None, cancel: CancelToken) -> None:
-        loop, recorder = self._loop, self._recorder
-        draft, step = self._ready or ((loop.draft, loop.last_step) if loop else (Draft(), None))
-        if status is RunStatus.FAILED and draft:
-            status = RunStatus.PARTIAL
-        if status is RunStatus.COMPLETE and (failures := self._tally.failures()):
-            status = RunStatus.PARTIAL
-            reason = message("ended.subcalls_failed", count=len(failures), cause=failures[0].reason)
-        try:
-            self._checker.locate_all(
-                draft, CancelToken(seconds=_GRACE_SECONDS) if cancel.cancelled else cancel
-            )
-        except Cancelled:
-            status, reason = RunStatus.STOPPED, message("ended.cancelled")
-        findings = self._checker.findings(draft, step)
+    def finish(self, cancel: CancelToken) -> None:
+        shared, recorder = self._shared, self._recorder
+        stopped = self._locate_quotes(cancel)
+        ranking = voting.best_first(list(map(self._opinion, self._attempts)))
+        best, chosen = ranking[0], self._attempts[ranking[0].number - 1]
+        status, reason = stopped or self._ending(chosen)
+        findings = voting.merged(ranking, self._count) if self._count > 1 else best.findings
+        remarks = tuple(voting.remarks_on(ranking, findings, self._count)) if self._count > 1 else ()
         citations = [citation for finding in findings for citation in finding.citations]
         cited = [citation.doc for citation in citations if citation.located and citation.doc]
-        searched = self._context.was_searched or (loop is not None and loop.went_over_context)
-        with self._store.transaction():
-            self._tally.close(cited, searched=searched and status is RunStatus.COMPLETE)
+        with shared.store.transaction():
+            # The answer is the chosen attempt's, and what only another read did not inform it.
+            chosen.tally.close(cited, searched=chosen.searched and status is RunStatus.COMPLETE)
+            for place, opinion in enumerate(ranking if self._count > 1 else (), 1):
+                self._step(self._account(opinion, place))
             recorder.step("check", message("step.quotes", located=len(cited), total=len(citations)))
             for finding in findings:
                 recorder.record(Found(finding=finding), recorder.whole_scope)
-            if draft:
-                recorder.record(Concluded(text=draft.text, ready=bool(self._ready)), recorder.whole_scope)
+            if best.text or best.findings:
+                concluded = Concluded(text=best.text, ready=best.ready, remarks=remarks)
+                recorder.record(concluded, recorder.whole_scope)
             end(recorder, self._plan, status, reason)
-        if loop and loop.state.turns:
-            spent = self._plan.ceiling.limit.usd - self._budget.left.usd
-            remember_cost(self._store, self._free.root, self._plan.model, spent)
+        if any(attempt.loop and attempt.loop.state.turns for attempt in self._attempts):
+            remember_cost(shared.store, shared.free.root, self._plan.model, self._spent.usd)
 
-    def _work(self, reader: ReaderModel, cancel: CancelToken) -> Ending:
-        plan, free, recorder = self._plan, self._free, self._recorder
+    @property
+    def _spent(self) -> Spend:
+        return sum((attempt.budget.spent for attempt in self._attempts), Spend())
+
+    def _work(self, attempt: Attempt, reader: ReaderModel, stack: ExitStack, cancel: CancelToken) -> Ending:
         self._report(message("progress.starting_sandbox"))
-        with ExitStack() as stack:
-            models = {role.as_root: role for role in (reader, reader.root)}
-            opened = {
-                key: stack.enter_context(role.open(self._on_progress, cancel)) for key, role in models.items()
-            }
-            root = Ledger(opened[reader.root.as_root], free.root, self._budget, recorder)
-            subcalls = SubCalls(
-                Ledger(opened[False], plan.model, self._budget, recorder), plan.model, recorder, self._tally
-            )
+        for role in (reader, reader.root):
+            if role.as_root not in self._opened:
+                self._opened[role.as_root] = stack.enter_context(role.open(self._on_progress, cancel))
+        return attempt.work(self._opened[reader.root.as_root], self._opened[False], cancel)
 
-            def on_turn(state: LoopState) -> None:
-                subcalls.leaving = self._room_for_a_last_turn(state)
-                self._report(message("progress.turn", number=len(state.turns) + 1, most=free.max_turns))
+    def _locate_quotes(self, cancel: CancelToken) -> Ending | None:
+        patience = CancelToken(seconds=_GRACE_SECONDS) if cancel.cancelled else cancel
+        try:
+            for attempt in self._attempts:
+                self._shared.checker.locate_all(attempt.answer[0], patience)
+        except Cancelled:
+            return RunStatus.STOPPED, message("ended.cancelled")
+        return None
 
-            crew = Crew(free, root, self._budget, recorder, self._tally)
-            room = min(plan.model.chunk_tokens, plan.model.context_tokens - plan.model.max_output_tokens)
-            sessions = Sessions(
-                crew, subcalls, tools_for(self._context, free.calendar), room * _CHARS_PER_TOKEN
-            )
-            variables = earlier_variables(self._store, plan.request.after, self._context)
-            self._loop = loop = sessions.loop(self._task(bool(variables)), 1, on_turn)
-            sandbox = stack.enter_context(sessions.sandbox(loop, self._context, variables, cancel))
-            recorder.step("sandbox", message(f"step.sandbox_{free.sandbox}", count=len(self._context)))
-            if not loop.run(sandbox, free.max_turns, cancel):
-                return RunStatus.PARTIAL, message("ended.never_ready", turns=free.max_turns)
-            self._ready = loop.draft, loop.last_step
-            self._repair(loop, sandbox, cancel)
-        return RunStatus.COMPLETE, None
-
-    def _repair(self, loop: Loop, sandbox: Sandbox, cancel: CancelToken) -> None:
-        """Once. If no second answer comes, the first one stands, with its flags."""
-        problems = self._checker.problems(loop.draft, cancel)
-        if not problems or len(loop.state.turns) >= self._free.max_turns:
-            return
-        self._recorder.step("check", message("step.sent_back", count=len(problems)))
-        listed = "\n".join(problems[:_PROBLEMS_SHOWN])
-        loop.send_back(sandbox, feedback("repair", count=len(problems), problems=listed), cancel)
-        first = loop.draft
-        if loop.run(sandbox, _REPAIR_TURNS, cancel):
-            self._ready = self._checker.with_what_was_dropped(first, loop.draft), loop.last_step
-
-    def _task(self, follows_up: bool) -> str:
-        request = self._plan.request
-        return template("root-task.txt").substitute(
-            question=request.question,
-            as_of=request.as_of,
-            overview=self._plan.overview + (f"\n{feedback('earlier')}" if follows_up else ""),
+    def _opinion(self, attempt: Attempt) -> Opinion:
+        draft, step = attempt.answer
+        return Opinion(
+            number=attempt.number,
+            text=draft.text,
+            findings=tuple(self._shared.checker.findings(draft, step)),
+            complete=attempt.ending[0] is RunStatus.COMPLETE,
+            ready=attempt.ready is not None,
+            confidence=draft.confidence,
+            length=attempt.loop.tokens_written if attempt.loop else 0,
         )
 
-    def _room_for_a_last_turn(self, state: LoopState) -> Spend:
-        """Unless that would take more than a quarter of the money, which the sub-calls need more."""
-        root = self._free.root
-        turn = Spend.priced(
-            root, safe_bound(prompt_for(state), None) + OUTPUT_CHARACTERS // 4, root.max_output_tokens
+    def _ending(self, chosen: Attempt) -> Ending:
+        """A second opinion was asked for, so most of the attempts must have been completed."""
+        if (last := self._attempts[-1].ending)[0] is RunStatus.STOPPED:
+            return last
+        causes = [cause for attempt in self._attempts if (cause := attempt.ending[1])]
+        if chosen.ending[0] is RunStatus.COMPLETE and 2 * len(causes) >= self._count:
+            done = self._count - len(causes)
+            return RunStatus.PARTIAL, message(
+                "attempts.too_few", done=done, count=self._count, cause=causes[0]
+            )
+        return chosen.ending
+
+    def _account(self, opinion: Opinion, place: int) -> Message:
+        status, reason = self._attempts[opinion.number - 1].ending
+        stated = opinion.confidence
+        return message(
+            "attempts.account",
+            number=opinion.number,
+            place=message("attempts.first" if place == 1 else "attempts.placed", place=place),
+            status=reason or message(f"run_status.{status}"),
+            findings=len(opinion.findings),
+            confidence=message("attempts.unstated") if stated is None else f"{stated:.0%}",
+            tokens=opinion.length,
+            text=one_line(opinion.text)[:_ANSWER_CHARS_SHOWN],
         )
-        return turn if turn.usd <= self._plan.ceiling.limit.usd / 4 else Spend(calls=1)
+
+    def _step(self, summary: Message) -> None:
+        self._recorder.step("attempt", summary, documents=self._recorder.whole_scope)
 
     def _report(self, activity: Message) -> None:
         self._on_progress(Progress(activity, run_id=self._recorder.run_id))

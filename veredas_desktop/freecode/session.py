@@ -24,18 +24,11 @@ _TASK_CHARS_SHOWN = 2000
 class Sessions:
     """`tools` are functions that need no model. The root loop has them, and so does every child."""
 
-    def __init__(
-        self, crew: Crew, subcalls: SubCalls, tools: Mapping[str, HostFunction], sub_call_chars: int
-    ) -> None:
+    def __init__(self, crew: Crew, subcalls: SubCalls, tools: Mapping[str, HostFunction], rules: str) -> None:
         self._crew = crew
         self._subcalls = subcalls
         self._tools = tools
-        self._rules = template("root-system.txt").substitute(
-            python=template(f"sandbox-{crew.free.sandbox}.txt").template,
-            sub_call_chars=sub_call_chars,
-            seconds=f"{crew.free.step_seconds:g}",
-            recursion=template("root-recursion.txt").template + "\n" if crew.free.max_depth > 1 else "",
-        )
+        self._rules = rules
 
     def loop(self, task: str, depth: int, on_turn: Callable[[LoopState], None]) -> Loop:
         return Loop(self._crew, LoopState(self._rules, task, self._crew.free.whole_outputs), depth, on_turn)

@@ -30,15 +30,17 @@ class Failure:
 
 
 class Tally:
-    """Safe to call from several threads."""
+    """Safe to call from several threads. Unless it is `live`, it records nothing before it is closed."""
 
-    def __init__(self, store: Store, context: Context, recorder: Recorder) -> None:
+    def __init__(self, store: Store, context: Context, recorder: Recorder, *, live: bool) -> None:
+        self._live = live
         self._store = store
         self._context = context
         self._recorder = recorder
         self._lock = threading.Lock()
         self._sent: Stretches = defaultdict(list)
         self._failed: dict[str, Failure] = {}
+        self._so_far: dict[str, Verdict] = {}
         self._recorded: dict[str, Verdict] = {}
 
     def answered(self, prompt: str, *, by_the_reader: bool) -> None:
@@ -50,7 +52,9 @@ class Tally:
                 for failure in self._failed.values() if by_the_reader else ():
                     if failure.may_be_split and doc in failure.stretches:
                         failure.sent_since[doc] += stretches
-            self._record({doc: self._how_much(doc) for doc in found})
+            self._so_far |= (verdicts := {doc: self._how_much(doc) for doc in found})
+            if self._live:
+                self._record(verdicts)
 
     def made_good(self, prompt: str) -> None:
         """Its answer has now reached the code."""
@@ -70,7 +74,7 @@ class Tally:
 
     def close(self, cited: Iterable[str], *, searched: bool) -> None:
         """`searched` says that code went over the corpus, and that the run finished what it meant to do."""
-        verdicts: dict[str, Verdict] = {}
+        verdicts = dict(self._so_far)
         for doc, entry in self._context.entries.items():
             if doc in self._sent:
                 continue

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from veredas_desktop.corpus.loading import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.plans import Chunk, Passage, Plan, Reach, Request, Reuse
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.domain.stages import Stage
+from veredas_desktop.memory.likeness import ranked
+from veredas_desktop.memory.recalling import allowed
 from veredas_desktop.models import tokens
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
@@ -26,6 +29,7 @@ from veredas_desktop.pipeline.sources import Sources, header_of
 from veredas_desktop.pipeline.splitting import split
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
 from veredas_desktop.runs.notices import notices_for
+from veredas_desktop.runs.noting import advice_on_notes, fitting, notices_on_notes
 from veredas_desktop.runs.requests import completed
 from veredas_desktop.runs.selection import Selection, gives_documents, select
 from veredas_desktop.store import Store
@@ -74,21 +78,22 @@ def make_plan(
             "pages": leaves.pages,
             "counts": leaves.counts,
             "chunk_tokens": leaves.chunk_tokens,
+            "notes": {site: notes for site, notes in leaves.notes.items() if site in leaves.sites_read},
+            "notes_left_out": len({key for site in leaves.sites_read for key in leaves.left_out[site]}),
             "ceiling": likely
             if habits.reports_usage
             else ceiling_for(leaves.sizes, model, reports_usage=False),
             "seconds": habits.expected_seconds(likely.estimate),
         }
     )
-    return plan.model_copy(
-        update={"notices": tuple(_notices(plan, selection, habits)), "advice": tuple(advice_for(store, plan))}
-    )
+    advice = (*advice_for(store, plan), *advice_on_notes(plan))
+    return plan.model_copy(update={"notices": tuple(_notices(plan, selection, habits)), "advice": advice})
 
 
-def chunk_size(stage: Stage, request: Request, model: ModelLimits) -> int:
+def chunk_size(stage: Stage, request: Request, model: ModelLimits, notes: tuple[Note, ...] = ()) -> int:
     """k*: the working budget, unless the window holds less or the prices make more pointless."""
-    overhead = tokens.estimate_prompt(prompt_for(stage, request, ""), model)
-    room = (model.context_tokens - model.max_output_tokens) * _WINDOW_SHARE - overhead
+    overhead = tokens.estimate_prompt(prompt_for(stage, request, "", notes), model)
+    room = _window(model) - overhead
     if room < _SMALLEST_CHUNK_TOKENS:
         raise VeredasError(
             "error.window_too_small", context=model.context_tokens, output=model.max_output_tokens
@@ -100,6 +105,10 @@ def chunk_size(stage: Stage, request: Request, model: ModelLimits) -> int:
         reply = float(model.max_output_tokens * model.output_price / model.input_price)
         sizes.append((overhead + reply) / _NEGLIGIBLE)
     return int(min(sizes))
+
+
+def _window(model: ModelLimits) -> float:
+    return (model.context_tokens - model.max_output_tokens) * _WINDOW_SHARE
 
 
 class _Leaves:
@@ -116,11 +125,30 @@ class _Leaves:
         self.pages: dict[str, Mapping[str, tuple[int, ...]]] = {}
         self.counts = {name: len(chosen) for name, chosen in selection.by_stage.items()}
         self.chunk_tokens = 0
+        self.notes: dict[str | None, tuple[Note, ...]] = {}
+        self.left_out: dict[str | None, set[str]] = {}
+        self.sites_read: set[str | None] = set()
+        self._choose_notes()
         for stage in self._stages.values():
             if stage.op == "peek" and not gives_documents(stage):
                 self._peek(stage)
             elif stage.op == "map":
                 self._map(stage, self._stages[stage.inputs[0]])
+
+    def _choose_notes(self) -> None:
+        """For each site apart, since a chunk is of one site."""
+        request, model = self._plan.request, self._plan.model
+        sites = dict.fromkeys(chosen.document.site for chosen in self._selection.selected)
+        best_first = ranked(allowed(self._store, request, sites), request.question)
+        prompts = (prompt_for(stage, request, "") for stage in self._stages.values() if stage.op == "map")
+        room = _window(model) - max((tokens.estimate_prompt(prompt, model) for prompt in prompts), default=0)
+        if self._plan.base_url is None:
+            # The embedded model's chunks are far smaller than its window, and notes must not outweigh them.
+            room = min(room, 2 * model.chunk_tokens)
+        for site in sites:
+            own = [note for note in best_first if note.site in (None, site)]
+            self.notes[site] = fitting(own, room, model)
+            self.left_out[site] = {note.id for note in own} - {note.id for note in self.notes[site]}
 
     def _peek(self, stage: Stage) -> None:
         pages = {c.document.id: c.pages for c in self._selection.by_stage[stage.inputs[0]]}
@@ -138,12 +166,13 @@ class _Leaves:
             shelf = Shelf(self._store, self._sources, stage, request, model_key(plan))
             for chosen in selected:
                 self._cancel.check()
-                reuses = shelf.reusable(
-                    chosen.document.id, chosen.pages, plan.resumes if request.fresh else None
-                )
+                document, only_run = chosen.document, plan.resumes if request.fresh else None
+                reuses = shelf.reusable(document.id, chosen.pages, only_run, self.notes[document.site])
                 self.reuses += reuses
+                self.sites_read.update([document.site] if reuses else [])
                 done += (reuse.passage for reuse in reuses)
-        self.chunk_tokens, before = chunk_size(stage, request, plan.model), len(self.chunks)
+        sizes = (chunk_size(stage, request, plan.model, notes) for notes in {*self.notes.values()} or [()])
+        self.chunk_tokens, before = min(sizes), len(self.chunks)
         most_rows = (
             max(plan.model.max_output_tokens // splitting.row_tokens, 1) if splitting.row_tokens else None
         )
@@ -158,7 +187,8 @@ class _Leaves:
         ):
             self._cancel.check()
             self.chunks.append(chunk := packed._replace(stage=stage.name))
-            shown = show(chunk, stage, request, self._sources)
+            self.sites_read.add(site := self._sources.entries[chunk.passages[0].doc].site)
+            shown = show(chunk, stage, request, self._sources, self.notes[site])
             prompt, schema = (
                 shown.prompt,
                 schema_for(stage, shown, self._sources, embedded=plan.base_url is None),
@@ -178,5 +208,6 @@ def _by_page(passages: Sequence[Passage]) -> dict[tuple[str, int], list[Passage]
 
 def _notices(plan: Plan, selection: Selection, habits: Habits) -> Iterator[Message]:
     yield from notices_for(plan, selection, habits)
+    yield from notices_on_notes(plan)
     if plan.destination.reach is Reach.EMBEDDED and plan.chunks:
         yield message("notice.embedded_slow" if plan.seconds > _SLOW_SECONDS else "notice.embedded")

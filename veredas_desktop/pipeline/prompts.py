@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.pages import Page, Table
 from veredas_desktop.domain.plans import Chunk, Passage, Request
 from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.stages import Stage
+from veredas_desktop.memory.recalling import as_prompt
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.pipeline.sources import Sources
 
@@ -21,9 +23,12 @@ class ShownChunk:
 
     prompt: Prompt
     lines: tuple[Passage, ...]
+    notes: tuple[Note, ...] = ()
 
 
-def show(chunk: Chunk, stage: Stage, request: Request, sources: Sources) -> ShownChunk:
+def show(
+    chunk: Chunk, stage: Stage, request: Request, sources: Sources, notes: tuple[Note, ...] = ()
+) -> ShownChunk:
     shown: list[str] = []
     lines: list[Passage] = []
     for passage in chunk.passages:
@@ -40,7 +45,7 @@ def show(chunk: Chunk, stage: Stage, request: Request, sources: Sources) -> Show
                 shown.append(f"(columns: {heads[line.start]})")
             lines.append(line)
             shown.append(f"L{len(lines)}: {page.text[line.start : line.end]}")
-    return ShownChunk(prompt_for(stage, request, "\n".join(shown).strip()), tuple(lines))
+    return ShownChunk(prompt_for(stage, request, "\n".join(shown).strip(), notes), tuple(lines), notes)
 
 
 @cache
@@ -48,7 +53,7 @@ def _example(prompt: str) -> dict[str, Any]:
     return tomllib.loads(resource("prompts", f"{prompt}-example.toml").read_text("utf-8"))
 
 
-def prompt_for(stage: Stage, request: Request, text: str) -> Prompt:
+def prompt_for(stage: Stage, request: Request, text: str, notes: tuple[Note, ...] = ()) -> Prompt:
     """A recipe's prompt has a task of its own, so its readings serve whatever the question's wording."""
     example, chunk = _example(stage.prompt), template("reader-chunk.txt")
     described = "".join(f"- {field.name}: {field.description or field.name}\n" for field in stage.fields)
@@ -60,6 +65,7 @@ def prompt_for(stage: Stage, request: Request, text: str) -> Prompt:
         for record in example["records"]
     ]
     question = example.get("task", request.question)
+    asked = chunk.substitute(text=without_control_tokens(text), question=question)
     return [
         {"role": "system", "content": template(f"{stage.prompt}-system.txt").substitute(fields=described)},
         # Small models follow one worked example far better than they follow the rules.
@@ -73,7 +79,7 @@ def prompt_for(stage: Stage, request: Request, text: str) -> Prompt:
             "role": "assistant",
             "content": json.dumps({"records": records}, ensure_ascii=False, separators=(",", ":")),
         },
-        {"role": "user", "content": chunk.substitute(text=without_control_tokens(text), question=question)},
+        {"role": "user", "content": as_prompt(notes) + asked},
     ]
 
 

@@ -10,9 +10,11 @@ from pathlib import PurePosixPath
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.events import DocumentsCovered
 from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.notes import documents_behind
 from veredas_desktop.domain.plans import Chunk, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.memory.recalling import still_allowed
 from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.placing import placed
@@ -89,9 +91,7 @@ class Reading:
                         self._queue.append(self._second_looks.popleft())
                     while self._queue and len(running) < self._plan.model.concurrency and self._going(calls):
                         task = self._queue.popleft()
-                        shown = show(
-                            task.chunk, self._stages[task.chunk.stage], self._plan.request, self._sources
-                        )
+                        shown = self._show(task.chunk)
                         running[threads.submit(self._send, ledger, task, shown, calls)] = task, shown
                     self._report(len(running))
                     if not running:
@@ -122,6 +122,12 @@ class Reading:
     def _going(self, cancel: CancelToken) -> bool:
         return not self._halt and not cancel.cancelled
 
+    def _show(self, chunk: Chunk) -> ShownChunk:
+        """A note that is withdrawn while the run goes on is left out of the calls that remain."""
+        request, site = self._plan.request, self._sources.entries[chunk.passages[0].doc].site
+        notes = still_allowed(self._store, request, self._plan.notes.get(site, ()))
+        return show(chunk, self._stages[chunk.stage], request, self._sources, notes)
+
     def _send(self, ledger: Ledger, task: _Task, shown: ShownChunk, cancel: CancelToken) -> Answered:
         if task.retries:
             cancel.sleep(pause(task.retries - 1))
@@ -135,13 +141,7 @@ class Reading:
             first=PurePosixPath(self._sources.entries[documents[0]].path).name,
         )
         return ledger.call(
-            Call(
-                "read",
-                summary,
-                shown.prompt,
-                schema,
-                documents,
-            ),
+            Call("read", summary, shown.prompt, schema, [*documents, *documents_behind(shown.notes)]),
             cancel,
         )
 
@@ -178,7 +178,7 @@ class Reading:
             if whole:
                 run_id = self._recorder.run_id
                 self._shelves[chunk.stage].keep(
-                    chunk, items, run_id, answered.step, covers=not task.second_look
+                    chunk, items, run_id, answered.step, shown.notes, covers=not task.second_look
                 )
             if task.second_look:
                 return

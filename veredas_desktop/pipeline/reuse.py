@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from veredas_desktop.domain.notes import Note, documents_behind
 from veredas_desktop.domain.plans import Chunk, Passage, Plan, Request, Reuse
 from veredas_desktop.domain.stages import Stage
+from veredas_desktop.memory.recalling import as_prompt
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import prompt_for
 from veredas_desktop.pipeline.sources import Sources
@@ -16,7 +18,7 @@ from veredas_desktop.store.readings import KeptReading
 
 
 class Shelf:
-    """The readings of one Map stage, with one prompt and one model."""
+    """The readings of one Map stage, with one prompt and one model. Other notes make another reading."""
 
     def __init__(self, store: Store, sources: Sources, stage: Stage, request: Request, model: str) -> None:
         self._store = store
@@ -27,9 +29,11 @@ class Shelf:
         self._key = lru_cache(maxsize=1024)(self._key_of)
         self._has_any = store.readings.any_of(self._form)
 
-    def reusable(self, doc: str, pages: Sequence[int], only_run: str | None) -> list[Reuse]:
+    def reusable(
+        self, doc: str, pages: Sequence[int], only_run: str | None, notes: tuple[Note, ...]
+    ) -> list[Reuse]:
         """Stretches that do not overlap, the newest first, each with what was added to it in its own run."""
-        kept = self._store.readings.under(self._key(doc)) if self._has_any else []
+        kept = self._store.readings.under(self._key(doc, notes)) if self._has_any else []
         by_page: dict[int, list[KeptReading]] = defaultdict(list)
         for reading in kept:
             if only_run in (None, reading.run):
@@ -50,7 +54,16 @@ class Shelf:
                     )
         return reuses
 
-    def keep(self, chunk: Chunk, items: Sequence[Item], run: str, step: int, *, covers: bool) -> None:
+    def keep(
+        self,
+        chunk: Chunk,
+        items: Sequence[Item],
+        run: str,
+        step: int,
+        notes: tuple[Note, ...],
+        *,
+        covers: bool,
+    ) -> None:
         """A document whose records lean on another's lines is not kept: that one may change or go."""
         entangled = {item.doc for item in items if any(line.doc != item.doc for line in item.lines)}
         homes: dict[Passage, list[Item]] = {passage: [] for passage in chunk.passages}
@@ -66,14 +79,17 @@ class Shelf:
                     for item in held
                 ]
                 blob = self._store.blobs.put(
-                    json.dumps(stored, ensure_ascii=False), [passage.doc] if held else []
+                    json.dumps(stored, ensure_ascii=False),
+                    [passage.doc, *documents_behind(notes)] if held else [],
                 )
-                rows.append((self._key(passage.doc), KeptReading(*passage[1:], covers, run, step, blob)))
+                rows.append(
+                    (self._key(passage.doc, notes), KeptReading(*passage[1:], covers, run, step, blob))
+                )
         self._store.readings.keep(rows)
 
-    def _key_of(self, doc: str) -> str:
+    def _key_of(self, doc: str, notes: tuple[Note, ...]) -> str:
         pages = self._store.extractions.page_bytes(self._sources.entries[doc].extraction)
-        return self._form + text_hash(repr([self._sources.headers[doc], pages]))
+        return self._form + text_hash(repr([self._sources.headers[doc], pages]) + as_prompt(notes))
 
 
 def model_key(plan: Plan) -> str:

@@ -1,6 +1,7 @@
 """Admission to a hard limit of money, calls and tokens."""
 
 import threading
+from decimal import ROUND_DOWN, Decimal
 
 from veredas_desktop.domain.progress import POLL_SECONDS, CancelToken
 from veredas_desktop.domain.spending import Spend
@@ -8,6 +9,15 @@ from veredas_desktop.domain.spending import Spend
 
 class CeilingReached(Exception):
     """The call does not fit in what is left, even with nothing else in flight."""
+
+
+def even_share(limit: Spend, spent: Spend, parts: int) -> Spend:
+    """Of what is left, rounded down."""
+    return Spend(
+        usd=((limit.usd - spent.usd) / parts).quantize(Decimal("1e-12"), ROUND_DOWN),
+        calls=(limit.calls - spent.calls) // parts,
+        input_tokens=(limit.tokens - spent.tokens) // parts,
+    )
 
 
 class Budget:
@@ -18,6 +28,10 @@ class Budget:
         self._settled = Spend()
         self._in_flight: list[Spend] = []
         self._changed = threading.Condition()
+
+    @property
+    def spent(self) -> Spend:
+        return self._settled
 
     @property
     def left(self) -> Spend:

@@ -54,20 +54,33 @@ class Recorder:
         self._store = store
         self._steps = steps
         self._numbering = threading.Lock()
+        self._beyond_scope: tuple[str, ...] = ()
 
     def record(self, event: Event, documents: Iterable[str] = ()) -> None:
         self._store.journal.append(self.run_id, event, documents)
 
     @property
-    def whole_scope(self) -> tuple[str]:
+    def whole_scope(self) -> tuple[str, ...]:
         """Stands for `documents` where content may quote any of the run's, without a link for each."""
-        return (self.run_id,)
+        return (self.run_id, *self._beyond_scope)
 
-    def step(self, kind: str, summary: Message, seconds: float = 0, work: CodeWork | None = None) -> int:
+    def may_also_quote(self, documents: Iterable[str]) -> None:
+        """Widens `whole_scope` from now on, as when a note brings in a document from outside the run."""
+        self._beyond_scope = tuple(dict.fromkeys((*self._beyond_scope, *documents)))
+
+    def step(
+        self,
+        kind: str,
+        summary: Message,
+        seconds: float = 0,
+        work: CodeWork | None = None,
+        *,
+        documents: Sequence[str] = (),
+    ) -> int:
         with self._numbering:
             self._steps += 1
             taken = StepTaken(number=self._steps, kind=kind, summary=summary, seconds=seconds, work=work)
-            self.record(taken, self.whole_scope if work else ())
+            self.record(taken, self.whole_scope if work else documents)
             return self._steps
 
     def open_call(

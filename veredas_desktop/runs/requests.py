@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.plans import MOST_ATTEMPTS, Request
 from veredas_desktop.domain.text import folded_words, one_line
 from veredas_desktop.runs.proposals import propose_terms, recognise_sites
 
@@ -37,6 +37,10 @@ def completed(request: Request, documents: Sequence[Document]) -> Request:
 def _check(request: Request, question: str, documents: Sequence[Document]) -> None:
     if request.after and request.mode != "free":
         raise VeredasError("error.follow_up_needs_free_code")
+    if not 1 <= request.attempts <= MOST_ATTEMPTS:
+        raise VeredasError("attempts.out_of_range", most=MOST_ATTEMPTS)
+    if request.attempts > 1 and request.mode != "free":
+        raise VeredasError("attempts.need_free_code")
     if not question:
         raise VeredasError("error.no_question")
     if not documents:

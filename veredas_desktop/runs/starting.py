@@ -11,6 +11,7 @@ from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.runs.history import load_run
+from veredas_desktop.runs.noting import check_notes_unchanged, record_notes
 from veredas_desktop.runs.recorder import Recorder, new_id, recording
 from veredas_desktop.store import Store
 
@@ -37,6 +38,7 @@ def obstacle_to_resuming(run: Run) -> Message | None:
 @contextmanager
 def begin(store: Store, plan: Plan) -> Iterator[Recorder]:
     """Records the plan, with its scope and filter as the first steps."""
+    check_notes_unchanged(store, plan)
     model = {
         "model": plan.model,
         "base_url": plan.base_url,
@@ -63,6 +65,8 @@ def begin(store: Store, plan: Plan) -> Iterator[Recorder]:
     )
     with recording(store, plan.resumes or new_id("r"), opening, planned) as recorder:
         _record_selection(recorder, plan)
+        with store.transaction():
+            record_notes(recorder, plan)
         yield recorder
 
 

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Offer, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.stages import LimitRow
 from veredas_desktop.domain.text import one_line
+from veredas_desktop.evaluation import both_modes
+from veredas_desktop.evaluation.both_modes import BothPlans
+from veredas_desktop.evaluation.contrast import Contrast, contrast
 from veredas_desktop.freecode import follow_up
 from veredas_desktop.freecode import planning as free_planning
 from veredas_desktop.freecode import running as free_running
@@ -31,6 +35,30 @@ class Asking(Base):
     ) -> Run:
         run_plan = free_running.run_plan if plan.free else running.run_plan
         return self.run(run_plan(self._store, self.reader(), plan, on_progress, cancel or CancelToken()))
+
+    def plan_both(self, request: Request, *, cancel: CancelToken | None = None) -> BothPlans:
+        """The request's own mode is ignored, and its `max_cost` is for the two modes together."""
+        return both_modes.plan_both(self._store, self.reader(), request, cancel or CancelToken())
+
+    def ask_both(
+        self,
+        plans: BothPlans,
+        *,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> Contrast:
+        ids = both_modes.ask_both(self._store, self.reader(), plans, on_progress, cancel or CancelToken())
+        return self.contrast(*ids)
+
+    def partner_of(self, run: Run) -> str | None:
+        return both_modes.partner_of(self._store, run)
+
+    def contrast(self, run_id: str, other_id: str | None = None) -> Contrast:
+        """By default, with the run that was asked beside it."""
+        run = self.run(run_id)
+        if not (other_id := other_id or self.partner_of(run)):
+            raise VeredasError("contrast.no_partner", run=run.id)
+        return contrast(run, self.run(other_id))
 
     def plan_to_resume(self, run_id: str, *, cancel: CancelToken | None = None) -> Plan:
         """What is left of a run, under a ceiling of its own. `ask` then continues that same run."""

@@ -1,0 +1,118 @@
+"""What code can make out of a statement, in order to tell where two of them part ways."""
+
+import datetime
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from functools import cache
+from typing import Any
+
+from veredas_desktop.domain.dates import dates_in
+from veredas_desktop.domain.resources import resource
+from veredas_desktop.domain.text import fold, folded_words
+from veredas_desktop.evidence.meaning import NEGATIONS
+from veredas_desktop.evidence.values import typed_value
+
+# "no" is left out where it stands alone: in Portuguese it only means "in the".
+_NEGATIONS = NEGATIONS - {"no"}
+_NEGATION_REACH = 3
+_OPPOSITE = {"good": "bad", "bad": "good"}
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_WORD_INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_]{2,}")
+_SHORTEST_TERM, _STEM_LETTERS = 4, 5
+
+
+class Difference(StrEnum):
+    """The gravest first. The last two are no contradiction: one side only fails to bear the other out."""
+
+    VERDICT = "verdict"
+    DATE = "date"
+    NUMBER = "number"
+    NAME = "name"
+    NEGATION = "negation"
+    ONE_VERDICT = "one_verdict"
+    WORDING = "wording"
+
+    @property
+    def contradicts(self) -> bool:
+        return self not in (Difference.ONE_VERDICT, Difference.WORDING)
+
+
+@dataclass(frozen=True)
+class Gist:
+    words: frozenset[str]
+    names: frozenset[str]
+    dates: frozenset[datetime.date]
+    numbers: frozenset[str]
+    stances: frozenset[str]
+
+    @classmethod
+    def of(cls, text: str, state: str = "") -> "Gist":
+        """A recipe's `state` is its verdict, whatever words it copied from the page."""
+        dates = dates_in(text)
+        for found in reversed(dates):
+            text = f"{text[: found.start]} {text[found.end :]}"
+        words = folded_words(text)
+        return cls(
+            frozenset(words),
+            frozenset(fold(word) for word in _WORD_INSIDE_A_SENTENCE.findall(text) if word[0].isupper()),
+            frozenset(found.date for found in dates),
+            frozenset([*map(_plain, _NUMBER.findall(text)), *_spelled_numbers(words)]),
+            frozenset(_vocabulary()["states"].get(state) or _stances(words)),
+        )
+
+    @property
+    def terms(self) -> frozenset[object]:
+        stems = (word[:_STEM_LETTERS] for word in self.words if len(word) >= _SHORTEST_TERM)
+        return frozenset([*stems, *self.dates, *self.numbers, *self.stances])
+
+    def likeness(self, other: "Gist") -> float:
+        ours, theirs = self.terms | self.words, other.terms | other.words
+        return len(ours & theirs) / (len(ours | theirs) or 1)
+
+    def difference(self, other: "Gist") -> Difference | None:
+        """One may say more than the other. They differ where each has what the other lacks."""
+        judged = bool(self.stances), bool(other.stances)
+        negated = bool(self.words & _NEGATIONS), bool(other.words & _NEGATIONS)
+        found = {
+            Difference.VERDICT: all(judged) and self.stances != other.stances,
+            Difference.DATE: self.dates - other.dates and other.dates - self.dates,
+            Difference.NUMBER: self.numbers - other.numbers and other.numbers - self.numbers,
+            Difference.NAME: self.names - other.words and other.names - self.words,
+            Difference.NEGATION: not any(judged) and negated[0] != negated[1],
+            Difference.ONE_VERDICT: judged[0] != judged[1],
+            Difference.WORDING: self != other and not self.terms & other.terms,
+        }
+        return next((difference for difference, holds in found.items() if holds), None)
+
+
+@cache
+def _vocabulary() -> dict[str, Any]:
+    return tomllib.loads(resource("vocabulary", "stances.toml").read_text("utf-8"))
+
+
+@cache
+def _number_words() -> dict[str, int]:
+    return {word: number for row in _vocabulary()["numbers"] for number, word in enumerate(row.split())}
+
+
+def _plain(number: str) -> str:
+    _, value = typed_value(number)
+    return f"{Decimal(value).normalize():f}" if value else number
+
+
+def _spelled_numbers(words: list[str]) -> Iterator[str]:
+    for position, word in enumerate(words):
+        if (number := _number_words().get(word)) is not None and (number > 1 or position == 0):
+            yield str(number)
+
+
+def _stances(words: list[str]) -> Iterator[str]:
+    for position, word in enumerate(words):
+        for stance, pattern in _vocabulary()["words"].items():
+            if re.fullmatch(pattern, word):
+                negated = _NEGATIONS.intersection(words[max(position - _NEGATION_REACH, 0) : position])
+                yield _OPPOSITE.get(stance, stance) if negated else stance
