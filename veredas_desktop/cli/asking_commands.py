@@ -107,7 +107,7 @@ def plan_or_ask(
         regex=storable(regex) if regex else None,
         near=near,
         as_of=date_argument(as_of) if as_of else None,
-        max_cost=_money(max_cost) if max_cost is not None else None,
+        max_cost=money_argument(max_cost) if max_cost is not None else None,
         max_seconds=max_seconds,
         fields=parse_fields(field or ()),
         chunk_tokens=chunk_tokens,
@@ -153,7 +153,10 @@ def resume(
     session = session_of(context)
     with session.workspace() as workspace:
         plan = workspace.plan_to_resume(run_id)
-        limits = {"max_cost": None if max_cost is None else _money(max_cost), "max_seconds": max_seconds}
+        limits = {
+            "max_cost": None if max_cost is None else money_argument(max_cost),
+            "max_seconds": max_seconds,
+        }
         _ask(
             session,
             workspace,
@@ -231,7 +234,7 @@ def _exit_unless_complete(session: Session, *runs: Run) -> None:
         raise typer.Exit(3)
 
 
-def _money(text: str) -> Decimal:
+def money_argument(text: str) -> Decimal:
     try:
         amount = Decimal(text.replace(",", "."))
     except InvalidOperation:

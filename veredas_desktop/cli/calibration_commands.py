@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from veredas_desktop.cli.asking_commands import _money
+from veredas_desktop.cli.asking_commands import money_argument
 from veredas_desktop.cli.session import AsJson, Session, Yes, accept, emit, note, say, session_of, table
 from veredas_desktop.domain.calibrations import SWEEPS, Adoption, Calibration
 from veredas_desktop.domain.errors import VeredasError
@@ -43,7 +43,7 @@ def calibrate(
     given = {"--lengths": lengths, "--chunks": chunks, "--fictional": fictional, "--restart": restart}
     if resume and (other := next((name for name, value in given.items() if value), None)):
         raise VeredasError("error.options_conflict", one="--resume", other=other)
-    most = None if max_cost is None else _money(max_cost)
+    most = None if max_cost is None else money_argument(max_cost)
     with session.workspace() as workspace:
         if resume:
             plan = workspace.plan_to_resume_calibration(resume)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veredas_desktop.cli.asking_commands import _money
+from veredas_desktop.cli.asking_commands import money_argument
 from veredas_desktop.cli.session import AsJson, Session, Yes, accept, emit, note, say, session_of, table
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Evaluation
@@ -64,7 +64,7 @@ def evaluate(
                 file,
                 "fixed" if chosen == {Modes.FIXED} else "free" if chosen == {Modes.FREE} else "both",
                 only=[name.strip() for names in only or () for name in names.split(",")],
-                max_cost=None if max_cost is None else _money(max_cost),
+                max_cost=None if max_cost is None else money_argument(max_cost),
                 max_seconds=max_seconds,
                 restart=restart,
             )

@@ -11,6 +11,7 @@ from veredas_desktop.domain.stages import LimitRow
 from veredas_desktop.domain.text import one_line
 from veredas_desktop.evaluation import both_modes
 from veredas_desktop.evaluation.both_modes import BothPlans
+from veredas_desktop.evaluation.calibration.adopting import with_expected_accuracy
 from veredas_desktop.evaluation.contrast import Contrast, contrast
 from veredas_desktop.freecode import follow_up
 from veredas_desktop.freecode import planning as free_planning
@@ -25,7 +26,8 @@ from veredas_desktop.workspace.base import Base, PathLike
 class Asking(Base):
     def plan(self, request: Request, *, cancel: CancelToken | None = None) -> Plan:
         make_plan = free_planning.make_plan if request.mode == "free" else planning.make_plan
-        return make_plan(self._store, self.reader(), request, cancel or CancelToken())
+        plan = make_plan(self._store, self.reader(), request, cancel or CancelToken())
+        return with_expected_accuracy(self._store, plan)
 
     def check_affordable(self, plan: Plan) -> None:
         starting.check_affordable(plan)
@@ -38,7 +40,8 @@ class Asking(Base):
 
     def plan_both(self, request: Request, *, cancel: CancelToken | None = None) -> BothPlans:
         """The request's own mode is ignored, and its `max_cost` is for the two modes together."""
-        return both_modes.plan_both(self._store, self.reader(), request, cancel or CancelToken())
+        plans = both_modes.plan_both(self._store, self.reader(), request, cancel or CancelToken())
+        return BothPlans(*(with_expected_accuracy(self._store, plan) for plan in (plans.fixed, plans.free)))
 
     def ask_both(
         self,
