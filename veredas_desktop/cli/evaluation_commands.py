@@ -69,7 +69,7 @@ def evaluate(
                 restart=restart,
             )
         note(*wording.plan_lines(plan, session.words))
-        source = workspace.reader().to_download if any(p.needs_a_model for p in plan.plans) else None
+        source = workspace.reader().to_download if plan.needs_a_model else None
         if source:
             note(source.download_notice(session.words))
         accept(session, yes)

@@ -57,6 +57,10 @@ class EvaluationPlan:
         return [task.plan for task in self.tasks if task.plan]
 
     @property
+    def needs_a_model(self) -> bool:
+        return any(plan.needs_a_model for plan in self.plans)
+
+    @property
     def ceiling(self) -> Spend:
         return sum((plan.ceiling.limit for plan in self.plans), Spend())
 

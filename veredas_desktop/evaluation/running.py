@@ -22,7 +22,7 @@ def evaluate(
 ) -> Evaluation:
     """Once it has begun, what goes wrong halts it and is not raised: it can be resumed."""
     check_unchanged(store, reader, plan.protocol)
-    if any(planned.needs_a_model for planned in plan.plans):
+    if plan.needs_a_model:
         for model in (reader, reader.root) if "free" in plan.protocol.modes else (reader,):
             model.check_ready()
     if store.locks.is_held(records.lock_of(plan.id)):

@@ -1,0 +1,1 @@
+"""Measuring a model: question sets and calibration."""
