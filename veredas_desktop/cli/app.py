@@ -11,10 +11,12 @@ import typer
 from veredas_desktop.cli import (
     asking_commands,
     calibration_commands,
+    contrast_commands,
     corpus_commands,
     custody_commands,
     evaluation_commands,
     free_code_commands,
+    memory_commands,
     plan_commands,
     review_commands,
     rule_commands,
@@ -33,6 +35,8 @@ for module in (
     custody_commands,
     evaluation_commands,
     calibration_commands,
+    memory_commands,
+    contrast_commands,
 ):
     app.add_typer(module.commands)
 

@@ -8,6 +8,7 @@ from veredas_desktop.workspace.asking import Asking
 from veredas_desktop.workspace.corpus import Corpus
 from veredas_desktop.workspace.custody import Custody
 from veredas_desktop.workspace.evaluating import Evaluating
+from veredas_desktop.workspace.memory import Memory
 from veredas_desktop.workspace.models import Models
 from veredas_desktop.workspace.reviewing import Reviewing
 
@@ -16,5 +17,5 @@ def default_folder(name: str = "workspace") -> Path:
     return user_data_path("veredas", appauthor=False) / name
 
 
-class Workspace(Corpus, Models, Asking, Reviewing, Custody, Evaluating):
+class Workspace(Corpus, Models, Asking, Reviewing, Custody, Evaluating, Memory):
     """A folder with settings, one SQLite file and copies of the originals. Safe to share between threads."""
