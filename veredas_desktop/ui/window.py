@@ -1,4 +1,4 @@
-"""The main window: three tabs over one workspace."""
+"""The main window: the tabs over one workspace."""
 
 import datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.asking.view import QuestionView
 from veredas_desktop.ui.corpus.view import CorpusView
 from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.evaluation.view import EvaluationView
 from veredas_desktop.ui.history import HistoryView
 from veredas_desktop.ui.settings.dialog import SettingsDialog
 from veredas_desktop.ui.status import StatusBar
@@ -35,8 +36,14 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(resource("icons", "veredas.svg"))))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         self.corpus, self.question, self.history = CorpusView(desk), QuestionView(desk), HistoryView(desk)
+        self.evaluation = EvaluationView(desk)
         self.tabs = QTabWidget(documentMode=True)
-        views = {"corpus": self.corpus, "question": self.question, "history": self.history}
+        views = {
+            "corpus": self.corpus,
+            "question": self.question,
+            "history": self.history,
+            "evaluation": self.evaluation,
+        }
         for number, (name, view) in enumerate(views.items(), 1):
             self.tabs.setTabToolTip(self.tabs.addTab(view, words(f"tab.{name}")), f"Ctrl+{number}")
             QShortcut(
@@ -50,6 +57,7 @@ class MainWindow(QMainWindow):
         self._add_corner()
         desk.failed.connect(self._show_error)
         self.history.opened.connect(self.open_run)
+        self.evaluation.opened.connect(self.open_run)
 
     def resume(self) -> None:
         """Opens where the work was left: the last run, or else the question, or else the empty corpus."""
