@@ -25,6 +25,7 @@ class Desk(QObject):
     corpus_changed = Signal()
     settings_changed = Signal()
     runs_changed = Signal()
+    notes_changed = Signal()
     reviewer_changed = Signal(str)
 
     def __init__(self, workspace: Workspace, words: Language, parent: QObject) -> None:

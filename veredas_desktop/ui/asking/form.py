@@ -4,10 +4,20 @@ import re
 from decimal import Decimal
 
 from PySide6.QtCore import QDate, Signal
-from PySide6.QtWidgets import QComboBox, QDateEdit, QDoubleSpinBox, QLabel, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDateEdit,
+    QDoubleSpinBox,
+    QLabel,
+    QLineEdit,
+    QRadioButton,
+    QSpinBox,
+    QWidget,
+)
 
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.plans import DEFAULT_USD, Request
+from veredas_desktop.domain.plans import DEFAULT_USD, MOST_ATTEMPTS, Request
 from veredas_desktop.domain.wording import fields_text
 from veredas_desktop.ui.asking.recipe_bar import RecipeBar
 from veredas_desktop.ui.asking.sites import SitePicker
@@ -35,6 +45,12 @@ class QuestionForm(QWidget):
         self.fixed.setChecked(True)
         self.fixed.setToolTip(words("mode.fixed_tip"))
         self.free.setToolTip(words("mode.free_tip"))
+        self.both = QRadioButton(words("mode.both"), toolTip=words("mode.both_tip"))
+        self.notes = QCheckBox(words("notes.use"), toolTip=words("notes.use_tip"))
+        self.notes.setChecked(True)
+        self.attempts = QSpinBox(minimum=1, maximum=MOST_ATTEMPTS)
+        self.attempts.setToolTip(words("attempts.tip"))
+        self._attempts_caption, _ = self._labelled("attempts.label", self.attempts)
         self._after: str | None = None
         self.limit = QDoubleSpinBox(prefix="US$ ", decimals=2, maximum=100_000, singleStep=0.25)
         self.limit.setValue(float(DEFAULT_USD))
@@ -64,12 +80,15 @@ class QuestionForm(QWidget):
             self.pages,
             self._limit_caption,
             self.limit,
+            self._attempts_caption,
+            self.attempts,
             *self._labelled("question.as_of", self.as_of),
+            self.notes,
             grow=self.terms,
         )
         self.setLayout(
             column(
-                row(self.follows, self.question, self.fixed, self.free, grow=self.question),
+                row(self.follows, self.question, self.fixed, self.free, self.both, grow=self.question),
                 filters,
                 self.recipe,
             )
@@ -82,19 +101,24 @@ class QuestionForm(QWidget):
             self.pages.activated,
             self.as_of.dateChanged,
             self.limit.valueChanged,
+            self.attempts.valueChanged,
+            self.notes.clicked,
         ):
             signal.connect(lambda _: self.edited.emit())
         self.recipe.edited.connect(self.edited)
         self.recipe.recipe_chosen.connect(self._recipe_chosen)
-        self.free.toggled.connect(self._mode_changed)
+        for mode in (self.fixed, self.free, self.both):
+            mode.toggled.connect(lambda chosen: self._mode_changed() if chosen else None)
         self._show_mode()
 
     def request(self) -> Request:
         terms = tuple(filter(None, map(str.strip, _BETWEEN_TERMS.split(self.terms.text()))))
-        is_free = self.free.isChecked()
+        is_free, has_code = self.free.isChecked(), not self.fixed.isChecked()
         request = Request(
             mode="free" if is_free else "fixed",
-            max_cost=Decimal(f"{self.limit.value():.2f}") if is_free else None,
+            max_cost=Decimal(f"{self.limit.value():.2f}") if has_code else None,
+            attempts=self.attempts.value() if has_code else 1,
+            notes=self.notes.isChecked(),
             after=self._after if is_free else None,
             question=self.question.text(),
             sites=self.sites.sites if self._own_sites else None,
@@ -130,6 +154,8 @@ class QuestionForm(QWidget):
         (self.free if request.mode == "free" else self.fixed).setChecked(True)
         if request.mode == "free" and request.max_cost is not None:
             self.limit.setValue(float(request.max_cost))
+        self.attempts.setValue(request.attempts)
+        self.notes.setChecked(request.notes)
         self._after = request.after
         self.recipe.show_request(request)
         self._show_mode()
@@ -160,6 +186,7 @@ class QuestionForm(QWidget):
         # The last question's filter, left on a new one, would skip documents in silence.
         if self._from_a_run or not text.strip():
             self._after = None
+            self.notes.setChecked(True)
             if self._from_a_run:
                 self.recipe.show_request(Request(question=text))
             self._show_mode()
@@ -172,8 +199,8 @@ class QuestionForm(QWidget):
         is_free = self.free.isChecked()
         self.pages.setVisible(not is_free)
         self.recipe.setVisible(self._planning and not is_free)
-        self.limit.setVisible(is_free)
-        self._limit_caption.setVisible(is_free)
+        for control in (self._limit_caption, self.limit, self._attempts_caption, self.attempts):
+            control.setVisible(not self.fixed.isChecked())
         self.follows.setVisible(is_free and self._after is not None)
         self.terms.setPlaceholderText(self._words("question.optional" if is_free else "ask.no_filter"))
 

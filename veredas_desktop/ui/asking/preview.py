@@ -31,6 +31,8 @@ class PlanPreview(QWidget):
         self.title = label(bold=True)
         self.stages, self.advice = label(wrap=True), label(wrap=True)
         self._stages_title = label(words("planning.stages"), bold=True)
+        self._free_title = label(f"{words('preview.limit')} · {words('mode.free')}", bold=True)
+        self.free_limit = label(wrap=True)
         widths = {"title": None, "documents": 9, "calls": 8, "time": 9, "ceiling": 12}
         self.alternatives: Table[tuple[str, ...]] = Table(
             words("alternative.title"),
@@ -45,7 +47,8 @@ class PlanPreview(QWidget):
         )
         left = panel(column(label(words("preview.documents"), bold=True), self.documents, self.alternatives))
         right = column(
-            *(self.notices, self.advice, self.title, self.arithmetic, self._stages_title, self.stages),
+            *(self.notices, self.advice, self.title, self.arithmetic, self._free_title, self.free_limit),
+            *(self._stages_title, self.stages),
             *(label(words("column.model"), bold=True), self.model, STRETCH),
         )
         right.setSpacing(8)
@@ -59,22 +62,30 @@ class PlanPreview(QWidget):
             [alternative_cells(name, plan, self._words) for name, plan in plans.items()]
         )
 
-    def show_plan(self, plan: Plan, to_download: ModelSource | None) -> None:
+    def show_plan(self, plan: Plan, to_download: ModelSource | None, beside: Plan | None = None) -> None:
+        """`beside` is the free-code plan, where a fixed one is to be asked in both modes."""
         words, self._plan = self._words, plan
+        plans = (plan, beside) if beside else (plan,)
         self.documents.show_rows(
             [entry for outcome in _MOST_TELLING_FIRST for entry in plan.coverage.having(outcome)]
         )
         self.title.setText(words("preview.limit" if plan.free else "preview.ceiling"))
         self.arithmetic.setText("\n".join(f"• {line}" for line in plan_reasoning(plan, words)))
         self.stages.setText("\n".join(stage_lines(plan, words)))
-        self.advice.setText("\n".join(map(words.say, plan.advice)))
-        self.advice.setVisible(bool(plan.advice))
+        self.free_limit.setText("\n".join(f"• {line}" for line in plan_reasoning(plans[-1], words)))
+        for both_only in (self._free_title, self.free_limit):
+            both_only.setVisible(beside is not None)
+        advice = dict.fromkeys(words.say(part) for each in plans for part in each.advice)
+        self.advice.setText("\n".join(advice))
+        self.advice.setVisible(bool(advice))
         self.alternatives.show_rows(())
         for fixed_only in (self._stages_title, self.stages, self.alternatives):
             fixed_only.setVisible(not plan.free)
-        self.model.setText("\n".join(plan_models(plan, words)))
+        self.model.setText("\n".join(plan_models(plans[-1], words)))
         download = [to_download.download_notice(words)] if to_download else []
-        self.notices.warn(*map(words.say, plan.notices), *download)
+        self.notices.warn(
+            *dict.fromkeys(words.say(notice) for each in plans for notice in each.notices), *download
+        )
 
     def _fate(self, entry: Covered) -> str:
         if entry.outcome is Outcome.NOT_READ:

@@ -1,16 +1,19 @@
 """The question on top; below it, the plan while it is edited and the run once it is asked."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.plans import Destination, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.wording import plan_headline, plan_models, spent
+from veredas_desktop.evaluation.both_modes import BothPlans
+from veredas_desktop.evaluation.contrast import Contrast
 from veredas_desktop.models.embedded.catalogue import ModelSource
 from veredas_desktop.runs.requests import site_names
 from veredas_desktop.runs.starting import obstacle_to_resuming
@@ -19,6 +22,7 @@ from veredas_desktop.ui.asking.follow_up import FollowUpDialog
 from veredas_desktop.ui.asking.form import QuestionForm
 from veredas_desktop.ui.asking.plan_actions import PlanActions
 from veredas_desktop.ui.asking.preview import PlanPreview
+from veredas_desktop.ui.asking.run_actions import RunActions
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.review.view import RunView
 from veredas_desktop.ui.widgets import ElidedLabel, button, column, embolden, hint, row
@@ -32,6 +36,10 @@ class QuestionView(QWidget):
         self._desk, words = desk, desk.words
         self._planning, self._listing, self._pricing = desk.lane(), desk.lane(), desk.lane()
         self.plan: Plan | None = None
+        # In both modes, `plan` is the fixed one of these.
+        self.both: BothPlans | None = None
+        self._to_choose: str | None = None
+        self.run_actions = RunActions(desk, self, self.open_run)
         self._to_download: ModelSource | None = None
         self.form = QuestionForm(words)
         self._actions = PlanActions(desk, self, self.form, lambda: self.plan)
@@ -53,6 +61,8 @@ class QuestionView(QWidget):
             self.figures,
             self.back_button,
             self.resume_button,
+            self.run_actions.contrast_button,
+            self.run_actions.propose_button,
             self.follow_up_button,
             self.again_button,
             self.ask_button,
@@ -64,7 +74,7 @@ class QuestionView(QWidget):
         self.form.edited.connect(self.replan)
         self.form.question.returnPressed.connect(self.ask)
         self.run_view.run_shown.connect(self._show_run_figures)
-        for changed in (desk.corpus_changed, desk.settings_changed):
+        for changed in (desk.corpus_changed, desk.settings_changed, desk.notes_changed):
             changed.connect(self._world_changed)
         desk.busy_changed.connect(lambda _: self._enable())
         desk.progressed.connect(self._follow)
@@ -84,26 +94,32 @@ class QuestionView(QWidget):
         self.figures.setEnabled(False)
         self._typed.start()
 
-    def open_run(self, run_id: str) -> None:
+    def open_run(self, run_id: str, finding_id: str | None = None) -> None:
         self._forget_plan()
-        self._opening = True
+        self._opening, self._to_choose = True, finding_id
         self.figures.setText("")
         self.run_view.open_run(run_id)
         self._put_on_top(self.run_view)
 
     def ask(self) -> None:
-        plan, words = self.plan, self._desk.words
+        plan, both, words = self.plan, self.both, self._desk.words
         if plan is None or not self.ask_button.isEnabled():
             return
-        if self._to_download and plan.needs_a_model:
+        start = partial(self._start_both, both) if both else partial(self._start, plan)
+        if self._to_download and (both or plan.needs_a_model):
             notice = self._to_download.download_notice(words)
-            dialogs.confirm(self, words, notice, words("question.download"), lambda: self._start(plan))
+            dialogs.confirm(self, words, notice, words("question.download"), start)
         else:
-            self._start(plan)
+            start()
 
     @property
     def _showing_run(self) -> bool:
         return self.below.currentWidget() is self.run_view
+
+    @property
+    def _destinations(self) -> list[Destination]:
+        plan = self.both.free if self.both else self.plan
+        return [place for _, place in plan.models] if plan else []
 
     def _start(self, plan: Plan) -> None:
         workspace = self._desk.workspace
@@ -113,12 +129,25 @@ class QuestionView(QWidget):
                 workspace.fetch_model(on_progress=report, cancel=cancel)
             return workspace.ask(plan, on_progress=report, cancel=cancel)
 
-        def ended() -> None:
-            self._desk.runs_changed.emit()
-            if not self._showing_run:
-                self.replan()
+        self._desk.start(work, lambda run: self._show_live(run.id), self._ended)
 
-        self._desk.start(work, lambda run: self._show_live(run.id), ended)
+    def _start_both(self, plans: BothPlans) -> None:
+        workspace = self._desk.workspace
+
+        def work(report: OnProgress, cancel: CancelToken) -> Contrast:
+            workspace.fetch_model(on_progress=report, cancel=cancel)
+            return workspace.ask_both(plans, on_progress=report, cancel=cancel)
+
+        def done(contrast: Contrast) -> None:
+            self._show_live(contrast.free.id)
+            self.run_actions.show_contrast(contrast)
+
+        self._desk.start(work, done, self._ended)
+
+    def _ended(self) -> None:
+        self._desk.runs_changed.emit()
+        if not self._showing_run:
+            self.replan()
 
     def _resume(self) -> None:
         desk, words, run_id = self._desk, self._desk.words, self.run_view.run_id
@@ -164,7 +193,7 @@ class QuestionView(QWidget):
         self.form.sites.offer(site_names(documents))
 
     def _forget_plan(self) -> None:
-        self.plan = None
+        self.plan = self.both = None
         self._typed.stop()
         self._planning.drop_latest()
         self._comparing.drop_latest()
@@ -176,23 +205,25 @@ class QuestionView(QWidget):
             self.form.show_proposals(request)
             self._show_message(self._desk.words("question.empty"))
             return
+        make = workspace.plan_both if self.form.both.isChecked() else workspace.plan
         self._planning.replace(
-            lambda cancel: (workspace.plan(request, cancel=cancel), workspace.reader().to_download),
+            lambda cancel: (make(request, cancel=cancel), workspace.reader().to_download),
             lambda result: self._show_plan(*result),
             self._show_refusal,
         )
 
-    def _show_plan(self, plan: Plan, to_download: ModelSource | None) -> None:
+    def _show_plan(self, made: Plan | BothPlans, to_download: ModelSource | None) -> None:
         words = self._desk.words
-        self.plan, self._to_download = plan, to_download
+        plan, both = (made.fixed, made) if isinstance(made, BothPlans) else (made, None)
+        self.plan, self.both, self._to_download = plan, both, to_download
         self.form.show_proposals(plan.request)
         selected = words("plan.selected", count=plan.documents, total=plan.coverage.in_scope)
         self._set_figures(
             selected,
-            plan_headline(plan, words),
-            *dict.fromkeys(words.say(place.summary) for _, place in plan.models),
+            both.headline(words) if both else plan_headline(plan, words),
+            *dict.fromkeys(words.say(place.summary) for place in self._destinations),
         )
-        self.preview.show_plan(plan, to_download)
+        self.preview.show_plan(plan, to_download, both.free if both else None)
         self._put_on_top(self.preview)
         if not plan.free:
             workspace = self._desk.workspace
@@ -206,6 +237,8 @@ class QuestionView(QWidget):
             if self._opening:
                 self._opening = False
                 self.form.show_request(run.request)
+                if self._to_choose:
+                    self.run_view.summary.findings.choose(self._to_choose)
             status = f"{words(f'run_status.{run.status}')}, {words.moment(run.started)}"
             figures = words(
                 "question.spent_of",
@@ -241,7 +274,7 @@ class QuestionView(QWidget):
     def _enable(self) -> None:
         self.ask_button.setEnabled(
             self.plan is not None
-            and all(place.allowed for _, place in self.plan.models)
+            and all(place.allowed for place in self._destinations)
             and not self._desk.busy
         )
         self.ask_button.setVisible(not self._showing_run)
@@ -250,6 +283,7 @@ class QuestionView(QWidget):
         self.form.recipe.save_button.setEnabled(self.plan is not None)
         self.resume_button.setVisible(self._showing_run and run is not None and not obstacle_to_resuming(run))
         self.resume_button.setEnabled(not self._desk.busy)
+        self.run_actions.show_for(run if self._showing_run else None)
         self.again_button.setVisible(self._showing_run)
         self.follow_up_button.setVisible(self._showing_run)
         self.follow_up_button.setEnabled(not self._desk.busy)

@@ -1,0 +1,70 @@
+"""What can be done with a finished run beside reviewing it: compare its modes, or draw notes from it."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from veredas_desktop.domain.notes import Proposal
+from veredas_desktop.domain.plans import Offer
+from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.domain.wording import offer_text
+from veredas_desktop.evaluation.contrast import Contrast
+from veredas_desktop.ui import dialogs
+from veredas_desktop.ui.asking.contrast import ContrastDialog, Review
+from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.widgets import button
+
+
+class RunActions(QObject):
+    def __init__(self, desk: Desk, view: QWidget, review: Review) -> None:
+        super().__init__(view)
+        self._desk, self._view, self._review = desk, view, review
+        self._lane, self._looking = desk.lane(), desk.lane()
+        self._run: Run | None = None
+        self.contrast_button = button(desk.words("contrast.button"), self._compare)
+        self.propose_button = button(desk.words("notes.propose"), self._propose)
+        desk.busy_changed.connect(self.propose_button.setDisabled)
+        self.contrast_button.hide()
+        self.propose_button.hide()
+
+    def show_for(self, run: Run | None) -> None:
+        run = run if run and run.status is not RunStatus.RUNNING else None
+        before, self._run = self._run, run
+        self.propose_button.setVisible(run is not None and any(finding.located for finding in run.standing))
+        if run is None or before is None or run.id != before.id:
+            self._looking.drop_latest()
+            self.contrast_button.hide()
+            if run:
+                self._looking.replace(
+                    lambda _: self._desk.workspace.partner_of(run) is not None,
+                    self.contrast_button.setVisible,
+                )
+
+    def show_contrast(self, contrast: Contrast) -> None:
+        ContrastDialog(self._view, self._desk.words, contrast, self._review).open()
+
+    def _compare(self) -> None:
+        if run := self._run:
+            self._lane.replace(lambda _: self._desk.workspace.contrast(run.id), self.show_contrast)
+
+    def _propose(self) -> None:
+        desk, run = self._desk, self._run
+        if run is None:
+            return
+
+        def proposed(made: list[Proposal]) -> None:
+            desk.announced.emit(desk.words("notes.proposed_count", count=len(made)))
+
+        def start() -> None:
+            desk.start(
+                lambda report, cancel: desk.workspace.propose_notes(
+                    run.id, on_progress=report, cancel=cancel
+                ),
+                proposed,
+                desk.notes_changed.emit,
+            )
+
+        def show(offer: Offer) -> None:
+            text = f"{desk.words('notes.propose_intro')} {offer_text(offer, desk.words)}"
+            dialogs.confirm(self._view, desk.words, text, desk.words("notes.propose_action"), start)
+
+        self._lane.replace(lambda _: desk.workspace.proposing_offer(run.id), show)

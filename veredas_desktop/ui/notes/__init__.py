@@ -1,0 +1,1 @@
+"""Long-term notes: the list, and the dialog in which a person saves one."""

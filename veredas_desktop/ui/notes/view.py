@@ -1,0 +1,146 @@
+"""Every note, in force or not, below the proposals that wait for a decision."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+
+from veredas_desktop.domain.notes import Note, NoteStatus, Proposal, scope_of, source_of
+from veredas_desktop.domain.text import fold
+from veredas_desktop.runs.requests import site_names
+from veredas_desktop.ui import dialogs
+from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.notes.dialog import NoteDialog
+from veredas_desktop.ui.tables import Column, Table
+from veredas_desktop.ui.widgets import STRETCH, WARNING_MARK, Banner, button, column, hint, label, row
+
+Item = Note | Proposal
+
+
+class NotesView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, words = desk, desk.words
+        self._listing, self._writing = desk.lane(), desk.lane()
+        self._items: Sequence[Item] = ()
+        self._sites: Sequence[str] = ()
+        self._to_choose: str | None = None
+        columns: list[Column[Item]] = [
+            Column(words("notes.status"), self._status, 15),
+            Column(words("notes.text"), lambda item: item.text),
+            Column(words("notes.scope"), lambda item: item.site or words("question.every_site"), 22),
+            Column(words("notes.by"), lambda item: item.by if isinstance(item, Note) else "", 12),
+            Column(words("notes.source"), lambda item: source_of(item, words), 24),
+            Column(words("notes.date"), lambda item: words.day(item.date), 10, order=lambda item: item.date),
+            Column(
+                words("notes.expires"),
+                lambda item: words.day(item.expires) if isinstance(item, Note) else "",
+                10,
+                order=lambda item: item.expires if isinstance(item, Note) else item.date,
+            ),
+        ]
+        self.table = Table(words("tab.notes"), columns, lambda item: item.id)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(hint(words("notes.empty")))
+        self._stack.addWidget(self.table)
+        self.find_field = QLineEdit(placeholderText=words("notes.find"), clearButtonEnabled=True)
+        self.find_field.setAccessibleName(words("notes.find"))
+        self.find_field.setFixedWidth(260)
+        self.waiting, self.detail = Banner(), label(wrap=True)
+        self.add_button = button(words("notes.add"), lambda: self._write(None))
+        self.edit_button = button(words("notes.edit"), self._edit)
+        self.delete_button = button(words("notes.delete"), self._delete)
+        intro = label(words("notes.intro"), wrap=True)
+        top = row(intro, self.find_field, grow=intro)
+        actions = row(self.add_button, STRETCH, self.edit_button, self.delete_button)
+        self.setLayout(
+            column(top, self.waiting, self._stack, self.detail, actions, grow=self._stack, margin=8)
+        )
+        self.table.chosen.connect(self._show_chosen)
+        self.table.activated.connect(lambda _: self._edit())
+        self.find_field.textChanged.connect(lambda _: self._show_rows())
+        desk.notes_changed.connect(self.refresh)
+        self._show_chosen(None)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # A command, a run or an erasure may have changed them since.
+        self.refresh()
+
+    def refresh(self) -> None:
+        workspace = self._desk.workspace
+
+        def show(found: tuple[list[Item], list[str]]) -> None:
+            self._items, self._sites = found
+            self._show_rows()
+
+        self._listing.replace(
+            lambda _: (
+                [*workspace.proposals(), *reversed(workspace.notes())],
+                site_names(workspace.documents()),
+            ),
+            show,
+        )
+
+    def _show_rows(self) -> None:
+        words, wanted = self._desk.words, fold(self.find_field.text()).split()
+
+        def matches(item: Item) -> bool:
+            author = item.by if isinstance(item, Note) else item.model
+            text = fold(f"{item.text} {scope_of(item, words)} {item.source} {author}")
+            return all(word in text for word in wanted)
+
+        self.table.show_rows(list(filter(matches, self._items)))
+        if self._to_choose:
+            self.table.choose(self._to_choose)
+            self._to_choose = None
+        self._stack.setCurrentIndex(int(bool(self._items)))
+        proposed = sum(isinstance(item, Proposal) for item in self._items)
+        self.waiting.warn(*([words("notes.to_decide", count=proposed)] if proposed else []))
+
+    def _status(self, item: Item) -> str:
+        words = self._desk.words
+        if isinstance(item, Proposal):
+            return f"? {words('notes.status_proposed')}"
+        if item.status() is not NoteStatus.CURRENT:
+            return f"○ {words(f'notes.status_{item.status()}')}"
+        if item.site is not None and item.site not in self._sites:
+            return f"{WARNING_MARK} {words('notes.status_no_site')}"
+        return f"● {words('notes.status_current')}"
+
+    def _show_chosen(self, item: Item | None) -> None:
+        words = self._desk.words
+        self.edit_button.setText(words("notes.accept" if isinstance(item, Proposal) else "notes.edit"))
+        for control in (self.edit_button, self.delete_button):
+            control.setEnabled(item is not None)
+        self.detail.setText(f"{item.text}\n{words('notes.source')}: {source_of(item, words)}" if item else "")
+        self.detail.setVisible(item is not None)
+
+    def _edit(self) -> None:
+        if item := self.table.current:
+            self._write(item)
+
+    def _write(self, over: Item | None) -> None:
+        def saved(note: Note) -> None:
+            self._to_choose = note.id
+            self.find_field.blockSignals(True)
+            self.find_field.clear()
+            self.find_field.blockSignals(False)
+            self._desk.notes_changed.emit()
+
+        NoteDialog(self._desk, self, self._writing, self._sites, over, saved).open()
+
+    def _delete(self) -> None:
+        desk, item = self._desk, self.table.current
+        if item is None:
+            return
+
+        def delete() -> None:
+            self._writing.submit(
+                lambda _: desk.workspace.delete_note(item.id), lambda _: desk.notes_changed.emit()
+            )
+
+        question = desk.words(
+            "notes.dismiss_question" if isinstance(item, Proposal) else "notes.delete_question",
+            text=item.text,
+        )
+        dialogs.confirm(self, desk.words, question, desk.words("notes.delete_action"), delete)
