@@ -4,8 +4,6 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from veredas_desktop.models.prompting import without_thinking
-
 # A fence is closed only by a line of its own, so code may hold backticks in a string.
 _BLOCK = re.compile(
     r"^[^\n`]*(?P<fence>`{3,})[ \t]*(?P<language>\w*)[ \t]*\r?\n(?P<code>.*?)"
@@ -26,7 +24,7 @@ class Moves(NamedTuple):
 
 def parse_reply(reply: str) -> Moves:
     """A block with no closing fence was cut short, and half a program is never run."""
-    text = without_thinking(reply)
+    text = _after_its_thinking(reply)
     blocks = [
         textwrap.dedent(block["code"]).rstrip()
         for block in _BLOCK.finditer(text)
@@ -38,6 +36,17 @@ def parse_reply(reply: str) -> Moves:
     if said and (quoted := _QUOTED.fullmatch(said)):
         said = quoted[2]
     return Moves(blocks, said, variable[1] if variable else None)
+
+
+def _after_its_thinking(reply: str) -> str:
+    """The tag that ends the thinking may also stand in the code, where it ends nothing."""
+    if reply.lstrip().startswith("<think>"):
+        return reply.partition("</think>")[2]
+    in_code = [block.span("code") for block in _BLOCK.finditer(reply) if block["closed"]]
+    for tag in re.finditer("</think>", reply):
+        if not any(start <= tag.start() < end for start, end in in_code):
+            return reply[tag.end() :]
+    return reply
 
 
 def _until_it_closes(text: str) -> str | None:
