@@ -54,6 +54,13 @@ def test_the_disagreements_come_first_and_say_what_the_other_mode_read(firm, pro
     assert shown.index("differ on 3 findings") < shown.index("Conflict") < shown.index("Agree")
 
 
+def test_a_losing_attempt_that_agrees_does_not_hide_the_chosen_ones_conflict(firm, programmer):
+    right = citing("A outorga tem 30 dias", LICENCE, "Prazo da outorga: 30 dias")
+    programmer.replies(finish("Outorga", FOUND[1:2]), finish("Outorga", FOUND[1:2]), finish("Outorga", right))
+    rows = firm.command(*ASK, "--attempts", 3, "--json").json["disagreements"]
+    assert [row["kind"] for row in rows] == ["conflict", "only_free", "only_fixed", "only_fixed"]
+
+
 def test_the_limit_is_for_the_two_together(firm, programmer):
     plan = firm.command("plan", "Quais são os prazos?", "--mode", "both", "--max-cost", "0.5", "--json").json
     assert 0.4999 < plan["ceiling"] <= 0.5

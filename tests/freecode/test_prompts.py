@@ -132,6 +132,7 @@ def test_facts_add_up_and_the_state_stays_small():
         ("Here: ```repl\nx = 1```", ["x = 1"]),
         ("```repl\nx = r.strip('```json')\ny = 2\n```", ["x = r.strip('```json')\ny = 2"]),
         ("```json\n{}\n```\n```repl\nx = 1\n```\n```repl\ncut(", ["x = 1"]),
+        ("```repl\nno()\n```</think>```repl\nx = 1\n```", ["x = 1"]),
         ("<think>```repl\nno()\n```</think>```repl\nx = 1\n```", ["x = 1"]),
     ],
 )

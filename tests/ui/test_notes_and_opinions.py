@@ -39,7 +39,8 @@ def test_a_note_supersedes_a_similar_one_goes_with_the_question_and_is_deleted(a
     app.submit(dialog)
     assert "needs its author" in dialog.error.text()
     app.type(dialog.author, "Ana")
-    app.submit(dialog)
+    app.qtbot.keyClick(dialog.author, Qt.Key.Key_Return)
+    app.settle()
     assert [(note.by, note.status()) for note in notes.table.rows] == [
         ("Ana", "current"),
         ("Rui", "superseded"),

@@ -83,21 +83,29 @@ def contrast(one: Run, other: Run) -> Contrast:
     fixed, free = (other, one) if one.free else (one, other)
     if fixed.free or not free.free:
         raise VeredasError("contrast.same_mode")
-    left, right = fixed.standing, free.standing
-    pairs = paired(left, right)
-    rows = [_met(left[pair.left], right[pair.right], pair.difference) for pair in pairs]
-    lone_left = sorted(set(range(len(left))) - {pair.left for pair in pairs})
-    lone_right = sorted(set(range(len(right))) - {pair.right for pair in pairs})
+    rows: list[Row] = []
+    left, only_free = list(fixed.standing), []
+    # The chosen attempt goes first, or a losing one that agrees with the fixed run would hide its conflict.
+    for outvoted in (False, True):
+        right = [finding for finding in free.standing if ("not_chosen" in finding.flags) == outvoted]
+        pairs = paired(left, right)
+        rows += (_met(left[pair.left], right[pair.right], pair.difference) for pair in pairs)
+        left = _without(left, {pair.left for pair in pairs})
+        only_free += _without(right, {pair.right for pair in pairs})
     in_fixed, in_free = (
         {entry.doc: entry.outcome for entry in run.coverage.documents} for run in (fixed, free)
     )
-    rows += (Row(Kind.ONLY_FIXED, left[at], None, _fate(left[at], in_free)) for at in lone_left)
-    rows += (Row(Kind.ONLY_FREE, None, right[at], _fate(right[at], in_fixed)) for at in lone_right)
+    rows += (Row(Kind.ONLY_FIXED, finding, None, _fate(finding, in_free)) for finding in left)
+    rows += (Row(Kind.ONLY_FREE, None, finding, _fate(finding, in_fixed)) for finding in only_free)
     return Contrast(fixed, free, tuple(sorted(rows, key=lambda row: list(Kind).index(row.kind))))
 
 
 def side_text(finding: Finding | None, words: Language) -> str:
     return " — ".join(filter(None, (state_name(finding.state, words), finding.statement))) if finding else "—"
+
+
+def _without(findings: list[Finding], positions: set[int]) -> list[Finding]:
+    return [finding for position, finding in enumerate(findings) if position not in positions]
 
 
 def _met(fixed: Finding, free: Finding, difference: Difference | None) -> Row:
@@ -113,6 +121,8 @@ def _met(fixed: Finding, free: Finding, difference: Difference | None) -> Row:
 
 def _fate(finding: Finding, outcomes: Mapping[str, Outcome]) -> Message:
     doc = next((citation.doc for citation in finding.citations if citation.located), None)
+    if "not_chosen" in finding.flags:
+        return message("warning.not_chosen")
     if doc is None:
         return message("contrast.not_located")
     return message(f"contrast.other_{outcomes.get(doc, Outcome.OUT_OF_SCOPE)}")

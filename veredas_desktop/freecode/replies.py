@@ -44,7 +44,9 @@ def _after_its_thinking(reply: str) -> str:
         return reply.partition("</think>")[2]
     in_code = [block.span("code") for block in _BLOCK.finditer(reply) if block["closed"]]
     for tag in re.finditer("</think>", reply):
-        if not any(start <= tag.start() < end for start, end in in_code):
+        if reply.endswith("```", 0, tag.start()) or not any(
+            start <= tag.start() < end for start, end in in_code
+        ):
             return reply[tag.end() :]
     return reply
 

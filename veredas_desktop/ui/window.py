@@ -18,6 +18,7 @@ from veredas_desktop.ui.corpus.view import CorpusView
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.evaluation.view import EvaluationView
 from veredas_desktop.ui.history import HistoryView
+from veredas_desktop.ui.notes.view import NotesView
 from veredas_desktop.ui.settings.dialog import SettingsDialog
 from veredas_desktop.ui.status import StatusBar
 from veredas_desktop.ui.widgets import button, label, panel, row
@@ -37,11 +38,13 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         self.corpus, self.question, self.history = CorpusView(desk), QuestionView(desk), HistoryView(desk)
         self.evaluation = EvaluationView(desk)
+        self.notes = NotesView(desk)
         self.tabs = QTabWidget(documentMode=True)
         views = {
             "corpus": self.corpus,
             "question": self.question,
             "history": self.history,
+            "notes": self.notes,
             "evaluation": self.evaluation,
         }
         for number, (name, view) in enumerate(views.items(), 1):

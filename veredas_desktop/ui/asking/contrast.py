@@ -75,7 +75,7 @@ class _Side:
         self._words = words
         self._finding_id: str | None = None
         mode = words(f"mode.{run.request.mode}")
-        self.answer, self.quotes = _box(mode, 4), _box(mode, 6)
+        self.answer, self.quotes = _box(mode, 6), _box(mode, 6)
         answer = " ".join(map(words.say, run.answer))
         self.answer.setPlainText(f"{mode} · {spent(run.spend, words, tokens=False)}\n{answer}")
         self.quotes.setPlaceholderText(words("contrast.no_finding", mode=mode))

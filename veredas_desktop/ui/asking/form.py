@@ -201,6 +201,7 @@ class QuestionForm(QWidget):
         self.recipe.setVisible(self._planning and not is_free)
         for control in (self._limit_caption, self.limit, self._attempts_caption, self.attempts):
             control.setVisible(not self.fixed.isChecked())
+        self.recipe.fresh.setVisible(not self.both.isChecked())
         self.follows.setVisible(is_free and self._after is not None)
         self.terms.setPlaceholderText(self._words("question.optional" if is_free else "ask.no_filter"))
 

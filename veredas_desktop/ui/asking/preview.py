@@ -21,6 +21,7 @@ class PlanPreview(QWidget):
         super().__init__()
         self._words = words
         self._plan: Plan | None = None
+        self._beside: Plan | None = None
         columns: list[Column[Covered]] = [
             Column(words("preview.fate"), self._fate, 18),
             Column(words("column.document"), lambda entry: entry.path),
@@ -64,7 +65,7 @@ class PlanPreview(QWidget):
 
     def show_plan(self, plan: Plan, to_download: ModelSource | None, beside: Plan | None = None) -> None:
         """`beside` is the free-code plan, where a fixed one is to be asked in both modes."""
-        words, self._plan = self._words, plan
+        words, self._plan, self._beside = self._words, plan, beside
         plans = (plan, beside) if beside else (plan,)
         self.documents.show_rows(
             [entry for outcome in _MOST_TELLING_FIRST for entry in plan.coverage.having(outcome)]
@@ -92,6 +93,8 @@ class PlanPreview(QWidget):
             return "● " + self._words(
                 "preview.open_to_code" if self._plan and self._plan.free else "preview.will_read"
             )
+        if entry.outcome is Outcome.FILTERED_OUT and self._beside and entry.doc in self._beside.headers:
+            return "◑ " + self._words("contrast.only_free")
         mark = WARNING_MARK if entry.outcome is Outcome.UNREADABLE else "○"
         return f"{mark} {self._words(f'outcome.{entry.outcome}')}"
 

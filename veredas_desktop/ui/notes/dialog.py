@@ -61,13 +61,16 @@ class NoteDialog(FormDialog):
         self.similar_title, self.similar = label(), QListWidget()
         self.similar.setAccessibleName(words("notes.similar"))
         self.similar.setWordWrap(True)
+        self.similar.setSpacing(3)
         self.similar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.similar.setFixedHeight(8 * line)
+        self.similar.setFixedHeight(9 * line)
         self.form.addRow(self.similar_title)
         self.form.addRow(self.similar)
         self.text.textChanged.connect(self._find_similar)
         self.site.currentIndexChanged.connect(lambda _: self._find_similar())
         self.finished.connect(lambda _: lane.drop_latest())
+        # Or Enter would fall to Cancel, since Save is disabled at first.
+        self.submit_button.setDefault(True)
         self._find_similar()
 
     def submit(self) -> None:
