@@ -7,6 +7,7 @@ from tests.support.firm import Firm
 from tests.support.model_server import ModelServer
 from veredas_desktop.models.embedded.catalogue import SMOLLM2_TINY
 from veredas_desktop.models.embedded.files import model_path
+from veredas_desktop.review import keys
 from veredas_desktop.runs import ledger
 
 pytest_plugins = ["tests.support.sandboxes"]
@@ -31,6 +32,8 @@ def _own_user(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("VEREDAS_LANGUAGE", "en")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setattr(ledger, "FIRST_PAUSE_SECONDS", 0.002)
+    monkeypatch.setattr(keys, "SCRYPT_COST", 2**4)
+    monkeypatch.delenv("VEREDAS_PASSPHRASE", raising=False)
 
 
 @pytest.fixture

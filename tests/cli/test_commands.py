@@ -13,6 +13,7 @@ import typer
 
 from tests.support.firm import pdf_of
 from tests.support.model_server import error
+from tests.support.signing import sign
 from veredas_desktop import VeredasError
 from veredas_desktop.cli.app import app
 
@@ -31,7 +32,15 @@ def _corpus(firm):
         }
     )
     report = firm.command("ingest", firm.folder, "--json").json
-    assert report == {"documents": 2, "added": 2, "changed": 0, "removed": 0, "unchanged": 0, "ignored": 0}
+    assert report == {
+        "documents": 2,
+        "added": 2,
+        "changed": 0,
+        "removed": 0,
+        "unchanged": 0,
+        "ignored": 0,
+        "erased": 0,
+    }
 
 
 def test_looking_into_the_corpus(firm):
@@ -101,7 +110,7 @@ def test_from_asking_to_signing(firm, server):
             firm.command("decide", run["id"], finding["id"], "confirm", "--by", "Auditora de Teste").status
             == 0
         )
-    assert firm.command("sign", run["id"], "--by", "Auditora de Teste").status == 0
+    sign(firm.workspace, run["id"], "Auditora de Teste")
     shown = firm.command("show", run["id"]).out
     assert "Signed by Auditora de Teste as preparer" in shown
     assert "\x1b" not in shown

@@ -48,7 +48,7 @@ def test_loading_again_touches_only_what_changed(firm, jobs):
             "A/~$x.docx": "lock",
         }
     )
-    assert (astuple(report), len(jobs)) == ((4, 4, 0, 0, 0, 1), 3)
+    assert (astuple(report)[:6], len(jobs)) == ((4, 4, 0, 0, 0, 1), 3)
     ids = {document.path: document.id for document in firm.workspace.documents()}
 
     before = (firm.folder / "A/edit.txt").stat()
@@ -56,12 +56,12 @@ def test_loading_again_touches_only_what_changed(firm, jobs):
     firm.write({"A/edit.txt": "DOIS", "A/new.txt": "quatro"})
     os.utime(firm.folder / "A/edit.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
     os.utime(firm.folder / "A/same.txt", (1, 1))
-    assert (astuple(firm.load()), len(jobs)) == ((4, 1, 1, 1, 2, 1), 5)
+    assert (astuple(firm.load())[:6], len(jobs)) == ((4, 1, 1, 1, 2, 1), 5)
     assert firm.workspace.pages(ids["A/edit.txt"])[0].text == "DOIS"
     assert firm.workspace.search("três") == []
 
     moved = shutil.copytree(firm.folder, firm.folder.with_name("moved"))
-    assert (astuple(firm.workspace.ingest(moved)), len(jobs)) == ((4, 0, 0, 0, 4, 1), 5)
+    assert (astuple(firm.workspace.ingest(moved))[:6], len(jobs)) == ((4, 0, 0, 0, 4, 1), 5)
 
 
 def test_what_cannot_be_read_stays_listed_with_its_reason(firm, monkeypatch):

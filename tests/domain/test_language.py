@@ -39,7 +39,7 @@ def test_every_code_in_the_source_has_words():
     assert {
         code
         for code in used - set(catalogue())
-        if not code.endswith((".ini", ".xml", ".toml", ".safetensors"))
+        if not code.endswith((".ini", ".json", ".xml", ".toml", ".safetensors"))
     } == set()
 
 

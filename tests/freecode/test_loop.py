@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.model_server import HANG, completion, error
 from tests.support.programmer import citing, finish, repl
+from tests.support.signing import sign
 from veredas_desktop.domain.progress import CancelToken
 
 READ_THE_WELL = """hits = search("poços")
@@ -48,7 +49,7 @@ def test_from_question_to_signature(in_either_sandbox, firm):
     sent = [firm.workspace.exchange(step).prompt for step in run.steps if step.kind == "turn"]
     assert sent == [request.body["messages"] for request in programmer.turns]
     firm.workspace.decide(run.id, finding.id, "confirm", by="A")
-    firm.workspace.sign(run.id, by="A", reservation="Um arquivo ilegível.")
+    sign(firm.workspace, run.id, "A", "Um arquivo ilegível.")
     assert firm.workspace.verify().ok
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.firm import conditions
 from tests.support.model_server import completion, deadline_records, error, finds_deadlines
+from tests.support.signing import sign
 from veredas_desktop import VeredasError
 from veredas_desktop.domain.stages import FieldSpec
 
@@ -107,7 +108,7 @@ def test_a_run_that_was_signed_meanwhile_is_not_resumed(firm, server):
     plan = firm.workspace.plan_to_resume(run.id)
     for finding in run.findings:
         firm.workspace.decide(run.id, finding.id, "confirm", by="A")
-    firm.workspace.sign(run.id, by="A", reservation="Parcial.")
+    sign(firm.workspace, run.id, "A", "Parcial.")
     with pytest.raises(VeredasError, match="It is signed"):
         firm.workspace.ask(plan)
     assert server.requests == []

@@ -1,13 +1,14 @@
-import sqlite3
-import zlib
-from contextlib import closing
+import json
+import os
 
 import pytest
 
 from tests.support.model_server import completion, error
-from veredas_desktop import VeredasError
-
-PREPARER, REVIEWER = "Preparadora de Teste", "Revisor de Teste"
+from tests.support.signing import PASSPHRASE, PREPARER, REVIEWER, confirm_all, sign
+from veredas_desktop import VeredasError, Workspace
+from veredas_desktop.review import keys
+from veredas_desktop.review.keys import SCRYPT_COST as REAL_COST
+from veredas_desktop.review.signing import unsigned_addenda
 
 
 @pytest.fixture
@@ -16,37 +17,56 @@ def run(firm):
     return firm.ask(terms=("dias",))
 
 
-def confirm_all(firm, run):
-    for finding in run.findings:
-        firm.workspace.decide(run.id, finding.id, "confirm", by=PREPARER)
-
-
-def test_signing_waits_for_every_decision_and_then_fixes_them(firm, run):
+def test_signing_waits_for_every_decision(firm, run):
     workspace, (first, second) = firm.workspace, run.findings
     workspace.decide(run.id, first.id, "confirm", by=PREPARER)
     with pytest.raises(VeredasError, match="1 finding is undecided"):
-        workspace.sign(run.id, by=PREPARER)
+        sign(workspace, run.id, PREPARER)
     with pytest.raises(VeredasError, match="needs a reason"):
         workspace.decide(run.id, second.id, "reject", by=PREPARER, reason=" ")
-    workspace.decide(run.id, second.id, "confirm", by=PREPARER)
     workspace.decide(run.id, second.id, "reject", by=PREPARER, reason="outro prazo")
     with pytest.raises(VeredasError, match="name"):
-        workspace.sign(run.id, by=" ")
-    workspace.sign(run.id, by=PREPARER)
-    with pytest.raises(VeredasError, match="can no longer change"):
-        workspace.decide(run.id, first.id, "reject", by=PREPARER, reason="tarde")
-    assert [finding.decision.verdict for finding in workspace.run(run.id).findings] == ["confirm", "reject"]
+        workspace.sign(run.id, by=" ", passphrase=PASSPHRASE)
+    assert sign(workspace, run.id, PREPARER).role == "preparer"
 
 
 def test_the_second_signer_is_another_person_and_the_last(firm, run):
-    confirm_all(firm, run)
-    assert firm.workspace.sign(run.id, by=PREPARER).role == "preparer"
+    confirm_all(firm.workspace, run)
+    sign(firm.workspace, run.id, PREPARER)
+    firm.workspace.add_reviewer(PREPARER, "outra senha")
     with pytest.raises(VeredasError, match="another person"):
-        firm.workspace.sign(run.id, by=f" {PREPARER.upper()}")
-    assert firm.workspace.sign(run.id, by=REVIEWER).role == "reviewer"
+        firm.workspace.sign(run.id, by=f" {PREPARER.upper()}", passphrase="outra senha")
+    assert sign(firm.workspace, run.id, REVIEWER).role == "reviewer"
     with pytest.raises(VeredasError, match="already signed"):
-        firm.workspace.sign(run.id, by="Terceira Pessoa")
-    assert firm.workspace.verify().signers == (PREPARER, REVIEWER)
+        sign(firm.workspace, run.id, "Terceira Pessoa")
+    assert [(s.name, s.known) for s in firm.workspace.verify().signers] == [
+        (PREPARER, True),
+        (REVIEWER, True),
+    ]
+
+
+def test_a_later_change_is_an_addendum_that_each_signer_may_sign(firm, run):
+    workspace = firm.workspace
+    confirm_all(workspace, run)
+    sign(workspace, run.id, PREPARER)
+    sign(workspace, run.id, REVIEWER)
+    workspace.decide(run.id, run.findings[0].id, "reject", by=REVIEWER, reason="revogada")
+    assert unsigned_addenda(workspace.run(run.id)) == 1
+    assert "1 record after its last signature" in firm.command("verify").out
+    assert [sign(workspace, run.id, name).role for name in (REVIEWER, PREPARER)] == ["addendum"] * 2
+    with pytest.raises(VeredasError, match="already signed"):
+        sign(workspace, run.id, REVIEWER)
+    result = workspace.verify()
+    assert (result.ok, result.runs[0].unsigned) == (True, 0)
+
+
+def test_nobody_signs_a_change_that_they_were_not_shown(firm, run):
+    confirm_all(firm.workspace, run)
+    shown = firm.workspace.run(run.id)
+    firm.workspace.add_reviewer(PREPARER, PASSPHRASE)
+    firm.workspace.decide(run.id, run.findings[0].id, "reject", by=REVIEWER, reason="entretanto")
+    with pytest.raises(VeredasError, match="changed it after it was shown"):
+        firm.workspace.sign(shown, by=PREPARER, passphrase=PASSPHRASE)
 
 
 @pytest.mark.parametrize(
@@ -61,44 +81,73 @@ def test_a_gap_needs_a_written_reservation(firm, server, files, script, cause):
     firm.load({"A/a.txt": "10 dias", **files})
     server.script = script
     run = firm.ask()
-    confirm_all(firm, run)
+    confirm_all(firm.workspace, run)
     with pytest.raises(VeredasError, match=cause):
-        firm.workspace.sign(run.id, by=PREPARER)
-    assert firm.workspace.sign(run.id, by=PREPARER, reservation="Ciente.").reservation == "Ciente."
+        sign(firm.workspace, run.id, PREPARER)
+    assert sign(firm.workspace, run.id, PREPARER, "Ciente.").reservation == "Ciente."
 
 
-def database(firm):
-    return closing(sqlite3.connect(firm.workspace.folder / "veredas.sqlite", isolation_level=None))
+def test_a_key_from_the_command_line_and_a_new_one_after_a_lost_passphrase(firm, run, monkeypatch):
+    confirm_all(firm.workspace, run)
+    refused = firm.command("sign", run.id, "--by", PREPARER)
+    assert (refused.status, "reviewer add" in refused.err) == (2, True)
+    monkeypatch.setenv("VEREDAS_PASSPHRASE", "a primeira")
+    first = firm.command("reviewer", "add", PREPARER, "--registration", "CREA 1", "--json").json
+    signed = firm.command("sign", run.id, "--by", PREPARER, "--json").json
+    assert (signed["fingerprint"], signed["registration"]) == (first["fingerprint"], "CREA 1")
+
+    firm.workspace.note(run.id, run.findings[0].id, "depois", by=PREPARER)
+    monkeypatch.setenv("VEREDAS_PASSPHRASE", "a segunda")
+    assert "does not open the key" in firm.command("sign", run.id, "--by", PREPARER).err
+    second = firm.command("reviewer", "add", PREPARER, "--json").json
+    assert (second["outcome"], second["registration"]) == ("replaced", "CREA 1")
+    assert firm.command("sign", run.id, "--by", PREPARER).status == 0
+    result = firm.command("verify", "--json").json
+    assert result["ok"]
+    assert [signer["fingerprint"] for signer in result["signers"]] == [
+        first["fingerprint"],
+        second["fingerprint"],
+    ]
+    assert first["fingerprint"] != second["fingerprint"]
 
 
-@pytest.mark.parametrize("statement", ["UPDATE journal SET at = ''", "DELETE FROM journal"])
-def test_the_journal_is_append_only(firm, run, statement):
-    with database(firm) as db, pytest.raises(sqlite3.IntegrityError, match="append-only"):
-        db.execute(statement)
+def test_one_key_serves_every_workspace_and_survives_a_mistyped_passphrase(firm, tmp_path):
+    made = firm.workspace.add_reviewer(PREPARER, "a\u00e7\u00e3o")
+    assert firm.workspace.add_reviewer(PREPARER, "engano").outcome == "replaced"
+    with Workspace(tmp_path / "other") as other:
+        assert other.reviewers() == ()
+        again = other.add_reviewer(PREPARER, "ac\u0327a\u0303o")
+        assert (again.outcome, again.signer, other.reviewers()[0].known) == ("same", made.signer, True)
+        assert other.add_reviewer(PREPARER, "ação", new_key=True).signer != made.signer
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "UPDATE journal SET at = '2020-01-01T00:00:00+00:00' WHERE kind = 'decided'",
-        "DELETE FROM journal WHERE kind = 'found'",
-        "DELETE FROM journal WHERE kind = 'signed'",
-        "DELETE FROM journal WHERE chain != 'workspace'",
-        "DELETE FROM journal WHERE id = (SELECT max(id) FROM journal)",
-        "UPDATE journal SET position = -position WHERE kind = 'step'",
-        "UPDATE blobs SET deflated = :forged WHERE hash IN (SELECT payload FROM journal WHERE kind='found')",
-        "UPDATE blobs SET deflated = :forged WHERE hash NOT IN (SELECT payload FROM journal)",
-    ],
-)
-def test_tampering_is_found(firm, run, statement):
-    confirm_all(firm, run)
-    firm.workspace.sign(run.id, by=PREPARER)
-    assert firm.command("verify").status == 0
-    with database(firm) as db:
-        db.executescript("DROP TRIGGER journal_is_never_changed; DROP TRIGGER journal_is_never_shortened")
-        db.execute(statement, {"forged": zlib.compress(b"{}")})
-    printed = firm.command("verify", "--json")
-    assert (printed.status, printed.json["ok"]) == (1, False)
+def test_the_private_key_is_sealed_and_is_never_in_the_workspace(firm, monkeypatch):
+    monkeypatch.setattr(keys, "SCRYPT_COST", REAL_COST)
+    firm.workspace.add_reviewer(PREPARER, PASSPHRASE)
+    secret = keys.open_key(PREPARER, PASSPHRASE).private.private_bytes_raw()
+    (file,) = keys.keys_folder().iterdir()
+    assert not file.is_relative_to(firm.workspace.folder)
+    assert os.name == "nt" or file.stat().st_mode & 0o077 == 0
+    assert json.loads(file.read_text("utf-8"))["keys"][0]["cost"] >= 2**17
+    for path in [file, *firm.workspace.folder.glob("veredas.*")]:
+        assert not any(
+            part in path.read_bytes() for part in (secret, secret.hex().encode(), PASSPHRASE.encode())
+        )
+
+
+def test_a_key_file_that_was_edited_does_not_sign_and_is_kept_when_replaced(firm):
+    firm.workspace.add_reviewer(PREPARER, PASSPHRASE, registration="CREA 1")
+    (file,) = keys.keys_folder().iterdir()
+    file.write_bytes(file.read_bytes().replace(b"CREA 1", b"CREA 2"))
+    with pytest.raises(VeredasError, match="does not open"):
+        keys.open_key(PREPARER, PASSPHRASE)
+    file.write_bytes(b"\xff{")
+    with pytest.raises(VeredasError, match="is damaged"):
+        keys.open_key(PREPARER, PASSPHRASE)
+    with pytest.raises(VeredasError, match="needs a passphrase"):
+        firm.workspace.add_reviewer(PREPARER, " ")
+    firm.workspace.add_reviewer(PREPARER, PASSPHRASE)
+    assert len(list(keys.keys_folder().iterdir())) == 2
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.domain.events import HeadRecorded
-from veredas_desktop.review.verification import chain_problems
+from veredas_desktop.review.chain_check import checked_chain
 from veredas_desktop.store import Store
 from veredas_desktop.store.settings_file import SettingsFile
 
@@ -44,7 +44,7 @@ def test_writers_that_open_a_new_store_together_keep_one_sound_chain(tmp_path):
     for thread in threads:
         thread.join()
     with closing(Store(tmp_path)) as store:
-        assert (len(store.journal.entries("shared")), chain_problems(store, "shared")) == (40, [])
+        assert (len(store.journal.entries("shared")), checked_chain(store, "shared").problems) == (40, [])
 
 
 def test_a_failed_transaction_leaves_nothing(tmp_path):

@@ -79,6 +79,8 @@ def test_from_folder_to_signature_and_back_after_a_restart(app, firm, server, mo
     app.submit(dialog)
     assert "Write a reservation" in dialog.error.text()
     dialog.reservation.setPlainText("Um arquivo está vazio.")
+    for field in (dialog.key.passphrase, dialog.key.again):
+        app.type(field, "uma frase longa")
     app.submit(dialog)
     assert "Signed by Auditora de Teste as preparer" in summary.sign_off.signatures.text()
     before = app.run_view.run
@@ -86,7 +88,6 @@ def test_from_folder_to_signature_and_back_after_a_restart(app, firm, server, mo
     app.start()
     assert app.run_view.run == before
     assert [f.decision.verdict for f in app.run_view.summary.findings.rows] == ["confirm", "reject"]
-    assert not app.run_view.evidence.confirm_button.isEnabled()
     assert app.question.form.question.text() == "Quais são os prazos de Serra Azul?"
     trajectory = app.run_view.trajectory
     assert [step.kind for step in trajectory.steps.rows] == ["scope", "filter", "split", "read", "reduce"]

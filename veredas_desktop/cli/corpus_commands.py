@@ -28,6 +28,8 @@ def ingest(context: typer.Context, folder: Path, as_json: AsJson = False) -> Non
         statuses = Counter(document.status for document in workspace.documents())
     if troubled := report.documents - statuses[DocumentStatus.READ]:
         note(words("cli.not_all_read", count=troubled))
+    if report.erased:
+        note(words("erased.left_out", count=report.erased))
     if as_json:
         emit(asdict(report))
     else:

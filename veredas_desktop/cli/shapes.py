@@ -70,7 +70,8 @@ def citation(item: Citation) -> Json:
 
 
 def signature(item: Signature) -> Json:
-    return item.model_dump(mode="json", include={"by", "role", "at", "reservation", "manifest"})
+    shown = {"by", "role", "at", "reservation", "registration", "manifest", "head", "length"}
+    return {**item.model_dump(mode="json", include=shown), "name": item.by, "fingerprint": item.fingerprint}
 
 
 def _claim(item: Finding) -> Json:

@@ -6,6 +6,7 @@ Each makes a new extraction. Runs that cite the old one keep it.
 import unicodedata
 from datetime import UTC, datetime
 
+from veredas_desktop.corpus.barred import Barred
 from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.loader import Loader
 from veredas_desktop.corpus.loading import LOAD_LOCK
@@ -35,7 +36,7 @@ def unlock(
         outcomes = [result.extraction, *(m.failure for m in result.extraction.members if m.name == inner)]
         if any(outcome and outcome.status is DocumentStatus.ENCRYPTED for outcome in outcomes):
             raise VeredasError("error.wrong_password", path=document.path)
-        save_result(store, result)
+        save_result(store, result, Barred(store).files)
         if result.extraction.format == "pdf":
             copy = _without_password(store.originals.get(locked.sha256), password)
             store.extractions.set_display_copy(locked.sha256, store.originals.put(copy))

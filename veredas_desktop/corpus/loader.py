@@ -1,9 +1,11 @@
 """Takes files through the readers and into the store, unfolding archives and attachments."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from veredas_desktop.corpus.barred import ERASED_FILE, Barred
 from veredas_desktop.corpus.folder import SourceFile, is_clutter
 from veredas_desktop.corpus.metadata import propose_metadata
 from veredas_desktop.corpus.pool import Job, ReaderPool
@@ -13,8 +15,8 @@ from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.store import Store
-from veredas_desktop.store.documents import Listing, Loaded
-from veredas_desktop.store.extractions import StoredMember
+from veredas_desktop.store.documents import Listing, Loaded, document_id
+from veredas_desktop.store.page_files import StoredMember
 
 # What one file on disk may unfold into, over all its levels. A reader sees only one level.
 MAX_NESTED_DOCUMENTS = 50_000
@@ -45,6 +47,8 @@ class Loader:
         self._waiting: dict[str, list[tuple[_Tree, str, int]]] = {}
         self._done = self._total = 0
         self._counts_as_a_load = True
+        self._barred = Barred(store)
+        self.left_out_as_erased = 0
 
     def load(self, files: Sequence[SourceFile]) -> None:
         self._total = len(files)
@@ -64,6 +68,8 @@ class Loader:
 
     def _open(self, file: SourceFile) -> None:
         tree = _Tree(file.path, file.stamp)
+        if self._is_left_out(file):
+            return
         try:
             if file.problem:
                 raise OSError(0, file.problem)
@@ -76,15 +82,26 @@ class Loader:
             if data is None:
                 reason = limits.file_too_large()
                 self._list(tree, file.path, save_failure(self._store, DocumentStatus.TOO_LARGE, reason))
+            elif self._barred and self._barred.bars(document_id(file.path), hashlib.sha256(data).hexdigest()):
+                self._list(tree, file.path, self._store.extractions.add("", READER_VERSION, ERASED_FILE))
             else:
                 self._visit(tree, file.path, self._store.originals.put(data), 0)
         self._record_if_whole(tree)
+
+    def _is_left_out(self, file: SourceFile) -> bool:
+        """The very file that was erased is only counted. One that is edited or renamed is listed, unread."""
+        if not self._barred.is_the_erased_one(file):
+            return False
+        self._done += 1
+        self.left_out_as_erased += 1
+        self._store.facts.set("files_not_loaded", self._total - self._done)
+        return True
 
     def _collect(self, until_backlog: int) -> None:
         while True:
             self._cancel.check()
             for result in self._pool.collect(timeout=0.1 if self._pool.backlog > until_backlog else 0):
-                self._just_read[result.sha256] = save_result(self._store, result)
+                self._just_read[result.sha256] = save_result(self._store, result, self._barred.files)
                 for tree, path, depth in self._waiting.pop(result.sha256):
                     self._visit(tree, path, result.sha256, depth)
                     tree.waiting -= 1

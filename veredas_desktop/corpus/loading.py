@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from veredas_desktop.corpus.folder import SourceFile, list_folder
@@ -51,14 +52,16 @@ def load_folder(
             store.facts.set("folder", str(folder.resolve()))
             store.facts.set("files_not_loaded", len(pending))
             store.documents.remove_sources(gone)
-        Loader(store, pool, on_progress, cancel).load(sorted(pending, key=lambda file: file.path))
-        return _report(before, store.documents.loaded() if pending or gone else before, listing.ignored)
+        loader = Loader(store, pool, on_progress, cancel)
+        loader.load(sorted(pending, key=lambda file: file.path))
+        report = _report(before, store.documents.loaded() if pending or gone else before, listing.ignored)
+        return replace(report, erased=loader.left_out_as_erased)
 
 
 def _holds_the_store(folder: Path, store: Store) -> bool:
     """A folder of documents may sit inside the workspace, but the workspace's own files are not documents."""
     inside = folder.resolve().relative_to(store.folder.resolve()).parts
-    return not inside or inside[0] in ("originals", "locks")
+    return not inside or inside[0] in ("originals", "locks", "backups")
 
 
 def _is_current(file: SourceFile, documents: Sequence[Loaded] | None) -> bool:

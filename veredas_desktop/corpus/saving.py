@@ -1,8 +1,10 @@
 """Stores what a reader made of a file, together with what people have added to it."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
+from veredas_desktop.corpus.barred import ERASED_FILE
 from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.pool import Result
 from veredas_desktop.corpus.readers import READER_VERSION
@@ -11,12 +13,15 @@ from veredas_desktop.domain.documents import DocumentStatus, Extraction, Member
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.store import Store
-from veredas_desktop.store.extractions import StoredMember, Transcription
+from veredas_desktop.store.extractions import Transcription
+from veredas_desktop.store.page_files import StoredMember
 
 
-def save_result(store: Store, result: Result) -> str:
-    """Makes the result the file's extraction in use, and returns its id."""
+def save_result(store: Store, result: Result, erased: Set[str]) -> str:
+    """Makes the result the file's extraction in use, and returns its id. `erased` are files' hashes."""
     sha256, extraction, words = result
+    if erased:
+        extraction = _without(extraction, erased)
     earlier = store.extractions.in_use(sha256)
     if earlier and earlier.status.has_text and extraction.status is DocumentStatus.ENCRYPTED:
         # A person once gave the password, which is not kept; what it opened stays.
@@ -49,6 +54,20 @@ def with_transcriptions(extraction: Extraction, transcriptions: Sequence[Transcr
         return extraction
     revised = from_pages(extraction.format, pages, provisional=extraction.provisional)
     return replace(revised, members=extraction.members)
+
+
+def _without(extraction: Extraction, erased: Set[str]) -> Extraction:
+    members = tuple(
+        Member(member.name, failure=ERASED_FILE)
+        if not member.failure and hashlib.sha256(member.data).hexdigest() in erased
+        else member
+        for member in extraction.members
+    )
+    return (
+        extraction
+        if members == extraction.members
+        else replace(extraction, members=members, provisional=True)
+    )
 
 
 def _transcribed(page: Page, transcription: Transcription) -> Page:

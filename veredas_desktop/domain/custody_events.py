@@ -1,7 +1,7 @@
 """The journal's records of keys, arrivals and erasures. Like the others, they are the stored format."""
 
 from veredas_desktop.domain.erasures import Erasure
-from veredas_desktop.domain.events import Event
+from veredas_desktop.domain.events import Event, HeadRecorded
 from veredas_desktop.domain.signatures import Signer
 
 
@@ -14,11 +14,12 @@ class KeyKnown(Event):
 
 
 class Imported(Event):
-    """In the workspace's chain: a dossier added the run's records after the first `had`."""
+    """In the workspace's chain: a dossier added the run's records after the first `had`, up to `length`."""
 
     KIND = "imported"
     run: str
     had: int
+    length: int
     # As the sender's workspace judged it.
     stale: bool
 
@@ -46,3 +47,6 @@ class Readmitted(Event):
     KIND = "readmitted"
     number: int
     by: str
+
+
+WORKSPACE_EVENTS = (HeadRecorded, KeyKnown, Imported, FilesErased, Readmitted)

@@ -85,6 +85,8 @@ class LoadReport:
     removed: int
     unchanged: int
     ignored: int
+    # Files that were left out because they had been erased.
+    erased: int = 0
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,15 @@ class Erasure(Frozen):
     documents: tuple[str, ...]
 
     @property
+    def act(self) -> tuple[str, datetime]:
+        """The same in every chain that records it, though each is told only of its own documents."""
+        return self.by, self.at
+
+    @property
     def summary(self) -> Message:
         facts: dict[str, int | str] = {"by": self.by, "date": f"{self.at.astimezone():%d/%m/%Y}"}
+        if self.site is None and not self.documents:
+            return message("erased.quoted", **facts)
         if self.site is None:
             return message("erased.documents", count=len(self.documents), **facts)
         return message("erased.site", site=self.site, count=len(self.documents), **facts)

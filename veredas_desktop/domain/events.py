@@ -191,7 +191,7 @@ class Signed(Event):
 
     @property
     def blobs(self) -> tuple[str, ...]:
-        return (self.signature.manifest,)
+        return (self.signature.manifest, self.signature.outline)
 
 
 class HeadRecorded(Event):
@@ -201,6 +201,3 @@ class HeadRecorded(Event):
     run: str
     length: int
     head: str
-
-
-EVENT_TYPES: dict[str, type[Event]] = {event.KIND: event for event in Event.__subclasses__()}

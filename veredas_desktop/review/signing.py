@@ -1,4 +1,4 @@
-"""Sign-off by name. A signature is a journal record that fixes all that the run held at that moment."""
+"""Sign-off: a person's key fixes all that the run held at that moment."""
 
 from datetime import UTC, datetime
 
@@ -6,25 +6,48 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Signed
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.domain.signatures import Signature
-from veredas_desktop.domain.text import fold, storable
-from veredas_desktop.review.decisions import person
-from veredas_desktop.review.verification import chain_problems
+from veredas_desktop.domain.signatures import Role, Signature
+from veredas_desktop.domain.text import fold, one_line, storable
+from veredas_desktop.review.acting import person
+from veredas_desktop.review.chain_check import CheckedChain, checked_chain
+from veredas_desktop.review.keys import open_key
+from veredas_desktop.review.known_keys import get_to_know
+from veredas_desktop.review.manifests import manifest_of
+from veredas_desktop.review.remnants import outline_of
+from veredas_desktop.review.verification import problems_of
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json
 
-MANIFEST_VERSION = 1
+
+def unsigned_addenda(run: Run) -> int:
+    return _changes_since(run, run.signatures[-1]) if run.signatures else 0
 
 
 def obstacle_to_signing(run: Run) -> Message | None:
+    """What stops anyone at all from signing."""
     if run.status is RunStatus.RUNNING:
         return message("signing.still_running")
     if run.undecided:
         return message("signing.undecided", count=run.undecided)
-    if len(run.signatures) >= 2:
+    latest = {fold(signature.by): signature for signature in run.signatures}
+    if _is_reviewed(run) and not any(_changes_since(run, signature) for signature in latest.values()):
         return message("signing.fully_signed")
     return None
+
+
+def role_of(run: Run, by: str) -> Role:
+    """Whoever has signed may sign again, for the changes made since. Raises if there are none."""
+    own = [signature for signature in run.signatures if fold(signature.by) == fold(one_line(by))]
+    if not run.signatures:
+        return "preparer"
+    if not own and not _is_reviewed(run):
+        return "reviewer"
+    if _changes_since(run, (own or run.signatures)[-1]):
+        return "addendum"
+    if _is_reviewed(run):
+        raise VeredasError("error.cannot_sign", cause=message("signing.fully_signed"))
+    raise VeredasError("error.same_signer", by=own[0].by)
 
 
 def grounds_for_reservation(run: Run) -> list[Message]:
@@ -39,38 +62,70 @@ def grounds_for_reservation(run: Run) -> list[Message]:
         grounds.append(message("signing.unsupported", count=len(unsupported)))
     if run.unsupported:
         grounds.append(message("answer.unsupported"))
-    return grounds
+    return [*grounds, *(erasure.summary for erasure in run.erasures)]
 
 
-def sign(store: Store, run_id: str, by: str, reservation: str | None) -> Signature:
-    by = person(by)
-    reservation = storable(reservation or "").strip() or None
+def check_may_sign(run: Run, by: str, reservation: str | None) -> Role:
+    """All that can be refused before a passphrase is asked for."""
+    if obstacle := obstacle_to_signing(run):
+        raise VeredasError("error.cannot_sign", cause=obstacle)
+    role = role_of(run, person(by))
+    if (grounds := grounds_for_reservation(run)) and not (reservation or "").strip():
+        raise VeredasError("error.reservation_needed", cause=grounds[0])
+    return role
+
+
+def sign(store: Store, seen: Run, by: str, passphrase: str, reservation: str | None) -> Signature:
+    """`seen` is the run as the signer was shown it. If someone has changed it since, nothing is signed."""
+    check_may_sign(seen, by, reservation)
+    key = open_key(by, passphrase)
     with store.transaction():
-        run = load_run(store, run_id)
-        if obstacle := obstacle_to_signing(run):
-            raise VeredasError("error.cannot_sign", cause=obstacle)
-        if any(fold(signature.by) == fold(by) for signature in run.signatures):
-            raise VeredasError("error.same_signer", by=by)
-        if (grounds := grounds_for_reservation(run)) and not reservation:
-            raise VeredasError("error.reservation_needed", cause=grounds[0])
-        if problems := chain_problems(store, run_id):
+        run = load_run(store, seen.id)
+        if _extent(run) != _extent(seen):
+            raise VeredasError("error.cannot_sign", cause=message("signing.changed_meanwhile"))
+        role = check_may_sign(run, by, reservation)
+        if role == "reviewer" and key.signer.key == run.signatures[0].key:
+            raise VeredasError("error.same_signer", by=run.signatures[0].by)
+        chain = checked_chain(store, run.id)
+        if problems := problems_of(store, chain):
             raise VeredasError("error.cannot_sign", cause=problems[0])
-        head = store.journal.head(run_id)
-        assert head is not None
-        at = datetime.now(UTC)
-        role = "reviewer" if run.signatures else "preparer"
-        # The head's hash covers every earlier record, and each of those covers its content.
-        manifest = {
-            "version": MANIFEST_VERSION,
-            "run": run_id,
-            "length": head.position,
-            "head": head.hash,
-            "by": by,
-            "role": role,
-            "at": at.isoformat(),
-            "reservation": reservation,
-        }
-        stored = store.blobs.put(canonical_json(manifest))
-        signature = Signature(by=by, role=role, at=at, reservation=reservation, manifest=stored)
-        store.journal.append_and_anchor(run_id, Signed(signature=signature))
+        head, covered = chain.entries[-1], run.signatures[-1].length if run.signatures else 0
+        draft = Signature(
+            **dict(key.signer),
+            role=role,
+            at=datetime.now(UTC),
+            reservation=storable(reservation or "").strip() or None,
+            length=head.position,
+            head=head.hash,
+            outline=store.blobs.put(canonical_json(outline_of(chain.records[covered:]) | chain.remnants)),
+            manifest="",
+            value="",
+        )
+        manifest = canonical_json(manifest_of(run.id, draft, display_copies(store, chain)).model_dump())
+        signature = draft.model_copy(
+            update={"manifest": store.blobs.put(manifest), "value": key.private.sign(manifest.encode()).hex()}
+        )
+        get_to_know(store, key.signer)
+        store.journal.append_and_anchor(run.id, Signed(signature=signature))
     return signature
+
+
+def display_copies(store: Store, run: CheckedChain) -> dict[str, str]:
+    """For each cited file that needs a password, the copy that was signed, or else the one in use."""
+    files = (store.extractions.info(extraction).sha256 for extraction in run.cited)
+    copies = {
+        sha256: run.display_copies.get(sha256) or store.extractions.display_copy(sha256) for sha256 in files
+    }
+    return {sha256: copy for sha256, copy in copies.items() if copy != sha256}
+
+
+def _is_reviewed(run: Run) -> bool:
+    return any(signature.role == "reviewer" for signature in run.signatures)
+
+
+def _changes_since(run: Run, signature: Signature) -> int:
+    return sum(act.number > signature.length for act in run.acts)
+
+
+def _extent(run: Run) -> list[int]:
+    return [run.last_change, len(run.signatures), len(run.erasures)]

@@ -1,63 +1,206 @@
-"""Checks the journal's chains and the content that they vouch for."""
+"""Checks a workspace: its chains, their content and signatures, the stored pages and the originals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 
+from veredas_desktop.domain.custody_events import FilesErased, Imported
+from veredas_desktop.domain.erasures import Erasure
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Decided, HeadRecorded, RunEnded, Signed
+from veredas_desktop.domain.events import Event, HeadRecorded, ReviewEvent, RunEnded, Signed
 from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.review.chain_check import CheckedChain, checked_chain
+from veredas_desktop.review.known_keys import Identity, identities
 from veredas_desktop.store import Store
 from veredas_desktop.store.journal import WORKSPACE_CHAIN
 
-_ALWAYS_ANCHORED = (RunEnded.KIND, Decided.KIND, Signed.KIND)
+
+@dataclass(frozen=True)
+class RunProof:
+    """`unsigned` counts the records that no signature covers, and `erased` the texts that are gone."""
+
+    id: str
+    length: int
+    head: str
+    signed_by: tuple[str, ...]
+    unsigned: int
+    erased: int
 
 
 @dataclass(frozen=True)
 class Verification:
+    """Only a signature that holds is among the `signers`. What was erased on purpose is no problem."""
+
     problems: tuple[Message, ...]
-    signers: tuple[str, ...]
+    signers: tuple[Identity, ...] = ()
+    erasures: tuple[Erasure, ...] = ()
+    runs: tuple[RunProof, ...] = ()
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
 
-def verify(store: Store) -> Verification:
+def conclusion(
+    problems: Sequence[Message], runs: Sequence[CheckedChain], store: Store | None
+) -> Verification:
+    """`store` says which keys are known."""
+    signatures = [signature for run in runs for signature in run.signatures]
+    try:
+        signers = identities(signatures, store)
+    except (VeredasError, ValueError):
+        signers = identities(signatures, None)
+    erasures = [erasure for run in runs for erasure in run.erasures.values()]
+    distinct = {problem.model_dump_json(): problem for problem in problems}
+    proofs = tuple(_proof(run) for run in runs if run.entries)
+    return Verification(tuple(distinct.values()), signers, tuple(dict.fromkeys(erasures)), proofs)
+
+
+def verify(store: Store, on_progress: OnProgress, cancel: CancelToken) -> Verification:
+    try:
+        with store.snapshot():
+            return _verify(store, on_progress, cancel)
+    except VeredasError as error:
+        if error.message.code != "error.store_damaged":
+            raise
+        return Verification((error.message,))
+
+
+def run_problems(store: Store, run_id: str) -> list[Message]:
+    """What is wrong with one run, or with the pages and files that it cites."""
     with store.snapshot():
-        problems = [problem for chain in store.journal.chains() for problem in chain_problems(store, chain)]
-        if problems:
-            return Verification(tuple(problems), ())
-        signed = map(store.journal.event, store.journal.entries_of_kind(Signed))
-        signers = dict.fromkeys(event.signature.by for event in signed if isinstance(event, Signed))
-        return Verification(tuple(_head_problems(store)), tuple(signers))
+        return problems_of(store, checked_chain(store, run_id))
 
 
-def chain_problems(store: Store, chain: str) -> list[Message]:
-    problems = []
-    position, previous = 0, ""
-    for entry in store.journal.entries(chain):
-        if (entry.position, entry.previous) != (
-            position + 1,
-            previous,
-        ) or entry.hash != entry.computed_hash():
-            problems.append(message("problem.chain_broken", chain=chain, position=entry.position))
-        try:
-            for digest in store.journal.event(entry).blobs:
-                store.blobs.get(digest)
-        except (VeredasError, ValueError):
-            problems.append(message("problem.content_altered", chain=chain, position=entry.position))
-        position, previous = entry.position, entry.hash
+def problems_of(store: Store, run: CheckedChain) -> list[Message]:
+    problems = [*run.problems, *_anchor_problems(run, checked_chain(store, WORKSPACE_CHAIN))]
+    for extraction in run.cited:
+        problems.extend(_evidence_problems(store, extraction, run.display_copies, set()))
     return problems
 
 
-def _head_problems(store: Store) -> Iterator[Message]:
+def needs_a_password(original: bytes) -> bool:
+    """Only such a file may be drawn from a copy."""
+    from veredas_desktop.corpus.readers import displayable_bytes
+
+    return b"/Encrypt" in displayable_bytes(original)
+
+
+def _verify(store: Store, on_progress: OnProgress, cancel: CancelToken) -> Verification:
+    if damage := store.audit.damage():
+        raise VeredasError("error.store_damaged", path=str(store.folder), detail=damage)
+    own = checked_chain(store, WORKSPACE_CHAIN)
+    problems = list(own.problems)
+    if not store.journal.ends_as_noted():
+        problems.append(message("problem.head_differs", chain=WORKSPACE_CHAIN))
+    if store.erasing.owes_sweep:
+        problems.append(message("problem.erasure_unfinished"))
+    anchored = {event.run for _, event in own.records if isinstance(event, HeadRecorded)}
+    names = sorted({*anchored, *store.journal.chains()} - {WORKSPACE_CHAIN}, key=str)
+    runs, remnants, copies = [], {}, {}
+    extractions, run_ids = set(store.audit.extractions()), set(store.journal.run_ids())
+    for done, name in enumerate(names):
+        cancel.check()
+        on_progress(Progress(message("verifying.records"), done, len(names)))
+        chain = checked_chain(store, name)
+        problems += [*chain.problems, *_anchor_problems(chain, own), *_erasure_problems(store, chain, own)]
+        remnants |= chain.remnants
+        copies |= chain.display_copies
+        extractions.update(chain.cited)
+        if not _arrivals(own, name):
+            extractions.update(entry.extraction for entry in chain.in_scope)
+        if name in run_ids:
+            # A workspace's runs need not all fit in memory at once.
+            chain.records, chain.outline = [], {}
+            runs.append(chain)
+    stray = [digest for digest in store.audit.remnants() if digest not in remnants]
+    problems += [message("problem.blob", hash=str(h)[:12]) for h in (*store.audit.altered_blobs(), *stray)]
+    problems += [message("problem.path", path=path) for path in store.audit.misdirected_paths()]
+    problems += _file_problems(store, extractions, copies, on_progress, cancel)
+    result = conclusion(problems, runs, store)
+    erasures = tuple(({e.act: e for e in result.erasures} | _made_here(own)).values())
+    return Verification(result.problems, result.signers, erasures, result.runs)
+
+
+def _proof(run: CheckedChain) -> RunProof:
+    covered = run.signatures[-1].length + 1 if run.signatures else 0
+    unsigned = len(run.entries) - covered - sum(position > covered for position in run.erasures)
+    names = tuple(dict.fromkeys(signature.by for signature in run.signatures))
+    return RunProof(
+        run.chain, len(run.entries), str(run.entries[-1].hash), names, unsigned, len(run.remnants)
+    )
+
+
+def _anchor_problems(chain: CheckedChain, own: CheckedChain) -> Iterator[Message]:
     """A chain that was cut short is still a sound chain; only the other side's record of it can tell."""
-    journal = store.journal
-    events = map(journal.event, journal.entries(WORKSPACE_CHAIN))
-    heads = {event.run: event for event in events if isinstance(event, HeadRecorded)}
-    for run in sorted({*heads, *journal.chains()} - {WORKSPACE_CHAIN}):
-        head = heads.get(run)
-        entries = journal.entries(run, after=head.length - 1) if head else []
-        unanchored = any(entry.kind in _ALWAYS_ANCHORED for entry in entries[1:])
-        if head is None or not entries or entries[0].hash != head.head or unanchored:
-            yield message("problem.head_differs", chain=run)
+    heads = [e for _, e in own.records if isinstance(e, HeadRecorded) and e.run == chain.chain]
+    hashes = {entry.position: entry.hash for entry in chain.entries}
+    if not heads or any(hashes.get(head.length) != head.head for head in heads):
+        yield message("problem.head_differs", chain=chain.chain)
+        return
+    # Only work in progress is not anchored as it is written.
+    last, *later = [event for _, event in chain.records[heads[-1].length - 1 :]] or [Event()]
+    if later and (
+        chain.erasures or any(isinstance(e, RunEnded | Signed | ReviewEvent) for e in (last, *later))
+    ):
+        yield message("problem.head_differs", chain=chain.chain)
+
+
+def _arrivals(own: CheckedChain, run: str) -> list[Imported]:
+    return [event for _, event in own.records if isinstance(event, Imported) and event.run == run]
+
+
+def _made_here(own: CheckedChain) -> dict[tuple[str, datetime], Erasure]:
+    return {event.erasure.act: event.erasure for _, event in own.records if isinstance(event, FilesErased)}
+
+
+def _erasure_problems(store: Store, chain: CheckedChain, own: CheckedChain) -> Iterator[Message]:
+    for position, erasure in chain.erasures.items():
+        arrived = any(event.had < position <= event.length for event in _arrivals(own, chain.chain))
+        if not arrived and erasure.act not in _made_here(own):
+            yield message("problem.false_erasure", chain=chain.chain, position=position)
+    for digest, remnant in chain.remnants.items():
+        if store.blobs.intact(digest) is None and store.blobs.remnant(digest) != remnant:
+            yield message("problem.blob", hash=digest[:12])
+
+
+def _file_problems(
+    store: Store,
+    extractions: set[str],
+    copies: Mapping[str, str],
+    on_progress: OnProgress,
+    cancel: CancelToken,
+) -> Iterator[Message]:
+    seen: set[str] = set()
+    for done, extraction in enumerate(extractions):
+        cancel.check()
+        on_progress(Progress(message("verifying.files"), done, len(extractions)))
+        yield from _evidence_problems(store, extraction, copies, seen)
+    for sha256 in sorted(store.originals.all() - seen):
+        if not store.originals.is_intact(sha256):
+            yield message("problem.original", name=sha256[:12])
+
+
+def _evidence_problems(
+    store: Store, extraction: str, signed_copies: Mapping[str, str], seen: set[str]
+) -> Iterator[Message]:
+    if (pages := store.extractions.intact(extraction)) is None:
+        name = str(extraction)[:12]
+        with suppress(VeredasError, ValueError):
+            name = _name_of(store, store.extractions.info(extraction).sha256)
+        yield message("problem.pages", name=name)
+    elif (sha256 := pages.sha256) and sha256 not in seen:
+        copies = store.extractions.display_copies(sha256)
+        seen.update((sha256, *copies))
+        if (
+            not all(map(store.originals.is_intact, (sha256, *copies)))
+            or signed_copies.get(sha256) not in (None, *copies)
+            or (copies and not needs_a_password(store.originals.get(sha256)))
+        ):
+            yield message("problem.original", name=_name_of(store, sha256))
+
+
+def _name_of(store: Store, sha256: str) -> str:
+    return next((held.path for held in store.documents.holdings() if held.sha256 == sha256), str(sha256)[:12])

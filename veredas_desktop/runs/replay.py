@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from veredas_desktop.domain import events
 from veredas_desktop.domain.coverage import Coverage, Covered
+from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.erasures import Erasure
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.runs import Run, RunStatus, Step
@@ -32,7 +33,7 @@ class Replay:
         self.signatures: list[Signature] = []
 
     def apply(self, event: events.Event, position: int, at: datetime) -> None:
-        if not isinstance(event, events.Signed):
+        if not isinstance(event, events.Signed | Erased):
             self.last_change = position
         match event:
             case _ if isinstance(event, events.ReviewEvent):
@@ -44,6 +45,8 @@ class Replay:
             case events.Withdrawn():
                 for finding in event.findings:
                     self.reviewed.withdraw(finding)
+            case Erased():
+                self.erasures.append(event.erasure)
             case events.Signed():
                 self.signatures.append(event.signature)
                 self.as_signed.append(replace(self.run(alive=False), as_signed=()))

@@ -5,9 +5,12 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.store.audit import Audit
+from veredas_desktop.store.backups import Backups
 from veredas_desktop.store.blobs import Blobs
 from veredas_desktop.store.connections import Connections
 from veredas_desktop.store.documents import Documents
+from veredas_desktop.store.erasing import Erasing
 from veredas_desktop.store.evaluations import Evaluations
 from veredas_desktop.store.extractions import Extractions
 from veredas_desktop.store.facts import Facts
@@ -30,7 +33,9 @@ class Store:
             (folder / "locks").mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise VeredasError("error.cannot_write", path=str(folder), detail=str(error)) from error
-        self._connections = Connections(folder / DATABASE_NAME)
+        self.backups = Backups(folder / DATABASE_NAME)
+        self._connections = Connections(folder / DATABASE_NAME, self.backups)
+        self.audit = Audit(self._connections)
         self.blobs = Blobs(self._connections)
         self.documents = Documents(self._connections)
         self.evaluations = Evaluations(self._connections)
@@ -42,6 +47,7 @@ class Store:
         self.readings = Readings(self._connections)
         self.locks = Locks(folder / "locks")
         self.originals = Originals(folder / "originals")
+        self.erasing = Erasing(self._connections, self.originals, self.backups)
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[None]:

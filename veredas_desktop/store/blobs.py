@@ -17,6 +17,15 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def inflated(deflated: bytes, digest: str) -> str | None:
+    """None unless it is the text that the hash stands for."""
+    try:
+        text = zlib.decompress(deflated).decode()
+    except (zlib.error, UnicodeDecodeError, TypeError):
+        return None
+    return text if text_hash(text) == digest else None
+
+
 class Blobs:
     def __init__(self, connections: Connections) -> None:
         self._connections = connections
@@ -27,17 +36,22 @@ class Blobs:
         with self._connections.writing() as db:
             db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, deflated))
             links = [(digest, document) for document in documents]
-            db.conn.executemany("INSERT OR IGNORE INTO blob_sources VALUES (?, ?)", links)
+            db.conn.executemany("INSERT OR IGNORE INTO blob_sources (blob, document) VALUES (?, ?)", links)
         return digest
 
     def get(self, digest: str) -> str:
-        """Checks the content against its hash, so that nothing altered is ever shown as recorded."""
-        with self._connections.reading() as db:
-            row = db.execute("SELECT deflated FROM blobs WHERE hash = ?", (digest,)).fetchone()
-        try:
-            text = zlib.decompress(row[0]).decode() if row else None
-        except (zlib.error, UnicodeDecodeError, TypeError):
-            text = None
-        if text is None or text_hash(text) != digest:
+        """The content, or its remnant if it was erased. Nothing altered is ever shown as recorded."""
+        text = self.intact(digest)
+        if text is None and (text := self.remnant(digest)) is None:
             raise VeredasError("error.record_altered", hash=digest[:12])
         return text
+
+    def intact(self, digest: str) -> str | None:
+        with self._connections.reading() as db:
+            row = db.execute("SELECT deflated FROM blobs WHERE hash = ?", (digest,)).fetchone()
+        return inflated(row[0], digest) if row else None
+
+    def remnant(self, digest: str) -> str | None:
+        with self._connections.reading() as db:
+            row = db.execute("SELECT text FROM remnants WHERE hash = ?", (digest,)).fetchone()
+        return str(row[0]) if row else None

@@ -10,6 +10,7 @@ from filelock import FileLock
 from sqlite_utils import Database
 
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.store.backups import Backups
 from veredas_desktop.store.migrations import migrations
 
 _PATIENCE_SECONDS = 60
@@ -27,12 +28,12 @@ _ENVIRONMENT_ERRORS = {
 class Connections:
     """Lends a thread one connection at a time; a nested block joins the outer one."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, backups: Backups) -> None:
         self._path = path
         self._idle: list[Database] = []
         self._lent = threading.local()
         self._closed = False
-        self._migrate()
+        self._migrate(backups)
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
@@ -92,15 +93,24 @@ class Connections:
             connection.execute("PRAGMA foreign_keys = ON")
             return Database(connection, execute_plugins=False)
 
-    def _migrate(self) -> None:
+    def _migrate(self, backups: Backups) -> None:
         with self.reading() as db:
             applied = {migration.name for migration in migrations.applied(db)}
             if applied - _known_migrations():
                 raise VeredasError("error.store_newer", path=str(self._path))
             if migrations.pending(db):
                 with FileLock(self._path.with_name("migration.lock")):
+                    if applied and migrations.pending(db) and _holds_work(db):
+                        backups.make("before-migration")
                     db.enable_wal()
                     migrations.apply(db)
+
+
+def _holds_work(db: Database) -> bool:
+    """Another process may be half way through making a new store, which needs no backup."""
+    return (
+        db.execute("SELECT 1 FROM extractions UNION ALL SELECT 1 FROM journal LIMIT 1").fetchone() is not None
+    )
 
 
 def _known_migrations() -> set[str]:

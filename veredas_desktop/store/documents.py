@@ -43,6 +43,15 @@ class Loaded(NamedTuple):
     provisional: bool
 
 
+class Holding(NamedTuple):
+    """A file that a path holds or once held, here or in an imported run."""
+
+    doc: str
+    sha256: str
+    path: str
+    site: str | None
+
+
 class Documents:
     def __init__(self, connections: Connections) -> None:
         self._connections = connections
@@ -67,12 +76,27 @@ class Documents:
     def replace_source(self, source: str, stamp: str, listings: Iterable[Listing]) -> None:
         """Makes `listings` the documents that the file at `source` holds."""
         rows = [
-            (_document_id(path), path, source, stamp, sha256, extraction, *_metadata_values(metadata))
+            (document_id(path), path, source, stamp, sha256, extraction, *_metadata_values(metadata))
             for path, sha256, extraction, metadata in listings
         ]
         with self._connections.writing(durable=False) as db:
             db.execute("DELETE FROM documents WHERE source = ?", (source,))
             db.conn.executemany("INSERT OR REPLACE INTO documents VALUES (?,?,?,?,?,?,?,?,?)", rows)
+            self.remember(Holding(row[0], row[4], row[1], row[6]) for row in rows)
+
+    def remember(self, holdings: Iterable[Holding]) -> None:
+        with self._connections.writing(durable=False) as db:
+            db.conn.executemany("INSERT OR IGNORE INTO holdings VALUES (?,?,?,?)", holdings)
+
+    def holdings(self) -> list[Holding]:
+        with self._connections.reading() as db:
+            query = f"SELECT doc, sha256, path, {_corrected('site')} FROM holdings d ORDER BY path"
+            return list(map(Holding._make, db.execute(query)))
+
+    def forget_stamps(self) -> None:
+        """The next load looks at every file again."""
+        with self._connections.writing() as db:
+            db.execute("UPDATE documents SET stamp = ''")
 
     def remove_sources(self, sources: Iterable[str]) -> None:
         with self._connections.writing(durable=False) as db:
@@ -89,7 +113,7 @@ class Documents:
             return [_document(row) for row in db.execute(f"{_SELECT} {tail}", parameters)]
 
 
-def _document_id(path: str) -> str:
+def document_id(path: str) -> str:
     """The same path has the same id on every machine. The letter keeps spreadsheets from seeing a number."""
     return "d" + hashlib.sha256(path.encode()).hexdigest()[:12]
 

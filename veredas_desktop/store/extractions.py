@@ -1,26 +1,18 @@
 """Extractions and their pages. Once stored, one never changes."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page, Table
-from veredas_desktop.store.blobs import canonical_json
 from veredas_desktop.store.connections import Connections
 from veredas_desktop.store.index import IndexedWords
+from veredas_desktop.store.page_files import PageFile, StoredMember
 
 _PAGE_TEXT = "number, text, origin, unread, warnings, tables, width, height, turn, name"
-
-
-class StoredMember(NamedTuple):
-    """`failure` is the id of the extraction that says why its bytes could not be had."""
-
-    name: str
-    sha256: str
-    size: int
-    failure: str | None
 
 
 class ExtractionInfo(NamedTuple):
@@ -53,16 +45,9 @@ class Extractions:
         members: Sequence[StoredMember] = (),
     ) -> str:
         """`words` are what the index should hold for each page."""
-        identity = _identity(sha256, reader, extraction, members)
-        origins = {page.origin for page in extraction.pages if page.text}
-        summary = (
-            *(identity, sha256, reader, extraction.provisional, extraction.format, extraction.status),
-            extraction.reason.model_dump_json() if extraction.reason else None,
-            Origin.MIXED if len(origins) > 1 else next(iter(origins), None),
-            len(extraction.pages),
-            json.dumps([page.number for page in extraction.pages if page.unread]),
-            sum(len(page.text) for page in extraction.pages),
-        )
+        made = PageFile(sha256, reader, extraction, members)
+        identity = made.id
+        summary = _summary(identity, made)
         with self._connections.writing(durable=False) as db:
             if db.execute(
                 "INSERT OR IGNORE INTO extractions VALUES (?,?,?,?,?,?,?,?,?,?,?)", summary
@@ -96,8 +81,24 @@ class Extractions:
     def info(self, extraction: str) -> ExtractionInfo:
         found = self._info("id = ?", extraction)
         if found is None:
-            raise KeyError(extraction)
+            raise VeredasError("error.pages_not_here")
         return found
+
+    def intact(self, extraction: str) -> PageFile | None:
+        """All of it, unless it is missing or is no longer what its id stands for."""
+        with self._connections.reading() as db:
+            row = db.execute("SELECT * FROM extractions WHERE id = ?", (extraction,)).fetchone()
+        if row is None:
+            return None
+        _, sha256, reader, provisional, file_format, status, why, *_ = row
+        try:
+            reason = Message.model_validate_json(why) if why else None
+            pages = tuple(self.pages(extraction, geometry=True))
+            read = Extraction(file_format, DocumentStatus(status), pages, reason, (), bool(provisional))
+            made = PageFile(sha256, reader, read, self.members(extraction))
+            return made if _summary(made.id, made) == row else None
+        except (ValueError, TypeError):
+            return None
 
     def members(self, extraction: str) -> list[StoredMember]:
         query = "SELECT name, sha256, size, failure FROM members WHERE extraction = ? ORDER BY rowid"
@@ -128,11 +129,20 @@ class Extractions:
         with self._connections.writing() as db:
             db.execute("UPDATE files SET display_copy = ? WHERE sha256 = ?", (copy, sha256))
 
+    def set_imported_copy(self, sha256: str, copy: str) -> None:
+        with self._connections.writing() as db:
+            db.execute("INSERT OR IGNORE INTO imported_copies VALUES (?, ?)", (sha256, copy))
+
     def display_copy(self, sha256: str) -> str:
         """The hash of the bytes to draw: the file's own, unless they need a password."""
+        return next(iter(self.display_copies(sha256)), sha256)
+
+    def display_copies(self, sha256: str) -> list[str]:
+        """One that was made here comes before one that arrived in a dossier."""
+        query = """SELECT (SELECT display_copy FROM files WHERE sha256 = ?1),
+            (SELECT display_copy FROM imported_copies WHERE sha256 = ?1)"""
         with self._connections.reading() as db:
-            row = db.execute("SELECT display_copy FROM files WHERE sha256 = ?", (sha256,)).fetchone()
-        return str(row[0]) if row and row[0] else sha256
+            return [str(copy) for copy in db.execute(query, (sha256,)).fetchone() if copy]
 
     def add_transcription(self, sha256: str, transcription: Transcription) -> None:
         with self._connections.writing() as db:
@@ -153,16 +163,17 @@ class Extractions:
         return ExtractionInfo(row[0], row[1], row[2], bool(row[3]), row[4], DocumentStatus(row[5]), row[6])
 
 
-def _identity(sha256: str, reader: int, extraction: Extraction, members: Sequence[StoredMember]) -> str:
-    """Covers the content too: two machines' OCR of one file must never share an id."""
-    reason = extraction.reason.model_dump(mode="json") if extraction.reason else None
-    summary = [sha256, reader, extraction.format, extraction.status, reason, extraction.provisional, members]
-    digest = hashlib.sha256(canonical_json(summary).encode())
-    for page in extraction.pages:
-        digest.update(canonical_json(_page_values(page)).encode())
-        digest.update(page.packed_words)
-        digest.update(page.packed_cells)
-    return digest.hexdigest()
+def _summary(identity: str, made: PageFile) -> tuple[object, ...]:
+    extraction = made.extraction
+    origins = {page.origin for page in extraction.pages if page.text}
+    return (
+        *(identity, made.sha256, made.reader, extraction.provisional, extraction.format, extraction.status),
+        extraction.reason.model_dump_json() if extraction.reason else None,
+        Origin.MIXED if len(origins) > 1 else next(iter(origins), None),
+        len(extraction.pages),
+        json.dumps([page.number for page in extraction.pages if page.unread]),
+        sum(len(page.text) for page in extraction.pages),
+    )
 
 
 def _page_values(page: Page) -> tuple[object, ...]:

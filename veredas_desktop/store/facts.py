@@ -18,3 +18,7 @@ class Facts:
     def set(self, name: str, value: object) -> None:
         with self._connections.writing(durable=False) as db:
             db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+
+    def forget(self, name: str) -> None:
+        with self._connections.writing() as db:
+            db.execute("DELETE FROM facts WHERE name = ?", (name,))

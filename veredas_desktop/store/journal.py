@@ -2,15 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, TypeVar
 
+from veredas_desktop.domain.custody_events import Imported
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import EVENT_TYPES, Event, HeadRecorded, RunStarted
+from veredas_desktop.domain.events import Event, HeadRecorded, Planned, RunStarted
 from veredas_desktop.store.blobs import Blobs, canonical_json, text_hash
 from veredas_desktop.store.connections import Connections
+from veredas_desktop.store.facts import Facts
+from veredas_desktop.store.names import with_names, without_other_names
 
 WORKSPACE_CHAIN = "workspace"
 _COLUMNS = "chain, position, kind, at, payload, previous, hash"
+_LAST_RECORD = "journal_head"
+E = TypeVar("E", bound=Event)
 
 
 class Entry(NamedTuple):
@@ -32,28 +38,55 @@ class Entry(NamedTuple):
         return text_hash(canonical_json(self[:-1]))
 
 
+def parse_event(kind: str, text: str) -> Event:
+    return _event_type(kind).model_validate_json(text)
+
+
+@cache
+def _event_type(kind: str) -> type[Event]:
+    for event_type in Event.__subclasses__():
+        if kind == event_type.KIND:
+            return event_type
+    raise VeredasError("error.record_unknown", kind=kind)
+
+
 class Journal:
     def __init__(self, connections: Connections, blobs: Blobs) -> None:
         self._connections = connections
         self._blobs = blobs
+        self._facts = Facts(connections)
 
     def append(self, chain: str, event: Event, documents: Iterable[str] = ()) -> Entry:
         """`documents` are the ids of those whose text or name the event holds."""
-        content = canonical_json(event.model_dump(mode="json"))
-        with self._connections.writing() as db:
+        stored = without_other_names(event) if isinstance(event, Planned) else event
+        content = canonical_json(stored.model_dump(mode="json"))
+        with self._connections.writing():
             payload = self._blobs.put(content, documents)
             head = self.head(chain)
             position, previous = (head.position + 1, head.hash) if head else (1, "")
             entry = Entry(chain, position, event.KIND, datetime.now(UTC).isoformat(), payload, previous, "")
             entry = entry._replace(hash=entry.computed_hash())
-            db.execute(f"INSERT INTO journal ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", entry)
+            self.extend([entry])
+            if chain == WORKSPACE_CHAIN:
+                self._facts.set(_LAST_RECORD, entry.hash)
         return entry
+
+    def extend(self, entries: Iterable[Entry]) -> None:
+        with self._connections.writing() as db:
+            db.conn.executemany(f"INSERT INTO journal ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
 
     def append_and_anchor(self, run: str, event: Event, documents: Iterable[str] = ()) -> None:
         """Also records the run's new head, so that cutting its chain short would show."""
         with self._connections.writing():
-            entry = self.append(run, event, documents)
-            self.append(WORKSPACE_CHAIN, HeadRecorded(run=run, length=entry.position, head=entry.hash))
+            self.anchor(self.append(run, event, documents))
+
+    def anchor(self, head: Entry) -> None:
+        self.append(WORKSPACE_CHAIN, HeadRecorded(run=head.chain, length=head.position, head=head.hash))
+
+    def ends_as_noted(self) -> bool:
+        """No chain records the head of the workspace's own, so a note beside it does."""
+        head = self.head(WORKSPACE_CHAIN)
+        return bool(self._facts.get(_LAST_RECORD) == (head.hash if head else None))
 
     def head(self, chain: str) -> Entry | None:
         return next(iter(self._select("chain = ? ORDER BY position DESC LIMIT 1", [chain])), None)
@@ -73,9 +106,18 @@ class Journal:
             return [chain for (chain,) in db.execute("SELECT DISTINCT chain FROM journal")]
 
     def event(self, entry: Entry) -> Event:
-        if entry.kind not in EVENT_TYPES:
-            raise VeredasError("error.record_unknown", kind=entry.kind)
-        return EVENT_TYPES[entry.kind].model_validate_json(self._blobs.get(entry.payload))
+        event = parse_event(entry.kind, self._blobs.get(entry.payload))
+        return with_names(event, self._connections) if isinstance(event, Planned) else event
+
+    def of_workspace(self, event_type: type[E]) -> list[E]:
+        """The workspace's own records of one kind, oldest first."""
+        entries = (entry for entry in self.entries_of_kind(event_type) if entry.chain == WORKSPACE_CHAIN)
+        return [event_type.model_validate_json(self._blobs.get(entry.payload)) for entry in entries]
+
+    def arrival(self, run: str) -> Imported | None:
+        """The latest import of a run that was made in another workspace."""
+        imports = [event for event in self.of_workspace(Imported) if event.run == run]
+        return imports[-1] if imports and imports[0].had == 0 else None
 
     def _select(self, condition: str, parameters: Sequence[object]) -> list[Entry]:
         with self._connections.reading() as db:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from veredas_desktop.domain.errors import VeredasError
@@ -38,3 +39,18 @@ class Originals:
         if hashlib.sha256(data).hexdigest() != sha256:
             raise VeredasError("error.original_altered", hash=sha256[:12])
         return data
+
+    def is_intact(self, sha256: str) -> bool:
+        try:
+            with self.path(sha256).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+        except (OSError, ValueError):
+            return False
+
+    def all(self) -> set[str]:
+        return {path.name for path in self._folder.glob("*/*") if not path.suffix}
+
+    def delete(self, files: Iterable[str]) -> None:
+        """Also takes the copies that were left unfinished. The caller sees to it that no load is running."""
+        for path in [*map(self.path, files), *self._folder.glob("*/*.part")]:
+            path.unlink(missing_ok=True)

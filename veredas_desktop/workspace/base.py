@@ -1,11 +1,14 @@
 """What every part of a workspace stands on: its store, its settings and its runs."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from veredas_desktop.corpus.loading import LOAD_LOCK
 from veredas_desktop.corpus.viewing import PageDrawer
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.settings import Settings
 from veredas_desktop.domain.text import storable
@@ -27,6 +30,10 @@ class Base:
         self.settings_file = SettingsFile(self.folder)
         self.saved_plans = SavedPlans(self.folder)
         self.settings_file.create_if_missing()
+        if self._store.erasing.owes_sweep:
+            # An erasure was cut short. Until it is finished, `verify` says so.
+            with suppress(VeredasError), self._store.locks.hold(LOAD_LOCK):
+                self._store.erasing.sweep()
 
     def __enter__(self) -> Self:
         return self
@@ -43,4 +50,7 @@ class Base:
 
     def run(self, run_id: str) -> Run:
         run = history.load_run(self._store, storable(run_id))
-        return replace(run, stale=staleness.is_stale(self._store, run))
+        if arrival := self._store.journal.arrival(run.id):
+            # Its corpus is in the workspace that it came from.
+            return replace(run, stale=arrival.stale)
+        return staleness.checked(self._store, run)

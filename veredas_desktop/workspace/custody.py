@@ -1,19 +1,104 @@
-"""Signing, verifying and handing over."""
+"""Keys, signatures, verification, handing over, backups and erasure."""
 
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+from veredas_desktop.domain.erasures import Erasure
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
+from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.text import storable
-from veredas_desktop.review import exports, signing, verification
+from veredas_desktop.review import exports, keys, known_keys, signing, verification
+from veredas_desktop.review.dossier import importing, reading
+from veredas_desktop.review.erasure import erasing
+from veredas_desktop.review.erasure.reach import Holdings
+from veredas_desktop.runs.history import load_run
+from veredas_desktop.store import DATABASE_NAME, Store
 from veredas_desktop.workspace.base import Base, PathLike
 
 
+def verify_dossier(
+    file: PathLike,
+    *,
+    workspace: PathLike | None = None,
+    on_progress: OnProgress = ignore_progress,
+    cancel: CancelToken | None = None,
+) -> verification.Verification:
+    """Needs no workspace, and makes none. If there is one in that folder, it says which keys are known."""
+    folder = Path(workspace).expanduser() if workspace else None
+    with ExitStack() as stack:
+        exists = folder is not None and (folder / DATABASE_NAME).is_file()
+        store = stack.enter_context(closing(Store(folder))) if folder and exists else None
+        return reading.verify_dossier(Path(file), store, on_progress, cancel or CancelToken())
+
+
 class Custody(Base):
-    def sign(self, run_id: str, *, by: str, reservation: str | None = None) -> Signature:
-        return signing.sign(self._store, storable(run_id), by, reservation)
+    def add_reviewer(
+        self, name: str, passphrase: str, *, registration: str | None = None, new_key: bool = False
+    ) -> keys.Enrolment:
+        """Makes the person's key, or opens the one that they have, and makes it known here."""
+        enrolment = keys.add_key(name, passphrase, registration, new_key=new_key)
+        known_keys.get_to_know(self._store, enrolment.signer)
+        return enrolment
 
-    def verify(self) -> verification.Verification:
-        return verification.verify(self._store)
+    def reviewers(self) -> tuple[known_keys.Identity, ...]:
+        return known_keys.reviewers(self._store)
 
-    def export(self, run_id: str, file: PathLike) -> None:
+    def trust(self, name: str, fingerprint: str, *, by: str) -> known_keys.Identity:
+        return known_keys.trust(self._store, name, fingerprint, by)
+
+    def sign(self, run: Run | str, *, by: str, passphrase: str, reservation: str | None = None) -> Signature:
+        """Given a run rather than its id, refuses if the run has changed since it was read."""
+        seen = load_run(self._store, storable(run)) if isinstance(run, str) else run
+        return signing.sign(self._store, seen, by, passphrase, reservation)
+
+    def verify(
+        self, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
+    ) -> verification.Verification:
+        return verification.verify(self._store, on_progress, cancel or CancelToken())
+
+    def export(
+        self,
+        run_id: str,
+        file: PathLike,
+        *,
+        site: str | None = None,
+        language: Language | None = None,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> None:
         exports.export(self._store, self.run(run_id), Path(file))
+
+    def import_dossier(
+        self, file: PathLike, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
+    ) -> importing.Arrival:
+        return importing.import_dossier(self._store, Path(file), on_progress, cancel or CancelToken())
+
+    def backup(self) -> Path:
+        return self._store.backups.make()
+
+    def erasable_sites(self) -> list[str]:
+        """Also those that only older runs, imported runs or notes still hold."""
+        return Holdings(self._store).sites()
+
+    def plan_erasure(
+        self, *, site: str | None = None, document: str | None = None, cancel: CancelToken | None = None
+    ) -> erasing.ErasurePlan:
+        return erasing.plan_erasure(self._store, site, document, cancel or CancelToken())
+
+    def erase(
+        self,
+        plan: erasing.ErasurePlan,
+        *,
+        by: str,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> Erasure:
+        return erasing.erase(self._store, plan, by, on_progress, cancel or CancelToken())
+
+    def erasures(self) -> list[erasing.PastErasure]:
+        return erasing.past_erasures(self._store)
+
+    def readmit(self, number: int, *, by: str) -> None:
+        erasing.readmit(self._store, number, by)

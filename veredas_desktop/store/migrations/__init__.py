@@ -5,7 +5,13 @@ from types import ModuleType
 from sqlite_utils import Database
 from sqlite_utils.migrations import Migrations
 
-from veredas_desktop.store.migrations import m001_first_format, m002_readings, m004_notes, m005_evaluations
+from veredas_desktop.store.migrations import (
+    m001_first_format,
+    m002_readings,
+    m003_custody,
+    m004_notes,
+    m005_evaluations,
+)
 
 migrations = Migrations("veredas")
 
@@ -17,5 +23,5 @@ def _register(step: ModuleType) -> None:
             db.execute(statement)
 
 
-for _step in (m001_first_format, m002_readings, m004_notes, m005_evaluations):
+for _step in (m001_first_format, m002_readings, m003_custody, m004_notes, m005_evaluations):
     _register(_step)

@@ -77,9 +77,10 @@ STATEMENTS = (
     )""",
     "CREATE INDEX transcriptions_by_file ON transcriptions (sha256)",
     "CREATE TABLE blobs (hash TEXT PRIMARY KEY, deflated BLOB NOT NULL)",
+    # With the columns in another order than the key's, SQLite 3.40 reports a sound table as damaged.
     """CREATE TABLE blob_sources (
-        blob TEXT NOT NULL REFERENCES blobs,
         document TEXT NOT NULL,
+        blob TEXT NOT NULL REFERENCES blobs,
         PRIMARY KEY (document, blob)
     ) WITHOUT ROWID""",
     """CREATE TABLE journal (

@@ -103,6 +103,8 @@ class CorpusView(QWidget):
     def load(self, folder: Path) -> None:
         def announce(report: LoadReport) -> None:
             self._desk.announced.emit(self._desk.words("corpus.loaded", **asdict(report)))
+            if report.erased:
+                dialogs.tell(self, self._desk.words, self._desk.words("erased.left_out", count=report.erased))
 
         self._desk.start(
             lambda report, cancel: self._desk.workspace.ingest(folder, on_progress=report, cancel=cancel),

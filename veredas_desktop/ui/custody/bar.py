@@ -1,14 +1,18 @@
-"""Under a run's findings: how many are decided, who has signed, and the way to sign."""
+"""Under a run's findings: how many are decided, who has signed, and the ways to sign and hand over."""
 
 import textwrap
 
 from PySide6.QtWidgets import QWidget
 
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.review.signing import obstacle_to_signing
+from veredas_desktop.review.custody_wording import signature_line
+from veredas_desktop.review.signing import obstacle_to_signing, unsigned_addenda
 from veredas_desktop.ui.custody.signing import SignDialog
 from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.widgets import ElidedLabel, button, column, label, row, tooltip
+from veredas_desktop.ui.widgets import WARNING_MARK, ElidedLabel, button, column, label, row, tooltip
+
+# The findings above need the room; the tooltip has the rest.
+_LINES_SHOWN = 4
 
 
 class SignOffBar(QWidget):
@@ -17,28 +21,36 @@ class SignOffBar(QWidget):
         self._desk, self._lane = desk, desk.lane()
         self._run: Run | None = None
         self.decided, self.signatures = ElidedLabel(), label(wrap=True)
-        self.sign_button = button(desk.words("review.sign"), self._sign, "Ctrl+S")
+        self.sign_button = button(desk.words("signing.open"), self._sign, "Ctrl+S")
         self.setLayout(column(self.signatures, row(self.decided, self.sign_button)))
 
     def show_run(self, run: Run | None) -> None:
         self._run = run
-        words, lines = self._desk.words, []
-        for signature in run.signatures if run else ():
-            lines.append(
-                words(f"signing.signed_{signature.role}", by=signature.by, at=words.moment(signature.at))
-            )
-            if signature.reservation:
-                lines.append(words("signing.with_reservation", text=signature.reservation))
-        self.signatures.setText("\n".join(textwrap.shorten(line, 200, placeholder="…") for line in lines))
-        self.signatures.setToolTip(tooltip("\n".join(lines)))
-        self.signatures.setVisible(bool(lines))
+        words = self._desk.words
+        self._show_signatures(run)
         total = len(run.findings) if run else 0
         self.decided.setText(
-            words("review.decided", count=total - run.undecided, total=total) if run and total else ""
+            words("signing.decided", count=total - run.undecided, total=total) if run and total else ""
         )
         obstacle = obstacle_to_signing(run) if run else None
         self.sign_button.setEnabled(run is not None and obstacle is None)
         self.sign_button.setToolTip(tooltip(words.say(obstacle)) if obstacle else "Ctrl+S")
+
+    def _show_signatures(self, run: Run | None) -> None:
+        words, lines, details = self._desk.words, [], []
+        for signature in run.signatures if run else ():
+            said = [signature_line(signature, words)]
+            if signature.reservation:
+                said.append(words("signing.with_reservation", text=signature.reservation))
+            lines += said
+            details += [*said, words("key.fingerprint_is", fingerprint=signature.fingerprint)]
+        if len(lines) > _LINES_SHOWN:
+            lines = ["…", *lines[1 - _LINES_SHOWN :]]
+        if run and (count := unsigned_addenda(run)):
+            lines.append(f"{WARNING_MARK} {words('signing.unsigned_addenda', count=count)}")
+        self.signatures.setText("\n".join(textwrap.shorten(line, 140, placeholder="…") for line in lines))
+        self.signatures.setToolTip(tooltip("\n".join(details)))
+        self.signatures.setVisible(bool(lines))
 
     def _sign(self) -> None:
         if self._run:

@@ -1,47 +1,102 @@
-"""The form for signing a run."""
+"""The form for signing a run. It makes the signer's key the first time."""
 
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.review.signing import grounds_for_reservation
+from veredas_desktop.domain.signatures import Signer
+from veredas_desktop.review.custody_wording import with_registration
+from veredas_desktop.review.keys import signer_named
+from veredas_desktop.review.signing import check_may_sign, grounds_for_reservation, role_of
+from veredas_desktop.ui.custody.keys import KeyFields
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.jobs import Lane
-from veredas_desktop.ui.widgets import Banner
+from veredas_desktop.ui.widgets import Banner, label
+
+_QUESTION_CHARS = 300
 
 
 class SignDialog(FormDialog):
     def __init__(self, desk: Desk, parent: QWidget, lane: Lane, run: Run) -> None:
-        words = desk.words
+        words, question = desk.words, run.request.question
         confirmed = sum(f.decision is not None and f.decision.verdict == "confirm" for f in run.findings)
         intro = words(
-            "review.sign_as_reviewer" if run.signatures else "review.sign_as_preparer",
-            question=run.request.question,
+            "signing.intro",
+            question=question[:_QUESTION_CHARS] + "…" * (len(question) > _QUESTION_CHARS),
             confirmed=confirmed,
-            rejected=len(run.findings) - confirmed,
+            rejected=len(run.findings) - len(run.standing),
         )
-        super().__init__(desk, parent, words("review.sign_title"), words("review.sign_action"), intro)
-        self._lane, self._run_id = lane, run.id
+        super().__init__(desk, parent, words("signing.title"), words("signing.action"), intro)
+        self.setMinimumWidth(600)
+        self._lane, self._run = lane, run
         self._grounds = grounds_for_reservation(run)
+        self._signer: Signer | None = None
         warnings = Banner()
         self.form.addRow(warnings)
         warnings.warn(*map(words.say, self._grounds), *([words("run.stale")] if run.stale else []))
         self.name = self.add_name_field()
+        self.role = label(wrap=True)
+        self.form.addRow(words("signing.role"), self.role)
         self.reservation = QPlainTextEdit(tabChangesFocus=True)
         self.reservation.setPlaceholderText(
-            words("review.reservation_needed" if self._grounds else "question.optional")
+            words("signing.reservation_needed" if self._grounds else "question.optional")
         )
-        self.reservation.setMaximumHeight(90)
-        self.form.addRow(words("review.reservation"), self.reservation)
+        self.reservation.setFixedHeight(72)
+        self.form.addRow(words("signing.reservation"), self.reservation)
+        self.about_key = label(wrap=True)
+        self.form.addRow(self.about_key)
+        self.key = KeyFields(self.form, words)
+        self.lost = QCheckBox(words("key.lost"))
+        self.form.addRow("", self.lost)
+        self.name.textChanged.connect(self._show_signer)
+        self.lost.toggled.connect(self._show_signer)
+        self._show_signer()
+        if self.name.text():
+            (self.reservation if self._grounds else self.key.passphrase).setFocus()
 
     def submit(self) -> None:
         desk, name, reservation = self.desk, self.name.text(), self.reservation.toPlainText()
         if self._grounds and not reservation.strip():
-            raise VeredasError("review.reservation_needed")
+            raise VeredasError("signing.reservation_needed")
+        check_may_sign(self._run, name, reservation)
+        run, making, registration = self._run, self._is_making, self.key.registration.text() or None
+        passphrase = self.key.new_passphrase() if making else self.key.passphrase.text()
         desk.set_reviewer(name)
-        self.save(
-            self._lane,
-            lambda: desk.workspace.sign(self._run_id, by=name, reservation=reservation),
-            desk.runs_changed.emit,
-        )
+
+        def sign() -> None:
+            if making:
+                desk.workspace.add_reviewer(name, passphrase, registration=registration)
+            desk.workspace.sign(run, by=name, passphrase=passphrase, reservation=reservation)
+
+        self.save(self._lane, sign, desk.runs_changed.emit)
+
+    def show_error(self, error: VeredasError) -> None:
+        if error.message.code == "key.wrong_passphrase":
+            error = VeredasError("key.wrong_here")
+            self.key.passphrase.selectAll()
+        super().show_error(error)
+        # The refusal may be that someone else has changed the run.
+        self.desk.runs_changed.emit()
+
+    @property
+    def _is_making(self) -> bool:
+        return self._signer is None or self.lost.isChecked()
+
+    def _show_signer(self) -> None:
+        words, name = self.desk.words, self.name.text()
+        try:
+            self.role.setText(words(f"signing.as_{role_of(self._run, name)}"))
+        except VeredasError as refusal:
+            self.role.setText(words.say(refusal.message))
+        try:
+            self._signer = signer = signer_named(name)
+        except VeredasError:
+            self._signer = signer = None
+        if signer is None or self._is_making:
+            self.about_key.setText(words("key.replacing" if signer else "key.first_time"))
+        else:
+            fingerprint = words("key.fingerprint_is", fingerprint=signer.fingerprint)
+            self.about_key.setText(f"{with_registration(signer.by, signer.registration)} · {fingerprint}")
+        self.key.set_making(self._is_making)
+        self.form.setRowVisible(self.lost, signer is not None)

@@ -1,0 +1,147 @@
+"""Which of the journal's records hold the text or the name of a document that is being erased."""
+
+import json
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+
+from veredas_desktop.domain import events
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.review.chain_check import CheckedChain, checked_chain
+from veredas_desktop.review.erasure.reach import Reach
+from veredas_desktop.review.remnants import NO_PROMPT, NO_REPLY, outline_of
+from veredas_desktop.store import Store
+from veredas_desktop.store.journal import WORKSPACE_CHAIN, Entry
+
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_DOCUMENT = re.compile(r'"doc":"(d[0-9a-f]{12})"')
+
+
+@dataclass
+class Records:
+    # What is to remain of each erased text, by chain. A run that only had the documents in scope has none.
+    remnants: dict[str, dict[str, str]] = field(default_factory=dict)
+    # Those, and what no chain vouches for: reused readings, and an evaluation's questions.
+    blobs: set[str] = field(default_factory=set)
+    # The runs that had any of the documents in scope, and which.
+    runs: dict[str, set[str]] = field(default_factory=dict)
+    # The id and the file of each document that any run had in scope.
+    in_runs: set[tuple[str, str]] = field(default_factory=set)
+
+
+def records_within(store: Store, reach: Reach, cancel: CancelToken) -> Records:
+    found, kept, run_ids = Records(), set[str](), store.journal.run_ids()
+    others = set(store.journal.chains()) - {WORKSPACE_CHAIN, *run_ids}
+    of_documents = store.erasing.linked_blobs(reach.documents)
+    # Runs come first, since a call in a chain of its own may quote one of them.
+    for name in (*run_ids, *others):
+        cancel.check()
+        chain = checked_chain(store, name)
+        if len(chain.records) != len(chain.entries):
+            raise VeredasError("erasing.unsound", cause=chain.problems[0])
+        in_scope = chain.in_scope
+        found.in_runs.update((entry.doc, entry.sha256) for entry in in_scope)
+        if taken := reach.documents.keys() & {entry.doc for entry in in_scope}:
+            found.runs[name] = taken
+        of_runs = store.erasing.linked_blobs(found.runs if name in others else found.runs.keys() & {name})
+        remnants = _Sieve(store, reach, chain, of_documents, of_runs).remnants()
+        kept |= chain.contents - remnants.keys()
+        if remnants or name in found.runs:
+            found.remnants[name] = remnants
+    # Two sites' calls may have had the very same reply, such as that nothing was found.
+    for name, remnants in found.remnants.items():
+        found.remnants[name] = {digest: text for digest, text in remnants.items() if digest not in kept}
+    found.remnants = {name: left for name, left in found.remnants.items() if left or name in found.runs}
+    linked = of_documents | store.erasing.linked_blobs(found.runs)
+    found.blobs = (linked - kept - store.erasing.readings_of_others(reach.documents)).union(
+        *found.remnants.values()
+    )
+    return found
+
+
+class _Sieve:
+    def __init__(
+        self, store: Store, reach: Reach, chain: CheckedChain, of_documents: Set[str], of_runs: Set[str]
+    ) -> None:
+        self._store, self._reach, self._chain = store, reach, chain
+        self._of_documents, self._of_runs = of_documents, of_runs
+        in_scope = {entry.doc for entry in chain.in_scope}
+        taken = in_scope & reach.documents.keys()
+        self._has_any, self._is_all = bool(taken), bool(taken) and taken == in_scope
+        self._paths = {json.dumps(path, ensure_ascii=False) for path in reach.documents.values()}
+        self._file_names = {reach.documents[doc].rpartition("/")[2] for doc in taken}
+
+    def remnants(self) -> dict[str, str]:
+        """What the signers agreed may remain comes before what this version would leave."""
+        chain = self._chain
+        taken = list(self._taken())
+        signed = chain.signatures[-1].length if chain.signatures else 0
+        remnants = outline_of(record for record in taken if record[0].position > signed)
+        for entry, event in taken:
+            if entry.payload in chain.outline:
+                remnants[entry.payload] = chain.outline[entry.payload]
+            if isinstance(event, events.CallOpened | events.CallSettled):
+                nothing = NO_PROMPT if isinstance(event, events.CallOpened) else NO_REPLY
+                remnants |= dict.fromkeys(event.blobs, nothing)
+        return {digest: text for digest, text in remnants.items() if digest in chain.contents}
+
+    def _taken(self) -> Iterator[tuple[Entry, events.Event]]:
+        records = self._chain.records
+        direct = {entry.position for entry, event in records if self._holds_any(entry, event)}
+        calls = {
+            e.number for entry, e in records if isinstance(e, events.CallOpened) and entry.position in direct
+        }
+        findings = {
+            event.finding.id
+            for entry, event in records
+            if isinstance(event, events.Found | events.FindingAdded)
+            and (entry.position in direct or self._is_of_the_erased(event.finding, calls))
+        }
+        for entry, event in records:
+            is_a_reply = isinstance(event, events.CallSettled) and event.number in calls
+            if entry.position in direct or is_a_reply or _finding_in(event) in findings:
+                yield entry, event
+
+    def _holds_any(self, entry: Entry, event: events.Event) -> bool:
+        if self._is_all or entry.payload in self._of_documents or entry.payload in self._of_runs:
+            return True
+        if isinstance(event, events.Planned) and self._has_any:
+            return True
+        if isinstance(event, events.CallOpened) and event.prompt in self._of_documents:
+            return True
+        if (typed := _typed_in(event)) and any(name in typed for name in self._file_names):
+            return True
+        text = self._store.blobs.get(entry.payload)
+        return not (
+            self._paths.isdisjoint(_STRING.findall(text))
+            and self._reach.documents.keys().isdisjoint(_DOCUMENT.findall(text))
+        )
+
+    def _is_of_the_erased(self, finding: Finding, calls: Set[int]) -> bool:
+        """One with no place may have its words from any document of its call."""
+        is_of_the_site = finding.site is not None and finding.site == self._reach.site
+        return not finding.located and (is_of_the_site or finding.step in calls)
+
+
+def _finding_in(event: events.Event) -> str | None:
+    match event:
+        case events.Found() | events.FindingAdded():
+            return event.finding.id
+        case events.Decided():
+            return event.decision.finding
+        case events.Noted():
+            return event.note.finding
+    return None
+
+
+def _typed_in(event: events.Event) -> str | None:
+    match event:
+        case events.Signed():
+            return event.signature.reservation
+        case events.Decided():
+            return event.decision.reason
+        case events.Noted():
+            return event.note.text
+    return None
