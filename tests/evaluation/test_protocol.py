@@ -132,7 +132,7 @@ def test_any_copy_of_a_file_stands_for_the_others(firm):
 def test_a_server_that_goes_away_halts_it_and_the_same_command_goes_on(firm, server):
     fail_from(server, 3)
     halted = evaluate(firm)
-    assert (halted.status, halted.json["status"], halted.json["questions"]) == (3, "failed", 2)
+    assert (halted.status, halted.json["status"], halted.json["scored"]) == (3, "failed", 2)
     assert len(server.requests) == 3
     server.script = finds_deadlines
     report = evaluate(firm).json
@@ -140,6 +140,28 @@ def test_a_server_that_goes_away_halts_it_and_the_same_command_goes_on(firm, ser
     assert (len(server.billed), len(firm.workspace.runs())) == (6, 6)
     assert report["ceiling"] < halted.json["ceiling"]
     assert "nothing to resume" in firm.command("eval", "--resume", report["id"], "--yes").err
+
+
+def test_an_outage_is_no_wrong_answer_until_the_question_has_met_two(firm, server):
+    server.script = lambda request: error(503)
+    halted = evaluate(firm).json
+    assert (halted["scored"], len(firm.workspace.runs())) == (0, 3)
+    assert halted["cost"] > 0
+    server.script = lambda request: error(503) if "(right)" in request.text else finds_deadlines(request)
+    report = evaluate(firm).json
+    assert (report["status"], report["scored"], report["correct"], report["incomplete"]) == (
+        "partial",
+        6,
+        2,
+        1,
+    )
+
+
+def test_no_note_reaches_the_model(firm, server):
+    assert firm.command("memory", "add", "O prazo em Vale é o do ofício", "--by", "Ana").status == 0
+    firm.ask(QUESTIONS[0]["question"])
+    evaluate(firm, "--only", "right")
+    assert ["é o do ofício" in request.text for request in server.requests] == [True, False]
 
 
 def test_a_run_that_ended_just_before_a_crash_is_not_paid_for_again(firm, server, monkeypatch):

@@ -49,7 +49,12 @@ def evaluate(
     from veredas_desktop.evaluation import wording
 
     session = session_of(context)
-    given = {"QUESTIONS.jsonl": file, "--mode": mode, "--only": only, "--max-cost": max_cost}
+    given: dict[str, object] = {
+        "QUESTIONS.jsonl": file,
+        "--mode": mode,
+        "--only": only,
+        "--max-cost": max_cost,
+    }
     given |= {"--max-seconds": max_seconds, "--restart": restart}
     if resume and (other := next((name for name, value in given.items() if value), None)):
         raise VeredasError("error.options_conflict", one="--resume", other=other)

@@ -16,8 +16,9 @@ def evaluation(item: Evaluation, paths: Mapping[str, str], words: Language) -> J
     modes = {mode: _by_kind(report.summaries(item, mode)) for mode in item.protocol.modes}
     compared = report.between_modes(item)
     return {
-        **listed(item),
         **modes[item.protocol.modes[0]],
+        **listed(item),
+        "scored": len(item.scores(item.protocol.modes[0])),
         "reason": words.say(item.reason) if item.reason else None,
         "by_mode": modes,
         "comparison": comparison(compared, item.protocol.modes) if compared else None,
@@ -60,6 +61,7 @@ def conditions(item: Conditions) -> Json:
         "reader": model(item.reader),
         "root": model(item.root) if item.root else None,
         "settings": item.settings,
+        "free_code_settings": item.free_code_settings,
     }
 
 

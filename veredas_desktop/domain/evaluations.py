@@ -45,7 +45,7 @@ class ModelInUse(Frozen):
 
 
 class Conditions(Frozen):
-    """All that bears on a result, but for the question. `corpus` and `settings` are hashes."""
+    """All that bears on a result, but for the question. The corpus and the settings are hashes."""
 
     version: str
     corpus: str
@@ -54,7 +54,9 @@ class Conditions(Frozen):
     prompts: dict[str, str]
     reader: ModelInUse
     root: ModelInUse | None
+    # The calendar and the table of limits.
     settings: str
+    free_code_settings: str | None = None
 
 
 class Listed(Frozen):

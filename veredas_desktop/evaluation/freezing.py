@@ -17,8 +17,8 @@ _PRICES = {"input_price", "output_price"}
 def conditions_now(store: Store, reader: ReaderModel, *, with_root: bool) -> Conditions:
     documents = store.documents.all()
     corpus = sorted((d.path, d.extraction, d.site or "", d.type, str(d.date)) for d in documents)
-    sections = {"calendar", "sandbox", "free_code"} if with_root else {"calendar"}
-    settings = reader.settings.model_dump(mode="json", include=sections)
+    settings = reader.settings.model_dump(mode="json", include={"calendar"})
+    free_code = reader.settings.model_dump(mode="json", include={"sandbox", "free_code"})
     limits = [row.model_dump(mode="json") for row in stored_limits(store)]
     return Conditions(
         version=version("veredas-desktop"),
@@ -28,6 +28,7 @@ def conditions_now(store: Store, reader: ReaderModel, *, with_root: bool) -> Con
         reader=in_use(reader),
         root=in_use(reader.root) if with_root else None,
         settings=text_hash(canonical_json([settings, limits])),
+        free_code_settings=text_hash(canonical_json(free_code)) if with_root else None,
     )
 
 
@@ -45,7 +46,13 @@ def prompts_version(conditions: Conditions) -> str:
 
 
 def changes(before: Conditions, now: Conditions) -> list[Message]:
-    parts = ("version", "corpus", "prompts", "settings")
+    parts = (
+        "version",
+        "corpus",
+        "prompts",
+        "settings",
+        *["free_code_settings"] * bool(before.root and now.root),
+    )
     changed = [part for part in parts if getattr(before, part) != getattr(now, part)]
     for one, other in ((before.reader, now.reader), (before.root, now.root)):
         if one and other:

@@ -25,10 +25,7 @@ from veredas_desktop.runs.starting import obstacle_to_resuming
 from veredas_desktop.store import Store
 
 _SMALLEST_SUM = Decimal("0.0001")
-# The server, or a person, ended these runs, so they say nothing of how the model answers.
-_NOT_THE_MODEL = {"ended.cancelled", "ended.output_cap_ignored", "ended.input_overbilled"} | {
-    f"call.{fault}" for fault in ("unreachable", "refused", "rate_limited", "parameter_refused")
-}
+_NO_CALL_WILL_PASS = ("call.unreachable", "call.refused", "call.rate_limited", "call.parameter_refused")
 
 
 class Task(NamedTuple):
@@ -38,6 +35,8 @@ class Task(NamedTuple):
     mode: Mode
     plan: Plan | None
     ended: str = ""
+    # After a second outage the run is scored as it stands, since the question itself may be the cause.
+    after_an_outage: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,10 +65,16 @@ class EvaluationPlan:
 
 
 def can_be_scored(run: Run) -> bool:
+    """Not if a person, the set-up or the server ended it, which says nothing of how the model answers."""
     if run.status in (RunStatus.RUNNING, RunStatus.INTERRUPTED, RunStatus.STOPPED):
         return False
     code = run.reason.code if run.reason else ""
-    return code not in _NOT_THE_MODEL and not code.startswith("error.")
+    return code not in _NO_CALL_WILL_PASS and not code.startswith("error.")
+
+
+def met_an_outage(run: Run) -> bool:
+    cause = run.reason.params.get("cause", run.reason) if run.reason else None
+    return isinstance(cause, Message) and cause.code in ("call.server_error", "call.timeout")
 
 
 @dataclass(frozen=True)
@@ -123,7 +128,7 @@ class Planner:
             raise VeredasError("error.frozen_changed", changed=message("frozen.questions"))
         earlier = {(attempt.question, attempt.mode): attempt for attempt in evaluation.attempts}
         tasks = tuple(
-            self._task(protocol, at, question, mode, attempt and load_run(self.store, attempt.run))
+            self._task(protocol, at, question, mode, load_run(self.store, attempt.run) if attempt else None)
             for at, question in enumerate(questions)
             for mode in protocol.modes
             if not ((attempt := earlier.get((at, mode))) and attempt.score)
@@ -153,7 +158,7 @@ class Planner:
     def _task(
         self, protocol: Protocol, position: int, question: Question, mode: Mode, begun: Run | None = None
     ) -> Task:
-        if begun and can_be_scored(begun):
+        if begun and can_be_scored(begun) and not met_an_outage(begun):
             return Task(position, mode, None, begun.id)
         request = _request(question, mode, protocol)
         try:
@@ -166,7 +171,7 @@ class Planner:
             raise
         except VeredasError as error:
             raise VeredasError("error.in_question", id=question.id, cause=error.message) from error
-        return Task(position, mode, plan)
+        return Task(position, mode, plan, after_an_outage=bool(begun and met_an_outage(begun)))
 
 
 def check_unchanged(store: Store, reader: ReaderModel, protocol: Protocol) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from pydantic import ValidationError
+
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Attempt, Evaluation, Listed, Protocol, Question
 from veredas_desktop.domain.events import CallOpened, CallSettled
@@ -89,5 +91,5 @@ def _as_json(question: Question) -> str:
 def _question(store: Store, listed: Listed) -> Question | None:
     try:
         return Question.model_validate_json(store.blobs.get(listed.blob))
-    except VeredasError:
+    except (VeredasError, ValidationError):
         return None

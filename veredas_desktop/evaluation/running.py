@@ -8,13 +8,23 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.evaluation import records
-from veredas_desktop.evaluation.planning import EvaluationPlan, Task, can_be_scored, check_unchanged
+from veredas_desktop.evaluation.planning import (
+    EvaluationPlan,
+    Task,
+    can_be_scored,
+    check_unchanged,
+    met_an_outage,
+)
 from veredas_desktop.evaluation.scoring import score
 from veredas_desktop.freecode import running as free_running
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import running as fixed_running
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
+
+Halt = tuple[RunStatus, Message | None]
+
+_OUTAGES_TO_HALT = 3
 
 
 def evaluate(
@@ -48,7 +58,9 @@ class _Runner:
         self._store, self._reader, self._plan = store, reader, plan
         self._on_progress, self._cancel = on_progress, cancel
 
-    def run_all(self) -> tuple[RunStatus, Message | None] | None:
+    def run_all(self) -> Halt | None:
+        outage: Halt | None = None
+        in_a_row = 0
         for done, task in enumerate(self._plan.tasks):
             if self._cancel.cancelled:
                 return RunStatus.STOPPED, message("ended.cancelled")
@@ -58,10 +70,16 @@ class _Runner:
                 return RunStatus.FAILED, error.message
             if not can_be_scored(run):
                 return RunStatus.STOPPED if run.status is RunStatus.STOPPED else RunStatus.FAILED, run.reason
-            scored = score(self._plan.questions[task.position], run)
-            attempt = Attempt(question=task.position, mode=task.mode, run=run.id, score=scored)
-            records.keep(self._store, self._plan.id, attempt)
-        return None
+            in_a_row = in_a_row + 1 if met_an_outage(run) else 0
+            if in_a_row and not task.after_an_outage:
+                outage = RunStatus.FAILED, run.reason
+            else:
+                scored = score(self._plan.questions[task.position], run)
+                attempt = Attempt(question=task.position, mode=task.mode, run=run.id, score=scored)
+                records.keep(self._store, self._plan.id, attempt)
+            if in_a_row == _OUTAGES_TO_HALT and done + 1 < len(self._plan.tasks):
+                return RunStatus.FAILED, run.reason
+        return outage
 
     def _run(self, task: Task, done: int) -> Run:
         if task.plan is None:

@@ -119,10 +119,15 @@ def between_evaluations(first: Evaluation, second: Evaluation, words: Language) 
         else words("evaluation.no_differences")
     ]
     for one, other, compared in report.between_evaluations(first, second):
-        names = [f"{side.evaluation.id} ({words(f'mode.{side.mode}')})" for side in (one, other)]
-        lines.append(words("evaluation.against", first=names[0], second=names[1]))
-        lines += comparison_lines(compared, (names[0], names[1]), words)
+        lines += ["", f"A: {_side_name(one, words)}", f"B: {_side_name(other, words)}"]
+        lines += comparison_lines(compared, ("A", "B"), words)
     return lines
+
+
+def _side_name(side: report.Side, words: Language) -> str:
+    protocol = side.evaluation.protocol
+    model = protocol.conditions.reader.limits.name
+    return f"{words.moment(protocol.started)} · {model} · {words(f'mode.{side.mode}')} · {side.evaluation.id}"
 
 
 def documents_text(score: Score, paths: Mapping[str, str], words: Language) -> str:

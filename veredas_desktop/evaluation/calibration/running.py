@@ -16,6 +16,7 @@ from veredas_desktop.evaluation.calibration.padding import Padding
 from veredas_desktop.evaluation.calibration.planning import CalibrationPlan, check_unchanged
 from veredas_desktop.evaluation.calibration.trials import Probe, probes_for
 from veredas_desktop.evaluation.records import lock_of
+from veredas_desktop.evaluation.running import Halt
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
@@ -24,8 +25,6 @@ from veredas_desktop.runs.budget import Budget, CeilingReached
 from veredas_desktop.runs.ledger import Ledger, ServerOverran, failure_message, pause
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.store import Store
-
-Halt = tuple[RunStatus, Message]
 
 _RETRIES = 2
 # A server that refuses or cuts a prompt cannot take that length, whatever its model could do.
@@ -47,7 +46,7 @@ def calibrate(
         store.evaluations.begin("calibration", plan.id, plan.design.model_dump_json())
         _anchor(store, plan.id, message("calibration.began"))
         halt = _attempt(store, model, plan, on_progress, cancel)
-        _anchor(store, plan.id, halt[1] if halt else message("calibration.ended"))
+        _anchor(store, plan.id, message("calibration.ended"))
     calibration = results.load(store, plan.id)
     return replace(calibration, status=halt[0], reason=halt[1]) if halt else calibration
 

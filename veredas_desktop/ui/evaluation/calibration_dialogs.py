@@ -14,16 +14,16 @@ from veredas_desktop.ui.evaluation.pricing import Planning, PricedDialog
 from veredas_desktop.ui.jobs import Lane
 
 
-def described(desk: Desk, plan: CalibrationPlan) -> list[str]:
-    source = None if plan.design.as_root else desk.workspace.reader().to_download
-    return wording.plan_lines(plan, desk.words) + ([source.download_notice(desk.words)] if source else [])
-
-
 class CalibrateDialog(PricedDialog[CalibrationPlan]):
     def __init__(
-        self, desk: Desk, parent: QWidget, lane: Lane, start: Callable[[CalibrationPlan], None]
+        self,
+        desk: Desk,
+        parent: QWidget,
+        lane: Lane,
+        describe: Callable[[CalibrationPlan], list[str]],
+        start: Callable[[CalibrationPlan], None],
     ) -> None:
-        super().__init__(desk, parent, lane, "calibrate", lambda plan: described(desk, plan), start)
+        super().__init__(desk, parent, lane, "calibrate", describe, start)
         words = desk.words
         self.lengths = QLineEdit(
             placeholderText=words("evaluation_view.sizes_hint", usual="8k, 32k, 64k, 128k")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
@@ -41,6 +41,10 @@ class PricedDialog(FormDialog, Generic[T]):
         self.details.setMinimumHeight(5 * self.fontMetrics().lineSpacing())
         self._edited = QTimer(self, singleShot=True, interval=300)
         self._edited.timeout.connect(self._work_out)
+        # Or else Enter would cancel, for as long as there is no ceiling.
+        for control in self.findChildren(QPushButton):
+            control.setAutoDefault(False)
+        self.submit_button.setDefault(True)
         self.finished.connect(self._forget)
 
     def begin(self, planning: Callable[[], Planning[T] | None]) -> None:

@@ -24,7 +24,6 @@ class Result(NamedTuple):
     question: Question | None
     attempt: Attempt
     score: Score
-    documents: str
 
 
 def fit_rows(table: Table[Figures]) -> None:
@@ -38,6 +37,7 @@ class Report(QWidget):
     def __init__(self, words: Language) -> None:
         super().__init__()
         self._words = words
+        self._paths: Mapping[str, str] = {}
         self.warnings, self.frozen, self.comparison = Banner(), ElidedLabel(), label(wrap=True)
         columns: list[Column[Figures]] = [Column(words("evaluation_view.questions"), lambda r: r.name, 24)]
         for at, (name, width) in enumerate(zip(wording.MEASURES, _MEASURE_WIDTHS, strict=True)):
@@ -58,7 +58,7 @@ class Report(QWidget):
                 lambda r: r.question.expected_answer or "" if r.question else "",
                 10,
             ),
-            Column(words("evaluation_view.documents"), lambda r: r.documents, 34),
+            Column(words("evaluation_view.documents"), self._file_names, 34, tip=self._full_paths),
         ]
         self.results = Table(words("evaluation_view.result"), results, lambda result: result.attempt.run)
         self.open_button = button(words("history.open"), self._open)
@@ -72,6 +72,7 @@ class Report(QWidget):
 
     def show_evaluation(self, evaluation: Evaluation, paths: Mapping[str, str]) -> None:
         words, modes = self._words, evaluation.protocol.modes
+        self._paths = paths
         self.warnings.warn(*wording.warnings(evaluation, words))
         by_mode = {mode: report.summaries(evaluation, mode) for mode in modes}
         self.figures.show_rows(
@@ -89,11 +90,7 @@ class Report(QWidget):
         heading, *paired = wording.between_modes(evaluation, words) or [""]
         self.comparison.setText("\n".join([f"{words('evaluation.intervals')} {heading}", *paired]))
         results = [
-            Result(
-                evaluation.questions[a.question], a, a.score, wording.documents_text(a.score, paths, words)
-            )
-            for a in evaluation.attempts
-            if a.score
+            Result(evaluation.questions[a.question], a, a.score) for a in evaluation.attempts if a.score
         ]
         self.results.show_rows(sorted(results, key=lambda result: result.score.right))
         self.frozen.setText(" · ".join(wording.conditions_lines(evaluation.protocol.conditions, words)))
@@ -104,6 +101,14 @@ class Report(QWidget):
 
     def _verdict(self, result: Result) -> str:
         return f"{'✓' if result.score.right else '✗'} {self._words(f'scored.{result.score.verdict}')}"
+
+    def _file_names(self, result: Result) -> str:
+        docs = (*result.score.missed, *result.score.extra)
+        names = {doc: self._paths.get(doc, doc).rpartition("/")[2] for doc in docs}
+        return wording.documents_text(result.score, names, self._words)
+
+    def _full_paths(self, result: Result) -> str:
+        return wording.documents_text(result.score, self._paths, self._words)
 
     def _open(self) -> None:
         if result := self.results.current:

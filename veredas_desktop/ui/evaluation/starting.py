@@ -15,17 +15,18 @@ from veredas_desktop.ui.evaluation.pricing import Planning, PricedDialog
 from veredas_desktop.ui.jobs import Lane
 from veredas_desktop.ui.widgets import button, label, row
 
-Start = Callable[[EvaluationPlan], None]
-
-
-def described(desk: Desk, plan: EvaluationPlan) -> list[str]:
-    source = desk.workspace.reader().to_download if plan.needs_a_model else None
-    return wording.plan_lines(plan, desk.words) + ([source.download_notice(desk.words)] if source else [])
-
 
 class EvaluateDialog(PricedDialog[EvaluationPlan]):
-    def __init__(self, desk: Desk, parent: QWidget, lane: Lane, start: Start, file: str) -> None:
-        super().__init__(desk, parent, lane, "evaluate", lambda plan: described(desk, plan), start)
+    def __init__(
+        self,
+        desk: Desk,
+        parent: QWidget,
+        lane: Lane,
+        describe: Callable[[EvaluationPlan], list[str]],
+        start: Callable[[EvaluationPlan], None],
+        file: str,
+    ) -> None:
+        super().__init__(desk, parent, lane, "evaluate", describe, start)
         words = desk.words
         self.file = QLineEdit(file)
         self.file.setAccessibleName(words("evaluation_view.file"))
