@@ -1,25 +1,121 @@
 """Writes a run to a file, in the format that the file's suffix names."""
 
 import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.language import Language, system_language
+from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.text import folded_words, one_line
 from veredas_desktop.review.trajectory_log import log_records
 from veredas_desktop.store import Store
 
+SUFFIXES = (".pdf", ".xlsx", ".zip", ".jsonl")
+# A dossier or a trajectory is a whole run: its plan and its prompts cannot be cut by site.
+EXTRACT_SUFFIXES = (".pdf", ".xlsx")
 
-def export(store: Store, run: Run, file: Path) -> None:
-    """A file that is there already is replaced only by a whole new one."""
-    if file.suffix.lower() != ".jsonl":
-        raise VeredasError("error.export_format", name=file.name)
-    scratch = file.with_name(f"{file.name}.new")
+
+def sites_of(run: Run) -> list[str]:
+    """Those that an extract can be made for."""
+    return sorted(
+        {e.site for e in run.coverage.documents if e.site and e.outcome is not Outcome.OUT_OF_SCOPE}
+    )
+
+
+def export(
+    store: Store,
+    run: Run,
+    file: Path,
+    *,
+    language: Language | None = None,
+    site: str | None = None,
+    on_progress: OnProgress = ignore_progress,
+    cancel: CancelToken | None = None,
+) -> None:
+    """With `site`, it is that site's extract."""
+    suffix, cancel = file.suffix.lower(), cancel or CancelToken()
+    if suffix not in SUFFIXES:
+        raise VeredasError("export.unknown_format", name=one_line(file.name))
+    if site is not None and suffix not in EXTRACT_SUFFIXES:
+        raise VeredasError("export.whole_run_only", name=one_line(file.name))
+    site = None if site is None else _site_named(run, site)
+    with _replacing(file) as scratch:
+        if suffix == ".jsonl":
+            _write_trajectory(store, run, scratch, cancel)
+        elif suffix == ".zip":
+            from veredas_desktop.review.dossier.writing import write_dossier
+
+            write_dossier(store, run, scratch, on_progress, cancel)
+        else:
+            _write_paper(
+                store, run, scratch, suffix, site, language or system_language(), on_progress, cancel
+            )
+        cancel.check()
+
+
+def _write_trajectory(store: Store, run: Run, file: Path, cancel: CancelToken) -> None:
+    with file.open("w", encoding="ascii", newline="\n") as lines:
+        for record in log_records(store, run):
+            cancel.check()
+            lines.write(json.dumps(record) + "\n")
+
+
+def _write_paper(
+    store: Store,
+    run: Run,
+    file: Path,
+    suffix: str,
+    site: str | None,
+    words: Language,
+    on_progress: OnProgress,
+    cancel: CancelToken,
+) -> None:
+    from veredas_desktop.review.papers.extract import extract_of
+    from veredas_desktop.review.papers.paper import paper_of
+
+    paper = paper_of(store, run)
+    paper = paper if site is None else extract_of(store, paper, site, words)
+    if suffix == ".pdf":
+        from veredas_desktop.review.papers.working_paper import write_working_paper
+
+        write_working_paper(store, paper, file, words, on_progress, cancel)
+    else:
+        from veredas_desktop.review.papers.workbook import write_workbook
+
+        write_workbook(paper, file, words, on_progress, cancel)
+
+
+def _site_named(run: Run, name: str) -> str:
+    sites = sites_of(run)
+    alike = [site for site in sites if folded_words(site) == (folded_words(name) or None)]
+    if name in sites or len(alike) == 1:
+        return name if name in sites else alike[0]
+    raise VeredasError("export.no_such_site", site=one_line(name), known=", ".join(sites) or "—")
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[Path]:
+    """A file that is there already gives way only to a whole new one."""
+    scratch = file.with_name(f".veredas-{secrets.token_hex(6)}.part")
     try:
+        if file.is_dir():
+            raise VeredasError("export.is_a_folder", path=one_line(str(file)))
+        # A folder that cannot be written shows now, and not after the work.
+        scratch.touch(exist_ok=False)
         try:
-            with scratch.open("w", encoding="ascii", newline="\n") as lines:
-                lines.writelines(json.dumps(record) + "\n" for record in log_records(store, run))
+            yield scratch
+            with scratch.open("r+b") as written:
+                os.fsync(written.fileno())
             scratch.replace(file)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise VeredasError("error.cannot_write", path=str(file), detail=error.strerror or "") from error
+        raise VeredasError(
+            "error.cannot_write", path=one_line(str(file)), detail=error.strerror or ""
+        ) from error

@@ -68,7 +68,15 @@ class Custody(Base):
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
     ) -> None:
-        exports.export(self._store, self.run(run_id), Path(file))
+        exports.export(
+            self._store,
+            self.run(run_id),
+            Path(file),
+            site=site,
+            language=language,
+            on_progress=on_progress,
+            cancel=cancel,
+        )
 
     def import_dossier(
         self, file: PathLike, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None

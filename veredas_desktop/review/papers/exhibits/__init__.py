@@ -1,0 +1,1 @@
+"""Pictures of what a citation points at, with the cited words highlighted."""

@@ -1,0 +1,1 @@
+"""The working paper's sections, as blocks to be typeset."""

@@ -1,0 +1,218 @@
+"""A run as an XLSX workbook: a summary, and a table each for findings, citations, coverage and review."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from veredas_desktop.domain import review_wording, wording
+from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.language import Language
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.review.papers import account
+from veredas_desktop.review.papers.cells import Book, Value, typed
+from veredas_desktop.review.papers.paper import Paper
+
+Row = Sequence[Value]
+
+# Each column's title, and its greatest width in characters.
+_FINDINGS = {
+    "paper.number": 6,
+    "column.site": 28,
+    "own_field.state": 26,
+    "own_field.statement": 60,
+    "paper.decision": 13,
+}
+_FINDINGS_AFTER_FIELDS = {
+    "workbook.by": 20,
+    "column.when": 19,
+    "column.reason": 36,
+    "paper.original": 40,
+    "workbook.review": 60,
+    "paper.reasoning": 150,
+    "workbook.warnings": 50,
+    "column.document": 45,
+    "column.page": 8,
+    "column.id": 22,
+}
+_CITATIONS = {
+    "paper.finding": 8,
+    "workbook.citation": 8,
+    "paper.decision": 13,
+    "column.document": 50,
+    "column.page": 8,
+    "workbook.cell": 16,
+    "column.status": 22,
+    "workbook.quote": 90,
+    "workbook.confidence": 10,
+    "workbook.warnings": 50,
+    "workbook.hash": 76,
+}
+_COVERAGE = {
+    "column.document": 62,
+    "column.site": 28,
+    "paper.outcome": 20,
+    "column.reason": 60,
+    "workbook.findings": 10,
+    "workbook.hash": 76,
+    "column.id": 22,
+}
+_REVIEW = {
+    "column.when": 19,
+    "workbook.by": 22,
+    "paper.finding": 8,
+    "column.what": 110,
+    "workbook.addendum": 14,
+}
+_SAMPLES = {
+    "workbook.sample": 8,
+    "column.document": 62,
+    "paper.result": 18,
+    "workbook.by": 22,
+    "column.when": 19,
+    "workbook.note": 60,
+}
+
+
+def write_workbook(
+    paper: Paper, file: Path, words: Language, on_progress: OnProgress, cancel: CancelToken
+) -> None:
+    def titled(columns: dict[str, int]) -> list[tuple[str, int]]:
+        return [(words(code), width) for code, width in columns.items()]
+
+    on_progress(Progress(message("workbook.writing")))
+    run, stamp = paper.run, account.stamp(paper, words)
+    banner = " · ".join(filter(None, (stamp, paper.site and words("extract.stamp"), run.id)))
+    book = Book(words, banner, cancel)
+    book.facts(words("workbook.summary"), _summary(paper, words))
+    names = list(dict.fromkeys(field.name for finding in run.findings for field in finding.fields))
+    fields = [(wording.field_name(name, words), 45 if name == "subject" else 28) for name in names]
+    columns = [*titled(_FINDINGS), *fields, *titled(_FINDINGS_AFTER_FIELDS)]
+    book.table(
+        words("workbook.findings"), columns, (_finding(*pair, names, words) for pair in paper.numbered)
+    )
+    book.table(words("workbook.citations"), titled(_CITATIONS), _citations(paper, words))
+    book.table(words("paper.coverage"), titled(_COVERAGE), _coverage(paper, words))
+    if run.acts:
+        book.table(words("workbook.review"), titled(_REVIEW), _review(paper, words))
+    if run.samples:
+        book.table(words("workbook.samples"), titled(_SAMPLES), _samples(paper, words))
+    book.workbook.properties.title, book.workbook.properties.creator = banner, account.product()
+    book.workbook.save(file)
+
+
+def _summary(paper: Paper, words: Language) -> Iterator[tuple[str, Value]]:
+    run = paper.run
+    yield account.title(paper, words), words("extract.notice") if paper.site else run.id
+    yield words("paper.sign_off"), words(f"paper.standing_{paper.standing}")
+    yield words("column.question"), run.request.question
+    yield words("paper.models_answer" if run.conclusion else "paper.answer"), words.say(run.answer[0])
+    yield "", " ".join(account.remarks(paper, words))
+    yield from ((words("workbook.caution"), text) for text in account.cautions(paper, words))
+    yield words("paper.scope"), account.scope(run.request, words)
+    yield words("paper.as_of"), run.request.as_of
+    yield words("paper.asked"), run.started
+    yield words("column.status"), words(f"run_status.{run.status}")
+    yield words("workbook.standing"), len(run.standing)
+    states = Counter(wording.state_name(finding.state, words) for finding in run.standing)
+    yield from ((f"{words('workbook.findings')}: {state}", count) for state, count in states.items() if state)
+    yield words("paper.rejected"), len(run.findings) - len(run.standing)
+    yield words("decision.undecided"), run.undecided
+    for outcome, count in run.coverage.counts.items():
+        if not (paper.site and outcome is Outcome.OUT_OF_SCOPE):
+            yield f"{words('paper.documents')}: {words(f'outcome.{outcome}')}", count
+    yield from (
+        (words("workbook.sample"), " ".join(review_wording.sample_lines(s, words))) for s in run.samples
+    )
+    yield from account.method_facts(paper, words)
+    yield from ((words("workbook.note_given"), words.say(note)) for note in paper.notes)
+    yield from _cost(paper, words)
+    yield from _signatures(paper, words)
+
+
+def _cost(paper: Paper, words: Language) -> Iterator[tuple[str, Value]]:
+    for role, model in account.models(paper, words):
+        yield f"{words('column.model')}: {role}", model.name
+        yield words("workbook.input_price"), model.input_price
+        yield words("workbook.output_price"), model.output_price
+    if not paper.site:
+        yield words("workbook.cost"), paper.run.spend.usd
+        yield words("workbook.ceiling"), paper.run.ceiling.limit.usd
+        yield words("alternative.calls"), paper.run.spend.calls
+
+
+def _signatures(paper: Paper, words: Language) -> Iterator[tuple[str, Value]]:
+    for signature in paper.run.signatures:
+        yield (
+            words(f"paper.role_{signature.role}"),
+            " · ".join(filter(None, (signature.by, signature.registration))),
+        )
+        yield words("column.when"), signature.at
+        yield words("paper.fingerprint"), signature.fingerprint
+        if signature.reservation:
+            yield words("paper.reservation"), signature.reservation
+    yield words("paper.run"), paper.run.id
+    yield words("paper.head"), paper.head
+    yield words("paper.made"), paper.made
+    yield words("workbook.time_zone"), account.time_zone(paper)
+
+
+def _finding(number: int, finding: Finding, names: Sequence[str], words: Language) -> Row:
+    values = {field.name: typed(field) for field in finding.fields}
+    decision, first = finding.decision, next((c for c in finding.citations if c.located), None)
+    return [
+        *(number, finding.site, wording.state_name(finding.state, words), finding.statement),
+        account.verdict(finding, words),
+        *map(values.get, names),
+        *((decision.by, decision.at, decision.reason) if decision else (None,) * 3),
+        review_wording.title_of(finding.original, words) if finding.original else None,
+        "\n".join(review_wording.review_lines(finding, words)),
+        " ".join(wording.reasoning_of(finding, words)),
+        "\n".join(account.doubts(finding, words)),
+        *((first.path, first.page) if first else (None, None)),
+        finding.id,
+    ]
+
+
+def _citations(paper: Paper, words: Language) -> Iterator[Row]:
+    for number, finding in paper.numbered:
+        for position, citation in enumerate(finding.citations, 1):
+            entry, changed = paper.documents.get(citation.doc or ""), wording.differences(citation)
+            warnings = [words(f"warning.{code}") for code in citation.warnings]
+            warnings += [words("citation.differs", differences=changed)] * bool(changed)
+            yield [
+                *(
+                    number,
+                    position,
+                    account.verdict(finding, words),
+                    citation.path,
+                    citation.page,
+                    citation.cell,
+                ),
+                *(words(f"citation.{citation.status}"), citation.quote, citation.confidence),
+                *("\n".join(warnings), entry.sha256 if entry else None),
+            ]
+
+
+def _coverage(paper: Paper, words: Language) -> Iterator[Row]:
+    cited = Counter(doc for finding in paper.run.standing for doc in finding.documents)
+    for doc, entry in paper.documents.items():
+        outcome = words(f"outcome.{entry.outcome}")
+        yield entry.path, entry.site, outcome, account.gap(entry, words), cited[doc], entry.sha256, doc
+
+
+def _review(paper: Paper, words: Language) -> Iterator[Row]:
+    numbers = {finding.id: number for number, finding in paper.numbered}
+    for act in paper.run.acts:
+        signed = act.signatures < len(paper.run.signatures)
+        addendum = words("workbook.signed" if signed else "paper.unsigned") if act.signatures else None
+        number = numbers.get(act.finding.id) if act.finding else None
+        yield act.at, act.by, number, review_wording.act_text(act, words), addendum
+
+
+def _samples(paper: Paper, words: Language) -> Iterator[Row]:
+    for sample in paper.run.samples:
+        for item in sample.items:
+            checked = (item.check.by, item.check.at, item.check.note) if item.check else (None,) * 3
+            yield sample.number, item.path, review_wording.sampled_text(item, words), *checked
