@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.model_server import error, finds_deadlines
+from tests.support.model_server import completion, error, finds_deadlines
 from tests.support.programmer import Programmer, citing, finish
 from veredas_desktop import Request
 from veredas_desktop.domain.errors import VeredasError
@@ -84,6 +84,13 @@ def test_stopping_the_first_mode_keeps_its_run_and_starts_no_second(firm, progra
     with pytest.raises(VeredasError, match="The fixed run is kept as r"):
         firm.workspace.ask_both(plans, cancel=cancel)
     assert ([run.mode for run in firm.workspace.runs()], programmer.turns) == (["fixed"], [])
+
+
+def test_a_server_that_ignores_the_output_cap_gets_no_second_run(firm, programmer):
+    programmer.reader = lambda request: completion(request, [], completion_tokens=9000)
+    printed = firm.command(*ASK)
+    assert (printed.status, programmer.turns) == (3, [])
+    assert "The fixed run is kept" in printed.err
 
 
 def test_runs_that_were_not_asked_together_are_compared_with_a_warning(firm, programmer):

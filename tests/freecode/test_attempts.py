@@ -97,6 +97,8 @@ def test_a_losing_attempts_citation_does_not_support_the_chosen_answer(programme
     run = ask(programmer, finish("Nada consta"), finish("Nada consta"), finish("Laudo", REPORT))
     assert (run.conclusion, run.unsupported) == ("Nada consta", True)
     assert counts(run) == {"O laudo do poço venceu": (1, 3, ("not_chosen",))}
+    programmer.ask(repl("print(earlier_findings)"), finish(), after=run.id)
+    assert "turn 1:\n[]" in programmer.told(2)
 
 
 def test_attempts_share_no_prompt_variable_or_state(programmer):

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from veredas_desktop.domain.errors import Cancelled
+from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.runs.history import load_run
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import RunStarted
 from veredas_desktop.domain.language import Language
@@ -70,6 +73,12 @@ def ask_both(
     fixed = running.run_plan(store, reader, plans.fixed, on_progress, cancel)
     try:
         cancel.check()
+        first = load_run(store, fixed)
+        if first.status is RunStatus.STOPPED and first.reason:
+            # A server that billed past a call's worst case would pass the total ceiling again.
+            stopped = Cancelled()
+            stopped.message = first.reason
+            raise stopped
         beside = plans.free.model_copy(
             update={"request": plans.free.request.model_copy(update={"beside": fixed})}
         )

@@ -19,7 +19,10 @@ _LONGEST_FOLLOW_UP = 2000
 
 
 def earlier_variables(store: Store, run_id: str | None, context: Context) -> dict[str, Json]:
-    """A finding that quotes a document outside the new scope stays out of the sandbox."""
+    """A finding that quotes a document outside the new scope stays out of the sandbox.
+
+    So does one that only losing attempts made, unless a person has decided on it.
+    """
     if run_id is None:
         return {}
     earlier = load_run(store, run_id)
@@ -35,6 +38,7 @@ def earlier_variables(store: Store, run_id: str | None, context: Context) -> dic
         }
         for finding in earlier.findings
         if (finding.located or same_scope)
+        and (finding.decision or "not_chosen" not in finding.flags)
         and all(citation.doc in context for citation in finding.citations if citation.located)
     ]
     return {"earlier_findings": findings}
