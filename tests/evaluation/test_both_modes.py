@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import completion, error, finds_deadlines
 from tests.support.programmer import Programmer, citing, finish
 from veredas_desktop import Request
@@ -47,7 +48,7 @@ def test_the_disagreements_come_first_and_say_what_the_other_mode_read(firm, pro
     ]
     assert [said[row["free"]] for row in result["agreements"]] == ["O laudo tem 90 dias"]
     assert result["fixed"]["calls"] == 1
-    assert "90 dias" not in programmer.turns[0].text
+    assert "Prazo d" not in programmer.turns[0].text
     for mode in ("fixed", "free"):
         assert firm.command("contrast", result[mode]["id"], "--json").json == result
     shown = firm.command("contrast", result["free"]["id"]).out

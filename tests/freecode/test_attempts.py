@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import HANG, completion
 from tests.support.programmer import citing, finish, repl
 from veredas_desktop.domain.progress import CancelToken

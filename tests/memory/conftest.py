@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.in_process import read_in_this_process  # noqa: F401
 from veredas_desktop.domain.notes import NoteDraft
 
 FILES = {

@@ -1,5 +1,7 @@
 """Reads files without starting processes."""
 
+import pytest
+
 from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.pool import ReaderPool, Result
 from veredas_desktop.corpus.readers import read_file
@@ -14,3 +16,9 @@ class PoolWithoutProcesses(ReaderPool):
             job = self._queue.popleft()
             extraction = read_file(job.file.read_bytes())
             yield Result(job.sha256, extraction, words_to_index(extraction.pages))
+
+
+@pytest.fixture(autouse=True)
+def read_in_this_process(monkeypatch):
+    """Import it to use it. Starting the readers takes far longer than a test on a few lines of text."""
+    monkeypatch.setattr("veredas_desktop.workspace.corpus.ReaderPool", PoolWithoutProcesses)

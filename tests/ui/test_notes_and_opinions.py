@@ -3,6 +3,7 @@ import json
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import completion, finds_deadlines
 from tests.support.programmer import Programmer, citing, finish
 from veredas_desktop.domain.notes import NoteDraft
@@ -32,6 +33,7 @@ def test_a_note_supersedes_a_similar_one_goes_with_the_question_and_is_deleted(a
     notes = open_notes(app)
     app.click(notes.add_button)
     dialog = app.dialog(NoteDialog)
+    assert dialog.focusWidget() is dialog.text
     dialog.text.setPlainText(WELL)
     assert not dialog.submit_button.isEnabled()
     app.until(lambda: dialog.similar.count())

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPlainTextEdit,
+    QPushButton,
     QWidget,
 )
 
@@ -69,8 +70,11 @@ class NoteDialog(FormDialog):
         self.text.textChanged.connect(self._find_similar)
         self.site.currentIndexChanged.connect(lambda _: self._find_similar())
         self.finished.connect(lambda _: lane.drop_latest())
-        # Or Enter would fall to Cancel, since Save is disabled at first.
+        # Or the focus, and Enter with it, would fall to Cancel while Save is disabled.
+        for control in self.buttons.findChildren(QPushButton):
+            control.setAutoDefault(False)
         self.submit_button.setDefault(True)
+        self.text.setFocus()
         self._find_similar()
 
     def submit(self) -> None:
