@@ -10,6 +10,7 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.runs.admission import check_plan_holds
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.noting import check_notes_unchanged, record_notes
 from veredas_desktop.runs.recorder import Recorder, new_id, recording
@@ -47,6 +48,7 @@ def begin(store: Store, plan: Plan) -> Iterator[Recorder]:
     }
 
     def opening() -> tuple[Event, int]:
+        check_plan_holds(store, plan)
         if plan.resumes is None:
             return RunStarted.model_validate({"request": plan.request, "free": plan.free, **model}), 0
         run = load_run(store, plan.resumes, is_mine=True)
