@@ -232,3 +232,12 @@ def test_a_quote_that_cuts_a_number_or_its_unit_is_warned_of(quote, text):
 
 def test_a_milliwatt_is_no_megawatt():
     assert locate("potência de 30 mW", "potência de 30 MW").status == "not_found"
+
+
+@pytest.mark.parametrize("scanned", ["Manual de Operacao da ETE", "Manual de Opcração da ETE"])
+def test_the_page_asked_for_outranks_a_closer_match_elsewhere(scanned):
+    quote = "Manual de Operação da ETE"
+    citation = locate(quote, f"O {quote}.", f"Item 8: {scanned}.", page=2)
+    assert (citation.page, citation.status, citation.found_text) == (2, "approximate", scanned)
+    assert "repeated" in citation.warnings
+    assert locate(quote, f"O {quote}.", f"Item 8: {scanned}.").status == "exact"

@@ -30,7 +30,18 @@ class Locator:
         self._words: dict[int, list[Word]] = {}
 
     def locate(self, quote: str, page: int | None = None) -> Citation:
-        """Prefers an occurrence on `page`, and then one that a person can see."""
+        """Prefers an occurrence on `page`, then a closer match, and then one that a person can see."""
+        elsewhere = None
+        for status, stream, places in self._matches(quote):
+            if on_page := [place for place in places if page is None or _touches(stream, place, page)]:
+                return self._best(stream, on_page, len(places), quote, status)
+            elsewhere = elsewhere or self._best(stream, places, len(places), quote, status)
+        return elsewhere or Citation(
+            status=CitationStatus.NOT_FOUND, quote=quote, doc=self._doc, path=self._source.path
+        )
+
+    def _matches(self, quote: str) -> Iterator[tuple[CitationStatus, Stream, list[Range]]]:
+        """From the strictest way of matching to the loosest."""
         searches: list[tuple[CitationStatus, bool, Callable[[Stream, Stream], Iterator[Range]]]] = [
             (CitationStatus.EXACT, True, Stream.find),
             (CitationStatus.APPROXIMATE, False, Stream.find),
@@ -41,8 +52,7 @@ class Locator:
             for margins in (True, False) if self._bodies else (True,):
                 stream = self._stream(accents, margins)
                 if places := sorted(set(find(stream, wanted))):
-                    return self._best(stream, self._as_printed(stream, places), page, quote, status)
-        return Citation(status=CitationStatus.NOT_FOUND, quote=quote, doc=self._doc, path=self._source.path)
+                    yield status, stream, self._as_printed(stream, places)
 
     def _as_printed(self, stream: Stream, places: list[Range]) -> list[Range]:
         """A merged label and the end of a broken row are repeated in the text, but printed once."""
@@ -67,18 +77,15 @@ class Locator:
         return words[position - 1] if position else None
 
     def _best(
-        self, stream: Stream, places: list[Range], page: int | None, quote: str, status: CitationStatus
+        self, stream: Stream, places: list[Range], occurrences: int, quote: str, status: CitationStatus
     ) -> Citation:
-        on_page = [
-            place for place in places if any(token.page == page for token in stream.tokens[slice(*place)])
-        ]
-        citations = (self._cite(stream, place) for place in on_page or places)
+        citations = (self._cite(stream, place) for place in places)
         first = next(citations)
         if "hidden_text" in first.warnings:
             first = next((other for other in citations if "hidden_text" not in other.warnings), first)
-        warnings = first.warnings + (("repeated",) if len(places) > 1 else ())
+        warnings = first.warnings + (("repeated",) if occurrences > 1 else ())
         found_text = first.quote if status is CitationStatus.APPROXIMATE else None
-        changes = {"status": status, "quote": quote, "occurrences": len(places), "found_text": found_text}
+        changes = {"status": status, "quote": quote, "occurrences": occurrences, "found_text": found_text}
         return first.model_copy(update={**changes, "warnings": warnings})
 
     def _cite(self, stream: Stream, place: Range) -> Citation:
@@ -115,6 +122,10 @@ class Locator:
             if beside and (start or end):
                 bodies[number] = (start, len(self._pages[number].text) - end)
         return bodies
+
+
+def _touches(stream: Stream, place: Range, page: int) -> bool:
+    return any(token.page == page for token in stream.tokens[slice(*place)])
 
 
 def _running_length(lines: Sequence[str], margins: set[str]) -> int:
