@@ -43,6 +43,7 @@ def test_a_file_s_fields(read):
         TEXT.encode("cp1252"),
         "\n" + TEXT.replace("\n", " \r\n\r\n"),
         TEXT.replace("\n", "\r").rstrip(),
+        TEXT.replace("Quantos poços", " Quantos\xa0poços"),
         unicodedata.normalize("NFD", TEXT),
         TEXT.replace("/", "\\\\"),
     ],

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import error, finds_deadlines
 from tests.support.needle_reader import sees_up_to
 from tests.support.question_sets import CORPUS, write_questions

@@ -2,21 +2,19 @@
 
 from dataclasses import dataclass
 
-from veredas_desktop.domain.errors import Cancelled
-from veredas_desktop.domain.runs import RunStatus
-from veredas_desktop.runs.history import load_run
-from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.events import RunStarted
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress
-from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.freecode import planning as free_planning
 from veredas_desktop.freecode import running as free_running
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import planning, running
+from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.noting import check_notes_unchanged
 from veredas_desktop.store import Store
 

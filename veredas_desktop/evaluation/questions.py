@@ -72,14 +72,15 @@ def _parsed(line: str) -> Question | Message:
     for name in sorted(values.keys() - Question.model_fields.keys()):
         if meant := difflib.get_close_matches(name.lower(), Question.model_fields, 1, _NEARLY_A_FIELD):
             return message("question_line.misspelt", field=name, meant=meant[0])
+    for name in ("id", "question", "kind", "counted"):
+        if isinstance(text := values.get(name), str):
+            values[name] = one_line(text if name in ("id", "question") else text.lower())
     try:
         question = Question.model_validate({k: v for k, v in values.items() if v not in (None, "")})
     except ValidationError as error:
         first = error.errors()[0]
         code = "missing" if first["type"] == "missing" else "invalid"
         return message(f"question_line.{code}", field=str(first["loc"][0]))
-    if not one_line(question.question):
-        return message("question_line.missing", field="question")
     if (
         question.counted not in ("findings", "documents")
         and f"count_of.{question.counted}" not in catalogue()

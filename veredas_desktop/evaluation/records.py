@@ -1,7 +1,7 @@
 """Keeps evaluations in the store, and reads them back."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from pydantic import ValidationError
 
@@ -13,24 +13,26 @@ from veredas_desktop.domain.spending import Spend
 from veredas_desktop.evaluation.questions import kind_of
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json, text_hash
-
-
-def lock_of(measurement: str) -> str:
-    return f"measurement {measurement}"
+from veredas_desktop.store.evaluations import lock_of
 
 
 def listing(question: Question) -> Listed:
     return Listed(blob=text_hash(_as_json(question)), kind=kind_of(question))
 
 
-def begin(store: Store, evaluation_id: str, protocol: Protocol, questions: Sequence[Question]) -> None:
-    documents = store.documents.all()
-    with store.transaction():
-        for question in questions:
-            sites = (question.site,) if isinstance(question.site, str) else question.site or ()
-            about = [d.id for d in documents if d.path in question.expected_docs]
-            store.blobs.put(_as_json(question), about or [d.id for d in documents if d.site in sites])
-        store.evaluations.begin("evaluation", evaluation_id, protocol.model_dump_json())
+def keep_question(store: Store, question: Question, of_its_sites: Iterable[str]) -> None:
+    """It is erased with any of its key's documents or, if it has none, with any of its sites'."""
+    expected = filter(None, map(store.documents.find, question.expected_docs))
+    store.blobs.put(_as_json(question), [document.id for document in expected] or of_its_sites)
+
+
+@contextmanager
+def holding(store: Store, measurement: str) -> Iterator[None]:
+    """One that is unfinished and has no holder reads as interrupted."""
+    if store.locks.is_held(lock_of(measurement)):
+        raise VeredasError("error.measurement_running", id=measurement)
+    with store.locks.hold(lock_of(measurement)):
+        yield
 
 
 def keep(store: Store, evaluation_id: str, attempt: Attempt) -> None:

@@ -35,15 +35,26 @@ def evaluate(
     if plan.needs_a_model:
         for model in (reader, reader.root) if "free" in plan.protocol.modes else (reader,):
             model.check_ready()
-    if store.locks.is_held(records.lock_of(plan.id)):
-        raise VeredasError("error.measurement_running", id=plan.id)
-    with store.locks.hold(records.lock_of(plan.id)):
+            if model.endpoint:
+                # Sends nothing. It loads the client now, or else the first run would always be the slowest.
+                with model.open(on_progress, cancel):
+                    pass
+    with records.holding(store, plan.id):
         if records.last_attempts(store, plan.id) != plan.earlier:
             raise VeredasError("error.measurement_moved_on", id=plan.id)
-        records.begin(store, plan.id, plan.protocol, plan.questions)
+        _begin(store, plan)
         halt = _Runner(store, reader, plan, on_progress, cancel).run_all()
     evaluation = records.load(store, plan.id)
     return replace(evaluation, status=halt[0], reason=halt[1]) if halt else evaluation
+
+
+def _begin(store: Store, plan: EvaluationPlan) -> None:
+    with store.transaction():
+        for position, planned in {task.position: task.plan for task in plan.tasks if task.plan}.items():
+            sites = planned.request.sites or ()
+            of_its_sites = (entry.doc for entry in planned.coverage.documents if entry.site in sites)
+            records.keep_question(store, plan.questions[position], of_its_sites)
+        store.evaluations.begin("evaluation", plan.id, plan.protocol.model_dump_json())
 
 
 class _Runner:

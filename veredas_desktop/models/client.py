@@ -76,7 +76,8 @@ class ChatClient:
     ) -> None:
         self._endpoint = endpoint
         self._api_key = api_key
-        self._sdk = sdk
+        # The SDK imports this part on first use, which must not count in a call's time.
+        self._completions = sdk.chat.completions.with_raw_response
         self._portal = portal
         self._dialect = Dialect(endpoint.base_url)
 
@@ -95,7 +96,7 @@ class ChatClient:
         parameters = self._dialect.parameters(self._endpoint.max_output_tokens, schema)
         try:
             with anyio.fail_after(self._endpoint.timeout_seconds):
-                raw = await self._sdk.chat.completions.with_raw_response.create(
+                raw = await self._completions.create(
                     model=self._endpoint.name, messages=prompt, **parameters
                 )
         except TimeoutError as error:

@@ -3,8 +3,13 @@
 from typing import Literal
 
 from veredas_desktop.store.connections import Connections
+from veredas_desktop.store.locks import Locks
 
 Kind = Literal["evaluation", "calibration"]
+
+
+def lock_of(measurement: str) -> str:
+    return f"measurement {measurement}"
 
 
 class Evaluations:
@@ -30,3 +35,8 @@ class Evaluations:
         query = "SELECT result FROM measurement_results WHERE measurement = ? ORDER BY id"
         with self._connections.reading() as db:
             return [result for (result,) in db.execute(query, (measurement,))]
+
+    def any_under_way(self, locks: Locks) -> bool:
+        with self._connections.reading() as db:
+            ids = db.execute("SELECT id FROM measurements").fetchall()
+        return any(locks.is_held(lock_of(measurement)) for (measurement,) in ids)

@@ -9,9 +9,10 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import ModelInUse
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.evaluation.records import lock_of, spent_in
+from veredas_desktop.evaluation.records import spent_in
 from veredas_desktop.evaluation.statistics import Share
 from veredas_desktop.store import Store
+from veredas_desktop.store.evaluations import lock_of
 
 # A size holds while each kind of needle keeps this much of its pass rate at the best size.
 HOLDS = 0.85

@@ -15,7 +15,7 @@ from veredas_desktop.evaluation.calibration import results
 from veredas_desktop.evaluation.calibration.padding import Padding
 from veredas_desktop.evaluation.calibration.planning import CalibrationPlan, check_unchanged
 from veredas_desktop.evaluation.calibration.trials import Probe, probes_for
-from veredas_desktop.evaluation.records import lock_of
+from veredas_desktop.evaluation.records import holding
 from veredas_desktop.evaluation.running import Halt
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
@@ -38,9 +38,7 @@ def calibrate(
     """Once it has begun, what goes wrong halts it and is not raised: it can be resumed."""
     check_unchanged(store, model, plan.design)
     model.check_ready()
-    if store.locks.is_held(lock_of(plan.id)):
-        raise VeredasError("error.measurement_running", id=plan.id)
-    with store.locks.hold(lock_of(plan.id)):
+    with holding(store, plan.id):
         if results.tried_in(store, plan.id) != plan.earlier:
             raise VeredasError("error.measurement_moved_on", id=plan.id)
         store.evaluations.begin("calibration", plan.id, plan.design.model_dump_json())
