@@ -9,7 +9,7 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.erasures import GAP, Erasure
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Event, FindingAdded, Found, Planned, ReviewEvent, Signed
+from veredas_desktop.domain.events import CallOpened, Event, FindingAdded, Found, Planned, ReviewEvent, Signed
 from veredas_desktop.domain.findings import Citation
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.signatures import Signature
@@ -86,8 +86,9 @@ class CheckedChain:
     def _read(self, entry: Entry) -> None:
         try:
             event = parse_event(entry.kind, self._text(entry.payload))
+            nothing = NO_PROMPT if isinstance(event, CallOpened) else NO_REPLY
             for digest in event.blobs:
-                if self._text(digest) not in (NO_PROMPT, NO_REPLY) and digest in self.remnants:
+                if self._text(digest) != nothing and digest in self.remnants:
                     raise ValueError("a prompt or a reply leaves nothing behind")
             self.records.append((entry, event))
         except ValueError:

@@ -1,15 +1,23 @@
-"""Every run of the workspace, newest first."""
+"""Every run of the workspace, newest first, and what is done to the workspace as a whole."""
+
+from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QFileDialog, QPushButton, QStackedWidget, QWidget
 
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunSummary
+from veredas_desktop.review.dossier.importing import Arrival
 from veredas_desktop.review.verification import Verification
-from veredas_desktop.ui import dialogs
+from veredas_desktop.ui.custody.erasing import ErasuresReport
+from veredas_desktop.ui.custody.reports import KeysReport, VerificationReport
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, button, column, hint, row
+from veredas_desktop.workspace.custody import verify_dossier
 
 
 class HistoryView(QWidget):
@@ -34,8 +42,8 @@ class HistoryView(QWidget):
         self._stack.addWidget(self.table)
         self.open_button = button(words("history.open"), self._open)
         self.open_button.setEnabled(False)
-        self.verify_button = button(words("history.verify"), self._verify)
-        self.setLayout(column(self._stack, row(self.verify_button, STRETCH, self.open_button), margin=8))
+        buttons = row(*self._custody_buttons(), STRETCH, self.open_button)
+        self.setLayout(column(self._stack, buttons, margin=8))
         self.table.activated.connect(lambda _: self._open())
         self.table.chosen.connect(lambda run: self.open_button.setEnabled(run is not None))
         desk.runs_changed.connect(self.refresh)
@@ -55,13 +63,68 @@ class HistoryView(QWidget):
         if run := self.table.current:
             self.opened.emit(run.id)
 
+    def _custody_buttons(self) -> list[QPushButton]:
+        desk, words, lane = self._desk, self._desk.words, self._desk.lane()
+        self.import_button = button(words("dossier.choose"), self._import)
+        self.verify_dossier_button = button(words("verifying.choose"), self._verify_dossier)
+        self.verify_button = button(words("verifying.workspace"), self._verify)
+        self.backup_button = button(words("handing.backup"), self._back_up)
+        long_work = [self.import_button, self.verify_dossier_button, self.verify_button, self.backup_button]
+        for control in long_work:
+            desk.busy_changed.connect(control.setDisabled)
+        self.keys_button = button(words("key.keys"), lambda: KeysReport(desk, self, lane).open())
+        self.erasures_button = button(words("erasing.list"), lambda: ErasuresReport(desk, self, lane).open())
+        return [*long_work, self.keys_button, self.erasures_button]
+
+    def _choose_dossier(self) -> str:
+        return QFileDialog.getOpenFileName(
+            self, self._desk.words("handing.zip"), filter="ZIP (*.zip);;* (*)"
+        )[0]
+
+    def _import(self) -> None:
+        desk = self._desk
+
+        def show(arrival: Arrival) -> None:
+            self.opened.emit(arrival.run)
+            news = desk.words(f"dossier.{arrival.outcome}", run=arrival.run, count=arrival.added)
+            VerificationReport(desk, self.window(), arrival.verification, news).open()
+
+        if file := self._choose_dossier():
+            desk.start(
+                lambda report, cancel: desk.workspace.import_dossier(file, on_progress=report, cancel=cancel),
+                show,
+                desk.runs_changed.emit,
+            )
+
+    def _verify_dossier(self) -> None:
+        folder = self._desk.workspace.folder
+        if file := self._choose_dossier():
+            self._check(
+                file,
+                lambda report, cancel: verify_dossier(
+                    file, workspace=folder, on_progress=report, cancel=cancel
+                ),
+            )
+
     def _verify(self) -> None:
-        words = self._desk.words
+        workspace = self._desk.workspace
+        self._check(
+            str(workspace.folder), lambda report, cancel: workspace.verify(on_progress=report, cancel=cancel)
+        )
 
-        def report(result: Verification) -> None:
-            if result.ok:
-                self._desk.announced.emit(words("problem.none"))
-            else:
-                dialogs.tell(self, words, "\n".join(map(words.say, result.problems[:10])))
+    def _check(self, subject: str, work: Callable[[OnProgress, CancelToken], Verification]) -> None:
+        desk = self._desk
+        desk.start(
+            work, lambda result: VerificationReport(desk, self.window(), result, subject).open(), lambda: None
+        )
 
-        self._lane.submit(lambda _: self._desk.workspace.verify(), report)
+    def _back_up(self) -> None:
+        desk = self._desk
+
+        def work(report: OnProgress, cancel: CancelToken) -> Path:
+            report(Progress(message("handing.backing_up")))
+            return desk.workspace.backup()
+
+        desk.start(
+            work, lambda folder: desk.announced.emit(desk.words("handing.written", path=folder)), lambda: None
+        )

@@ -8,6 +8,7 @@ from typing import Self
 
 from veredas_desktop.corpus.loading import LOAD_LOCK
 from veredas_desktop.corpus.viewing import PageDrawer
+from veredas_desktop.domain.erasures import GAP
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.settings import Settings
@@ -53,4 +54,7 @@ class Base:
         if arrival := self._store.journal.arrival(run.id):
             # Its corpus is in the workspace that it came from.
             return replace(run, stale=arrival.stale)
+        if run.erasures and run.request.question == GAP:
+            # All of its documents were erased, and with them the terms that it selected by.
+            return replace(run, stale=True)
         return staleness.checked(self._store, run)

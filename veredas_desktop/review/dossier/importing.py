@@ -93,8 +93,7 @@ def _add_records(store: Store, dossier: Dossier, had: int) -> None:
             if digest in chain.contents:
                 store.blobs.put(_present(dossier.text(digest)), sources)
     # What the sender erased and this workspace still holds is for its own people to erase.
-    missing = {h: text for h, text in chain.remnants.items() if store.blobs.intact(h) is None}
-    store.erasing.leave_remnants({h: text for h, text in missing.items() if store.blobs.remnant(h) is None})
+    store.erasing.leave_remnants({h: t for h, t in chain.remnants.items() if store.blobs.remnant(h) is None})
 
 
 def _add_evidence(store: Store, dossier: Dossier) -> None:

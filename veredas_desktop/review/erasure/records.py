@@ -43,7 +43,14 @@ def records_within(store: Store, reach: Reach, cancel: CancelToken) -> Records:
             raise VeredasError("erasing.unsound", cause=chain.problems[0])
         in_scope = chain.in_scope
         found.in_runs.update((entry.doc, entry.sha256) for entry in in_scope)
-        if taken := reach.documents.keys() & {entry.doc for entry in in_scope}:
+        held = {entry.doc for entry in in_scope}
+        if lingering := {digest for digest in chain.remnants if store.blobs.intact(digest) is not None}:
+            # Another workspace's erasure came in a dossier, and took nothing from this one.
+            elsewhere = {doc for erasure in chain.erasures.values() for doc in erasure.documents}
+            if not elsewhere.isdisjoint(reach.documents):
+                held |= elsewhere
+                found.blobs |= lingering
+        if taken := reach.documents.keys() & held:
             found.runs[name] = taken
         of_runs = store.erasing.linked_blobs(found.runs if name in others else found.runs.keys() & {name})
         remnants = _Sieve(store, reach, chain, of_documents, of_runs).remnants()
@@ -54,7 +61,7 @@ def records_within(store: Store, reach: Reach, cancel: CancelToken) -> Records:
     for name, remnants in found.remnants.items():
         found.remnants[name] = {digest: text for digest, text in remnants.items() if digest not in kept}
     found.remnants = {name: left for name, left in found.remnants.items() if left or name in found.runs}
-    linked = of_documents | store.erasing.linked_blobs(found.runs)
+    linked = found.blobs | of_documents | store.erasing.linked_blobs(found.runs)
     found.blobs = (linked - kept - store.erasing.readings_of_others(reach.documents)).union(
         *found.remnants.values()
     )
@@ -122,7 +129,7 @@ class _Sieve:
     def _is_of_the_erased(self, finding: Finding, calls: Set[int]) -> bool:
         """One with no place may have its words from any document of its call."""
         is_of_the_site = finding.site is not None and finding.site == self._reach.site
-        return not finding.located and (is_of_the_site or finding.step in calls)
+        return (is_of_the_site and self._has_any) or (not finding.located and finding.step in calls)
 
 
 def _finding_in(event: events.Event) -> str | None:

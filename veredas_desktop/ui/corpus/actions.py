@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from veredas_desktop.domain.documents import Document, DocumentStatus
 from veredas_desktop.domain.pages import Origin
 from veredas_desktop.ui.corpus.dialogs import CorrectionDialog, PasswordDialog, TranscriptionDialog
+from veredas_desktop.ui.custody.erasing import EraseDialog
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.tables import Table
 from veredas_desktop.ui.viewer.viewer import PageViewer
@@ -24,8 +25,14 @@ class DocumentActions(QWidget):
         self.unlock = button(words("corpus_view.unlock"), self._unlock)
         self.transcribe = button(words("corpus_view.transcribe"), self._transcribe)
         self.manifest = button(words("corpus_view.manifest"), self._choose_manifest)
+        self.erase = button(
+            words("erasing.open"), lambda: EraseDialog(desk, self, self._lane, table.current).open()
+        )
         self.setLayout(
-            column(self.reason, row(self.correct, self.unlock, self.transcribe, STRETCH, self.manifest))
+            column(
+                self.reason,
+                row(self.correct, self.unlock, self.transcribe, STRETCH, self.manifest, self.erase),
+            )
         )
         table.selectionModel().selectionChanged.connect(lambda *_: self._update())
         viewer.page_shown.connect(self._update)
@@ -39,6 +46,7 @@ class DocumentActions(QWidget):
         document, page, free = self._table.current, self._viewer.page, not self._desk.busy
         self.reason.warn(*([self._desk.words.say(document.reason)] if document and document.reason else []))
         self.correct.setEnabled(bool(self._table.selected))
+        self.erase.setEnabled(free)
         self.unlock.setEnabled(free and document is not None and document.status is DocumentStatus.ENCRYPTED)
         self.transcribe.setEnabled(
             free and page is not None and (page.unread or page.origin is Origin.TRANSCRIPTION)

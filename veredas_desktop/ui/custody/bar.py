@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.review.custody_wording import signature_line
 from veredas_desktop.review.signing import obstacle_to_signing, unsigned_addenda
+from veredas_desktop.ui.custody.handing import HandOverButton
 from veredas_desktop.ui.custody.signing import SignDialog
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.widgets import WARNING_MARK, ElidedLabel, button, column, label, row, tooltip
@@ -22,12 +23,14 @@ class SignOffBar(QWidget):
         self._run: Run | None = None
         self.decided, self.signatures = ElidedLabel(), label(wrap=True)
         self.sign_button = button(desk.words("signing.open"), self._sign, "Ctrl+S")
-        self.setLayout(column(self.signatures, row(self.decided, self.sign_button)))
+        self.hand_over = HandOverButton(desk)
+        self.setLayout(column(self.signatures, row(self.decided, self.hand_over, self.sign_button)))
 
     def show_run(self, run: Run | None) -> None:
         self._run = run
         words = self._desk.words
         self._show_signatures(run)
+        self.hand_over.show_run(run)
         total = len(run.findings) if run else 0
         self.decided.setText(
             words("signing.decided", count=total - run.undecided, total=total) if run and total else ""

@@ -1,0 +1,43 @@
+import threading
+
+from tests.support.custody import database, load
+from veredas_desktop import Workspace
+
+
+def test_a_backup_made_during_writing_opens_whole_and_verifies(firm):
+    load(firm, {"A/a.txt": "Em 10 dias."})
+    run, writing, done = firm.ask(), threading.Event(), threading.Event()
+
+    def keep_deciding():
+        while not done.is_set():
+            firm.workspace.note(run.id, run.findings[0].id, "mais uma", by="A")
+            writing.set()
+
+    (thread := threading.Thread(target=keep_deciding)).start()
+    try:
+        writing.wait()
+        folder = firm.command("backup", "--json").json["folder"]
+    finally:
+        done.set()
+        thread.join()
+    with Workspace(folder) as copy:
+        assert copy.verify().problems == ()
+        assert copy.run(run.id).findings[0].notes
+        assert copy.settings_file.read() == firm.workspace.settings_file.read()
+
+
+def test_a_backup_is_made_before_a_migration_and_not_of_a_new_store(firm):
+    load(firm, {"A/a.txt": "Em 10 dias."})
+    folder = firm.workspace.folder
+    assert not (folder / "backups").exists()
+    with database(folder) as db:
+        db.executescript("DROP TABLE notes; DROP TABLE note_proposals")
+        db.execute("DELETE FROM _sqlite_migrations WHERE name = 'm004_notes'")
+    Workspace(folder).close()
+    (backup,) = (folder / "backups").iterdir()
+    for place, tables in ((backup, 0), (folder, 1)):
+        with database(place) as db:
+            assert db.execute("SELECT count(*) FROM sqlite_master WHERE name = 'notes'").fetchone() == (
+                tables,
+            )
+            assert db.execute("SELECT path FROM documents").fetchall() == [("A/a.txt",)]
