@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.erasures import GAP
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.language import Language, system_language
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
@@ -23,9 +24,8 @@ EXTRACT_SUFFIXES = (".pdf", ".xlsx")
 
 def sites_of(run: Run) -> list[str]:
     """Those that an extract can be made for."""
-    return sorted(
-        {e.site for e in run.coverage.documents if e.site and e.outcome is not Outcome.OUT_OF_SCOPE}
-    )
+    sites = {e.site for e in run.coverage.documents if e.site and e.outcome is not Outcome.OUT_OF_SCOPE}
+    return sorted(sites - {GAP, *(erasure.site for erasure in run.erasures)})
 
 
 def export(

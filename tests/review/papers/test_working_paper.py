@@ -131,6 +131,8 @@ def test_what_was_erased_is_told_and_not_shown(firm, name):
     assert "Condicionante 1:" in text
     for absent in ("Condicionante 40", "outra.txt", "DOES NOT VERIFY", "DRAFT"):
         assert absent not in text
+    extract = everything_in(export(firm, run, name, site="Mina")).lower()
+    assert not [word for word in ("porto", "erased", "traced") if word in extract]
 
 
 def test_it_shows_how_code_arrived_at_a_state_in_either_language(firm):

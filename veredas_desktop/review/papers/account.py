@@ -18,9 +18,9 @@ from veredas_desktop.review.papers.paper import Paper
 _CAUTIONS = frozenset(
     f"answer.{name}"
     for name in "draft unsupported incomplete not_read files_not_loaded unreadable before_review".split()
-)
+) | {"erased.site", "erased.documents"}
 _STAMPS = {"draft": "paper.draft", "amended": "paper.draft", "unsound": "paper.unsound"}
-_CHANGES_SHOWN = 5
+_SHOWN = 5
 
 
 def product() -> str:
@@ -50,17 +50,17 @@ def remarks(paper: Paper, words: Language) -> list[str]:
 
 def cautions(paper: Paper, words: Language) -> Iterator[str]:
     run = paper.run
-    yield from (f"{words('paper.unsound')}: {words.say(problem)}" for problem in paper.problems)
+    yield from (f"{words('paper.unsound')}: {words.say(problem)}" for problem in paper.problems[:_SHOWN])
     yield from (words.say(part) for part in run.answer[1:] if part.code in _CAUTIONS)
     yield from map(words.say, paper.cautions)
     if run.stale:
-        changes = [change_text(change, words) for change in run.changes[:_CHANGES_SHOWN]]
-        changes += ["…"] * (len(run.changes) > _CHANGES_SHOWN)
-        yield words("paper.stale", changes="; ".join(changes) or "—")
+        changes = [change_text(change, words) for change in run.changes[:_SHOWN]]
+        changes += ["…"] * (len(run.changes) > _SHOWN)
+        yield words("paper.stale", changes="; ".join(dict.fromkeys(changes)) or "—")
 
 
 def scope(request: Request, words: Language) -> str:
-    return ", ".join(request.sites or ()) or words("ask.all_sites")
+    return ", ".join(request.sites or ()) or words("step.all_sites").capitalize()
 
 
 def method_facts(paper: Paper, words: Language) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from veredas_desktop.corpus.search import pages_with_term
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.erasures import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message, message
@@ -188,10 +189,10 @@ def _cautions(run: Run, site: str, homes: dict[str, Covered]) -> Iterator[Messag
         yield message("extract.not_loaded")
     if any(entry.site is None for entry in run.coverage.unreadable):
         yield message("extract.unfiled_unreadable")
-    if any(finding.site is None and not finding.documents and finding.stands for finding in run.findings):
+    if any(f.site is None and not f.documents and f.state != ERASED_STATE for f in run.standing):
         yield message("extract.unplaced_findings")
     missed = {item.doc for sample in run.samples for item in sample.items if item.missed}
     for doc in sorted(missed & homes.keys()):
         yield message("extract.missed", path=homes[doc].path)
-    if any(erasure.site in (site, None) for erasure in run.erasures):
+    if any(not homes.keys().isdisjoint(erasure.documents) for erasure in run.erasures):
         yield message("extract.erased")

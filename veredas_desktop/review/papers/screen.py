@@ -40,6 +40,7 @@ class Screen:
         own_files, own_stems = _file_names(own_paths)
         named = names | {("".join(name),) for name in names} | (files - own_files) | set(map(_phrase, ids))
         self._named, self._hinted = _by_length(named), _by_length(named | (stems - own_stems))
+        self._first_words = {word for phrase in (*named, *stems, self._own) for word in phrase[:1]}
 
     def names_another(self, text: str) -> bool:
         """For what the site's own documents say: another site's whole name, or one of its files."""
@@ -67,7 +68,7 @@ class Screen:
     def _scan(self, phrases: dict[int, set[Phrase]], words: Phrase) -> bool:
         """Where one name is part of another, as "Serra" is of "Serra Azul", the longer one is meant."""
         own_end = 0
-        for at in range(len(words)):
+        for at in (at for at, word in enumerate(words) if word in self._first_words):
             if words[at : at + len(self._own)] == self._own:
                 own_end = at + len(self._own)
             if any(at + size > own_end and words[at : at + size] in known for size, known in phrases.items()):

@@ -135,9 +135,7 @@ class FindingPages:
         if finding.agreement:
             origin.append(words("attempts.agree", **dict(finding.agreement)))
         facts: dict[str, parts.Text] = {
-            "paper.reasoning_before" if finding.original else "paper.reasoning": "\n".join(
-                wording.reasoning_of(finding, words)
-            ),
+            "paper.reasoning": "\n".join(wording.reasoning_of(finding, words)),
             "paper.decision": "\n".join([decided, *review]),
             "paper.reference": " · ".join(origin),
         }

@@ -34,7 +34,7 @@ class Rect(NamedTuple):
 
 
 class Words(NamedTuple):
-    """With `page_of`, they stand for the number of the page that has that anchor."""
+    """With `page_of`, they are one digit that stands for the page of that anchor, which grows leftwards."""
 
     text: str
     style: Style = Style()

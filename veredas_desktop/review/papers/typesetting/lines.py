@@ -15,7 +15,8 @@ from veredas_desktop.corpus.viewing import PYMUPDF_LOCK
 from veredas_desktop.review.papers.typesetting.blocks import Style, Words
 
 _LEADING = 1.32
-_PIECES = re.compile(r"\n|[^ \n]+ *| +")
+# A count stays on the line of what it counts.
+_PIECES = re.compile(r"\n|(?:\d+ )?[^ \n]+ *| +")
 _BREAKS = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
 _UNUSUAL = re.compile("[^\n -~\xa1-\xac\xae-\xff]")
 

@@ -82,7 +82,10 @@ def _paint(device: Any, marks: Iterable[Mark], layout: Layout) -> None:
         match mark:
             case TextMark(x, y, words):
                 name, size, colour = words.style
-                said = str(layout.anchors[words.page_of][0] + 1) if words.page_of else words.text
+                said = words.text
+                if words.page_of:
+                    said = str(layout.anchors[words.page_of][0] + 1)
+                    x -= font(name).text_length(said[1:], size)
                 place = mupdf.FzMatrix(size, 0, 0, -size, x, y)
                 text = mupdf.FzText()
                 mupdf.fz_show_string(text, font(name).this, place, said, 0, 0, mupdf.FZ_BIDI_LTR, 0)
