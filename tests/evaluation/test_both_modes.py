@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from tests.support import reviews
 from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import completion, error, finds_deadlines
 from tests.support.programmer import Programmer, citing, finish
@@ -60,6 +61,23 @@ def test_a_losing_attempt_that_agrees_does_not_hide_the_chosen_ones_conflict(fir
     programmer.replies(finish("Outorga", FOUND[1:2]), finish("Outorga", FOUND[1:2]), finish("Outorga", right))
     rows = firm.command(*ASK, "--attempts", 3, "--json").json["disagreements"]
     assert [row["kind"] for row in rows] == ["conflict", "only_free", "only_fixed", "only_fixed"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "kind"),
+    [
+        ("A condicionante 1 (estudo de ruído, 30 dias) venceu em 05/03/2025, sem protocolo.", "agree"),
+        ("Condition 1, the night noise study, is overdue since March 5, 2025.", "agree"),
+        ("A condicionante 1 venceu em 03/03/2025.", "conflict"),
+        ("A condicionante 1 foi cumprida.", "conflict"),
+        ("A condicionante 1 pede um estudo de ruído.", "unconfirmed"),
+    ],
+)
+def test_a_models_own_words_are_set_against_a_recipes_verdict(firm, programmer, statement, kind):
+    firm.load({LICENCE: reviews.LICENCE})
+    programmer.replies(finish("Uma.", citing(statement, LICENCE, "Apresentar estudo de ruído noturno")))
+    result = firm.command(*ASK, "--recipe", "conditions", "--as-of", "2025-06-01", "--json").json
+    assert [row["kind"] for row in result["disagreements"] + result["agreements"] if row["free"]] == [kind]
 
 
 def test_the_limit_is_for_the_two_together(firm, programmer):

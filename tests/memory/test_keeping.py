@@ -37,7 +37,8 @@ def test_a_note_is_added_listed_edited_and_deleted(firm, save):
         firm.command("memory", "edit", added["id"], "--by", "Rui", "--all-sites", "--json").json["site"]
         is None
     )
-    assert WELL in firm.command("memory", "list").out
+    assert firm.command("memory", "edit", added["id"], "--by", "Rui", "--expires", "9999-12-31").status == 0
+    assert "31/12/9999" in firm.command("memory", "list").out
     assert firm.command("memory", "delete", added["id"]).status == 0
     assert firm.command("memory", "list", "--json").json == []
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from datetime import date
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
@@ -190,8 +191,16 @@ def _draft(
     values = old.model_dump(include=set(NoteDraft.model_fields)) if old else {}
     values |= {name: storable(value) for name, value in given.items() if value is not None}
     values |= {"site": None} if all_sites else {}
-    values |= {"expires": date_argument(expires)} if expires is not None else {}
+    values |= {"expires": _last_day(expires)} if expires is not None else {}
     return NoteDraft.model_validate(values)
+
+
+def _last_day(text: str) -> date:
+    """A year that no document would bear, such as 9999, is how people write "never"."""
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        return date_argument(text)
 
 
 def _save(

@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from veredas_desktop.domain.notes import Note, NoteStatus, Proposal, scope_of, source_of
+from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.text import fold
 from veredas_desktop.runs.requests import site_names
 from veredas_desktop.ui import dialogs
@@ -69,17 +70,14 @@ class NotesView(QWidget):
     def refresh(self) -> None:
         workspace = self._desk.workspace
 
+        def read(_: CancelToken) -> tuple[list[Item], list[str]]:
+            return [*workspace.proposals(), *reversed(workspace.notes())], site_names(workspace.documents())
+
         def show(found: tuple[list[Item], list[str]]) -> None:
             self._items, self._sites = found
             self._show_rows()
 
-        self._listing.replace(
-            lambda _: (
-                [*workspace.proposals(), *reversed(workspace.notes())],
-                site_names(workspace.documents()),
-            ),
-            show,
-        )
+        self._listing.replace(read, show)
 
     def _show_rows(self) -> None:
         words, wanted = self._desk.words, fold(self.find_field.text()).split()
