@@ -75,4 +75,4 @@ def _blank_model(model: BaseModel) -> BaseModel:
 
 
 def _is_a_code(annotation: object) -> bool:
-    return get_origin(annotation) is Literal or Literal in map(get_origin, get_args(annotation))
+    return any(get_origin(part) is Literal for part in (annotation, *get_args(annotation)))

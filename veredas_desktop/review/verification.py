@@ -99,7 +99,7 @@ def _verify(store: Store, on_progress: OnProgress, cancel: CancelToken) -> Verif
         problems.append(message("problem.erasure_unfinished"))
     anchored = {event.run for _, event in own.records if isinstance(event, HeadRecorded)}
     names = sorted({*anchored, *store.journal.chains()} - {WORKSPACE_CHAIN}, key=str)
-    runs, remnants, copies = [], {}, {}
+    runs, remnants, copies = [], dict[str, str](), dict[str, str]()
     extractions, run_ids = set(store.audit.extractions()), set(store.journal.run_ids())
     for done, name in enumerate(names):
         cancel.check()

@@ -62,7 +62,8 @@ def erase(store: Store, shown: ErasurePlan, by: str, on_progress: OnProgress, ca
     with store.locks.hold(LOAD_LOCK), store.backups.lock:
         on_progress(Progress(message("erasing.looking")))
         with store.transaction():
-            if any(run.status is RunStatus.RUNNING for run in list_runs(store)):
+            is_asking = any(run.status is RunStatus.RUNNING for run in list_runs(store))
+            if is_asking or store.evaluations.any_under_way(store.locks):
                 raise VeredasError("erasing.run_in_progress")
             plan, reach, records, kept = _survey(store, shown.site, shown.document, cancel)
             if (plan.paths, plan.runs) != (shown.paths, shown.runs):

@@ -34,7 +34,8 @@ class Holdings:
         ]
 
     def sites(self) -> list[str]:
-        noted = (note.site for note in (*self._store.notes.all(), *self._store.notes.proposals()))
+        notes = self._store.notes
+        noted = [note.site for note in notes.all()] + [proposal.site for proposal in notes.proposals()]
         return sorted(filter(None, {*(held.site for held in self.all), *noted}))
 
     def of_site(self, name: str) -> Reach:

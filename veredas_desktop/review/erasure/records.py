@@ -79,6 +79,8 @@ class _Sieve:
         self._has_any, self._is_all = bool(taken), bool(taken) and taken == in_scope
         self._paths = {json.dumps(path, ensure_ascii=False) for path in reach.documents.values()}
         self._file_names = {reach.documents[doc].rpartition("/")[2] for doc in taken}
+        self._quoted_names = {json.dumps(name, ensure_ascii=False) for name in self._file_names}
+        self._sites = {None, *(entry.site for entry in chain.in_scope if entry.doc in taken)}
 
     def remnants(self) -> dict[str, str]:
         """What the signers agreed may remain comes before what this version would leave."""
@@ -121,8 +123,13 @@ class _Sieve:
         if (typed := _typed_in(event)) and any(name in typed for name in self._file_names):
             return True
         text = self._store.blobs.get(entry.payload)
+        strings = _STRING.findall(text)
+        # A recipe may name a file without its folder, which only tells it apart within its site.
+        is_nearby = isinstance(event, events.Found) and event.finding.site in self._sites
+        if is_nearby and not self._quoted_names.isdisjoint(strings):
+            return True
         return not (
-            self._paths.isdisjoint(_STRING.findall(text))
+            self._paths.isdisjoint(strings)
             and self._reach.documents.keys().isdisjoint(_DOCUMENT.findall(text))
         )
 
