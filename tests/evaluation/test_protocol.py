@@ -92,6 +92,8 @@ def test_both_modes_are_paired_and_the_key_reaches_no_model(firm, server):
     assert verdicts(report) == ["right", "right", "wrong_answer", "no_evidence", "right", "invented"]
     assert [report["by_mode"][mode]["correct"] for mode in ("fixed", "free")] == [2, 1]
     assert report["comparison"].items() >= {"result": "tie", "both": 1, "only_first": 1, "neither": 1}.items()
+    alone = evaluate(firm, "--only", "right").json
+    assert "under the same conditions" in firm.command("eval-compare", report["id"], alone["id"]).out
     assert not any("777" in request.text or "expected_" in request.text for request in server.requests)
 
 

@@ -75,3 +75,15 @@ def test_erasing_a_site_takes_its_questions_and_leaves_the_figures(firm):
     assert "Vale" not in after.out
     assert firm.command("calibrations", "--json").json[0]["status"] == "complete"
     assert firm.workspace.verify().ok
+
+
+def test_nothing_is_erased_while_a_calibration_may_still_store_its_text(firm):
+    refusals = []
+
+    def erase(progress):
+        if progress.done == 1:
+            refusals.append(firm.command("erase", "--site", "Vale", "--by", "Ana", "--yes").status)
+
+    plan = firm.workspace.plan_calibration(lengths=[300], chunks=(), trials=1)
+    firm.workspace.calibrate(plan, on_progress=erase)
+    assert (refusals, len(firm.workspace.documents())) == ([2], len(CORPUS))

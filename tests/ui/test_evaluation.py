@@ -6,6 +6,7 @@ from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import error, finds_deadlines
 from tests.support.needle_reader import sees_up_to
 from tests.support.question_sets import CORPUS, write_questions
+from tests.support.signing import sign
 from veredas_desktop.ui.evaluation.calibration_dialogs import AdoptDialog
 from veredas_desktop.ui.evaluation.pricing import PricedDialog
 from veredas_desktop.ui.evaluation.starting import CompareDialog
@@ -67,6 +68,20 @@ def test_a_set_is_generated_but_never_into_the_corpus(app, firm, monkeypatch, tm
         assert said in box.text()
         box.accept()
     assert [file.parent.name for file in tmp_path.rglob("questions.jsonl")] == ["set"]
+
+
+def test_signed_runs_become_the_next_evaluation_s_questions(app, firm, monkeypatch, tmp_path):
+    firm.load(CORPUS)
+    sign(firm.workspace, firm.ask(sites=("Mata",)).id, "Ana")
+    page = open_page(app, "question_sets")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "q.jsonl"), ""))
+    page.signed_action.trigger()
+    box = app.dialog(QMessageBox)
+    assert box.text() == "1 question was added to the file."
+    box.accept()
+    app.click(page.run_button)
+    start_once_priced(app, app.dialog(PricedDialog))
+    assert page.report.figures.rows[0].cells[0].startswith("1/1")
 
 
 def test_a_calibration_is_plotted_and_adopting_it_brings_the_expected_accuracy(app, firm, server):
