@@ -1,6 +1,8 @@
 """Runs to review."""
 
 import pytest
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
 
 from tests.support.in_process import PoolWithoutProcesses
 from veredas_desktop.domain.events import Found
@@ -33,3 +35,36 @@ def record(workspace, run, findings):
         for finding in findings:
             store.journal.append(run.id, Found(finding=finding), finding.documents)
     return workspace.run(run.id)
+
+
+class Keyboard:
+    """Opens the window on the latest run, and sends keys to whatever has the focus."""
+
+    def __init__(self, app, language="en"):
+        self._app = app
+        app.start(language).desk.set_reviewer(BY)
+
+    def press(self, *keys, wait=True):
+        for key in keys:
+            if wait:
+                self._settle()
+            combination = QKeySequence(key)[0]
+            self._app.qtbot.keyClick(self._focused(), combination.key(), combination.keyboardModifiers())
+        self._settle()
+
+    def write(self, text):
+        """And presses Enter."""
+        self._settle()
+        self._app.qtbot.keyClicks(self._focused(), text)
+        self.press("Return")
+
+    def _settle(self):
+        QApplication.processEvents()
+        self._app.settle()
+        # With no window manager, nothing else gives the keyboard to the window on top.
+        top = QApplication.activeModalWidget() or self._app.window
+        top.activateWindow()
+        self._app.until(lambda: QApplication.activeWindow() is top)
+
+    def _focused(self):
+        return QApplication.focusWidget() or QApplication.activeWindow()

@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from tests.support.firm import pdf_of
 from veredas_desktop.domain.pages import Box
 from veredas_desktop.ui.corpus.dialogs import CorrectionDialog, PasswordDialog, TranscriptionDialog
-from veredas_desktop.ui.viewer.picture import upright_box
+from veredas_desktop.ui.viewer.geometry import upright_box
 
 
 def corpus_of(app, firm, files):
@@ -23,10 +23,10 @@ def test_search_opens_the_page_at_the_hit(app, firm):
     app.type(corpus.search, "POCO")
     app.until(lambda: corpus.viewer.page)
     assert [(hit.path, hit.page) for hit in corpus.hits.rows] == [("A/a.pdf", 2)]
-    assert len(corpus.viewer.picture.canvas.boxes) == 1
+    assert len(corpus.viewer.picture.cited_boxes(2)) == 1
     app.click(corpus.viewer.previous)
     app.settle()
-    assert (corpus.viewer.page.text, corpus.viewer.picture.canvas.boxes) == ("Capa", [])
+    assert (corpus.viewer.page.text, corpus.viewer.picture.cited_boxes(1)) == ("Capa", [])
 
 
 def test_the_attention_queue_empties_as_a_password_and_a_transcription_are_given(app, firm):

@@ -66,7 +66,7 @@ def finding_lines(finding: Finding, words: Language) -> Iterator[str]:
     lines = (*review_wording.review_lines(finding, words), *wording.reasoning_of(finding, words))
     yield from (f"    {line}" for line in lines)
     if agreement := finding.agreement:
-        yield f"    {words('reviewed.agreement', count=agreement.count, attempts=agreement.attempts)}"
+        yield f"    {words('attempts.agree', count=agreement.count, attempts=agreement.attempts)}"
     for flag in finding.flags:
         yield f"    ! {words(f'warning.{flag}')}"
     for citation in finding.citations:

@@ -1,7 +1,8 @@
 """Commands that look for what a run missed."""
 
+from dataclasses import asdict
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +13,9 @@ from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.review_wording import sample_lines, sampled_text
 from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
+
+if TYPE_CHECKING:
+    from veredas_desktop.review.page_fates import PageFate
 
 commands = typer.Typer()
 samples = typer.Typer(
@@ -30,12 +34,18 @@ def coverage(
     context: typer.Context,
     run_id: RunId,
     outcome: Annotated[Outcome | None, typer.Option(help="Only the documents with this outcome.")] = None,
+    doc: Annotated[
+        str | None, typer.Option("--document", metavar="DOC", help="List its pages instead.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List what became of each document in a run."""
     session = session_of(context)
     words = session.words
     with session.workspace() as workspace:
+        if doc is not None:
+            _print_pages(workspace.page_fates(run_id, doc), words, as_json)
+            return
         covered = workspace.run(run_id).coverage
     entries = covered.having(outcome) if outcome else covered.documents
     if as_json:
@@ -110,6 +120,14 @@ def show(context: typer.Context, run_id: RunId, as_json: AsJson = False) -> None
         _print(sample, session.words)
     if not drawn:
         say(session.words("sample.none"))
+
+
+def _print_pages(pages: "list[PageFate]", words: Language, as_json: bool) -> None:
+    if as_json:
+        emit([asdict(page) for page in pages])
+    else:
+        headings = [words(code) for code in ("column.page", "covering.fate", "review.findings")]
+        table(headings, ((page.number, words(f"page_fate.{page.fate}"), page.findings) for page in pages))
 
 
 def _print(sample: Sample, words: Language) -> None:

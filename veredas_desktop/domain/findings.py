@@ -71,6 +71,8 @@ class Excerpt:
     quote: str | None = None
     box: Box | None = None
     ranges: tuple[tuple[int, int], ...] = ()
+    # The version of the document that they were looking at, if it may not be the run's.
+    extraction: str | None = None
 
 
 class FieldValue(Frozen):

@@ -43,7 +43,8 @@ def restated(before: Finding, after: Finding) -> str:
         if len(pieces) > 2:
             # There is no telling which one is meant, and the wrong value must not stay.
             return _listed(after)
-        statement = field_value(now, Language()).join(pieces)
+        as_iso = was.kind == now.kind == "date" and f"{was.value}" in statement
+        statement = (f"{now.value}" if as_iso else field_value(now, Language())).join(pieces)
     return statement.strip(" ·") or before.statement
 
 

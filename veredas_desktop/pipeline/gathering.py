@@ -55,17 +55,19 @@ class Gatherer:
             )
             return
         values: dict[str, Any] = {}
+        step = None
         for stage in self._stages:
             if stage.op != "split" and not gives_documents(stage):
                 given = [values[name] for name in stage.inputs if name in values]
                 values[stage.name] = result = self._evaluate(stage, given, case)
                 taken = sum(map(len, given)) if given else len(self._plan.pages.get(stage.name, ()))
                 if stage.op != "map":
-                    self._recorder.step(
+                    step = self._recorder.step(
                         stage.op, message("step.stage", name=stage.name, taken=taken, count=len(result))
                     )
         for finding in values[self._stages[-1].name]:
-            self._record(finding)
+            # What no call gave is the last stage's own work.
+            self._record(finding if finding.step else finding.model_copy(update={"step": step}))
 
     def _evaluate(self, stage: Stage, given: list[Any], case: Casefile) -> Any:
         match stage.op:

@@ -95,6 +95,8 @@ def _in_scope(run: Run, id_or_path: str) -> Covered:
 
 
 def _cite(store: Store, entry: Covered, excerpt: Excerpt) -> Citation:
+    if excerpt.extraction not in (None, entry.extraction):
+        raise VeredasError("refused.other_version", path=entry.path)
     count = store.extractions.info(entry.extraction).pages
     if excerpt.quote is not None:
         pages = store.extractions.pages(entry.extraction, geometry=True)

@@ -45,7 +45,7 @@ def state_of(finding: Finding) -> str:
     return UNJUDGED[0] if finding.state in UNJUDGED else finding.state
 
 
-def _gravity(state: str) -> int:
+def gravity(state: str) -> int:
     states = judged_states()
     return states.index(state) if state in states else len(states)
 
@@ -53,7 +53,7 @@ def _gravity(state: str) -> int:
 ORDERS: dict[str, Callable[[Finding], Any]] = {
     "doubt": lambda f: _RANKS[found[0]] if (found := doubts(f)) else len(_RANKS),
     "document": lambda f: 0,
-    "state": lambda f: _gravity(f.state),
+    "state": lambda f: gravity(f.state),
     "site": lambda f: fold(f.site or ""),
     "date": lambda f: next((x.value for x in reversed(f.fields) if x.kind == "date" and x.value), "~"),
 }
@@ -105,6 +105,6 @@ def totals(findings: Iterable[Finding]) -> dict[str, dict[str, int]]:
         if finding.stands:
             counts[finding.site or ""][state_of(finding)] += 1
     return {
-        site: {state: counts[site][state] for state in sorted(counts[site], key=_gravity)}
+        site: {state: counts[site][state] for state in sorted(counts[site], key=gravity)}
         for site in sorted(counts, key=fold)
     }

@@ -24,10 +24,6 @@ def checked(store: Store, run: Run) -> Run:
     return replace(run, changes=changes, stale=bool(changes))
 
 
-def is_stale(store: Store, run: Run) -> bool:
-    return bool(_changes(store, run))
-
-
 def _changes(store: Store, run: Run) -> tuple[CorpusChange, ...]:
     """Of the documents that the run cites, selected or could not read, and of those that it now would."""
     documents = store.documents.all()
@@ -39,10 +35,16 @@ def _changes(store: Store, run: Run) -> tuple[CorpusChange, ...]:
     then = {entry.doc: entry for entry in planned_coverage(store, run.id).documents}
     now = {entry.doc: entry for entry in _selection(store, documents, run.request).documents}
     cited = {citation.doc for finding in run.findings for citation in finding.citations}
+    # A copy matters only where it brings the file to a site, or takes it from one.
+    moved = {(e.site, e.sha256) for e in then.values()} ^ {(e.site, e.sha256) for e in now.values()}
     changes = []
     for doc, entry in (then | now).items():
         was, is_now = then.get(doc), now.get(doc)
-        if (doc in cited or _bears(was) or _bears(is_now)) and (kind := _change(was, is_now)):
+        copies = (e for e in (was, is_now) if e and e.outcome is Outcome.DUPLICATE)
+        matters = (
+            doc in cited or _bears(was) or _bears(is_now) or any((e.site, e.sha256) in moved for e in copies)
+        )
+        if matters and (kind := _change(was, is_now)):
             changes.append(CorpusChange(kind, doc, entry.path, entry.site, doc in cited))
     return tuple(sorted(changes, key=lambda change: (not change.cited, change.path)))
 

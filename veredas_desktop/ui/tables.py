@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
@@ -106,17 +107,29 @@ class Table(QTreeView, Generic[T]):
         return [self.rows[index.row()] for index in self.selectionModel().selectedRows()]
 
     def show_rows(self, rows: Sequence[T]) -> None:
-        before, scrolled = self.current, self.verticalScrollBar().value()
-        self._replacing = True
-        self._model.beginResetModel()
-        self._model.rows = self._sorted(rows)
-        self._model.endResetModel()
-        if before is not None:
-            self.choose(self._key(before))
-        self.verticalScrollBar().setValue(scrolled)
-        self._replacing = False
+        before, rows = self.current, self._sorted(rows)
+        if len(rows) == len(self.rows) and list(map(self._key, rows)) == list(map(self._key, self.rows)):
+            # A reset would have Qt ask about every row again.
+            self._model.rows = rows
+            self.viewport().update()
+        else:
+            self._reset(rows, before)
         if self.current != before:
             self.chosen.emit(self.current)
+
+    def choose_next(self, is_wanted: Callable[[T], bool]) -> None:
+        if (position := self.next_position(is_wanted)) is not None:
+            self.setCurrentIndex(self._model.index(position, 0))
+
+    def next_position(self, is_wanted: Callable[[T], bool]) -> int | None:
+        """Of another row, going round from the current one."""
+        at = self.currentIndex().row()
+        others = chain(range(at + 1, len(self.rows)), range(at))
+        return next((position for position in others if is_wanted(self.rows[position])), None)
+
+    def move_by(self, rows: int) -> None:
+        if 0 <= (position := self.currentIndex().row() + rows) < len(self.rows):
+            self.setCurrentIndex(self._model.index(position, 0))
 
     def choose(self, key: object) -> None:
         position = next((at for at, record in enumerate(self.rows) if self._key(record) == key), None)
@@ -127,6 +140,17 @@ class Table(QTreeView, Generic[T]):
         super().currentChanged(current, previous)
         if not self._replacing and current.row() != previous.row():
             self.chosen.emit(self.current)
+
+    def _reset(self, rows: list[T], chosen: T | None) -> None:
+        scrolled = self.verticalScrollBar().value()
+        self._replacing = True
+        self._model.beginResetModel()
+        self._model.rows = rows
+        self._model.endResetModel()
+        if chosen is not None:
+            self.choose(self._key(chosen))
+        self.verticalScrollBar().setValue(scrolled)
+        self._replacing = False
 
     def _sorted(self, rows: Sequence[T]) -> list[T]:
         section = self.header().sortIndicatorSection()

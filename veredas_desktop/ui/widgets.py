@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPalette, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSplitter,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -66,6 +67,25 @@ def button(text: str, pressed: Callable[[], object], shortcut: str = "") -> QPus
     if shortcut:
         made.setShortcut(QKeySequence(shortcut))
         made.setToolTip(made.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
+    return made
+
+
+def tool(text: str, name: str, pressed: Callable[[], object], key: str = "") -> QToolButton:
+    """A small flat button that leaves the keyboard where it is. `key` is only told of, not bound."""
+    made = QToolButton(autoRaise=True)
+    made.setText(text)
+    made.setMinimumWidth(26 if len(text) == 1 else 0)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setAccessibleName(name)
+    made.setToolTip(f"{name} ({key})" if key else name)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def keyed_tool(text: str, name: str, pressed: Callable[[], object], key: str) -> QToolButton:
+    made = tool(text, name, pressed, key)
+    made.setAutoRaise(False)
+    QShortcut(QKeySequence(key), made, made.click)
     return made
 
 

@@ -13,6 +13,7 @@ from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sam
 from veredas_desktop.domain.text import storable
 from veredas_desktop.evidence.excerpts import occurrences
 from veredas_desktop.review import adding, carrying, comparing, correcting, decisions, sampling
+from veredas_desktop.review.page_fates import PageFate, page_fates
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.workspace.base import Base
 
@@ -97,6 +98,9 @@ class Reviewing(Base):
     ) -> int:
         return carrying.carry_over(self._store, storable(run_id), storable(earlier_id), by, findings)
 
+    def page_fates(self, run_id: str, id_or_path: str) -> list[PageFate]:
+        return page_fates(self._store, load_run(self._store, storable(run_id)), id_or_path)
+
     def reread(self, run: Run) -> Run:
         """The run after further review. Quicker than `run`, since it does not look at the corpus again."""
         return replace(load_run(self._store, run.id), stale=run.stale, changes=run.changes)
@@ -106,6 +110,8 @@ class Reviewing(Base):
         self._store.extractions.info(extraction)
         return self._store.extractions.pages(extraction)
 
-    def find_in(self, extraction: str, text: str) -> list[Span]:
+    def find_in(self, extraction: str, text: str) -> tuple[list[Span], int]:
+        """Where the text occurs, and how many pages could not be searched in full."""
         pages = self.stored_pages(extraction)
-        return [Span(page=p.number, start=a, end=b) for p in pages for a, b in occurrences(p.text, text)]
+        hits = [Span(page=p.number, start=a, end=b) for p in pages for a, b in occurrences(p.text, text)]
+        return hits, sum(page.unread for page in pages)

@@ -1,89 +1,144 @@
-"""The form for deciding, and the account of every document in a run."""
+"""The forms that decide, correct, note and add a finding."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.findings import UNJUDGED, Excerpt, Finding
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.runs import Run
-from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.dialogs import FormDialog
-from veredas_desktop.ui.jobs import Lane
-from veredas_desktop.ui.tables import Column, Table
-from veredas_desktop.ui.widgets import STRETCH, button, column, label, row
+from veredas_desktop.domain.review_wording import title_of
+from veredas_desktop.domain.wording import field_name, field_value, state_name
+from veredas_desktop.review.correcting import states_to_choose
+from veredas_desktop.review.sorting import state_of
+from veredas_desktop.ui.dialogs import tell
+from veredas_desktop.ui.review.actor import ActDialog, Actor, Work
+from veredas_desktop.ui.widgets import label
 
 Verdict = Literal["confirm", "reject"]
-_GAPS_FIRST = (
-    *(Outcome.UNREADABLE, Outcome.NOT_READ, Outcome.PARTLY_READ, Outcome.READ),
-    *(Outcome.DUPLICATE, Outcome.FILTERED_OUT, Outcome.OUT_OF_SCOPE),
-)
+Then = Callable[[], object]
+_MAIN_FIELDS = ("value", "result", "due", "deadline")
 
 
-class DecisionDialog(FormDialog):
-    """Asks for a rejection's reason, or for the name that a first confirmation lacks."""
+def _states(words: Language, chosen: str) -> QComboBox:
+    box = QComboBox()
+    for state in states_to_choose():
+        box.addItem(state_name(state, words) or words("listing.no_state"), state)
+    box.setCurrentIndex(max(box.findData(chosen), 0))
+    return box
+
+
+def _line(dialog: ActDialog, name: str, text: str = "", hint: str = "") -> QLineEdit:
+    field = QLineEdit(text, placeholderText=hint)
+    field.setCursorPosition(0)
+    field.setAccessibleName(name)
+    dialog.form.addRow(label(name), field)
+    return field
+
+
+class DecisionDialog(ActDialog):
+    def __init__(self, actor: Actor, parent: QWidget, finding: Finding, verdict: Verdict, then: Then) -> None:
+        words = actor.desk.words
+        super().__init__(actor, parent, words(f"review.{verdict}_action"), title_of(finding, words), then)
+        self._finding, self._verdict = finding.id, verdict
+        self.reason = _line(
+            self, words("column.reason"), hint=words("question.optional") * (verdict == "confirm")
+        )
+        self.start_at(self.reason)
+
+    def work(self) -> Work:
+        reason = self.reason.text()
+        if self._verdict == "reject" and not reason.strip():
+            raise VeredasError("review.reason_needed")
+        return lambda by: self.workspace.decide(
+            self.run.id, self._finding, self._verdict, by=by, reason=reason
+        )
+
+
+class CorrectionDialog(ActDialog):
+    def __init__(self, actor: Actor, parent: QWidget, finding: Finding, then: Then) -> None:
+        words = actor.desk.words
+        super().__init__(actor, parent, words("forms.correct"), words("forms.correct_intro"), then)
+        self._finding = finding
+        self._shown = {field.name: field_value(field, words) for field in finding.fields}
+        if list(self._shown) == ["subject"]:
+            self._shown["value"] = ""
+        if "due" in self._shown:
+            self._shown.setdefault("delivered", "")
+        self.statement = _line(self, words("own_field.statement"), finding.statement)
+        self.values = {name: _line(self, field_name(name, words), text) for name, text in self._shown.items()}
+        self.state = _states(words, state_of(finding))
+        self.form.addRow(words("own_field.state"), self.state)
+        self.reason = _line(self, words("column.reason"), hint=words("question.optional"))
+        first = next((self.values[name] for name in _MAIN_FIELDS if name in self.values), self.statement)
+        first.selectAll()
+        self.start_at(first)
+
+    def work(self) -> Work:
+        finding, reason = self._finding, self.reason.text()
+        fields = {name: field.text() for name, field in self.values.items() if field.isModified()}
+        statement = self.statement.text() if self.statement.isModified() else None
+        state = self.state.currentData()
+        return lambda by: self.workspace.correct_finding(
+            self.run.id, finding.id, by=by, fields=fields, state=state, statement=statement, reason=reason
+        )
+
+
+class TextDialog(ActDialog):
+    """Asks for one line, and gives it to `record` with the person's name."""
 
     def __init__(
         self,
-        desk: Desk,
+        actor: Actor,
         parent: QWidget,
-        lane: Lane,
-        run: Run,
-        finding: Finding,
-        verdict: Verdict,
-        then: Callable[[], None],
+        action: str,
+        intro: str,
+        record: Callable[[str, str], object],
+        then: Then = lambda: None,
     ) -> None:
-        action = desk.words(f"review.{verdict}_action")
-        super().__init__(desk, parent, action, action, finding.statement[:400])
-        self._lane, self._run_id, self._finding_id, self._verdict, self._then = (
-            lane,
-            run.id,
-            finding.id,
-            verdict,
-            then,
-        )
-        self.name = self.add_name_field()
-        self.reason = QLineEdit(self)
-        self.form.addRow(desk.words("column.reason"), self.reason)
-        self.form.setRowVisible(self.reason, verdict == "reject")
-        (self.reason if desk.reviewer else self.name).setFocus()
+        super().__init__(actor, parent, action, intro, then)
+        self._record = record
+        self.text = _line(self, self.words("forms.note"))
+        self.start_at(self.text)
 
-    def submit(self) -> None:
-        name, reason, workspace = self.name.text(), self.reason.text(), self.desk.workspace
-        if self._verdict == "reject" and not reason.strip():
-            raise VeredasError("review.reason_needed")
-        self.desk.set_reviewer(name)
-        self.save(
-            self._lane,
-            lambda: workspace.decide(self._run_id, self._finding_id, self._verdict, by=name, reason=reason),
-            self._then,
-        )
+    def work(self) -> Work:
+        text = self.text.text()
+        return lambda by: self._record(text, by)
 
 
-class CoverageDialog(QDialog):
-    def __init__(self, parent: QWidget, words: Language, run: Run) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(words("review.coverage_title"))
-        self.resize(980, 520)
-        counts = run.coverage.counts
-        terms = " + ".join(
-            f"{words(f'outcome.{o}')} {words.number(counts[o])}" for o in _GAPS_FIRST if counts[o]
+class AdditionDialog(ActDialog):
+    def __init__(self, actor: Actor, parent: QWidget, excerpts: Sequence[tuple[Excerpt, str]]) -> None:
+        """Each excerpt comes with its text."""
+        words = actor.desk.words
+        cited = (
+            f"{each.doc}, {words('citation.page', page=each.page)}: "
+            + (f"“{' '.join(text.split())}”" if text else words("forms.region"))
+            for each, text in excerpts
         )
-        columns: list[Column[Covered]] = [
-            Column(words("column.status"), lambda entry: words(f"outcome.{entry.outcome}"), 17),
-            Column(words("column.document"), lambda entry: entry.path),
-            Column(words("column.reason"), lambda entry: words.say(entry.reason) if entry.reason else ""),
-        ]
-        self.documents = Table(words("review.coverage_title"), columns, lambda entry: entry.doc)
-        self.documents.show_rows([entry for outcome in _GAPS_FIRST for entry in run.coverage.having(outcome)])
-        total = label(
-            words("review.coverage_sum", terms=terms, total=len(run.coverage.documents)), bold=True, wrap=True
+        self._added = added = list[Finding]()
+        super().__init__(
+            actor, parent, words("forms.add"), "\n".join(cited), lambda: actor.wants_finding.emit(added[0].id)
         )
-        self.setLayout(
-            column(total, self.documents, row(STRETCH, button(words("button.close"), self.accept)), margin=12)
+        self._excerpts = [each for each, _ in excerpts]
+        self.statement = _line(self, words("own_field.statement"), " ".join(excerpts[0][1].split())[:200])
+        self.value = _line(self, words("own_field.value"), hint=words("question.optional"))
+        self.state = _states(words, UNJUDGED[0])
+        self.form.addRow(words("own_field.state"), self.state)
+        self.statement.selectAll()
+        self.start_at(self.statement)
+
+    def work(self) -> Work:
+        statement, value, state = self.statement.text(), self.value.text(), self.state.currentData()
+        return lambda by: self._added.append(
+            self.workspace.add_finding(
+                self.run.id, self._excerpts, statement, by=by, state=state, value=value
+            )
         )
+
+
+def add_selected(actor: Actor, parent: QWidget, *selections: tuple[Excerpt, str] | None) -> None:
+    if excerpts := [each for each in selections if each]:
+        AdditionDialog(actor, parent, excerpts).open()
+    else:
+        tell(parent, actor.desk.words, actor.desk.words("refused.nothing_selected"))

@@ -1,38 +1,65 @@
 """The chosen finding beside its cited page, with the buttons that decide it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QKeySequence, QPixmap, QShortcut
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy, QTabBar, QWidget
 
 from veredas_desktop.domain.findings import Citation, Finding
-from veredas_desktop.domain.wording import decision_text, differences, place_of, reasoning_of, state_name
-from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.viewer.viewer import PageViewer, Place
-from veredas_desktop.ui.widgets import Banner, ElidedLabel, button, column, row, side_by_side
+from veredas_desktop.domain.review_wording import review_lines, title_of
+from veredas_desktop.domain.wording import decision_text, differences, place_of, reasoning_of
+from veredas_desktop.ui.review.actor import Actor
+from veredas_desktop.ui.review.beside import BesidePanel
+from veredas_desktop.ui.review.deciding import DecisionBar
+from veredas_desktop.ui.review.dialogs import add_selected
+from veredas_desktop.ui.viewer.place import cited_place
+from veredas_desktop.ui.viewer.viewer import PageViewer
+from veredas_desktop.ui.widgets import (
+    Banner,
+    ElidedLabel,
+    column,
+    keyed_tool,
+    panel,
+    row,
+    side_by_side,
+    tooltip,
+)
 
 _CROP_HEIGHT = 54
 
 
-def _place(citation: Citation) -> Place | None:
-    if citation.path and citation.extraction and citation.page:
-        return Place(citation.path, citation.extraction, citation.page, citation.spans)
-    return None
-
-
 class EvidencePanel(QWidget):
-    def __init__(self, desk: Desk, confirm: Callable[[], None], reject: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        actor: Actor,
+        decisions: DecisionBar,
+        open_step: Callable[[int], None],
+        to_list: Callable[[], object],
+    ) -> None:
         super().__init__()
-        self._words = words = desk.words
+        self._actor, self._decisions, self._words = actor, decisions, actor.desk.words
+        words = self._words
         self.finding: Finding | None = None
-        self.statement = ElidedLabel(bold=True)
-        self.flags = Banner()
+        self._coming: Sequence[Finding] = ()
+        # Whether the reviewer wants two pages. Until they say, only a pair of documents gets them.
+        self._two_pages: bool | None = None
+        self.confirm_button, self.reject_button = decisions.confirm_button, decisions.reject_button
+        self.statement, self.flags, self.verdict = ElidedLabel(bold=True), Banner(), ElidedLabel()
         self.citations = QTabBar(expanding=False, drawBase=False)
         self.citations.setAccessibleName(words("review.citations"))
-        self.viewer = PageViewer(desk)
-        self.beside = PageViewer(desk, with_keys=False)
+        self.citations.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.viewer, self.beside = PageViewer(actor.desk, find_key="Ctrl+F"), BesidePanel(actor.desk, to_list)
         self.beside.hide()
+        self.beside_button = keyed_tool(
+            words("viewer.beside"), words("viewer.beside_tip"), self._toggle_beside, "S"
+        )
+        self.beside_button.setCheckable(True)
+        self.add_button = keyed_tool(words("viewer.add"), words("viewer.add_tip"), self._add, "A")
+        self.viewer.finder.closed.connect(to_list)
+        self.step_button = keyed_tool(
+            "", words("key.step"), lambda: self.finding and open_step(self.finding.step or 0), "T"
+        )
         pages = side_by_side(self.viewer, self.beside, (1, 1))
         self.reasoning = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.reasoning.setAccessibleName(words("review.reasoning"))
@@ -40,47 +67,70 @@ class EvidencePanel(QWidget):
         self.reasoning.hide()
         self.crop = QLabel()
         self.crop.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.verdict = ElidedLabel()
-        self.confirm_button = button(words("review.confirm"), confirm, "C")
-        self.reject_button = button(words("review.reject"), reject, "R")
-        decide = row(self.verdict, self.confirm_button, self.reject_button)
-        top = row(self.statement, self.citations)
-        self.setLayout(column(top, self.flags, self.reasoning, pages, self.crop, decide, grow=pages))
+        self.located = ElidedLabel()
+        tools = (self.step_button, self.beside_button, self.add_button)
+        self._tools = panel(row(self.citations, self.located, *tools, grow=self.located))
+        top, foot = (self.statement, self.flags, self.reasoning, self._tools), row(self.verdict, decisions)
+        self.setLayout(column(*top, pages, self.crop, foot, grow=pages))
+        self._resting = QTimer(self, singleShot=True, interval=60)
+        self._resting.timeout.connect(self._prepare)
         self.citations.currentChanged.connect(lambda _: self._show_citation())
         self.viewer.page_shown.connect(self._show_crop)
-        QShortcut(QKeySequence("N"), self, self._next_citation)
+        self.viewer.page_shown.connect(self._resting.start)
+        actor.run_changed.connect(lambda: self.beside.show_run(actor.run))
+        QShortcut(QKeySequence("N"), self, lambda: self._step_citation(1))
+        QShortcut(QKeySequence("Shift+N"), self, lambda: self._step_citation(-1))
 
     @property
     def citation(self) -> Citation | None:
         position = self.citations.currentIndex()
         return self.finding.citations[position] if self.finding and position >= 0 else None
 
-    def show_finding(self, finding: Finding | None, *, can_decide: bool, when_none: str) -> None:
-        same = finding is not None and self.finding is not None and finding.id == self.finding.id
-        self.finding = finding
-        for control in (self.confirm_button, self.reject_button):
-            control.setVisible(finding is not None)
-            control.setEnabled(can_decide)
-        if not same:
+    def show_finding(self, finding: Finding | None, coming: Sequence[Finding], when_none: str) -> None:
+        """`coming` are the findings that the reviewer is likely to go to next."""
+        before, self.finding, self._coming = self.finding, finding, coming
+        self._decisions.show_finding(finding)
+        if finding is not before or finding is None:
+            self._describe(finding)
+        if not (finding and before and (finding.id, finding.citations) == (before.id, before.citations)):
             self._list_citations()
-            self._show_reasoning(finding)
-            self.flags.warn(*self._warnings(finding) if finding else ())
             self._show_citation()
         if finding is None:
             self.viewer.show_message(when_none)
         self._show_verdict()
 
-    def _show_reasoning(self, finding: Finding | None) -> None:
+    def _describe(self, finding: Finding | None) -> None:
         words = self._words
-        title = (state_name(finding.state, words), finding.statement) if finding else ()
-        self.statement.setText(" — ".join(filter(None, title)))
-        self.reasoning.setPlainText(" ".join(reasoning_of(finding, words)) if finding else "")
-        self.reasoning.setVisible(bool(self.reasoning.toPlainText()))
-        citations = finding.citations if finding and finding.state == "paired" else ()
-        other = next((place for c in citations if c.doc != citations[0].doc and (place := _place(c))), None)
-        self.beside.setVisible(other is not None)
-        if other:
-            self.beside.show_place(other)
+        self.statement.setText(title_of(finding, words) if finding else "")
+        lines = [*review_lines(finding, words), " ".join(reasoning_of(finding, words))] if finding else []
+        self.reasoning.setPlainText("\n".join(filter(None, lines)))
+        self.reasoning.setVisible(any(lines))
+        self.flags.warn(*self._warnings(finding) if finding else ())
+        self._tools.setVisible(finding is not None)
+        self.step_button.setText(words("listing.step", step=finding.step) if finding else "")
+        self.step_button.setVisible(bool(finding and finding.step))
+
+    def _toggle_beside(self) -> None:
+        self._two_pages = self.beside.isHidden()
+        self._show_beside()
+
+    def _show_beside(self) -> None:
+        is_pair = self.finding is not None and self.finding.state == "paired"
+        shown = self.finding is not None and (is_pair if self._two_pages is None else self._two_pages)
+        self.beside.setVisible(shown)
+        self.beside_button.setChecked(shown)
+        if shown:
+            self.beside.follow(self.finding, self.citation)
+
+    def _add(self) -> None:
+        other = self.beside.viewer.selection if self.beside.isVisible() else None
+        add_selected(self._actor, self, self.viewer.selection, other)
+
+    def _prepare(self) -> None:
+        at = self.citations.currentIndex()
+        citations = self.finding.citations[at + 1 : at + 2] if self.finding else ()
+        firsts = (citation for finding in self._coming for citation in finding.citations[:1])
+        self.viewer.prepare(filter(None, map(cited_place, (*citations, *firsts))))
 
     def _warnings(self, finding: Finding) -> Iterator[str]:
         yield from (self._words(f"warning.{flag}") for flag in finding.flags if flag != "approximate")
@@ -94,16 +144,20 @@ class EvidencePanel(QWidget):
             self.citations.removeTab(0)
         for number, citation in enumerate(citations, 1):
             self.citations.addTab(f"[{number}] {place_of(citation, self._words)}".replace("&", "&&"))
+            self.citations.setTabToolTip(
+                number - 1, tooltip(f"{citation.path or ''}\n{citation.quote[:300]}")
+            )
         self.citations.blockSignals(False)
         self.citations.setVisible(len(citations) > 1)
 
-    def _next_citation(self) -> None:
+    def _step_citation(self, by: int) -> None:
         if count := self.citations.count():
-            self.citations.setCurrentIndex((self.citations.currentIndex() + 1) % count)
+            self.citations.setCurrentIndex((self.citations.currentIndex() + by) % count)
 
     def _show_citation(self) -> None:
         citation = self.citation
-        if citation and (place := _place(citation)):
+        self._show_beside()
+        if citation and (place := cited_place(citation)):
             self.viewer.show_place(place)
         else:
             quoted = f"\n\n{citation.path or ''}\n“{citation.quote[:600]}”" if citation else ""
@@ -113,12 +167,13 @@ class EvidencePanel(QWidget):
     def _show_verdict(self) -> None:
         """Located is the machine's word, and has no tick: the tick is the reviewer's."""
         words, citation = self._words, self.citation
-        parts = [decision_text(self.finding.decision, words)] if self.finding else []
+        self.verdict.setText(decision_text(self.finding.decision, words) if self.finding else "")
+        parts = []
         if citation:
             parts.append(f"{'◎' if citation.located else '?'} {words(f'citation.{citation.status}')}")
             if citation.confidence is not None:
                 parts.append(words("citation.confidence", confidence=citation.confidence))
-        self.verdict.setText(" · ".join(parts))
+        self.located.setText(" · ".join(parts))
 
     def _show_crop(self) -> None:
         """What OCR read is shown from the picture itself, even when the page is scrolled away."""

@@ -1,14 +1,16 @@
 """The list of findings: three lines each, with the reviewer's mark and the machine's warnings kept apart."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPalette
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.wording import decision_text, field_text, place_of, state_name
+from veredas_desktop.domain.wording import field_text, place_of, state_name
+from veredas_desktop.review.sorting import doubts
 from veredas_desktop.ui.tables import Column, Index, Table
 from veredas_desktop.ui.widgets import WARNING_MARK
 
@@ -18,6 +20,8 @@ _GUTTER = 26
 
 
 class FindingList(Table[Finding]):
+    wants_scrolling = Signal(int)
+
     def __init__(self, words: Language) -> None:
         def spoken(finding: Finding) -> str:
             return "\n".join(
@@ -27,7 +31,7 @@ class FindingList(Table[Finding]):
                         state_name(finding.state, words),
                         finding.statement,
                         source_of(finding, words),
-                        decision_text(finding.decision, words),
+                        *_marks(finding, words),
                     ),
                 )
             )
@@ -35,6 +39,27 @@ class FindingList(Table[Finding]):
         super().__init__(words("review.findings"), [Column("", spoken)], lambda finding: finding.id)
         self.setHeaderHidden(True)
         self.setItemDelegate(_FindingPainter(self, words))
+        # Decided, though the rows do not show it yet.
+        self.just_decided: set[str] = set()
+
+    def show_findings(self, findings: Sequence[Finding]) -> None:
+        if self.just_decided:
+            self.just_decided &= {finding.id for finding in findings if finding.awaits_decision}
+        self.show_rows(findings)
+
+    def is_open(self, finding: Finding) -> bool:
+        return finding.awaits_decision and finding.id not in self.just_decided
+
+    def coming(self) -> list[Finding]:
+        """Where a decision would lead, and where the down arrow would."""
+        positions = dict.fromkeys((self.next_position(self.is_open), self.currentIndex().row() + 1))
+        return [self.rows[at] for at in positions if at is not None and at < len(self.rows)]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self.wants_scrolling.emit(-1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        else:
+            super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are shortcuts here, and must not also jump to another finding."""
@@ -46,6 +71,22 @@ def source_of(finding: Finding, words: Language) -> str:
     confidences = [citation.confidence for citation in finding.citations if citation.confidence is not None]
     parts += [words("review.ocr", confidence=min(confidences))] if confidences else []
     return " · ".join(filter(None, parts))
+
+
+def _marks(finding: Finding, words: Language) -> list[str]:
+    marks = [f"{WARNING_MARK} {words(f'doubt.{doubt}')}" for doubt in doubts(finding)[:1]]
+    if agreement := finding.agreement:
+        marks.append(words("attempts.agree", count=agreement.count, attempts=agreement.attempts))
+    if decision := finding.decision:
+        kind = (
+            "add"
+            if finding.added_by and finding.stands
+            else "correct"
+            if finding.original
+            else decision.verdict
+        )
+        marks.append(words(f"decision.{kind}"))
+    return marks + [words("listing.notes", count=len(finding.notes))] * bool(finding.notes)
 
 
 class _FindingPainter(QStyledItemDelegate):
@@ -98,8 +139,7 @@ class _FindingPainter(QStyledItemDelegate):
         else:
             for number, part in enumerate(_in_two_lines(finding.statement, strong, line.width())):
                 _draw(painter, strong, line.translated(0, number * height), part)
-        notes = [f"{WARNING_MARK} {words('review.flagged')}"] if finding.flags else []
-        notes += [words(f"decision.{verdict}")] if verdict else []
+        notes = _marks(finding, words)
         note, last = " · ".join(notes), line.translated(0, 2 * height)
         painter.drawText(last, Qt.AlignmentFlag.AlignRight, note)
         painter.setOpacity(0.85 if selected else 0.65)

@@ -1,5 +1,7 @@
 """The steps of a run as the store has them, and each step's exact prompt and reply."""
 
+from collections import Counter
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
@@ -23,7 +25,7 @@ def _tokens(step: Step, words: Language) -> str:
     return f"{bound}{words.number(step.spend.input_tokens)} / {words.number(step.spend.output_tokens)}"
 
 
-def _columns(words: Language) -> list[Column[Step]]:
+def _columns(words: Language, found: Counter[int | None]) -> list[Column[Step]]:
     return [
         Column(
             words("column.step"),
@@ -32,6 +34,9 @@ def _columns(words: Language) -> list[Column[Step]]:
             order=lambda s: s.number,
         ),
         Column(words("column.what"), lambda s: step_account(s, words)),
+        Column(
+            words("review.findings"), lambda s: str(found[s.number] or ""), 5, True, lambda s: found[s.number]
+        ),
         Column(words("column.model"), lambda s: s.model or "", 17),
         Column(
             words("column.tokens"),
@@ -59,6 +64,7 @@ def _columns(words: Language) -> list[Column[Step]]:
 
 class TrajectoryPanel(QWidget):
     folded = Signal(bool)
+    wants_findings = Signal(int)
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -75,22 +81,28 @@ class TrajectoryPanel(QWidget):
         embolden(self.toggle)
         self.summary = ElidedLabel()
         self.open_button = button(words("trajectory.open"), self._open_step)
-        self.open_button.setEnabled(False)
-        self.steps = Table(words("trajectory.title"), _columns(words), lambda step: step.number)
+        self.findings_button = button(words("inspect.step_findings"), self._list_findings)
+        self._found: Counter[int | None] = Counter()
+        self.steps = Table(words("trajectory.title"), _columns(words, self._found), lambda step: step.number)
         self.steps.setMinimumHeight(60)
         self.setLayout(
-            column(row(self.toggle, self.summary, self.open_button, self.export_button), self.steps)
+            column(
+                row(self.toggle, self.summary, self.findings_button, self.open_button, self.export_button),
+                self.steps,
+            )
         )
         self.toggle.toggled.connect(self._unfold)
-        self.steps.chosen.connect(
-            lambda step: self.open_button.setEnabled(bool(step and (step.prompt or step.work)))
-        )
+        self.steps.chosen.connect(lambda _: self._enable())
+        self._enable()
         self.steps.activated.connect(lambda _: self._open_step())
 
     def show_run(self, run: Run | None) -> None:
         words, self._run = self._desk.words, run
         self.export_button.setEnabled(run is not None)
+        self._found.clear()
+        self._found.update(finding.step for finding in (run.findings if run else ()))
         self.steps.show_rows(run.steps if run else ())
+        self._enable()
         if run is None:
             self.summary.setText("")
             return
@@ -104,6 +116,24 @@ class TrajectoryPanel(QWidget):
         )
         costs = [f"{name}: {words.money(spend.usd)}" for name, spend in run.spend_by_model.items()]
         self.summary.setText(" · ".join([funnel, *costs, words.duration(round(run.seconds))]))
+
+    def open_step_numbered(self, number: int) -> None:
+        """A step that code took has nothing to open, and is shown in the list."""
+        self.steps.choose(number)
+        if self.open_button.isEnabled():
+            self._open_step()
+        else:
+            self.toggle.setChecked(True)
+            self.steps.scrollTo(self.steps.currentIndex())
+
+    def _enable(self) -> None:
+        step = self.steps.current
+        self.open_button.setEnabled(bool(step and (step.prompt or step.work)))
+        self.findings_button.setEnabled(bool(step and self._found[step.number]))
+
+    def _list_findings(self) -> None:
+        if step := self.steps.current:
+            self.wants_findings.emit(step.number)
 
     def _unfold(self, unfolded: bool) -> None:
         self.toggle.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)

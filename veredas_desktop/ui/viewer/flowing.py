@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
@@ -14,12 +15,27 @@ class TextView(QPlainTextEdit):
         super().__init__()
         self.setReadOnly(True)
         self.setTabChangesFocus(True)
+        self.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
+        )
         self.document().setDocumentMargin(12)
+        self._text = ""
 
-    def show_text(self, text: str, spans: Sequence[Span] = ()) -> None:
+    @property
+    def selected_ranges(self) -> tuple[tuple[int, int], ...]:
+        cursor, units = self.textCursor(), self._text.encode("utf-16-le")
+        ends = cursor.selectionStart(), cursor.selectionEnd()
+        start, end = (len(units[: 2 * position].decode("utf-16-le", "ignore")) for position in ends)
+        return ((start, end),) if self._text[start:end].strip() else ()
+
+    def show_text(self, text: str, spans: Sequence[Span] = (), hit: Span | None = None) -> None:
+        self._text = text
         self.setPlainText(text)
         self.setExtraSelections([self._highlight(text, span) for span in spans])
-        if spans:
+        if hit:
+            self.setTextCursor(self._highlight(text, hit).cursor)
+            self.centerCursor()
+        elif spans:
             cursor = self.textCursor()
             cursor.setPosition(_position(text, spans[0].start))
             self.setTextCursor(cursor)

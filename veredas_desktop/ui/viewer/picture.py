@@ -1,125 +1,129 @@
-"""A drawn page in a scroll area, with boxes highlighted on it."""
+"""A document's drawn pages in one scrolling column, with highlights, search hits and a selection."""
 
 from collections.abc import Sequence
 from functools import reduce
 
-from PySide6.QtCore import QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette, QResizeEvent, QTransform
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPen,
+)
+from PySide6.QtWidgets import QToolTip
 
-from veredas_desktop.domain.pages import Box, Page, PageImage
-from veredas_desktop.ui.widgets import ACCENT
+from veredas_desktop.domain.findings import Span
+from veredas_desktop.domain.pages import Box, Page
+from veredas_desktop.ui.viewer.drawing import Drawn
+from veredas_desktop.ui.viewer.geometry import area_of, upright_box
+from veredas_desktop.ui.viewer.place import Place, boxes_of
+from veredas_desktop.ui.viewer.scrolling import ScrollingPages
+from veredas_desktop.ui.viewer.selecting import Drag, Point, Selection, stored_point, unseen_text_at
+from veredas_desktop.ui.widgets import ACCENT, tooltip
 
-_WIDEST_PIXELS = 4000
-_HIGHLIGHT = QColor(255, 224, 130)
-
-
-def upright_image(drawn: PageImage, turn: int) -> QImage:
-    image = QImage(drawn.rgb, drawn.width, drawn.height, 3 * drawn.width, QImage.Format.Format_RGB888)
-    return image.convertToFormat(QImage.Format.Format_RGB32).transformed(QTransform().rotate(turn))
-
-
-def upright_box(box: Box, turn: int) -> Box:
-    for _ in range(turn // 90 % 4):
-        box = Box(1 - box.y1, box.x0, 1 - box.y0, box.x1)
-    return box
-
-
-def area_of(box: Box, width: float, height: float) -> QRectF:
-    return QRectF(box.x0 * width, box.y0 * height, (box.x1 - box.x0) * width, (box.y1 - box.y0) * height)
+_CITED, _FOUND, _SELECTED = QColor(255, 224, 130), QColor(178, 235, 190), QColor(180, 213, 254)
+_OUTLINE = QColor(21, 101, 192)
 
 
-class _Canvas(QWidget):
+class PictureView(ScrollingPages):
     def __init__(self) -> None:
         super().__init__()
-        self.image = QImage()
-        self.boxes: list[Box] = []
+        self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
+        self.selection: Selection | None = None
+        self._place = Place("", "")
+        self._hits: Sequence[Span] = ()
+        self._hit: Span | None = None
+        self._drag: Drag | None = None
+        self._pressed = QPoint()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(self.rect(), self.image)
-            areas = [area_of(box, self.width(), self.height()).adjusted(-2, -1, 2, 1) for box in self.boxes]
-            # Like a marker pen: the paper is tinted and the ink stays black.
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Darken)
-            for area in areas:
-                painter.fillRect(area, _HIGHLIGHT)
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
-            if areas:
-                whole = reduce(QRectF.united, areas)
-                painter.fillRect(
-                    QRectF(max(whole.left() - 12, 0), whole.top(), 4, whole.height()), ACCENT.darker(130)
-                )
+    def show_place(
+        self, place: Place, drawn: Drawn, outline: Sequence[Page], hits: Sequence[Span], hit: Span | None
+    ) -> None:
+        self._place, self._hits, self._hit = place, hits, hit
+        self.selection = self._drag = None
+        in_focus = boxes_of(drawn.page, [hit]) if hit else place.boxes_on(drawn.page)
+        whole = upright_box(reduce(Box.union, in_focus), drawn.page.turn) if in_focus else None
+        self.show_pages(outline, drawn, whole)
 
+    def mark_hits(self, hits: Sequence[Span]) -> None:
+        self._hits, self._hit = hits, None
+        self.viewport().update()
 
-class PictureView(QScrollArea):
-    """At zoom 1 the page fills the view's width. `wants_redraw` asks for a picture of the new size."""
+    def drop_selection(self) -> None:
+        self.selection = self._drag = None
+        self.viewport().update()
 
-    wants_redraw = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.canvas = _Canvas()
-        self.zoom = 1.0
-        self.setWidget(self.canvas)
-        self.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self.setBackgroundRole(QPalette.ColorRole.Mid)
-        # A bar that came and went would change the width that decides whether it is needed.
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self._settled = QTimer(self, singleShot=True, interval=150)
-        self._settled.timeout.connect(self.wants_redraw)
-
-    @property
-    def pixels_wide(self) -> int:
-        return min(
-            max(round(self.viewport().width() * self.zoom * self.devicePixelRatioF()), 600), _WIDEST_PIXELS
-        )
-
-    def show_picture(self, image: QImage, page: Page, boxes: Sequence[Box]) -> None:
-        self.canvas.image = image
-        self.canvas.boxes = [upright_box(box, page.turn) for box in boxes]
-        self._fit()
-        self.verticalScrollBar().setValue(0)
-        self._centre_on_highlight()
-
-    def sharpen(self, image: QImage) -> None:
-        self.canvas.image = image
-        self.canvas.update()
-
-    def zoom_by(self, factor: float) -> None:
-        self.zoom = min(max(self.zoom * factor, 0.4), 4)
-        self._refit()
+    def cited_boxes(self, number: int) -> list[Box]:
+        page = self.drawn[number].page
+        return [upright_box(box, page.turn) for box in self._place.boxes_on(page)]
 
     def crop(self) -> QImage:
         """The highlighted part of the picture, with a little of its surroundings."""
-        image = self.canvas.image
-        if not self.canvas.boxes:
+        drawn = self.drawn.get(self._place.page)
+        if drawn is None or not (boxes := self.cited_boxes(self._place.page)):
             return QImage()
-        area = area_of(reduce(Box.union, self.canvas.boxes), image.width(), image.height())
-        return image.copy(area.toAlignedRect().adjusted(-8, -4, 8, 4).intersected(image.rect()))
+        area = area_of(reduce(Box.union, boxes), drawn.image.rect())
+        return drawn.image.copy(area.toAlignedRect().adjusted(-8, -4, 8, 4).intersected(drawn.image.rect()))
 
-    def highlight_area(self) -> QRect:
-        whole = reduce(Box.union, self.canvas.boxes)
-        return area_of(whole, self.canvas.width(), self.canvas.height()).toAlignedRect()
+    def paint_marks(self, painter: QPainter, page: Page, rect: QRect) -> None:
+        def areas(boxes: Sequence[Box]) -> list[QRectF]:
+            return [area_of(upright_box(box, page.turn), rect).adjusted(-2, -1, 2, 1) for box in boxes]
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._refit()
+        cited, selected = areas(self._place.boxes_on(page)), areas(self._selected_boxes(page))
+        # Like a marker pen: the paper is tinted and the ink stays black.
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Darken)
+        for marked, colour in (
+            (cited, _CITED),
+            (areas(boxes_of(page, self._hits)), _FOUND),
+            (selected, _SELECTED),
+        ):
+            for area in marked:
+                painter.fillRect(area, colour)
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
+        if cited:
+            whole = reduce(QRectF.united, cited)
+            bar = QRectF(max(whole.left() - 12, rect.left()), whole.top(), 4, whole.height())
+            painter.fillRect(bar, ACCENT.darker(130))
+        painter.setPen(QPen(_OUTLINE, 1.5))
+        for area in selected + areas(boxes_of(page, [self._hit] if self._hit else [])):
+            painter.drawRect(area)
 
-    def _refit(self) -> None:
-        if not self.canvas.image.isNull():
-            self._fit()
-            self._centre_on_highlight()
-            if abs(self.canvas.image.width() - self.pixels_wide) > 2:
-                self._settled.start()
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.drop_selection()
+        self._pressed = at = event.position().toPoint()
+        if event.button() is Qt.MouseButton.LeftButton and (page := self.page_under(at)):
+            as_box = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._drag = Drag(page, self._point(page, at), as_box=as_box)
 
-    def _fit(self) -> None:
-        width, image = round(self.viewport().width() * self.zoom), self.canvas.image
-        self.canvas.resize(width, round(width * image.height() / max(image.width(), 1)))
-        self.canvas.update()
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        if self._drag and (at - self._pressed).manhattanLength() > 3:
+            self.selection = self._drag.to(self._point(self._drag.page, at))
+            self.viewport().update()
 
-    def _centre_on_highlight(self) -> None:
-        if self.canvas.boxes:
-            area, view = self.highlight_area(), self.viewport()
-            self.verticalScrollBar().setValue(min(area.top() - 12, area.center().y() - view.height() // 2))
-            self.horizontalScrollBar().setValue(min(area.left() - 16, area.center().x() - view.width() // 2))
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+        self._drag = None
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        page = self.page_under(event.pos())
+        text = unseen_text_at(page, self._point(page, event.pos())) if page else ""
+        QToolTip.showText(event.globalPos(), tooltip(text), self)
+        return True
+
+    def _point(self, page: Page, at: QPoint) -> Point:
+        rect = self.page_rect(page.number)
+        return stored_point(
+            page, (at.x() - rect.left()) / rect.width(), (at.y() - rect.top()) / rect.height()
+        )
+
+    def _selected_boxes(self, page: Page) -> list[Box]:
+        chosen = self.selection
+        if chosen is None or chosen.page.number != page.number:
+            return []
+        spans = [Span(page=page.number, start=start, end=end) for start, end in chosen.ranges]
+        return [chosen.box] if chosen.box else boxes_of(page, spans)

@@ -20,11 +20,13 @@ class Grid:
 
     def __init__(self, page: Page | None = None, spans: Sequence[Span] = ()) -> None:
         self.texts: dict[tuple[int, int], str] = {}
+        self.ranges: dict[tuple[int, int], tuple[int, int]] = {}
         self.cited: dict[tuple[int, int], None] = {}
         for cell in page.cells() if page else ():
             assert page is not None
             place = (cell.row - 1, cell.column - 1)
             self.texts[place] = page.text[cell.start : cell.end]
+            self.ranges[place] = (cell.start, cell.end)
             if any(cell.start < span.end and cell.end > span.start for span in spans):
                 self.cited[place] = None
         self.rows = max((row + 1 for row, _ in self.texts), default=0)
@@ -76,11 +78,26 @@ class SheetView(QTableView):
     def grid(self) -> Grid:
         return self._model.grid
 
-    def show_grid(self, grid: Grid) -> None:
+    @property
+    def selected_ranges(self) -> tuple[tuple[int, int], ...]:
+        """Of each selected row, from its first selected cell to its last."""
+        ranges: list[tuple[int, int]] = []
+        selection = self.selectionModel().selection()
+        for block in (selection.at(position) for position in range(selection.count())):
+            columns = range(block.left(), block.right() + 1)
+            for row in range(block.top(), block.bottom() + 1):
+                if cells := [cell for column in columns if (cell := self.grid.ranges.get((row, column)))]:
+                    ranges.append((cells[0][0], cells[-1][1]))
+        return tuple(sorted(ranges))
+
+    def show_grid(self, grid: Grid, hit: Span | None = None) -> None:
         self._model.beginResetModel()
         self._model.grid = grid
         self._model.endResetModel()
-        first = self._model.index(*next(iter(grid.cited), (0, 0)))
+        found = (place for place, (_, end) in grid.ranges.items() if hit and end > hit.start)
+        first = self._model.index(*next(found if hit else iter(grid.cited), (0, 0)))
+        if hit:
+            self.setCurrentIndex(first)
         self.scrollTo(first, QAbstractItemView.ScrollHint.PositionAtCenter)
         for column in range(min(grid.columns, 60)):
             self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 12, 50), _WIDEST_COLUMN))

@@ -1,178 +1,235 @@
-"""Shows any stored page in the form that suits it, and turns the pages of its document."""
+"""Shows any stored page in the form that suits it, and moves through its document."""
 
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage, QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QAbstractScrollArea, QStackedWidget, QToolButton, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.findings import Span
+from veredas_desktop.domain.findings import Excerpt
 from veredas_desktop.domain.pages import Origin, Page
-from veredas_desktop.evidence.citations import line_boxes
+from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.viewer.drawing import Drawings, Drawn
+from veredas_desktop.ui.viewer.finder import Finder
 from veredas_desktop.ui.viewer.flowing import TextView
-from veredas_desktop.ui.viewer.picture import PictureView, upright_image
+from veredas_desktop.ui.viewer.picture import PictureView
+from veredas_desktop.ui.viewer.place import Place
+from veredas_desktop.ui.viewer.selecting import Selection
 from veredas_desktop.ui.viewer.sheet import Grid, SheetView
-from veredas_desktop.ui.widgets import Banner, ElidedLabel, column, hint, row, tooltip
+from veredas_desktop.ui.widgets import Banner, ElidedLabel, column, hint, row, tool, tooltip
 
-
-@dataclass(frozen=True)
-class Place:
-    """A page of an extraction, and what to highlight on it or on its neighbours."""
-
-    path: str
-    extraction: str
-    page: int = 1
-    spans: tuple[Span, ...] = ()
-
-    @property
-    def spans_here(self) -> list[Span]:
-        return [span for span in self.spans if span.page == self.page]
+__all__ = ["PageViewer", "Place"]
 
 
 @dataclass(frozen=True)
 class _Loaded:
     page: Page | None
     pages: int
-    content: QImage | Grid | None
+    content: tuple[Drawn, list[Page]] | Grid | None
 
 
 class PageViewer(QWidget):
     page_shown = Signal()
 
-    def __init__(self, desk: Desk, *, with_keys: bool = True) -> None:
+    def __init__(self, desk: Desk, *, with_keys: bool = True, find_key: str = "Ctrl+Shift+F") -> None:
         """Of two viewers on show, only one may have the keys: Qt ignores a key that both claim."""
         super().__init__()
-        self._with_keys = with_keys
-        self._desk = desk
-        self._lane = desk.lane()
+        self._desk, self._with_keys = desk, with_keys
+        self._lane, self._drawing, self._ahead = desk.lane(), desk.lane(), desk.lane()
+        self._drawings = Drawings(desk.workspace)
+        self._loading, self._pages = False, 0
         self.place: Place | None = None
         self.page: Page | None = None
-        self.title = ElidedLabel()
-        self.warnings = Banner()
-        self.message = hint()
+        self.title, self.warnings, self.message = ElidedLabel(), Banner(), hint()
         self.picture, self.sheet, self.text = PictureView(), SheetView(), TextView()
-        self.stack = QStackedWidget()
+        self.finder, self.stack = Finder(desk), QStackedWidget()
         for view in (self.message, self.picture, self.sheet, self.text):
             view.setAccessibleName(desk.words("column.page"))
             self.stack.addWidget(view)
-        self.picture.wants_redraw.connect(self._sharpen)
-
-        self.as_text = self._tool(desk.words("viewer.as_text"), "viewer.as_text_tip", "Ctrl+T")
-        self.as_text.setCheckable(True)
-        self.as_text.toggled.connect(lambda _: self._turn_by(0))
-        self.previous, self.next = (
-            self._tool("‹", "viewer.previous", "Alt+Left"),
-            self._tool("›", "viewer.next", "Alt+Right"),
-        )
-        self.previous.clicked.connect(lambda: self._turn_by(-1))
-        self.next.clicked.connect(lambda: self._turn_by(1))
-        self._smaller, self._larger = (
-            self._tool("−", "viewer.zoom_out", "Ctrl+-"),
-            self._tool("+", "viewer.zoom_in", "Ctrl++"),
-        )
-        self._smaller.clicked.connect(lambda: self.picture.zoom_by(0.8))
-        self._larger.clicked.connect(lambda: self.picture.zoom_by(1.25))
-        if with_keys:
-            QShortcut(QKeySequence("Ctrl+="), self, self._larger.click)
-        self._tools = (self.as_text, self._smaller, self._larger, self.previous, self.next)
-        self.setLayout(column(row(self.title, *self._tools), self.warnings, self.stack, grow=self.stack))
+        self._tools: list[QToolButton] = []
+        self._top = row(self.title)
+        self.setLayout(column(self._top, self.finder, self.warnings, self.stack, grow=self.stack))
+        self._add_tools(find_key)
+        self.picture.wants_pages.connect(self._draw_what_is_missing)
+        self.picture.moved.connect(self._follow_scrolling)
+        self.finder.found.connect(lambda: self._go_to(self.finder.hit.page if self.finder.hit else 1))
+        self.finder.marked.connect(lambda: self.picture.mark_hits(self.finder.hits))
+        self.finder.closed.connect(lambda: self.stack.currentWidget().setFocus())
+        desk.corpus_changed.connect(self._drawings.forget)
         self.show_message("")
+
+    @property
+    def selection(self) -> tuple[Excerpt, str] | None:
+        """What is selected on the page, and its text."""
+        place, view = self.place, self.stack.currentWidget()
+        if place is None or self.page is None or self._loading:
+            return None
+        ranges = self.sheet.selected_ranges if view is self.sheet else self.text.selected_ranges
+        chosen = self.picture.selection if view is self.picture else Selection(self.page, ranges)
+        if chosen is None or not (chosen.ranges or chosen.box):
+            return None
+        excerpt = Excerpt(place.path, chosen.page.number, None, chosen.box, chosen.ranges, place.extraction)
+        return excerpt, chosen.text
+
+    def add_tool(self, text: str, tip: str, pressed: Callable[[], object], *keys: str) -> QToolButton:
+        """A button above the page, which is there only while a page is."""
+        keys = keys if self._with_keys else ()
+        made = tool(text, self._desk.words(tip), pressed, *keys[:1])
+        for key in keys:
+            QShortcut(QKeySequence(key), made, made.click)
+        self._tools.append(made)
+        self._top.insertWidget(1, made)
+        made.setVisible(self.page is not None)
+        return made
+
+    def scroll_by_screens(self, screens: int) -> None:
+        if isinstance(view := self.stack.currentWidget(), QAbstractScrollArea):
+            bar = view.verticalScrollBar()
+            bar.setValue(bar.value() + round(0.9 * screens * bar.pageStep()))
 
     def show_message(self, text: str) -> None:
         self._lane.drop_latest()
         self.place = self.page = None
+        self.finder.follow(None)
         self.title.setText("")
         self.warnings.warn()
         self.message.setText(text)
         self.stack.setCurrentWidget(self.message)
-        for tool in self._tools:
-            tool.hide()
+        for each in self._tools:
+            each.hide()
         self.page_shown.emit()
 
     def show_place(self, place: Place) -> None:
-        self.place = place
-        # Until the new page is drawn, the last one takes no input and is not redrawn.
-        self.stack.setEnabled(False)
-        width, as_text = self._picture_width(), self.as_text.isChecked()
-        self._lane.replace(lambda _: self._load(place, width, as_text), self._display, self._failed)
+        self.finder.follow(place)
+        self._open(place)
 
-    def _tool(self, text: str, tip: str, shortcut: str) -> QToolButton:
-        tool = QToolButton()
-        tool.setText(text)
-        tool.setMinimumWidth(26)
-        tool.setAutoRaise(True)
-        tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        tool.setShortcut(QKeySequence(shortcut if self._with_keys else ""))
-        tool.setAccessibleName(self._desk.words(tip))
-        tool.setToolTip(self._desk.words(tip) + f" ({shortcut})" * self._with_keys)
-        return tool
+    def prepare(self, places: Iterable[Place]) -> None:
+        """Draws the pages that are likely to be asked for next, while this one is being read."""
+        width, wanted = self._picture_width(), list(places)
+
+        def work(cancel: CancelToken) -> None:
+            for place in wanted:
+                # What goes wrong is told if the page is ever opened.
+                with suppress(VeredasError):
+                    cancel.check()
+                    self._load(place, width, as_text=False)
+
+        if wanted := [p for p in wanted if p.boxes and not self._drawings.ready(p.extraction, p.page, width)]:
+            self._ahead.replace(work, lambda _: None)
+
+    def _add_tools(self, find_key: str) -> None:
+        words, add = self._desk.words, self.add_tool
+        self.next = add("›", "viewer.next", lambda: self._turn_by(1), "Alt+Right")
+        self.previous = add("‹", "viewer.previous", lambda: self._turn_by(-1), "Alt+Left")
+        self.larger = add("+", "viewer.zoom_in", lambda: self.picture.zoom_by(1.25), "Ctrl++", "Ctrl+=")
+        self.smaller = add("−", "viewer.zoom_out", lambda: self.picture.zoom_by(0.8), "Ctrl+-")
+        self.as_text = add(words("viewer.as_text"), "viewer.as_text_tip", lambda: self._turn_by(0), "Ctrl+T")
+        self.as_text.setCheckable(True)
+        self.find_button = add(words("viewer.find_button"), "viewer.find", self.finder.open, find_key)
+        for key, by in (("F3", 1), ("Shift+F3", -1)) if self._with_keys else ():
+            QShortcut(QKeySequence(key), self, lambda by=by: self.finder.step(by))
 
     def _picture_width(self) -> int:
         # A page of a stack is laid out only once it is on top.
         self.picture.resize(self.stack.size())
         return self.picture.pixels_wide
 
+    def _open(self, place: Place) -> None:
+        self.place, self._loading = place, True
+        self._drawing.drop_latest()
+        width, as_text = self._picture_width(), self.as_text.isChecked()
+        if not as_text and (ready := self._drawings.ready(place.extraction, place.page, width)):
+            self._lane.drop_latest()
+            self._display(_Loaded(ready[0].page, len(ready[1]), ready))
+        else:
+            self._lane.replace(lambda _: self._load(place, width, as_text), self._display, self._failed)
+
     def _load(self, place: Place, width: int, as_text: bool) -> _Loaded:
         page, pages = self._desk.workspace.stored_page(place.extraction, place.page)
         if page is None or as_text:
             return _Loaded(page, pages, None)
         if page.width:
-            return _Loaded(page, pages, self._draw(place, page, width))
+            drawn = self._drawings.draw(place.extraction, page, width)
+            return _Loaded(page, pages, (drawn, self._drawings.outline(place.extraction)))
         return _Loaded(page, pages, Grid(page, place.spans_here) if page.origin is Origin.SHEET else None)
 
-    def _draw(self, place: Place, page: Page, width: int) -> QImage:
-        if page.turn % 180:
-            width = round(width * page.width / page.height)
-        return upright_image(self._desk.workspace.draw_page(place.extraction, page.number, width), page.turn)
-
     def _display(self, loaded: _Loaded) -> None:
-        place, page, words = self.place, loaded.page, self._desk.words
-        self.stack.setEnabled(True)
+        place, page, hit, self._loading = self.place, loaded.page, self.finder.hit, False
         if place is None or page is None:
-            self.show_message(words("viewer.no_pages"))
+            self.show_message(self._desk.words("viewer.no_pages"))
             return
-        self.page, spans = page, place.spans_here
-        if isinstance(loaded.content, QImage):
+        self.page, self._pages = page, loaded.pages
+        hit = hit if hit and hit.page == page.number else None
+        if isinstance(loaded.content, tuple):
             self.stack.setCurrentWidget(self.picture)
-            cited = (
-                w for w in page.words() if any(w.start < span.end and w.end > span.start for span in spans)
-            )
-            self.picture.show_picture(loaded.content, page, line_boxes(cited))
+            self.picture.show_place(place, *loaded.content, self.finder.hits, hit)
         elif isinstance(loaded.content, Grid):
             self.stack.setCurrentWidget(self.sheet)
-            self.sheet.show_grid(loaded.content)
+            self.sheet.show_grid(loaded.content, hit)
         else:
             self.stack.setCurrentWidget(self.text)
-            self.text.show_text(page.text, spans)
-        self._describe(place, page, loaded.pages)
+            self.text.show_text(page.text, place.spans_here, hit)
+        self._describe(place, page)
         self.page_shown.emit()
 
-    def _describe(self, place: Place, page: Page, pages: int) -> None:
+    def _describe(self, place: Place, page: Page) -> None:
         words = self._desk.words
-        facts = [PurePosixPath(place.path).name, words("viewer.page_of", page=page.number, pages=pages)]
+        facts = [PurePosixPath(place.path).name, words("viewer.page_of", page=page.number, pages=self._pages)]
         facts += [words(f"origin.{page.origin}")] if page.text else []
         self.title.setText(" · ".join(filter(None, [*facts, page.name])))
         self.title.setToolTip(tooltip(place.path))
         self.warnings.warn(*(words(f"warning.{code}") for code in page.warnings))
-        for tool in self._tools:
-            tool.show()
+        for each in self._tools:
+            each.show()
         self.previous.setEnabled(page.number > 1)
-        self.next.setEnabled(page.number < pages)
-        for tool in (self._smaller, self._larger):
-            tool.setEnabled(self.stack.currentWidget() is self.picture)
+        self.next.setEnabled(page.number < self._pages)
+        for each in (self.smaller, self.larger):
+            each.setEnabled(self.stack.currentWidget() is self.picture)
 
     def _failed(self, error: VeredasError) -> None:
-        self.stack.setEnabled(True)
         self.show_message(self._desk.words.say(error.message))
 
     def _turn_by(self, pages: int) -> None:
-        if self.place and self.page:
-            self.show_place(replace(self.place, page=self.page.number + pages))
+        if self.page:
+            self._go_to(self.page.number + pages)
 
-    def _sharpen(self) -> None:
-        place, page, width = self.place, self.page, self.picture.pixels_wide
-        if place and page and self.stack.isEnabled() and self.stack.currentWidget() is self.picture:
-            self._lane.replace(lambda _: self._draw(place, page, width), self.picture.sharpen, self._failed)
+    def _go_to(self, number: int) -> None:
+        if self.place:
+            self._open(replace(self.place, page=number))
+
+    def _follow_scrolling(self) -> None:
+        drawn = self.picture.drawn.get(self.picture.current)
+        if self.place and drawn and drawn.page is not self.page and not self._loading:
+            self.page = drawn.page
+            self._describe(self.place, drawn.page)
+
+    def _draw_what_is_missing(self) -> None:
+        place, picture, workspace = self.place, self.picture, self._desk.workspace
+        if place is None or self._loading or self.stack.currentWidget() is not picture or not picture.missing:
+            return
+        number, width = picture.missing[0], picture.pixels_wide
+
+        def work(_: CancelToken) -> Drawn | str:
+            try:
+                page, _pages = workspace.stored_page(place.extraction, number)
+                if page is None or not page.width:
+                    raise VeredasError("warning.damaged_page")
+                return self._drawings.draw(place.extraction, page, width)
+            except VeredasError as error:
+                return self._desk.words.say(error.message)
+
+        def done(result: Drawn | str) -> None:
+            if isinstance(result, str):
+                picture.faults[number] = result
+                picture.viewport().update()
+            else:
+                picture.add(result)
+            self._follow_scrolling()
+            self._draw_what_is_missing()
+
+        self._drawing.replace(work, done)

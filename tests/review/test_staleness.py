@@ -1,0 +1,59 @@
+"""A stale run says which documents made it so."""
+
+import pytest
+
+from tests.support.readings import ask, reader
+from tests.support.reviews import BY, quick_loading  # noqa: F401
+from veredas_desktop.domain.findings import Excerpt
+
+pytestmark = pytest.mark.usefixtures("quick_loading")
+
+
+def changes(firm, run):
+    run = firm.workspace.run(run.id)
+    assert run.stale == bool(run.changes)
+    return [(change.kind, change.path, change.cited) for change in run.changes]
+
+
+def test_each_document_that_bears_on_the_run_is_named_and_no_other(firm):
+    files = {
+        f"A/{name}.txt": f"Prazo de {days} dias." for days, name in enumerate(("muda", "sai", "troca"), 1)
+    }
+    firm.load(
+        files | {"A/ata.txt": "Ata.", "A/nota.txt": "Nota.", "A/cerca.txt": "Cerca.", "B/b.txt": "Prazo."}
+    )
+    run = firm.ask(terms=("prazo",), sites=("A",))
+    firm.workspace.add_finding(run.id, [Excerpt("A/cerca.txt", quote="Cerca")], "Cerca", by=BY)
+    firm.load({"A/nota.txt": "Outra nota.", "A/alheia.txt": "Nada.", "B/b.txt": "Outro prazo."})
+    assert changes(firm, run) == []
+
+    (firm.folder / "A/sai.txt").unlink()
+    firm.load({"A/muda.txt": "Nada mais.", "A/ata.txt": "Ata com prazo.", "A/nova.txt": "Novo prazo."})
+    firm.load({"A/cerca.txt": "Cerca nova.", "A/ilegível.pdf": b""})
+    firm.workspace.correct(["A/troca.txt"], {"site": "B"})
+    assert changes(firm, run) == [
+        ("changed", "A/cerca.txt", True),
+        ("changed", "A/muda.txt", True),
+        ("gone", "A/sai.txt", True),
+        ("reassigned", "A/troca.txt", True),
+        ("changed", "A/ata.txt", False),
+        ("arrived", "A/ilegível.pdf", False),
+        ("arrived", "A/nova.txt", False),
+    ]
+
+
+def test_a_copy_matters_only_at_a_site_that_did_not_have_the_file(firm):
+    firm.load({"A/a.txt": "Prazo de 5 dias."})
+    run = firm.ask()
+    firm.load({"A/cópia.txt": "Prazo de 5 dias.", "B/cópia.txt": "Prazo de 5 dias."})
+    assert changes(firm, run) == [("arrived", "B/cópia.txt", False)]
+
+
+def test_a_corrected_type_that_changes_the_selection_makes_it_stale(firm):
+    firm.load({"A/x.txt": "Ferro | 5 mg/L"})
+    firm.workspace.correct(["A/x.txt"], {"type": "licence"})
+    firm.server.script = reader()
+    run = ask(firm, "exceedances", terms=())
+    assert (run.coverage.counts["filtered_out"], changes(firm, run)) == (1, [])
+    firm.workspace.correct(["A/x.txt"], {"type": "other"})
+    assert changes(firm, run) == [("reassigned", "A/x.txt", False)]

@@ -1,0 +1,155 @@
+"""Scrolls and zooms a column of pages, of which only those in sight are drawn."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractScrollArea
+
+from veredas_desktop.domain.pages import Box, Page
+from veredas_desktop.ui.viewer.drawing import Drawn
+from veredas_desktop.ui.viewer.geometry import PageColumn, area_of
+
+_WIDEST_PIXELS = 4000
+
+
+class ScrollingPages(QAbstractScrollArea):
+    """At zoom 1 a page fills the view's width. `wants_pages` asks for the `missing` ones."""
+
+    wants_pages = Signal()
+    moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.zoom = 1.0
+        self.current = 0
+        self.drawn: dict[int, Drawn] = {}
+        # Why a page cannot be drawn, by its number.
+        self.faults: dict[int, str] = {}
+        self._outline: Sequence[Page] = ()
+        self._column = PageColumn((), 1)
+        # The page and the part of it to keep in sight, until the person scrolls.
+        self._focus: tuple[int, Box | None] | None = None
+        self._placing = False
+        # A bar that came and went would change the width that decides whether it is needed.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._settled = QTimer(self, singleShot=True, interval=120)
+        self._settled.timeout.connect(self.wants_pages)
+
+    @property
+    def pixels_wide(self) -> int:
+        return min(
+            max(round(self.viewport().width() * self.zoom * self.devicePixelRatioF()), 300), _WIDEST_PIXELS
+        )
+
+    @property
+    def in_sight(self) -> range:
+        top = self.verticalScrollBar().value()
+        first, last = (self._column.page_at(y) for y in (top, top + self.viewport().height() - 1))
+        return range(max(first, 1), last + 1)
+
+    @property
+    def missing(self) -> list[int]:
+        sharp = {number for number, drawn in self.drawn.items() if drawn.width == self.pixels_wide}
+        return [number for number in self.in_sight if number not in sharp and number not in self.faults]
+
+    def show_pages(self, outline: Sequence[Page], drawn: Drawn, focus: Box | None) -> None:
+        if outline is not self._outline:
+            self._outline, self.drawn, self.faults = outline, {}, {}
+        self.current = drawn.page.number
+        self._focus = (self.current, focus)
+        self._lay_out()
+        self.add(drawn)
+        if self.missing:
+            self.wants_pages.emit()
+
+    def add(self, drawn: Drawn) -> None:
+        near = range(self.in_sight.start - 1, self.in_sight.stop + 1)
+        self.drawn = {n: each for n, each in self.drawn.items() if n in near} | {drawn.page.number: drawn}
+        self.viewport().update()
+
+    def zoom_by(self, factor: float) -> None:
+        self.zoom = min(max(self.zoom * factor, 0.4), 4)
+        self._lay_out()
+        self._settled.start()
+
+    def page_rect(self, number: int) -> QRect:
+        """In the viewport."""
+        left = (
+            max((self.viewport().width() - self._column.width) // 2, 0) - self.horizontalScrollBar().value()
+        )
+        return self._column.rect(number).translated(left, -self.verticalScrollBar().value())
+
+    def page_under(self, at: QPoint) -> Page | None:
+        drawn = self.drawn.get(self._column.page_at(at.y() + self.verticalScrollBar().value()))
+        return drawn.page if drawn else None
+
+    def paint_marks(self, painter: QPainter, page: Page, rect: QRect) -> None:
+        """Called for each page once it has been painted."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), self.palette().mid())
+            for number in self.in_sight:
+                rect = self.page_rect(number)
+                if drawn := self.drawn.get(number):
+                    self._paint_page(painter, drawn, rect)
+                else:
+                    painter.fillRect(rect, Qt.GlobalColor.white)
+                    painter.setPen(Qt.GlobalColor.black)
+                    seen = rect.intersected(self.viewport().rect()).adjusted(24, 0, -24, 0)
+                    flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                    painter.drawText(seen, flags, self.faults.get(number, "…"))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+        self._settled.start()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom_by(1.25 ** (event.angleDelta().y() / 120))
+        else:
+            super().wheelEvent(event)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.viewport().update()
+        if not self._placing and self._outline:
+            bar, self._focus = self.verticalScrollBar(), None
+            # The line that names the page moves down the view, so that the first and the last can have it.
+            share = bar.value() / max(bar.maximum(), 1)
+            self.current = self._column.page_at(bar.value() + round(share * (self.viewport().height() - 1)))
+            self.moved.emit()
+            self.wants_pages.emit()
+
+    def _paint_page(self, painter: QPainter, drawn: Drawn, rect: QRect) -> None:
+        scaled = abs(drawn.image.width() - rect.width() * self.devicePixelRatioF()) > 1
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, scaled)
+        painter.drawImage(rect, drawn.image)
+        self.paint_marks(painter, drawn.page, rect)
+
+    def _lay_out(self) -> None:
+        view, down, across = self.viewport(), self.verticalScrollBar(), self.horizontalScrollBar()
+        share = down.value() / max(self._column.height, 1)
+        column = self._column = PageColumn(self._outline, round(view.width() * self.zoom))
+        was_placing, self._placing = self._placing, True
+        for bar, whole, shown in ((down, column.height, view.height()), (across, column.width, view.width())):
+            bar.setRange(0, max(whole - shown, 0))
+            bar.setPageStep(shown)
+            bar.setSingleStep(40)
+        if self._focus:
+            self._bring_into_sight(*self._focus)
+        else:
+            down.setValue(round(share * column.height))
+        self._placing = was_placing
+        view.update()
+
+    def _bring_into_sight(self, number: int, box: Box | None) -> None:
+        view, page = self.viewport(), self._column.rect(number)
+        top = page.top()
+        if box:
+            area = area_of(box, page).toAlignedRect()
+            centred = min(area.top() - 12, area.center().y() - view.height() // 2)
+            top = max(min(centred, page.bottom() + 1 - view.height()), top)
+            self.horizontalScrollBar().setValue(min(area.left() - 16, area.center().x() - view.width() // 2))
+        self.verticalScrollBar().setValue(top)
