@@ -3,7 +3,8 @@ import os
 
 import pytest
 
-from tests.support.model_server import completion, error
+from tests.support.custody import load
+from tests.support.model_server import completion, error, finds_deadlines
 from tests.support.signing import PASSPHRASE, PREPARER, REVIEWER, confirm_all, sign
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.review import keys
@@ -13,7 +14,7 @@ from veredas_desktop.review.signing import unsigned_addenda
 
 @pytest.fixture
 def run(firm):
-    firm.load({"A/a.txt": "Em 10 dias.\nEm 20 dias.", "B/b.txt": "Nada."})
+    load(firm, {"A/a.txt": "Em 10 dias.\nEm 20 dias.", "B/b.txt": "Nada."})
     return firm.ask(terms=("dias",))
 
 
@@ -60,6 +61,22 @@ def test_a_later_change_is_an_addendum_that_each_signer_may_sign(firm, run):
     assert (result.ok, result.runs[0].unsigned) == (True, 0)
 
 
+def test_a_decision_made_while_the_run_goes_on_is_no_tampering(firm, server):
+    def decide_the_first(request):
+        going = firm.workspace.run(firm.workspace.runs()[0].id)
+        confirm_all(firm.workspace, going)
+        return finds_deadlines(request)
+
+    def check(progress):
+        seen.append(firm.workspace.verify().problems)
+
+    firm.use_model(concurrency=1)
+    load(firm, {"A/a.txt": "Em 10 dias.", "B/b.txt": "Em 20 dias."})
+    server.script, seen = decide_the_first, []
+    run = firm.workspace.ask(firm.plan(), on_progress=check)
+    assert ([bool(finding.decision) for finding in run.findings], set(seen)) == ([True, False], {()})
+
+
 def test_nobody_signs_a_change_that_they_were_not_shown(firm, run):
     confirm_all(firm.workspace, run)
     shown = firm.workspace.run(run.id)
@@ -78,7 +95,7 @@ def test_nobody_signs_a_change_that_they_were_not_shown(firm, run):
     ],
 )
 def test_a_gap_needs_a_written_reservation(firm, server, files, script, cause):
-    firm.load({"A/a.txt": "10 dias", **files})
+    load(firm, {"A/a.txt": "10 dias", **files})
     server.script = script
     run = firm.ask()
     confirm_all(firm.workspace, run)
@@ -160,7 +177,7 @@ def test_a_key_file_that_was_edited_does_not_sign_and_is_kept_when_replaced(firm
     ],
 )
 def test_a_run_is_stale_once_a_document_that_bears_on_it_changes(firm, run, change, stale):
-    firm.load(change)
+    load(firm, change)
     again = firm.workspace.run(run.id)
     assert again.stale == stale
     assert again.findings == run.findings

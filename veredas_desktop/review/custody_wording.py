@@ -12,7 +12,7 @@ _PATHS_SHOWN = 20
 
 
 def with_registration(name: str, registration: str | None) -> str:
-    return f"{name} ({registration})" if registration else name
+    return f"{name}, {registration}" if registration else name
 
 
 def signature_line(signature: Signature, words: Language) -> str:

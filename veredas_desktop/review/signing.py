@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from veredas_desktop.domain.erasures import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Signed
 from veredas_desktop.domain.messages import Message, message
@@ -58,7 +59,7 @@ def grounds_for_reservation(run: Run) -> list[Message]:
     if unreadable := run.coverage.unreadable:
         grounds.append(message("signing.unreadable", count=len(unreadable)))
     confirmed = [f for f in run.findings if f.decision and f.decision.verdict == "confirm"]
-    if unsupported := [f for f in confirmed if not f.located]:
+    if unsupported := [f for f in confirmed if not f.located and f.state != ERASED_STATE]:
         grounds.append(message("signing.unsupported", count=len(unsupported)))
     if run.unsupported:
         grounds.append(message("answer.unsupported"))

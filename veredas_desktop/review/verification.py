@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from veredas_desktop.domain.custody_events import FilesErased, Imported
+from veredas_desktop.domain.custody_events import Erased, FilesErased, Imported
 from veredas_desktop.domain.erasures import Erasure
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Event, HeadRecorded, ReviewEvent, RunEnded, Signed
+from veredas_desktop.domain.events import HeadRecorded, Resumed, ReviewEvent, RunEnded, Signed
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.review.chain_check import CheckedChain, checked_chain
@@ -93,8 +93,8 @@ def _verify(store: Store, on_progress: OnProgress, cancel: CancelToken) -> Verif
         raise VeredasError("error.store_damaged", path=str(store.folder), detail=damage)
     own = checked_chain(store, WORKSPACE_CHAIN)
     problems = list(own.problems)
-    if not store.journal.ends_as_noted():
-        problems.append(message("problem.head_differs", chain=WORKSPACE_CHAIN))
+    if not store.journal.is_whole():
+        problems.append(message("problem.rows_missing"))
     if store.erasing.owes_sweep:
         problems.append(message("problem.erasure_unfinished"))
     anchored = {event.run for _, event in own.records if isinstance(event, HeadRecorded)}
@@ -141,11 +141,12 @@ def _anchor_problems(chain: CheckedChain, own: CheckedChain) -> Iterator[Message
         yield message("problem.head_differs", chain=chain.chain)
         return
     # Only work in progress is not anchored as it is written.
-    last, *later = [event for _, event in chain.records[heads[-1].length - 1 :]] or [Event()]
-    if later and (
-        chain.erasures or any(isinstance(e, RunEnded | Signed | ReviewEvent) for e in (last, *later))
-    ):
-        yield message("problem.head_differs", chain=chain.chain)
+    turns = [event for _, event in chain.records if isinstance(event, RunEnded | Resumed)]
+    has_ended = bool(turns) and isinstance(turns[-1], RunEnded)
+    for _, event in chain.records[heads[-1].length :]:
+        if has_ended or isinstance(event, Signed | Erased | ReviewEvent):
+            yield message("problem.head_differs", chain=chain.chain)
+            return
 
 
 def _arrivals(own: CheckedChain, run: str) -> list[Imported]:

@@ -67,13 +67,12 @@ class Journal:
             entry = Entry(chain, position, event.KIND, datetime.now(UTC).isoformat(), payload, previous, "")
             entry = entry._replace(hash=entry.computed_hash())
             self.extend([entry])
-            if chain == WORKSPACE_CHAIN:
-                self._facts.set(_LAST_RECORD, entry.hash)
         return entry
 
-    def extend(self, entries: Iterable[Entry]) -> None:
+    def extend(self, entries: Sequence[Entry]) -> None:
         with self._connections.writing() as db:
             db.conn.executemany(f"INSERT INTO journal ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
+            self._facts.set(_LAST_RECORD, entries[-1].hash)
 
     def append_and_anchor(self, run: str, event: Event, documents: Iterable[str] = ()) -> None:
         """Also records the run's new head, so that cutting its chain short would show."""
@@ -83,10 +82,12 @@ class Journal:
     def anchor(self, head: Entry) -> None:
         self.append(WORKSPACE_CHAIN, HeadRecorded(run=head.chain, length=head.position, head=head.hash))
 
-    def ends_as_noted(self) -> bool:
-        """No chain records the head of the workspace's own, so a note beside it does."""
-        head = self.head(WORKSPACE_CHAIN)
-        return bool(self._facts.get(_LAST_RECORD) == (head.hash if head else None))
+    def is_whole(self) -> bool:
+        """No chain vouches for the last records, so the rows' numbers and a note beside them do."""
+        with self._connections.reading() as db:
+            count, last = db.execute("SELECT count(*), coalesce(max(id), 0) FROM journal").fetchone()
+        newest = next((entry.hash for entry in self._select("id = ?", [last])), None)
+        return bool(count == last and self._facts.get(_LAST_RECORD) == newest)
 
     def head(self, chain: str) -> Entry | None:
         return next(iter(self._select("chain = ? ORDER BY position DESC LIMIT 1", [chain])), None)

@@ -14,6 +14,5 @@ STATEMENTS = (
     "CREATE INDEX blob_sources_by_blob ON blob_sources (blob)",
     # Kept apart from `files`, so that nothing in a dossier decides what a loaded file says.
     "CREATE TABLE imported_copies (sha256 TEXT PRIMARY KEY, display_copy TEXT NOT NULL)",
-    """INSERT INTO facts SELECT 'journal_head', json_quote(hash) FROM journal
-        WHERE chain = 'workspace' ORDER BY position DESC LIMIT 1""",
+    "INSERT INTO facts SELECT 'journal_head', json_quote(hash) FROM journal ORDER BY id DESC LIMIT 1",
 )

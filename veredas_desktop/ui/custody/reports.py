@@ -66,9 +66,10 @@ class VerificationReport(Report):
         )
         self.signers = SignerList(desk)
         self.signers.show_signers(result.signers)
+        self.signers.setMaximumHeight(190)
         self.signers.setHidden(not result.signers)
         parts = (self.subject, self.verdict, self.details, self.signers, row(STRETCH, self.close_button))
-        self.setLayout(column(*parts, margin=14))
+        self.setLayout(column(*parts, grow=self.details, margin=14))
 
 
 class KeysReport(Report):

@@ -1,6 +1,6 @@
 """The form for signing a run. It makes the signer's key the first time."""
 
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.runs import Run
@@ -12,7 +12,7 @@ from veredas_desktop.ui.custody.keys import KeyFields
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.jobs import Lane
-from veredas_desktop.ui.widgets import Banner, label
+from veredas_desktop.ui.widgets import Banner, ElidedLabel, label
 
 _QUESTION_CHARS = 300
 
@@ -36,13 +36,14 @@ class SignDialog(FormDialog):
         self.form.addRow(warnings)
         warnings.warn(*map(words.say, self._grounds), *([words("run.stale")] if run.stale else []))
         self.name = self.add_name_field()
-        self.role = label(wrap=True)
+        self.role = ElidedLabel()
         self.form.addRow(words("signing.role"), self.role)
         self.reservation = QPlainTextEdit(tabChangesFocus=True)
         self.reservation.setPlaceholderText(
             words("signing.reservation_needed" if self._grounds else "question.optional")
         )
-        self.reservation.setFixedHeight(72)
+        self.reservation.setMinimumHeight(60)
+        self.reservation.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.form.addRow(words("signing.reservation"), self.reservation)
         self.about_key = label(wrap=True)
         self.form.addRow(self.about_key)
@@ -97,6 +98,6 @@ class SignDialog(FormDialog):
             self.about_key.setText(words("key.replacing" if signer else "key.first_time"))
         else:
             fingerprint = words("key.fingerprint_is", fingerprint=signer.fingerprint)
-            self.about_key.setText(f"{with_registration(signer.by, signer.registration)} · {fingerprint}")
+            self.about_key.setText(f"{with_registration(signer.by, signer.registration)}\n{fingerprint}")
         self.key.set_making(self._is_making)
         self.form.setRowVisible(self.lost, signer is not None)
