@@ -2,6 +2,7 @@
 
 python3 packaging/start.py demo        open the window on the sample corpus
 python3 packaging/start.py test ...    run the tests; further arguments go to pytest
+python3 packaging/start.py bundle ...  build the desktop bundle; --kit adds what an offline computer needs
 python3 packaging/start.py setup       only install what the tests need
 python3 packaging/start.py ...         any other arguments go to the `veredas` command
 """
@@ -126,8 +127,9 @@ def main(arguments: list[str]) -> int:
         return 0
     if command == "test":
         os.chdir(ROOT)
-    module = ["pytest", *arguments[1:]] if command == "test" else ["veredas_desktop", *arguments]
-    program = [str(PYTHON), "-m", *module]
+    tools = {"test": ["-m", "pytest", "-n", "auto"], "bundle": [str(ROOT / "packaging" / "bundle")]}
+    rest = [*tools[command], *arguments[1:]] if command in tools else ["-m", "veredas_desktop", *arguments]
+    program = [str(PYTHON), *rest]
     if os.name != "nt":
         os.execv(PYTHON, program)
     return subprocess.run(program, check=False).returncode

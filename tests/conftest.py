@@ -1,12 +1,15 @@
 import os
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from tests.support.firm import Firm
 from tests.support.model_server import ModelServer
+from veredas_desktop import VeredasError
+from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.models.embedded.catalogue import SMOLLM2_TINY
-from veredas_desktop.models.embedded.files import model_path
+from veredas_desktop.models.embedded.files import fetch, model_path
 from veredas_desktop.review import keys
 from veredas_desktop.runs import ledger
 
@@ -28,6 +31,7 @@ def _own_user(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     monkeypatch.setenv("VEREDAS_MODELS", str(home / "models"))
     monkeypatch.setenv("VEREDAS_LANGUAGE", "en")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
@@ -37,8 +41,16 @@ def _own_user(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def model_cache():
-    return MODEL_CACHE
+def tiny_model(monkeypatch):
+    """A real model's file. Where it cannot be downloaded the test is skipped, except in CI."""
+    monkeypatch.setenv("VEREDAS_MODELS", str(MODEL_CACHE))
+    try:
+        with FileLock(MODEL_CACHE / "tests.lock"):
+            return fetch(SMOLLM2_TINY, ignore_progress, CancelToken())
+    except VeredasError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture

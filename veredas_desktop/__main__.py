@@ -1,6 +1,8 @@
 """Starts one front or the other."""
 
 import multiprocessing
+import os
+import sys
 from pathlib import Path
 
 
@@ -11,9 +13,15 @@ def open_window(folder: Path, demo: bool) -> int:
 
 
 def main() -> None:
+    # A windowed program on Windows has no streams at all.
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     multiprocessing.freeze_support()
     from veredas_desktop.cli.app import run
+    from veredas_desktop.domain.logs import silence_libraries
 
+    silence_libraries()
     run(open_window)
 
 

@@ -39,13 +39,21 @@ def has_text(path):
 
 def build(firm, folder):
     """The first findings are on as many different pages of the PDFs."""
-    pdfs = {f"A/{n:03}.pdf": path.read_bytes() for n, path in enumerate(filter(has_text, sorted(folder.rglob("*.pdf"))))}
+    pdfs = {
+        f"A/{n:03}.pdf": path.read_bytes()
+        for n, path in enumerate(filter(has_text, sorted(folder.rglob("*.pdf"))))
+    }
     notes = {f"B{n % 20}/{n}.txt": f"Prazo {n} de 5 dias." for n in range(DOCUMENTS - len(pdfs))}
     with mock.patch("veredas_desktop.workspace.corpus.ReaderPool", PoolWithoutProcesses):
         firm.load(pdfs | notes)
     firm.server.script = lambda request: completion(request, [])
     workspace, run = firm.workspace, firm.ask(terms=("prazo",))
-    lines = [(path, page.number, max(page.text.splitlines(), key=len)) for path in pdfs for page in workspace.pages(path) if page.text]
+    lines = [
+        (path, page.number, max(page.text.splitlines(), key=len))
+        for path in pdfs
+        for page in workspace.pages(path)
+        if page.text
+    ]
     chosen = random.Random(0).sample(lines, min(PAGES, len(lines)))
     on_pages = [workspace.locate(path, line, page=number) for path, number, line in chosen]
     on_pages = [citation for citation in on_pages if citation.boxes]
@@ -117,7 +125,7 @@ def time_citations(window, firm, count):
 
 def time_list(window):
     view = window.question.run_view
-    findings, bar = view.summary.findings, view.summary.findings.verticalScrollBar()
+    bar = view.summary.findings.verticalScrollBar()
     steps = range(0, bar.maximum(), bar.pageStep())
     report("Scrolling a screen, from top to bottom", [timed(lambda at=at: bar.setValue(at)) for at in steps])
 
@@ -145,7 +153,9 @@ def main(folder):
         window.desk.set_reviewer(BY)
         window.resize(1366, 768)
         window.show()
-        report("Opening the run, which is stale", [timed(window.resume, lambda: window.question.run_view.run)])
+        report(
+            "Opening the run, which is stale", [timed(window.resume, lambda: window.question.run_view.run)]
+        )
         time_citations(window, firm, count)
         time_list(window)
         window.close_now()

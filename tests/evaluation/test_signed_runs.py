@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from tests.support.signing import sign
 
 from tests.support.question_sets import CORPUS, write_questions
+from tests.support.signing import sign
 
 
 @pytest.fixture(autouse=True)

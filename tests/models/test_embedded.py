@@ -15,10 +15,9 @@ import pytest
 
 from veredas_desktop import VeredasError
 from veredas_desktop.domain.errors import Cancelled
-from veredas_desktop.domain.progress import CancelToken, ignore_progress
-from veredas_desktop.models.embedded.catalogue import SMOLLM2_TINY, RemoteFile
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.models.embedded.catalogue import RemoteFile
 from veredas_desktop.models.embedded.download import download
-from veredas_desktop.models.embedded.files import fetch
 
 WEIGHTS = bytes(range(256)) * 4000
 EXPECTED = RemoteFile("weights", len(WEIGHTS), hashlib.sha256(WEIGHTS).hexdigest())
@@ -91,17 +90,6 @@ def test_a_bad_model_file_is_named_as_the_cause(firm, content, cause):
     printed = firm.command("ask", "dias?", "--yes")
     assert printed.status in (2, 3)
     assert cause in printed.err
-
-
-@pytest.fixture
-def tiny_model(model_cache, monkeypatch):
-    monkeypatch.setenv("VEREDAS_MODELS", str(model_cache))
-    try:
-        return fetch(SMOLLM2_TINY, ignore_progress, CancelToken())
-    except VeredasError as error:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(str(error))
 
 
 def test_a_question_goes_through_a_real_embedded_server(firm, tiny_model):

@@ -9,6 +9,7 @@ import pymupdf
 
 from veredas_desktop import Request, Workspace
 from veredas_desktop.cli.app import run
+from veredas_desktop.domain.logs import log_file
 
 
 class Printed(NamedTuple):
@@ -93,6 +94,7 @@ class Firm:
                 run(_no_window, ["-w", str(self.workspace.folder), *map(str, arguments)])
             except SystemExit as exit_:
                 status = exit_.code or 0
+        assert status != 70, log_file().read_text("utf-8")
         return Printed(status, out.getvalue(), err.getvalue())
 
 

@@ -73,15 +73,16 @@ def finds_deadlines(request):
 class ModelServer:
     """`script` turns each request into a response. The server keeps its own account of what it billed."""
 
-    def __init__(self):
+    def __init__(self, port=0):
         self.script = finds_deadlines
         self.requests = []
         self.billed = []
         self.hanging = threading.Event()
         self._lock = threading.Lock()
         self._closing = threading.Event()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
-        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        self._http = ThreadingHTTPServer(("127.0.0.1", port), self._handler())
+        self.port = self._http.server_port
+        self.url = f"http://127.0.0.1:{self.port}/v1"
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()

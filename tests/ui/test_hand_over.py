@@ -108,7 +108,8 @@ def test_a_preparer_and_a_reviewer_on_two_machines(app, firm, qtbot, tmp_path, c
     assert f"Signed by {MARKUP} as reviewer" in bar(app).signatures.text()
     assert shows_only_text(bar(app))
     assert "<b>" not in bar(app).signatures.toolTip()
-    assert not bar(app).sign_button.isEnabled()
+    # The preparer may still sign for the change that the reviewer made.
+    assert bar(app).sign_button.isEnabled()
 
     known = in_history(app, "keys_button", KeysReport)
     known.signers.table.choose((MARKUP, fingerprint))

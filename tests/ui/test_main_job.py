@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFileDialog
 from tests.support.firm import pdf_of
 from tests.support.model_server import HANG, finds_deadlines
 from veredas_desktop.ui.custody.signing import SignDialog
-from veredas_desktop.ui.review.dialogs import CoverageDialog, DecisionDialog
+from veredas_desktop.ui.review.coverage import CoverageDialog
+from veredas_desktop.ui.review.dialogs import DecisionDialog
 from veredas_desktop.ui.review.step_dialog import StepDialog
 
 FILES = {
@@ -21,7 +22,7 @@ FILES = {
 
 def marked_pixels(picture):
     """Where the page, as it is painted on screen, is tinted yellow."""
-    image = picture.canvas.grab().toImage()
+    image = picture.viewport().grab(picture.page_rect(2)).toImage()
     points = ((x, y) for x in range(0, image.width(), 3) for y in range(0, image.height(), 3))
     return [
         (x / image.width(), y / image.height())

@@ -43,7 +43,9 @@ def test_two_hundred_findings_are_reviewed_without_the_mouse(app, firm):
     keys.press("K")
     assert "Value: 13 dias → 15 dias" in evidence.reasoning.toPlainText()
     keys.press("J", "Down", "Up", "Up", "U")
-    assert [each.cursor.selectedText() for each in evidence.viewer.text.extraSelections()] == [conditions(1, 4)]
+    assert [each.cursor.selectedText() for each in evidence.viewer.text.extraSelections()] == [
+        conditions(1, 4)
+    ]
 
     keys.press(*["C"] * 197, wait=False)
     app.settle()
@@ -73,8 +75,13 @@ def test_filters_chart_and_steps_lead_to_findings_and_back(app, firm, server):
 
     keys.press("Alt+3")
     bars = app.dialog(ChartDialog).bars
-    assert [[bars.item(r, c) and bars.item(r, c).text() for c in (0, 1)] for r in (0, 1)] == [["1", None], ["1", "1"]]
-    app.qtbot.mouseClick(bars.viewport(), Qt.MouseButton.LeftButton, pos=bars.visualItemRect(bars.item(1, 0)).center())
+    assert [[bars.item(r, c) and bars.item(r, c).text() for c in (0, 1)] for r in (0, 1)] == [
+        ["1", None],
+        ["1", "1"],
+    ]
+    app.qtbot.mouseClick(
+        bars.viewport(), Qt.MouseButton.LeftButton, pos=bars.visualItemRect(bars.item(1, 0)).center()
+    )
     app.settle()
     assert [(finding.site, finding.state) for finding in summary.findings.rows] == [("Porto", "overdue")]
 
@@ -98,7 +105,11 @@ def test_coverage_opens_each_document_and_says_which_pages_were_read(app, firm):
     coverage.outcomes.setCurrentIndex(3)
     app.settle()
     assert [entry.path for entry in coverage.documents.rows] == ["A/a.pdf"]
-    assert [(p.fate, p.findings) for p in coverage.pages.rows] == [("not_sent", 0), ("read", 1), ("not_sent", 0)]
+    assert [(p.fate, p.findings) for p in coverage.pages.rows] == [
+        ("not_sent", 0),
+        ("read", 1),
+        ("not_sent", 0),
+    ]
     coverage.pages.choose(3)
     app.settle()
     assert coverage.viewer.page.text == "Anexo"
@@ -174,6 +185,9 @@ def test_letters_typed_into_a_filter_or_a_search_decide_nothing(app, firm):
     keys = Keyboard(app)
     for opening in ("/", "Ctrl+F"):
         keys.press(opening, "C", "R", "E", "A", "Ctrl+Z", "Escape")
-    assert (firm.workspace.run(run.id).acts, QApplication.focusWidget()) == ((), app.run_view.summary.findings)
+    assert (firm.workspace.run(run.id).acts, QApplication.focusWidget()) == (
+        (),
+        app.run_view.summary.findings,
+    )
     keys.press("A")
     assert "First select the evidence" in app.dialog(QMessageBox).text()

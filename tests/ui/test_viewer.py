@@ -13,7 +13,11 @@ from veredas_desktop.ui.viewer.geometry import upright_box
 from veredas_desktop.ui.viewer.selecting import stored_point, unseen_text_at
 
 pytestmark = pytest.mark.usefixtures("quick_loading")
-LEFT, SHIFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.NoModifier
+LEFT, SHIFT, PLAIN = (
+    Qt.MouseButton.LeftButton,
+    Qt.KeyboardModifier.ShiftModifier,
+    Qt.KeyboardModifier.NoModifier,
+)
 
 
 def review(app, firm, files):

@@ -23,6 +23,9 @@ from veredas_desktop.cli import (
 )
 from veredas_desktop.cli.session import AsJson, OpenWindow, Session, emit, note, say, session_of
 from veredas_desktop.domain.errors import Cancelled, VeredasError
+from veredas_desktop.domain.logs import reported
+
+_OWN_FAULT = 70
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in (
@@ -85,6 +88,34 @@ def demo(
         say(session.words("cli.sample_written", count=count, path=files))
 
 
+@app.command()
+def doctor(context: typer.Context, as_json: AsJson = False) -> None:
+    """Say what is installed and what answers, with the remedy for each part that does not."""
+    from veredas_desktop.diagnosis.checks import report
+    from veredas_desktop.diagnosis.doctor import examine
+
+    session = session_of(context)
+    words = session.words
+    with session.long_work() as (_, cancel):
+        checks = list(examine(session.workspace_folder().expanduser().absolute(), cancel))
+    is_usable = all(check.state != "broken" for check in checks)
+    if as_json:
+        parts = [
+            {
+                "name": check.part,
+                "state": check.state,
+                "found": words.say(check.found),
+                "remedy": None if check.state == "ok" else words.say(check.remedy or check.found),
+            }
+            for check in checks
+        ]
+        emit({"ok": is_usable, "parts": parts})
+    else:
+        say(*report(checks, words))
+    if not is_usable:
+        raise typer.Exit(1)
+
+
 @app.command("check-model")
 def check_model(
     context: typer.Context,
@@ -128,3 +159,10 @@ def run(open_window: OpenWindow, arguments: list[str] | None = None) -> None:
     except BrokenPipeError:
         # The reader of the output, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        # As when the output goes to a full disk.
+        note(session.words("error.system", path=error.filename or "—", detail=error.strerror or ""))
+        sys.exit(2)
+    except Exception as bug:
+        note(session.words.say(reported(bug).message))
+        sys.exit(_OWN_FAULT)

@@ -1,6 +1,7 @@
 """Commands that erase for good, and that back up."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -79,10 +80,16 @@ def readmit(
 
 
 @commands.command()
-def backup(context: typer.Context, as_json: AsJson = False) -> None:
-    """Copy the workspace, even while it is in use, into its `backups` folder."""
+def backup(
+    context: typer.Context,
+    into: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="By default, the workspace's `backups` folder.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the workspace, even while it is in use, into a new folder under DIR."""
     with session_of(context).workspace() as workspace:
-        folder = workspace.backup()
+        folder = workspace.backup(into)
     if as_json:
         emit({"folder": str(folder)})
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 from veredas_desktop.corpus.barred import ERASED_FILE, Barred
 from veredas_desktop.corpus.folder import SourceFile, is_clutter
 from veredas_desktop.corpus.metadata import propose_metadata
-from veredas_desktop.corpus.pool import Job, ReaderPool
+from veredas_desktop.corpus.pool import Job, Pool
 from veredas_desktop.corpus.readers import READER_VERSION, limits
 from veredas_desktop.corpus.saving import save_failure, save_result
 from veredas_desktop.domain.documents import DocumentStatus
@@ -38,7 +38,7 @@ class _Tree:
 class Loader:
     """Feeds files to the pool, and each file's members after it. Identical bytes are read once."""
 
-    def __init__(self, store: Store, pool: ReaderPool, on_progress: OnProgress, cancel: CancelToken) -> None:
+    def __init__(self, store: Store, pool: Pool, on_progress: OnProgress, cancel: CancelToken) -> None:
         self._store = store
         self._pool = pool
         self._on_progress = on_progress

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from veredas_desktop.corpus.folder import SourceFile, list_folder
 from veredas_desktop.corpus.loader import Loader
-from veredas_desktop.corpus.pool import ReaderPool
+from veredas_desktop.corpus.pool import Pool
 from veredas_desktop.corpus.readers import READER_VERSION
 from veredas_desktop.domain.documents import LoadReport
 from veredas_desktop.domain.errors import VeredasError
@@ -30,7 +30,7 @@ def files_not_loaded(store: Store) -> int:
 
 
 def load_folder(
-    store: Store, folder: Path, pool: ReaderPool, on_progress: OnProgress, cancel: CancelToken
+    store: Store, folder: Path, pool: Pool, on_progress: OnProgress, cancel: CancelToken
 ) -> LoadReport:
     """A cancelled load keeps what it has read, and the next one goes on from there."""
     if folder.resolve().is_relative_to(store.folder.resolve()) and _holds_the_store(folder, store):
@@ -48,6 +48,9 @@ def load_folder(
         pending = [file for path, file in listing.files.items() if not _is_current(file, known.get(path))]
         blocked = tuple(f"{file.path}/" for file in pending if file.problem)
         gone = [source for source in known if source not in listing.files and not source.startswith(blocked)]
+        if files_not_loaded(store):
+            # The last load was cut short, perhaps in the middle of a copy.
+            store.originals.delete(())
         with store.transaction():
             store.facts.set("folder", str(folder.resolve()))
             store.facts.set("files_not_loaded", len(pending))

@@ -3,22 +3,28 @@
 import gc
 import multiprocessing
 import os
+import secrets
+import shutil
 import signal
+import tempfile
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.readers import read_file
 from veredas_desktop.corpus.readers.base import ReadOptions
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.logs import silence_libraries
 from veredas_desktop.domain.messages import message
 from veredas_desktop.store.index import IndexedWords
 
@@ -27,9 +33,14 @@ SILENCE_SECONDS = 600
 
 
 class Job(NamedTuple):
+    """`file` is the bytes themselves where the reader is on another computer."""
+
     sha256: str
-    file: Path
+    file: Path | bytes
     password: str | None = None
+
+    def content(self) -> bytes:
+        return self.file if isinstance(self.file, bytes) else self.file.read_bytes()
 
 
 class Result(NamedTuple):
@@ -38,10 +49,35 @@ class Result(NamedTuple):
     words: list[IndexedWords]
 
 
+class Pool(Protocol):
+    """Where a load's files are read."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def backlog(self) -> int: ...
+
+    @property
+    def partly_done(self) -> float: ...
+
+    def submit(self, job: Job) -> None: ...
+
+    def collect(self, timeout: float) -> Iterator[Result]: ...
+
+
+def given_up(job: Job, reason: str) -> Result:
+    """The file is tried again at the next load."""
+    failure = Extraction("unknown", DocumentStatus.DAMAGED, reason=message(reason), provisional=True)
+    return Result(job.sha256, failure, [])
+
+
 @dataclass
 class _Worker:
     process: multiprocessing.process.BaseProcess
     pipe: Connection
+    # Holds the pictures and copies that OCR and LibreOffice need, so that none outlives a killed worker.
+    scratch: str
     started: bool = False
     job: Job | None = None
     heard: float = 0
@@ -55,13 +91,14 @@ def usable_cores() -> int:
 class ReaderPool:
     """Starts workers only as jobs need them. Leaving the block kills whatever is still running."""
 
-    def __init__(self, reader: Reader = read_file, silence_seconds: float = SILENCE_SECONDS) -> None:
+    def __init__(
+        self, reader: Reader = read_file, silence_seconds: float = SILENCE_SECONDS, size: int | None = None
+    ) -> None:
         # Windows can wait on at most 63 handles.
-        self.size = min(usable_cores(), 60)
+        self.size = size or min(usable_cores(), 60)
         self._reader = reader
         self._silence_seconds = silence_seconds
         self._context = multiprocessing.get_context("spawn")
-        self._ocr_threads = self._context.RawValue("i", 1)
         self._queue: deque[Job] = deque()
         self._workers: list[_Worker] = []
 
@@ -71,6 +108,10 @@ class ReaderPool:
     def __exit__(self, *exception: object) -> None:
         for worker in list(self._workers):
             self._kill(worker)
+
+    @cached_property
+    def _ocr_threads(self) -> Any:
+        return self._context.RawValue("i", 1)
 
     @property
     def backlog(self) -> int:
@@ -111,11 +152,12 @@ class ReaderPool:
 
     def _start(self) -> _Worker:
         ours, theirs = self._context.Pipe()
-        arguments = (theirs, self._reader, self._ocr_threads)
+        scratch = str(Path(tempfile.gettempdir(), f"veredas-reader-{secrets.token_hex(8)}"))
+        arguments = (theirs, self._reader, self._ocr_threads, scratch)
         process = self._context.Process(target=_work, args=arguments, daemon=True)
         process.start()
         theirs.close()
-        self._workers.append(_Worker(process, ours))
+        self._workers.append(_Worker(process, ours, scratch))
         return self._workers[-1]
 
     def _hear(self, worker: _Worker) -> Result | None:
@@ -138,8 +180,7 @@ class ReaderPool:
     def _give_up(self, worker: _Worker, reason: str) -> Result:
         assert worker.job is not None
         self._kill(worker)
-        failure = Extraction("unknown", DocumentStatus.DAMAGED, reason=message(reason), provisional=True)
-        return Result(worker.job.sha256, failure, [])
+        return given_up(worker.job, reason)
 
     def _kill(self, worker: _Worker) -> None:
         self._workers.remove(worker)
@@ -148,6 +189,7 @@ class ReaderPool:
         worker.process.kill()
         worker.process.join()
         worker.pipe.close()
+        shutil.rmtree(worker.scratch, ignore_errors=True)
 
 
 def _kill_children(pid: int | None) -> None:
@@ -160,11 +202,15 @@ def _kill_children(pid: int | None) -> None:
                 child.kill()
 
 
-def _work(pipe: Connection, reader: Reader, ocr_threads: Any) -> None:
+def _work(pipe: Connection, reader: Reader, ocr_threads: Any, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    silence_libraries()
+    warnings.simplefilter("ignore")
+    Path(scratch).mkdir(mode=0o700)
+    tempfile.tempdir = scratch
     # Libraries print warnings, and standard output belongs to the command's JSON.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
     # Readers make millions of small objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(100_000)
     sending = threading.Lock()
@@ -173,18 +219,20 @@ def _work(pipe: Connection, reader: Reader, ocr_threads: Any) -> None:
         with sending:
             pipe.send(done / max(total, 1))
 
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, ConnectionError):
         on_page(0, 1)
         while True:
             job: Job = pipe.recv()
             options = ReadOptions(job.password, on_page, lambda: int(ocr_threads.value))
-            extraction = reader(job.file.read_bytes(), options)
+            extraction = reader(job.content(), options)
             pipe.send(Result(job.sha256, extraction, words_to_index(extraction.pages)))
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(scratch: str) -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
     _kill_children(os.getpid())
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)

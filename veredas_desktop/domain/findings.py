@@ -168,7 +168,7 @@ class Finding(Frozen):
     @property
     def search(self) -> str | None:
         """What was searched for an absence, apart from the day on which it was."""
-        return self.searched and repr(sorted({**self.searched.params, "date": ""}.items()))
+        return repr(sorted({**self.searched.params, "date": ""}.items())) if self.searched else None
 
     def says_the_same_as(self, other: "Finding") -> bool:
         """In all that a decision rests on."""

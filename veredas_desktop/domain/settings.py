@@ -116,9 +116,14 @@ def _holiday(entry: object) -> date | str:
     raise ValueError(f'{text} is neither a date nor a day of every year, such as "15/08"')
 
 
+class ClusterSettings(_Section):
+    allow_external: bool = False
+
+
 class Settings(_Section):
     models: Endpoints = Endpoints()
     embedded: EmbeddedSettings = EmbeddedSettings()
     sandbox: SandboxSettings = SandboxSettings()
     free_code: FreeCodeSettings = FreeCodeSettings()
     calendar: CalendarSettings = CalendarSettings()
+    cluster: ClusterSettings = ClusterSettings()

@@ -96,9 +96,7 @@ class ChatClient:
         parameters = self._dialect.parameters(self._endpoint.max_output_tokens, schema)
         try:
             with anyio.fail_after(self._endpoint.timeout_seconds):
-                raw = await self._completions.create(
-                    model=self._endpoint.name, messages=prompt, **parameters
-                )
+                raw = await self._completions.create(model=self._endpoint.name, messages=prompt, **parameters)
         except TimeoutError as error:
             raise CallFailed(Fault.TIMEOUT, f"{self._endpoint.timeout_seconds:g} s") from error
         except openai.APIStatusError as error:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.events import DocumentsCovered
@@ -17,6 +18,7 @@ from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.memory.recalling import still_allowed
 from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.pipeline.gathering import Gatherer
+from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.placing import placed
 from veredas_desktop.pipeline.prompts import ShownChunk, show
 from veredas_desktop.pipeline.records import Records, parse_records
@@ -47,8 +49,17 @@ class _Task:
     second_look: bool = False
 
 
+class _Understood(NamedTuple):
+    step: int
+    items: list[Item]
+    whole: bool
+    cut: bool
+    # Rows that deserve a second look.
+    skipped: Chunk | None
+
+
 class Reading:
-    """Only the calls run in other threads; all the counting happens in the caller's."""
+    """Other threads make the calls and keep their replies; all the counting happens in the caller's."""
 
     def __init__(
         self,
@@ -82,7 +93,7 @@ class Reading:
 
     def read(self, ledger: Ledger, cancel: CancelToken) -> None:
         calls = CancelToken(cancel)
-        running: dict[Future[Answered], tuple[_Task, ShownChunk]] = {}
+        running: dict[Future[_Understood], _Task] = {}
         with ThreadPoolExecutor(self._plan.model.concurrency) as threads:
             try:
                 while True:
@@ -92,12 +103,12 @@ class Reading:
                     while self._queue and len(running) < self._plan.model.concurrency and self._going(calls):
                         task = self._queue.popleft()
                         shown = self._show(task.chunk)
-                        running[threads.submit(self._send, ledger, task, shown, calls)] = task, shown
+                        running[threads.submit(self._send, ledger, task, shown, calls)] = task
                     self._report(len(running))
                     if not running:
                         return
                     for future in wait(running, _REPORT_SECONDS, FIRST_COMPLETED).done:
-                        self._take(future, *running.pop(future))
+                        self._take(future, running.pop(future))
             finally:
                 calls.cancel()
 
@@ -128,7 +139,7 @@ class Reading:
         notes = still_allowed(self._store, request, self._plan.notes.get(site, ()))
         return show(chunk, self._stages[chunk.stage], request, self._sources, notes)
 
-    def _send(self, ledger: Ledger, task: _Task, shown: ShownChunk, cancel: CancelToken) -> Answered:
+    def _send(self, ledger: Ledger, task: _Task, shown: ShownChunk, cancel: CancelToken) -> _Understood:
         if task.retries:
             cancel.sleep(pause(task.retries - 1))
         documents = documents_of(task.chunk)
@@ -140,15 +151,36 @@ class Reading:
             documents=len(documents),
             first=PurePosixPath(self._sources.entries[documents[0]].path).name,
         )
-        return ledger.call(
-            Call("read", summary, shown.prompt, schema, [*documents, *documents_behind(shown.notes)]),
-            cancel,
-        )
+        understood: list[_Understood] = []
+        quoted = [*documents, *documents_behind(shown.notes)]
 
-    def _take(self, future: Future[Answered], task: _Task, shown: ShownChunk) -> None:
+        def keep(answered: Answered) -> None:
+            understood.append(self._understand(answered, task, shown))
+
+        ledger.call(Call("read", summary, shown.prompt, schema, quoted, keep=keep), cancel)
+        return understood[0]
+
+    def _understand(self, answered: Answered, task: _Task, shown: ShownChunk) -> _Understood:
+        """Also shelves a whole reading, from where a resumed run takes it."""
+        chunk, cut, sources = task.chunk, answered.reply.cut, self._sources
+        records, whole = parse_records(answered.reply.text)
+        whole = whole and not cut
+        if self._plan.base_url is None:
+            (given, whole), is_full = without_its_loop(Records(records, whole), shown, sources)
+            cut, records = cut or is_full, [tidied(record, shown, sources) for record in given]
+        items = placed(records, self._stages[chunk.stage], shown, sources, answered.step)
+        deserves_another = self._plan.base_url is None and whole and not task.second_look
+        skipped = skipped_rows(given, items, shown, sources) if deserves_another else None
+        if whole:
+            self._shelves[chunk.stage].keep(
+                chunk, items, self._recorder.run_id, answered.step, shown.notes, covers=not task.second_look
+            )
+        return _Understood(answered.step, items, whole, cut, skipped)
+
+    def _take(self, future: Future[_Understood], task: _Task) -> None:
         self._done += 1
         try:
-            self._use(future.result(), task, shown)
+            self._use(future.result(), task)
         except CallFailed as failure:
             if not task.second_look:
                 self._recover(task, failure)
@@ -162,24 +194,12 @@ class Reading:
         except Cancelled:
             pass
 
-    def _use(self, answered: Answered, task: _Task, shown: ShownChunk) -> None:
-        chunk, cut, sources = task.chunk, answered.reply.cut, self._sources
-        records, whole = parse_records(answered.reply.text)
-        whole = whole and not cut
-        if self._plan.base_url is None:
-            (given, whole), is_full = without_its_loop(Records(records, whole), shown, sources)
-            cut, records = cut or is_full, [tidied(record, shown, sources) for record in given]
-        items = placed(records, self._stages[chunk.stage], shown, sources, answered.step)
-        deserves_another = self._plan.base_url is None and whole and not task.second_look
-        if deserves_another and (rows := skipped_rows(given, items, shown, sources)):
-            self._second_looks.append(_Task(rows._replace(stage=chunk.stage), second_look=True))
+    def _use(self, understood: _Understood, task: _Task) -> None:
+        chunk, (step, items, whole, cut, skipped) = task.chunk, understood
+        if skipped:
+            self._second_looks.append(_Task(skipped._replace(stage=chunk.stage), second_look=True))
         with self._store.transaction():
             self._gatherer.add(chunk.stage, items)
-            if whole:
-                run_id = self._recorder.run_id
-                self._shelves[chunk.stage].keep(
-                    chunk, items, run_id, answered.step, shown.notes, covers=not task.second_look
-                )
             if task.second_look:
                 return
             if whole:
@@ -189,7 +209,7 @@ class Reading:
         if cut:
             self._split_again(task, message("call.reply_cut"))
         else:
-            reason = message("call.reply_unusable", step=answered.step)
+            reason = message("call.reply_unusable", step=step)
             self._recorder.step("check", reason)
             self._retry(task, reason)
 

@@ -102,7 +102,8 @@ def _traits(run: Run, findings: Sequence[Finding]) -> list[_Traits]:
         )
         claim = (finding.state, finding.statement, values, frozenset(finding.flags), finding.search)
         first = next((citation for citation in finding.citations if citation.spans), None)
-        return _Traits((finding.site, places), claim, name, first and first.path, first and first.quote)
+        path, quote = (first.path, first.quote) if first else (None, None)
+        return _Traits((finding.site, places), claim, name, path, quote)
 
     return [of(finding.original or finding) for finding in findings]
 

@@ -1,10 +1,11 @@
 """Writes a run to a file, in the format that the file's suffix names."""
 
+import hashlib
 import json
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from veredas_desktop.domain.coverage import Outcome
@@ -102,10 +103,14 @@ def _site_named(run: Run, name: str) -> str:
 @contextmanager
 def _replacing(file: Path) -> Iterator[Path]:
     """A file that is there already gives way only to a whole new one."""
-    scratch = file.with_name(f".veredas-{secrets.token_hex(6)}.part")
+    prefix = f".veredas-{hashlib.sha256(os.fsencode(file.name)).hexdigest()[:8]}-"
+    scratch = file.with_name(f"{prefix}{secrets.token_hex(4)}.part")
     try:
         if file.is_dir():
             raise VeredasError("export.is_a_folder", path=one_line(str(file)))
+        for abandoned in file.parent.glob(f"{prefix}*.part"):
+            with suppress(OSError):
+                abandoned.unlink()
         # A folder that cannot be written shows now, and not after the work.
         scratch.touch(exist_ok=False)
         try:

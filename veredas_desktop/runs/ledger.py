@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from veredas_desktop.domain.errors import Cancelled
@@ -26,6 +26,12 @@ _MOST_CHARS_PER_OUTPUT_TOKEN = 16
 
 
 @dataclass(frozen=True)
+class Answered:
+    step: int
+    reply: Reply
+
+
+@dataclass(frozen=True)
 class Call:
     kind: str
     summary: Message
@@ -33,12 +39,8 @@ class Call:
     schema: Schema | None
     documents: Sequence[str]
     leaving: Spend | None = None
-
-
-@dataclass(frozen=True)
-class Answered:
-    step: int
-    reply: Reply
+    # Runs in the transaction that settles the call, so that no crash leaves a reply paid for and unused.
+    keep: Callable[[Answered], None] = lambda answered: None
 
 
 class ServerOverran(Exception):
@@ -101,7 +103,9 @@ class Ledger:
                 usage_reported=usage is not None,
                 seconds=time.monotonic() - began,
             )
-            self._recorder.settle_call(settled, text, call.documents)
+            with self._recorder.settling(settled, text, call.documents):
+                if isinstance(ending, Reply):
+                    call.keep(Answered(step, ending))
         finally:
             self._budget.settle(worst_case, charged)
         if isinstance(ending, Exception):

@@ -106,10 +106,12 @@ class Recorder:
             self.record(opened, documents)
             return self._steps
 
-    def settle_call(self, settled: CallSettled, reply: str | None, documents: Sequence[str]) -> None:
+    @contextmanager
+    def settling(self, settled: CallSettled, reply: str | None, documents: Sequence[str]) -> Iterator[None]:
         with self._store.transaction():
             stored = None if reply is None else self._store.blobs.put(reply, documents)
             self.record(settled.model_copy(update={"reply": stored}), documents)
+            yield
 
     def end(self, status: RunStatus, reason: Message | None) -> None:
         self._store.journal.append_and_anchor(self.run_id, RunEnded(status=status, reason=reason))

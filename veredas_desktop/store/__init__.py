@@ -1,5 +1,7 @@
 """The workspace's SQLite file and its copies of the originals. No other package knows the schema."""
 
+import errno
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -9,6 +11,7 @@ from veredas_desktop.store.audit import Audit
 from veredas_desktop.store.backups import Backups
 from veredas_desktop.store.blobs import Blobs
 from veredas_desktop.store.connections import Connections
+from veredas_desktop.store.disks import require_local
 from veredas_desktop.store.documents import Documents
 from veredas_desktop.store.erasing import Erasing
 from veredas_desktop.store.evaluations import Evaluations
@@ -29,8 +32,11 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        require_local(folder)
         try:
             (folder / "locks").mkdir(parents=True, exist_ok=True)
+            if not os.access(folder, os.W_OK):
+                raise PermissionError(errno.EROFS, os.strerror(errno.EROFS))
         except OSError as error:
             raise VeredasError("error.cannot_write", path=str(folder), detail=str(error)) from error
         self.backups = Backups(folder / DATABASE_NAME)

@@ -26,17 +26,23 @@ class Backups:
         """Oldest first."""
         return sorted(path for path in self.folder.glob("*") if path.suffix != _UNFINISHED)
 
-    def make(self, occasion: str = "") -> Path:
+    def make(self, occasion: str = "", into: Path | None = None) -> Path:
+        """A new folder under `into`, which by default is the workspace's own `backups`."""
+        folder = into or self.folder
+        if into and into.resolve().is_relative_to(self._workspace.resolve()):
+            folder = self.folder
         with self.lock:
-            target = self.folder / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S-%f}{occasion and '-'}{occasion}"
+            target = folder / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S-%f}{occasion and '-'}{occasion}"
             scratch = target.with_suffix(_UNFINISHED)
+            for abandoned in self.folder.glob(f"*{_UNFINISHED}"):
+                shutil.rmtree(abandoned, ignore_errors=True)
             try:
                 scratch.mkdir(parents=True)
                 self._copy_into(scratch)
                 return scratch.rename(target)
             except (OSError, sqlite3.Error) as error:
                 shutil.rmtree(scratch, ignore_errors=True)
-                raise VeredasError("error.cannot_write", path=str(self.folder), detail=str(error)) from error
+                raise VeredasError("error.cannot_write", path=str(folder), detail=str(error)) from error
 
     def delete_all(self) -> None:
         with self.lock:

@@ -95,6 +95,9 @@ class Connections:
 
     def _migrate(self, backups: Backups) -> None:
         with self.reading() as db:
+            if not db.table_names() and any(self._path.with_name("originals").glob("*/*")):
+                # A new, empty store in its place would hide the loss.
+                raise VeredasError("error.store_lost", path=str(self._path))
             applied = {migration.name for migration in migrations.applied(db)}
             if applied - _known_migrations():
                 raise VeredasError("error.store_newer", path=str(self._path))

@@ -22,6 +22,8 @@ class Locks:
             lock.acquire(timeout=1)
         except Timeout as error:
             raise VeredasError("error.busy") from error
+        except OSError as error:
+            raise VeredasError("error.cannot_write", path=str(self._folder), detail=str(error)) from error
         try:
             yield
         finally:

@@ -24,9 +24,13 @@ class Originals:
             if not target.exists() or target.stat().st_size != len(data):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 handle, scratch = tempfile.mkstemp(dir=target.parent, suffix=".part")
-                with os.fdopen(handle, "wb") as file:
-                    file.write(data)
-                Path(scratch).replace(target)
+                try:
+                    with os.fdopen(handle, "wb") as file:
+                        file.write(data)
+                    Path(scratch).replace(target)
+                except OSError:
+                    Path(scratch).unlink(missing_ok=True)
+                    raise
         except OSError as error:
             raise VeredasError("error.cannot_write", path=str(self._folder), detail=str(error)) from error
         return sha256

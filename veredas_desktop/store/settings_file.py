@@ -22,7 +22,8 @@ class SettingsFile:
         self.path = folder / SETTINGS_NAME
 
     def create_if_missing(self) -> None:
-        with suppress(FileExistsError), self.path.open("x", encoding="utf-8") as file:
+        """The file only explains the defaults, so a full disk need not keep the workspace shut."""
+        with suppress(OSError), self.path.open("x", encoding="utf-8") as file:
             file.write(resource(SETTINGS_NAME).read_text("utf-8"))
 
     def read(self) -> Settings:

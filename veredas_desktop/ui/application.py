@@ -5,19 +5,21 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from veredas_desktop.corpus.sample import SAMPLE_DATE, SAMPLE_QUESTION
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.language import Language, system_language
+from veredas_desktop.domain.logs import reported
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.window import MainWindow
 from veredas_desktop.workspace import Workspace
 
 
-def run_window(workspace: Workspace, sample: Path | None) -> int:
+def run_window(folder: Path, demo: bool) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("veredas")
+    application.setDesktopFileName("veredas")
     words = system_language(next(iter(QLocale.system().uiLanguages()), ""))
     _translate_qt(application, words)
     windows: list[MainWindow] = []
@@ -37,9 +39,13 @@ def run_window(workspace: Workspace, sample: Path | None) -> int:
         else:
             window.close()
 
+    workspace = open_or_choose(folder, words)
+    sample = workspace.prepare_sample() if demo else None
     first = open_window(workspace)
     if sample:
         first.show_sample(sample, SAMPLE_QUESTION, SAMPLE_DATE)
+    # Qt hands what a slot raises to this hook, and goes on.
+    sys.excepthook = lambda _, bug, __: windows[-1].desk.announced.emit(words.say(reported(bug).message))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, windows[-1].close_now))
     # Python handles a signal only when it gets to run.
@@ -47,6 +53,19 @@ def run_window(workspace: Workspace, sample: Path | None) -> int:
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
     return application.exec()
+
+
+def open_or_choose(folder: Path, words: Language) -> Workspace:
+    """Started from a launcher, the app has no terminal in which to say why it did not open."""
+    while True:
+        try:
+            return Workspace(folder)
+        except VeredasError as error:
+            if not dialogs.wait_for_consent(words, words.say(error.message), words("doctor.other_workspace")):
+                raise
+            if not (chosen := QFileDialog.getExistingDirectory(None, words("window.choose_workspace"))):
+                raise
+            folder = Path(chosen)
 
 
 def _translate_qt(application: QApplication, words: Language) -> None:

@@ -86,7 +86,17 @@ def confirm(parent: QWidget, words: Language, text: str, action: str, then: Call
     box.open()
 
 
-def _box(parent: QWidget, words: Language, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+def wait_for_consent(words: Language, text: str, action: str) -> bool:
+    """The one dialog that blocks: it is for before there is a window."""
+    box = _box(None, words, text, QMessageBox.Icon.Warning)
+    consented: list[bool] = []
+    box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: consented.append(True))
+    box.addButton(words("button.close"), QMessageBox.ButtonRole.RejectRole)
+    box.exec()
+    return bool(consented)
+
+
+def _box(parent: QWidget | None, words: Language, text: str, icon: QMessageBox.Icon) -> QMessageBox:
     box = QMessageBox(parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle(words("window.title"))

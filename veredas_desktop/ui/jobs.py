@@ -1,6 +1,5 @@
 """Runs the core's synchronous work off the window's thread, and brings the results back to it."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -8,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.logs import reported
 from veredas_desktop.domain.progress import CancelToken
 
 T = TypeVar("T")
@@ -77,8 +77,7 @@ class Lane(QObject):
         except VeredasError as error:
             self._finish(failed, error)
         except Exception as bug:
-            logging.getLogger(__name__).exception("A background job failed")
-            self._finish(failed, VeredasError("error.unexpected", detail=f"{type(bug).__name__}: {bug}"))
+            self._finish(failed, reported(bug))
         else:
             self._finish(done, result)
 

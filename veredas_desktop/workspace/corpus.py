@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from veredas_desktop.corpus import amending, corrections, loading, sample, search
+from veredas_desktop.corpus.cluster import cluster_pool
 from veredas_desktop.corpus.pool import ReaderPool
 from veredas_desktop.domain.documents import Document, LoadReport, SearchHit
 from veredas_desktop.domain.errors import VeredasError
@@ -13,6 +14,7 @@ from veredas_desktop.domain.pages import Page, PageImage
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.text import storable
 from veredas_desktop.evidence.locating import Locator
+from veredas_desktop.models.destination import destination_of
 from veredas_desktop.workspace.base import Base, PathLike
 
 
@@ -21,11 +23,18 @@ class Corpus(Base):
         self,
         folder: PathLike,
         *,
+        scheduler: str | None = None,
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
     ) -> LoadReport:
-        with ReaderPool() as pool:
+        """With `scheduler`, the files are read on that Dask cluster."""
+        with ReaderPool() if scheduler is None else cluster_pool(scheduler, self._check_cluster) as pool:
             return loading.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
+
+    def _check_cluster(self, address: str) -> None:
+        destination = destination_of(address, self.settings_file.read().cluster.allow_external)
+        if not destination.allowed:
+            raise VeredasError("cluster.outside", host=destination.host)
 
     def prepare_sample(self) -> Path:
         return sample.prepare_sample(self._store)

@@ -83,8 +83,8 @@ class Custody(Base):
     ) -> importing.Arrival:
         return importing.import_dossier(self._store, Path(file), on_progress, cancel or CancelToken())
 
-    def backup(self) -> Path:
-        return self._store.backups.make()
+    def backup(self, into: PathLike | None = None) -> Path:
+        return self._store.backups.make(into=Path(into).expanduser().absolute() if into else None)
 
     def erasable_sites(self) -> list[str]:
         """Also those that only older runs, imported runs or notes still hold."""

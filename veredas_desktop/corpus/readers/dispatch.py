@@ -1,6 +1,5 @@
 """Hands a file to the reader for its format, and turns whatever goes wrong into a status."""
 
-import logging
 from importlib import import_module
 
 from veredas_desktop.corpus.readers import failures
@@ -11,8 +10,6 @@ from veredas_desktop.corpus.readers.office.protection import decrypted
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.messages import message
-
-_log = logging.getLogger(__name__)
 
 _READERS = {
     "pdf": ("pdf", "read_pdf"),
@@ -60,7 +57,6 @@ def read_file(data: bytes, options: ReadOptions = ReadOptions()) -> Extraction: 
         return Extraction(file_format, DocumentStatus.UNSUPPORTED, reason=reason, provisional=True)
     except Exception:
         # Parsers raise nearly anything on broken input.
-        _log.debug("A file in the format %s could not be parsed", file_format, exc_info=True)
         return failures.damaged().extraction(file_format)
 
 

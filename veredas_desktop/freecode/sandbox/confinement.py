@@ -1,8 +1,12 @@
 """Creates a container that can reach nothing, and that goes when the app does."""
 
+import os
+import socket
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
+
+import psutil
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -30,7 +34,7 @@ def create_container(client: "APIClient", code: str, memory_bytes: int) -> str:
             "Env": [f"PYTHONHOME={PYTHON_HOME}", f"LD_LIBRARY_PATH={PYTHON_HOME}/lib"],
             "User": _NOBODY,
             "Hostname": "sandbox",
-            "Labels": {LABEL: ""},
+            "Labels": {LABEL: f"{_place()} {os.getpid()}"},
             "NetworkDisabled": True,
             "OpenStdin": True,
             # Standard input closes with the app's connection, however the app ends.
@@ -68,5 +72,12 @@ def remove_container(client: "APIClient", container: str) -> None:
 def remove_abandoned(client: "APIClient") -> None:
     """Docker removes only a container that has run. An app killed before starting one leaves it, empty."""
     for container in client.containers(all=True, filters={"label": LABEL, "status": "created"}):
-        if time.time() - container["Created"] > _ABANDONED_SECONDS:
+        place, _, owner = container["Labels"][LABEL].rpartition(" ")
+        is_orphan = place == _place() and not psutil.pid_exists(int(owner))
+        if is_orphan or time.time() - container["Created"] > _ABANDONED_SECONDS:
             remove_container(client, container["Id"])
+
+
+def _place() -> str:
+    """A process id means nothing to an app that runs in a container of its own."""
+    return socket.gethostname()

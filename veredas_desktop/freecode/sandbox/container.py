@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
-from veredas_desktop.freecode.sandbox.confinement import create_container, remove_abandoned, remove_container
+from veredas_desktop.freecode.sandbox.confinement import create_container, remove_container
 from veredas_desktop.freecode.sandbox.daemon import connect, explaining_failures
 from veredas_desktop.freecode.sandbox.engine import Faulted, Listener
 from veredas_desktop.freecode.sandbox.inside import program, wire
@@ -69,7 +69,6 @@ class DockerEngine:
         self.close()
         client = self._opened.enter_context(closing(connect()))
         with explaining_failures():
-            remove_abandoned(client)
             container = create_container(client, _BOOTSTRAP, self._memory_bytes)
             self._opened.callback(remove_container, client, container)
             attached = client.attach_socket(container, {"stdin": 1, "stdout": 1, "stream": 1})

@@ -24,6 +24,7 @@ _TRIAL_BYTES = 64 * 2**20
 def require_image() -> None:
     """Raises an error that names the remedy, unless the local Docker answers and has the image."""
     with local_docker() as client:
+        confinement.remove_abandoned(client)
         if not _has_image(client):
             raise VeredasError("error.sandbox_image_absent")
 

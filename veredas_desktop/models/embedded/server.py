@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import secrets
+import shutil
+import signal
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -53,8 +55,6 @@ def _await_address(pipe: Connection, log: Path, cancel: CancelToken) -> str:
 
 
 def _serve(pipe: Connection, model_file: str, context_tokens: int, api_key: str, log: Path) -> None:
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with log.open("wb") as file:
         for stream in (1, 2):
@@ -79,10 +79,11 @@ def _serve(pipe: Connection, model_file: str, context_tokens: int, api_key: str,
     params.default_template_kwargs = {"enable_thinking": "false"}
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     server = xllamacpp.Server(params)
-    pipe.send(server.listening_address)
-    # The pipe closes when the app ends, however it ends.
+    # The pipe closes when the app ends, however it ends, and that may be while the model is still loading.
     with suppress(EOFError, OSError):
+        pipe.send(server.listening_address)
         pipe.recv()
+    shutil.rmtree(log.parent, ignore_errors=True)
     os._exit(0)
 
 

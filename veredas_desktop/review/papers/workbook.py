@@ -1,5 +1,6 @@
 """A run as an XLSX workbook: a summary, and a table each for findings, citations, coverage and review."""
 
+import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -99,7 +100,9 @@ def write_workbook(
     if run.samples:
         book.table(words("workbook.samples"), titled(_SAMPLES), _samples(paper, words))
     book.workbook.properties.title, book.workbook.properties.creator = banner, account.product()
-    book.workbook.save(file)
+    # Saved straight to a full disk, openpyxl leaves its archive open.
+    book.workbook.save(packed := io.BytesIO())
+    file.write_bytes(packed.getbuffer())
 
 
 def _summary(paper: Paper, words: Language) -> Iterator[tuple[str, Value]]:

@@ -90,4 +90,9 @@ class ActDialog(FormDialog):
     def submit(self) -> None:
         name, work, actor, then = self.name.text(), self.work(), self._actor, self._then
         self.desk.set_reviewer(name)
-        self.save(actor.lane, lambda: work(name), lambda: (then(), actor.acted.emit()))
+
+        def saved() -> None:
+            then()
+            actor.acted.emit()
+
+        self.save(actor.lane, lambda: work(name), saved)

@@ -48,7 +48,9 @@ class ChartDialog(Inspection):
         self._sites: list[str] = []
         self._states: list[str] = []
         self.legend = label(wrap=True)
-        self.bars = QTableWidget(showGrid=False, tabKeyNavigation=False)
+        self.bars = QTableWidget()
+        self.bars.setShowGrid(False)
+        self.bars.setTabKeyNavigation(False)
         self.bars.setAccessibleName(self.words("chart.title"))
         self.bars.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.bars.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)

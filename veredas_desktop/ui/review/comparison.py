@@ -100,8 +100,8 @@ class ComparisonDialog(Inspection):
         self.details.setText("\n".join(line[:400] for line in lines if line))
         self.one_button.setEnabled(bool(difference and difference.offered))
         self.open_button.setEnabled(bool(difference and difference.now))
-        self._show_side(0, "comparing.then_side", difference and difference.earlier)
-        self._show_side(1, "comparing.now_side", difference and difference.now)
+        self._show_side(0, "comparing.then_side", difference.earlier if difference else None)
+        self._show_side(1, "comparing.now_side", difference.now if difference else None)
 
     def _show_side(self, side: int, title: str, finding: Finding | None) -> None:
         self._titles[side].setText(
@@ -120,7 +120,7 @@ class ComparisonDialog(Inspection):
                 self.words("comparing.take"),
                 offer_text(offer, self.words) if offer else self.all_button.text(),
                 lambda by: workspace.carry_over(comparison.run, comparison.earlier, by=by, findings=findings),
-                lambda: offer and self.differences.choose_next(lambda each: each.offered),
+                lambda: self.differences.choose_next(lambda each: each.offered) if offer else None,
             )
 
     def _open(self) -> None:

@@ -58,7 +58,7 @@ class EvidencePanel(QWidget):
         self.add_button = keyed_tool(words("viewer.add"), words("viewer.add_tip"), self._add, "A")
         self.viewer.finder.closed.connect(to_list)
         self.step_button = keyed_tool(
-            "", words("key.step"), lambda: self.finding and open_step(self.finding.step or 0), "T"
+            "", words("key.step"), lambda: open_step(self.finding.step or 0) if self.finding else None, "T"
         )
         pages = side_by_side(self.viewer, self.beside, (1, 1))
         self.reasoning = QPlainTextEdit(readOnly=True, tabChangesFocus=True)

@@ -86,7 +86,7 @@ class SampleDialog(Inspection):
             self.clean_button,
         )
         self.lay_out(split, grow=split, foot=foot)
-        self.samples.activated.connect(lambda _: actor.run and self.show_run(actor.run))
+        self.samples.activated.connect(lambda _: self.show_run(actor.run) if actor.run else None)
         self.documents.chosen.connect(self._show_document)
         self.documents.setFocus()
 

@@ -19,6 +19,7 @@ from veredas_desktop.domain.settings import Settings
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.jobs import Lane
+from veredas_desktop.ui.settings.doctor import DoctorReport
 from veredas_desktop.ui.settings.endpoint import EndpointForm
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, panel, row
 
@@ -47,6 +48,11 @@ class SettingsDialog(FormDialog):
         )
         self.test_button.setAutoDefault(False)
         self.test_button.clicked.connect(lambda: self._test())
+        self.doctor_button = self.buttons.addButton(
+            words("doctor.open"), QDialogButtonBox.ButtonRole.HelpRole
+        )
+        self.doctor_button.setAutoDefault(False)
+        self.doctor_button.clicked.connect(lambda: DoctorReport(desk, self, lane).open())
         self.finished.connect(lambda _: lane.drop_latest())
 
     def submit(self) -> None:

@@ -59,7 +59,7 @@ class PageViewer(QWidget):
         self.picture.moved.connect(self._follow_scrolling)
         self.finder.found.connect(lambda: self._go_to(self.finder.hit.page if self.finder.hit else 1))
         self.finder.marked.connect(lambda: self.picture.mark_hits(self.finder.hits))
-        self.finder.closed.connect(lambda: self.stack.currentWidget().setFocus())
+        self.finder.closed.connect(lambda: (self.stack.currentWidget() or self).setFocus())
         desk.corpus_changed.connect(self._drawings.forget)
         self.show_message("")
 

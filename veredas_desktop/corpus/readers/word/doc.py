@@ -117,7 +117,9 @@ def _run(command: list[str], options: ReadOptions) -> None:
     quiet = subprocess.DEVNULL
     no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     deadline = time.monotonic() + limits.CONVERSION_SECONDS
-    process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, creationflags=no_console)
+    process = subprocess.Popen(
+        command, stdin=quiet, stdout=quiet, stderr=quiet, creationflags=no_console, env=_system_environment()
+    )
     try:
         while time.monotonic() < deadline:
             options.on_page(0, 1)
@@ -130,6 +132,14 @@ def _run(command: list[str], options: ReadOptions) -> None:
         if process.poll() is None:
             _kill_tree(process.pid)
             process.wait()
+
+
+def _system_environment() -> dict[str, str]:
+    """A bundle's own libraries would take the place of those that LibreOffice was built with."""
+    environment = dict(os.environ)
+    if getattr(sys, "frozen", False):
+        environment["LD_LIBRARY_PATH"] = environment.get("LD_LIBRARY_PATH_ORIG", "")
+    return {name: value for name, value in environment.items() if value}
 
 
 def _kill_tree(pid: int) -> None:

@@ -1,0 +1,1 @@
+"""Builds the desktop bundle, and the kit that carries it to a computer with no internet."""
