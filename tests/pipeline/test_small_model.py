@@ -75,3 +75,40 @@ def test_a_loop_that_never_reached_the_end_is_read_again(replying, server):
 def test_no_two_documents_share_a_call(replying, firm):
     firm.load({"A/b.txt": "Outro documento."})
     assert firm.plan().calls == 2
+
+
+LEASE = """CONTRATO DE LOCAÇÃO
+1. O locatário pagará o aluguel até o quinto dia de cada mês.
+2. O locador fará a vistoria do imóvel, com aviso
+prévio de 2 dias.
+3. As notificações serão feitas por escrito."""
+ASKED = "Em quais contratos o locador pode reajustar o aluguel do imóvel?"
+
+
+@pytest.mark.parametrize(
+    ("given", "quotes"),
+    [
+        # The clause's number for the line's.
+        (record(1, "O locatário pagará o aluguel até o quinto", ""), ["1. O locatário"]),
+        (
+            record(3, "Vistoria do imóvel", "2 dias", 4, 5),
+            ["2. O locador fará a vistoria do imóvel, com aviso\nprévio"],
+        ),
+        (record(2, "Pagar o aluguel", "quinto dia", 3, 4, 5), ["1. O locatário"]),
+        (record(4, "Inspection notice", "2 dias"), ["prévio"]),
+        (record(1, "Cláusula", "por escrito"), ["3. As"]),
+        # The question, as if the document said it.
+        (record(3, "O locador pode reajustar o aluguel do imóvel", ""), []),
+        (record(1, "Multa por atraso", "dez por cento"), []),
+    ],
+)
+def test_a_record_on_prose_is_located_only_where_its_words_stand(replying, firm, server, given, quotes):
+    firm.load({"A/a.csv": LEASE})
+    server.script = lambda request: completion(request, [given])
+    (finding,) = firm.ask(ASKED).findings
+    located = [citation.quote for citation in finding.citations if citation.located]
+    assert len(located) == len(quotes)
+    assert all(map(str.startswith, located, quotes))
+    assert [quote for quote in located if "\n3." in quote] == []
+    if not quotes:
+        assert (finding.state, finding.citations[0].quote) == ("flagged", given["subject"])

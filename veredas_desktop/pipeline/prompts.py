@@ -53,6 +53,10 @@ def _example(prompt: str) -> dict[str, Any]:
     return tomllib.loads(resource("prompts", f"{prompt}-example.toml").read_text("utf-8"))
 
 
+def asks_the_question(stage: Stage) -> bool:
+    return "task" not in _example(stage.prompt)
+
+
 def prompt_for(stage: Stage, request: Request, text: str, notes: tuple[Note, ...] = ()) -> Prompt:
     """A recipe's prompt has a task of its own, so its readings serve whatever the question's wording."""
     example, chunk = _example(stage.prompt), template("reader-chunk.txt")

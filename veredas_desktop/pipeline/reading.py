@@ -20,7 +20,7 @@ from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.placing import placed
-from veredas_desktop.pipeline.prompts import ShownChunk, show
+from veredas_desktop.pipeline.prompts import ShownChunk, asks_the_question, show
 from veredas_desktop.pipeline.records import Records, parse_records
 from veredas_desktop.pipeline.reuse import Shelf, model_key
 from veredas_desktop.pipeline.small_model import schema_for, skipped_rows, tidied, without_its_loop
@@ -167,7 +167,8 @@ class Reading:
         whole = whole and not cut
         if self._plan.base_url is None:
             (given, whole), is_full = without_its_loop(Records(records, whole), shown, sources)
-            cut, records = cut or is_full, [tidied(record, shown, sources) for record in given]
+            question = self._plan.request.question if asks_the_question(self._stages[chunk.stage]) else None
+            cut, records = cut or is_full, [tidied(record, shown, sources, question) for record in given]
         items = placed(records, self._stages[chunk.stage], shown, sources, answered.step)
         deserves_another = self._plan.base_url is None and whole and not task.second_look
         skipped = skipped_rows(given, items, shown, sources) if deserves_another else None

@@ -12,6 +12,9 @@ from veredas_desktop.domain.stages import Stage
 from veredas_desktop.domain.text import one_line
 from veredas_desktop.models.prompting import without_thinking
 
+# Lines count from 1.
+NO_LINE = 0
+
 _FENCE = re.compile(r"\A\s*```(?:json)?(.*?)(?:```\s*)?\Z", re.DOTALL)
 _OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")

@@ -10,6 +10,7 @@ from veredas_desktop.domain.text import fold, folded_words
 from veredas_desktop.evidence.values import has_foreign_number, typed_value, value_flag
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import table_of
+from veredas_desktop.pipeline.records import NO_LINE
 from veredas_desktop.pipeline.sources import Sources
 
 
@@ -46,7 +47,8 @@ class Reducer:
             map(self._sources.cite, passages), key=lambda c: -len(words.intersection(folded_words(c.quote)))
         )
         if item.unseen:
-            quote = ", ".join(f"L{number}" for number in item.unseen)
+            numbers = ", ".join(f"L{number}" for number in item.unseen)
+            quote = item.fields["subject"] or numbers if item.unseen == (NO_LINE,) else numbers
             citations.append(Citation(status=CitationStatus.NOT_FOUND, quote=quote))
         return citations
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from veredas_desktop.domain.plans import Chunk
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.domain.text import folded_words
+from veredas_desktop.pipeline.grounding import grounded
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
 from veredas_desktop.pipeline.records import Record, Records, schema
@@ -55,12 +56,17 @@ def _most_records(shown: ShownChunk, sources: Sources) -> int:
     return rows + max(_SPARE_RECORDS, (len(shown.lines) - rows) // _PROSE_LINES_PER_RECORD)
 
 
-def tidied(record: Record, shown: ShownChunk, sources: Sources) -> Record:
-    """Keeps, of the rows that a record cites, the one that it is about."""
+def tidied(record: Record, shown: ShownChunk, sources: Sources, question: str | None) -> Record:
+    """Keeps, of the rows that a record cites, the one that it is about.
+
+    `question` is None for a recipe's own task, whose records the recipe checks.
+    """
     if len(record.subject) >= SUBJECT_CHARS - 3:
         record = record.model_copy(update={"subject": record.subject.rpartition(" ")[0] + "…"})
     every_row = {number for rows in _tables(shown, sources) for number in rows}
     cited = [number for number in dict.fromkeys((record.line, *record.also)) if number in every_row]
+    if question and not cited:
+        return grounded(record, list(map(sources.text, shown.lines)), question)
     if len(cited) < 2:
         return record
     wanted = set(folded_words(record.subject))
