@@ -156,3 +156,20 @@ def test_sites_are_recognised_by_name(question, sites):
 )
 def test_terms_are_proposed_from_the_telling_words(question, terms):
     assert propose_terms(question, ["Serra Azul"]) == terms
+
+
+@pytest.mark.parametrize(
+    ("pattern", "pages"),
+    [
+        ("^dois$", [2]),
+        (r"\Adois", [2]),
+        (r"um\z", [1]),
+        ("(?-m)^três$", [3]),
+        (r"um\s+dois", []),
+        ("s$", [2, 3]),
+    ],
+)
+def test_a_pattern_is_matched_against_each_page_by_itself(firm, pattern, pages):
+    firm.load({"A/a.txt": "um\fdois\ftrês"})
+    plan = firm.plan(regex=pattern, near=0)
+    assert [passage.page for chunk in plan.chunks for passage in chunk.passages] == pages

@@ -111,7 +111,7 @@ COLUMNS = {
     "journal": "chain position kind at payload previous hash",
     "blobs": "hash deflated",
     "remnants": "hash text",
-    "extractions": "id sha256 reader format status reason origin pages unread_pages chars",
+    "extractions": "id sha256 reader format status reason origin pages unread_pages chars page_sizes",
     "pages": "extraction number origin warnings tables width height turn name text words cells",
     "documents": "id path sha256 extraction",
 }

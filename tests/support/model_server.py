@@ -1,6 +1,7 @@
 """A scripted OpenAI-compatible server on loopback. It proves plumbing, and never accuracy."""
 
 import json
+import math
 import re
 import threading
 from contextlib import suppress
@@ -26,7 +27,7 @@ class Received:
 
     @property
     def cap(self):
-        return self.body.get("max_tokens") or self.body["max_completion_tokens"]
+        return self.body.get("max_tokens") or self.body.get("max_completion_tokens", math.inf)
 
 
 @dataclass

@@ -6,7 +6,7 @@ from veredas_desktop.domain import review_wording, wording
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import Outline, Plan
 from veredas_desktop.domain.runs import Exchange, Run, Step
 
 
@@ -25,7 +25,7 @@ def plan_lines(plan: Plan, words: Language) -> list[str]:
     ]
 
 
-def alternative_lines(plans: Mapping[str, Plan], words: Language) -> list[str]:
+def alternative_lines(plans: Mapping[str, Outline], words: Language) -> list[str]:
     head = tuple(words(f"alternative.{name}") for name in ("title", "documents", "calls", "time", "ceiling"))
     rows = [head, *(wording.alternative_cells(name, plan, words) for name, plan in plans.items())]
     return (

@@ -11,7 +11,7 @@ from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
-from veredas_desktop.domain.plans import FreeCode, Plan, Request
+from veredas_desktop.domain.plans import FreeCode, Outline, Plan, Request
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.signatures import Signature
@@ -117,7 +117,7 @@ def comparison(item: Comparison, words: Language) -> Json:
     }
 
 
-def plan(item: Plan, others: Mapping[str, Plan], words: Language) -> Json:
+def plan(item: Plan, others: Mapping[str, Outline], words: Language) -> Json:
     ceiling = item.ceiling
     return {
         "mode": item.request.mode,

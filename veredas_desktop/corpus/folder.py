@@ -5,7 +5,9 @@ import re
 import stat
 import unicodedata
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
@@ -13,8 +15,7 @@ from veredas_desktop.domain.progress import CancelToken
 _CLUTTER = re.compile(r"~\$.*|\.~lock\..*#|\._.*|(eh)?thumbs\.db|desktop\.ini|\.ds_store", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class SourceFile:
+class SourceFile(NamedTuple):
     """`path` is relative, with "/". `stamp` changes whenever the content may have."""
 
     path: str
@@ -50,7 +51,7 @@ def list_folder(folder: Path, skip: Path, cancel: CancelToken) -> FolderListing:
             continue
         try:
             with os.scandir(location) as found:
-                entries = sorted(found, key=lambda entry: entry.name)
+                entries = sorted(found, key=attrgetter("name"))
         except OSError as error:
             if not path:
                 raise VeredasError("error.folder_unreachable", path=location, detail=_why(error)) from error

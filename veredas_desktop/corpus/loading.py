@@ -1,6 +1,5 @@
 """Brings the corpus in line with a folder, reading only what is new or changed."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -42,12 +41,11 @@ def load_folder(
         if not listing.files and before:
             # A network share that is not mounted looks just like this.
             raise VeredasError("error.folder_empty", path=str(folder))
-        known: dict[str, list[Loaded]] = defaultdict(list)
-        for document in before:
-            known[document.source].append(document)
-        pending = [file for path, file in listing.files.items() if not _is_current(file, known.get(path))]
+        known = {document.source for document in before}
+        current = known - {d.source for d in before if not _is_current(d, listing.files.get(d.source))}
+        pending = [file for path, file in listing.files.items() if path not in current]
         blocked = tuple(f"{file.path}/" for file in pending if file.problem)
-        gone = [source for source in known if source not in listing.files and not source.startswith(blocked)]
+        gone = [source for source in known - listing.files.keys() if not source.startswith(blocked)]
         if files_not_loaded(store):
             # The last load was cut short, perhaps in the middle of a copy.
             store.originals.delete(())
@@ -67,10 +65,12 @@ def _holds_the_store(folder: Path, store: Store) -> bool:
     return not inside or inside[0] in ("originals", "locks", "backups")
 
 
-def _is_current(file: SourceFile, documents: Sequence[Loaded] | None) -> bool:
-    return bool(file.stamp and documents) and all(
-        document.stamp == file.stamp and document.reader == READER_VERSION and not document.provisional
-        for document in documents or ()
+def _is_current(document: Loaded, file: SourceFile | None) -> bool:
+    return (
+        file is not None
+        and document.stamp == file.stamp != ""
+        and document.reader == READER_VERSION
+        and not document.provisional
     )
 
 

@@ -5,11 +5,13 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import re2
 
 from veredas_desktop.corpus.inflection import spellings
+from veredas_desktop.corpus.pool import usable_cores
 from veredas_desktop.domain.documents import SearchHit
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
@@ -21,6 +23,8 @@ from veredas_desktop.store.index import Phrase
 Hits = dict[str, set[int]]
 
 _WORD = re.compile(r"[^\W_]+")
+_TIED_TO_THE_ENDS = re.compile(r"\\[Az]|\(\?\w*-")
+_MOST_THREADS = 4
 _SNIPPET_MARGIN = 70
 _LONGEST_PHRASE = 12
 
@@ -43,13 +47,26 @@ def pages_with_term(store: Store, term: str) -> Hits:
 
 def pages_with_pattern(store: Store, pattern: str, extractions: Iterable[str], cancel: CancelToken) -> Hits:
     compiled = _compile(pattern)
-    hits: Hits = {}
-    for extraction in extractions:
-        cancel.check()
-        pages = {number for number, text in store.extractions.page_bytes(extraction) if compiled.search(text)}
-        if pages:
-            hits[extraction] = pages
-    return hits
+    # What a page matches, its document does too, unless the pattern is tied to the text's two ends.
+    by_document = not _TIED_TO_THE_ENDS.search(pattern)
+
+    def scan(share: Sequence[str]) -> Hits:
+        hits: Hits = {}
+        with store.snapshot():
+            for extraction in share:
+                cancel.check()
+                if by_document and not compiled.search(store.extractions.all_bytes(extraction)):
+                    continue
+                texts = store.extractions.page_bytes(extraction)
+                if pages := {number for number, text in texts if compiled.search(text)}:
+                    hits[extraction] = pages
+        return hits
+
+    # SQLite and RE2 both let other threads run.
+    listed, count = list(extractions), min(usable_cores(), _MOST_THREADS)
+    with ThreadPoolExecutor(count) as threads:
+        shares = threads.map(scan, (listed[start::count] for start in range(count)))
+        return {extraction: pages for hits in shares for extraction, pages in hits.items()}
 
 
 def search(store: Store, query: str, limit: int) -> list[SearchHit]:

@@ -3,6 +3,7 @@
 import datetime
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Page
@@ -19,7 +20,7 @@ class DocumentStatus(StrEnum):
 
     @property
     def has_text(self) -> bool:
-        return self in (DocumentStatus.READ, DocumentStatus.PARTIAL)
+        return self in ("read", "partial")
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,7 @@ class Metadata:
     date: datetime.date | None = None
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A path in the loaded folder, with the summary of its current extraction."""
 
     id: str

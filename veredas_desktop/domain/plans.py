@@ -132,6 +132,15 @@ class FreeCode(Frozen):
     calendar: CalendarSettings
 
 
+class Outline(NamedTuple):
+    """A plan's figures, to set beside another's."""
+
+    documents: int
+    calls: int
+    seconds: float
+    ceiling: Ceiling
+
+
 class Plan(Frozen):
     """`request` has its sites, terms and date filled in. The model's prices are frozen here."""
 
@@ -165,6 +174,8 @@ class Plan(Frozen):
     free: FreeCode | None = None
     # All that the root model is told of the corpus.
     overview: str = ""
+    # In all the documents that its code is given.
+    characters: int = 0
     # What the latest free-code runs with the same models cost.
     similar_costs: tuple[Decimal, ...] = ()
     # The notes that go with each site's chunks. The root model's are under None.
@@ -200,3 +211,7 @@ class Plan(Frozen):
     @property
     def calls(self) -> int:
         return len(self.chunks)
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self.documents, self.calls, self.seconds, self.ceiling)

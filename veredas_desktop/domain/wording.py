@@ -8,7 +8,7 @@ from statistics import mean
 
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
 from veredas_desktop.domain.language import Language, catalogue
-from veredas_desktop.domain.plans import Offer, Plan
+from veredas_desktop.domain.plans import Offer, Outline, Plan
 from veredas_desktop.domain.runs import Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
@@ -97,7 +97,7 @@ def stage_lines(plan: Plan, words: Language) -> list[str]:
     return lines
 
 
-def alternative_cells(name: str, plan: Plan, words: Language) -> tuple[str, ...]:
+def alternative_cells(name: str, plan: Outline, words: Language) -> tuple[str, ...]:
     counts = map(words.number, (plan.documents, plan.calls))
     return (
         words(f"alternative.{name}"),

@@ -93,7 +93,7 @@ class Attempt:
         sessions = Sessions(crew, subcalls, tools, rules_for(free, plan.model))
         variables = earlier_variables(shared.store, plan.request.after, self._context)
         self.loop = loop = sessions.loop(task_for(plan, self.number), 1, on_turn)
-        with sessions.sandbox(loop, self._context, variables, cancel) as sandbox:
+        with sessions.sandbox(loop, self._context, plan.characters, variables, cancel) as sandbox:
             recorder.step("sandbox", message(f"step.sandbox_{free.sandbox}", count=len(self._context)))
             if not loop.run(sandbox, free.max_turns, cancel):
                 return RunStatus.PARTIAL, message("ended.never_ready", turns=free.max_turns)

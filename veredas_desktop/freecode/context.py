@@ -9,10 +9,10 @@ from veredas_desktop.corpus.search import hits_in
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.text import one_line
 from veredas_desktop.store import Store
+from veredas_desktop.store.extractions import PageText
 
 PAGE_MARK = re.compile(r"\[page \d+[^\]\n]*\]")
 IN_CONTEXT = (Outcome.NOT_READ, Outcome.UNREADABLE, Outcome.DUPLICATE)
@@ -58,7 +58,7 @@ class Context(Mapping[str, str]):
         entry, header = self.entries[doc], self._headers[doc]
         if entry.outcome is Outcome.DUPLICATE and (first := self.resolve(doc)) != doc:
             return f"{header}\n[Identical to {first}, which has the text.]"
-        pages = self._store.extractions.pages(entry.extraction)
+        pages = self._store.extractions.page_texts(entry.extraction)
         if entry.outcome is Outcome.UNREADABLE and len(entry.unread_pages) == len(pages):
             reason = _english(entry.reason) if entry.reason else ""
             return f"{header}\n[WARNING: unreadable document. What it says is unknown. {reason}]"
@@ -106,10 +106,10 @@ def _counted(names: Iterable[str]) -> str:
     return ", ".join(shown + ["and others"] * (len(counts) > _NAMES_SHOWN))
 
 
-def _marked(page: Page, count: int) -> Iterator[str]:
+def _marked(page: PageText, count: int) -> Iterator[str]:
     if page.unread:
         yield f"[page {page.number}, WARNING: unreadable, wholly or in part. What it says is unknown.]"
-    elif "hidden_text" in page.warnings:
+    elif page.has_hidden_text:
         yield f"[page {page.number}, WARNING: some of this text cannot be seen on the page]"
     elif count > 1:
         yield f"[page {page.number}]"

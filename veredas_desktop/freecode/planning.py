@@ -69,6 +69,7 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
         files_not_loaded=files_not_loaded(store),
         free=free,
         overview=overview(in_context),
+        characters=sum(document.chars for document in in_context),
         similar_costs=tuple(map(Decimal, store.facts.get(_costs_key(free.root, reader.limits), []))),
     )
     plan = _with_notes(store, plan, free, {document.site for document in in_context})

@@ -11,7 +11,14 @@ from veredas_desktop.freecode.loop import Crew, Loop
 from veredas_desktop.freecode.prompts import LoopState
 from veredas_desktop.freecode.sandbox.choosing import open_sandbox
 from veredas_desktop.freecode.sandbox.output import shortened
-from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json, Sandbox, Setup
+from veredas_desktop.freecode.sandbox.protocol import (
+    HostError,
+    HostFunction,
+    Json,
+    Sandbox,
+    Setup,
+    default_memory_bytes,
+)
 from veredas_desktop.freecode.step_clock import StepClock
 from veredas_desktop.freecode.subcalls import Ask, NoAnswer, SubCalls
 from veredas_desktop.models.prompting import template
@@ -35,7 +42,12 @@ class Sessions:
 
     @contextmanager
     def sandbox(
-        self, loop: Loop, context: Mapping[str, str], variables: Mapping[str, Json], cancel: CancelToken
+        self,
+        loop: Loop,
+        context: Mapping[str, str],
+        characters: int,
+        variables: Mapping[str, Json],
+        cancel: CancelToken,
     ) -> Iterator[Sandbox]:
         def recursive(task: str, cancel: CancelToken) -> str:
             return self._child(task, loop.depth + 1, cancel)
@@ -49,7 +61,9 @@ class Sessions:
             **loop.functions,
         }
         guarded = {name: _guarded(name, function, loop.clock) for name, function in functions.items()}
-        setup = Setup(context, guarded, variables, self._crew.free.step_seconds)
+        setup = Setup(
+            context, guarded, variables, self._crew.free.step_seconds, default_memory_bytes(characters)
+        )
         with open_sandbox(self._crew.free.sandbox, setup, cancel) as sandbox:
             yield sandbox
 
@@ -72,7 +86,7 @@ class Sessions:
         )
         loop = self.loop(brief, depth, lambda _: None)
         try:
-            with self.sandbox(loop, {"task": task}, {}, cancel) as sandbox:
+            with self.sandbox(loop, {"task": task}, len(task), {}, cancel) as sandbox:
                 if loop.run(sandbox, self._crew.free.max_turns, cancel) and loop.draft.text:
                     self._crew.tally.made_good(task)
                     return loop.draft.text

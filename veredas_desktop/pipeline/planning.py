@@ -7,7 +7,7 @@ from veredas_desktop.corpus.loading import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note
-from veredas_desktop.domain.plans import Chunk, Passage, Plan, Reach, Request, Reuse
+from veredas_desktop.domain.plans import Chunk, Outline, Passage, Plan, Reach, Request, Reuse
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling
@@ -21,10 +21,11 @@ from veredas_desktop.pipeline.advice import advice_for
 from veredas_desktop.pipeline.checking import check_stages
 from veredas_desktop.pipeline.cookbook import with_recipe
 from veredas_desktop.pipeline.limit_store import stored_limits
-from veredas_desktop.pipeline.prompts import prompt_for, show
+from veredas_desktop.pipeline.measuring import prompt_size
+from veredas_desktop.pipeline.prompts import prompt_for
 from veredas_desktop.pipeline.recipes import PEEKS
 from veredas_desktop.pipeline.reuse import Shelf, model_key
-from veredas_desktop.pipeline.small_model import schema_for
+from veredas_desktop.pipeline.small_model import longest_schema
 from veredas_desktop.pipeline.sources import Sources, header_of
 from veredas_desktop.pipeline.splitting import split
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
@@ -44,6 +45,23 @@ _SLOW_SECONDS = 600
 
 def make_plan(
     store: Store, reader: ReaderModel, request: Request, cancel: CancelToken, resumes: str | None = None
+) -> Plan:
+    return _plan(store, reader, request, cancel, resumes, to_run=True)
+
+
+def outline_plan(store: Store, reader: ReaderModel, request: Request, cancel: CancelToken) -> Outline:
+    """The same figures, without holding where each chunk lies, which for a whole corpus is much."""
+    return _plan(store, reader, request, cancel, None, to_run=False).outline
+
+
+def _plan(
+    store: Store,
+    reader: ReaderModel,
+    request: Request,
+    cancel: CancelToken,
+    resumes: str | None,
+    *,
+    to_run: bool,
 ) -> Plan:
     documents = store.documents.all()
     request = completed(with_recipe(request), documents)
@@ -68,7 +86,7 @@ def make_plan(
         ceiling=Ceiling(),
         seconds=0,
     )
-    leaves = _Leaves(store, plan, selection, cancel)
+    leaves = _Leaves(store, plan, selection, cancel, to_run)
     habits = Habits(store, reader.base_url, model)
     likely = ceiling_for(leaves.sizes, model, reports_usage=True)
     plan = plan.model_copy(
@@ -114,7 +132,10 @@ def _window(model: ModelLimits) -> float:
 class _Leaves:
     """Runs the stages up to the model: what code reads, what was read before, and the chunks that remain."""
 
-    def __init__(self, store: Store, plan: Plan, selection: Selection, cancel: CancelToken) -> None:
+    def __init__(
+        self, store: Store, plan: Plan, selection: Selection, cancel: CancelToken, to_run: bool
+    ) -> None:
+        self._to_run = to_run
         self._store, self._plan, self._selection, self._cancel = store, plan, selection, cancel
         self._sources = Sources(store, plan.coverage, plan.headers)
         self._stages = {stage.name: stage for stage in plan.request.stages or ()}
@@ -176,6 +197,7 @@ class _Leaves:
         most_rows = (
             max(plan.model.max_output_tokens // splitting.row_tokens, 1) if splitting.row_tokens else None
         )
+        schema = longest_schema(stage, embedded=plan.base_url is None)
         for packed in split(
             selected,
             self._sources,
@@ -186,15 +208,10 @@ class _Leaves:
             apart=plan.base_url is None,
         ):
             self._cancel.check()
-            self.chunks.append(chunk := packed._replace(stage=stage.name))
-            self.sites_read.add(site := self._sources.entries[chunk.passages[0].doc].site)
-            shown = show(chunk, stage, request, self._sources, self.notes[site])
-            prompt, schema = (
-                shown.prompt,
-                schema_for(stage, shown, self._sources, embedded=plan.base_url is None),
-            )
+            self.chunks.append(Chunk(packed.passages if self._to_run else (), stage.name))
+            self.sites_read.add(site := self._sources.entries[packed.passages[0].doc].site)
             self.sizes.append(
-                PromptSize(tokens.estimate_prompt(prompt, plan.model), tokens.safe_bound(prompt, schema))
+                prompt_size(packed, stage, request, self._sources, self.notes[site], plan.model, schema)
             )
         self.counts[splitting.name] = self.counts[stage.name] = len(self.chunks) - before
 

@@ -11,6 +11,7 @@ from veredas_desktop.domain.pages import Page, Table
 from veredas_desktop.domain.plans import Chunk, Passage, Request
 from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.runs import Prompt
+from veredas_desktop.domain.sizes import PageSize
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.memory.recalling import as_prompt
 from veredas_desktop.models.prompting import template, without_control_tokens
@@ -29,14 +30,29 @@ class ShownChunk:
 def show(
     chunk: Chunk, stage: Stage, request: Request, sources: Sources, notes: tuple[Note, ...] = ()
 ) -> ShownChunk:
+    text, lines, _ = written_out(chunk, sources)
+    return ShownChunk(prompt_for(stage, request, text, notes), tuple(lines), notes)
+
+
+def written_out(
+    chunk: Chunk, sources: Sources, *, without_plain_pages: bool = False
+) -> tuple[str, list[Passage], list[tuple[int, PageSize]]]:
+    """The text, its lines, and for each page whose lines were left out, how many lines come before it."""
     shown: list[str] = []
     lines: list[Passage] = []
+    left_out = []
+    count, last = 0, Passage("", 0, 0, 0)
     for passage in chunk.passages:
-        page = sources.page(passage.doc, passage.page)
-        if not lines or lines[-1].doc != passage.doc:
+        if last.doc != passage.doc:
             shown.append(f"\n# Document: {sources.headers[passage.doc]}")
-        heads = {}
-        if not lines or lines[-1][:2] != passage[:2]:
+        is_new_page, last = last[:2] != passage[:2], passage
+        if without_plain_pages and (size := sources.size_if_whole(passage)) and size.is_plain:
+            shown.append(f"## Page {passage.page}")
+            left_out.append((count, size))
+            count += size.lines
+            continue
+        page, heads = sources.page(passage.doc, passage.page), {}
+        if is_new_page:
             name = f" ({' '.join(page.name.split())})" if page.name else ""
             shown.append(f"## Page {page.number}{name}")
             heads = _missing_heads(page, passage)
@@ -44,8 +60,8 @@ def show(
             if line.start in heads:
                 shown.append(f"(columns: {heads[line.start]})")
             lines.append(line)
-            shown.append(f"L{len(lines)}: {page.text[line.start : line.end]}")
-    return ShownChunk(prompt_for(stage, request, "\n".join(shown).strip(), notes), tuple(lines), notes)
+            shown.append(f"L{(count := count + 1)}: {page.text[line.start : line.end]}")
+    return "\n".join(shown).strip(), lines, left_out
 
 
 @cache

@@ -26,6 +26,11 @@ def schema_for(stage: Stage, shown: ShownChunk, sources: Sources, *, embedded: b
     return schema(stage, SUBJECT_CHARS, _most_records(shown, sources)) if embedded else schema(stage)
 
 
+def longest_schema(stage: Stage, *, embedded: bool) -> dict[str, object]:
+    """As long, written out, as any that `schema_for` gives."""
+    return schema(stage, SUBJECT_CHARS, 9999) if embedded else schema(stage)
+
+
 def without_its_loop(reading: Records, shown: ShownChunk, sources: Sources) -> tuple[Records, bool]:
     """Also says whether the reply ran out of room before it had gone through the lines."""
     kept: list[Record] = []

@@ -2,24 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from pathlib import PurePosixPath
 
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import Citation, Span
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.plans import Passage
+from veredas_desktop.domain.sizes import LONGEST_LINE, PageSize
 from veredas_desktop.domain.text import one_line
 from veredas_desktop.evidence.citations import cite
 from veredas_desktop.store import Store
 
-# Some files are a single line of any length; it is read, and cited, in pieces.
-LONGEST_LINE = 2000
-
 
 def header_of(document: Document) -> str:
     date = document.date.isoformat() if document.date else "no date"
-    name = PurePosixPath(document.path).name
+    name = document.path.rpartition("/")[2]
     return one_line(
         " | ".join((name, document.site or "no site", document.type, date, document.origin or ""))
     )
@@ -32,6 +29,13 @@ class Sources:
         self._store = store
         self.page = lru_cache(maxsize=256)(self._page)
         self.page_with_geometry = lru_cache(maxsize=16)(lambda doc, number: self._page(doc, number, True))
+        self.sizes = lru_cache(maxsize=256)(
+            lambda doc: store.extractions.page_sizes(self.entries[doc].extraction)
+        )
+
+    def size_if_whole(self, passage: Passage) -> PageSize | None:
+        size = self.sizes(passage.doc)[passage.page - 1]
+        return size if passage.start == 0 and passage.end == size.chars else None
 
     def _page(self, doc: str, number: int, geometry: bool = False) -> Page:
         page = self._store.extractions.page(self.entries[doc].extraction, number, geometry=geometry)

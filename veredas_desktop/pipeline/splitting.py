@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from veredas_desktop.domain.pages import CELL_SEPARATOR
 from veredas_desktop.domain.plans import Chunk, Passage
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.models.tokens import estimate_text
-from veredas_desktop.pipeline.sources import LONGEST_LINE, Sources
+from veredas_desktop.domain.sizes import LONGEST_LINE, rows_in
+from veredas_desktop.models.tokens import estimate_size, estimate_text
+from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.runs.selection import Selected
 
 _LINE_LABEL = "L100: "
@@ -38,10 +38,10 @@ def split(
         for chosen in of_one_site:
             for number in chosen.pages:
                 doc, start = chosen.document.id, 0
-                end = len(sources.page(doc, number).text)
-                for skipped in (*done.get((doc, number), ()), Passage(doc, number, end, end)):
+                for skipped in done.get((doc, number), ()):
                     yield from packer.add(Passage(doc, number, start, skipped.start))
                     start = max(start, skipped.end)
+                yield from packer.add(Passage(doc, number, start, sources.sizes(doc)[number - 1].chars))
         yield from packer.close()
 
 
@@ -78,16 +78,24 @@ class _Packer:
         self._model = model
         self._most_rows = most_rows or math.inf
         self._line_label = estimate_text(_LINE_LABEL, model)
+        self._page_label = estimate_text(_PAGE_LABEL, model)
         self._passages: list[Passage] = []
         self._used = 0.0
         self._rows = 0
 
     def add(self, passage: Passage) -> Iterator[Chunk]:
-        text = self._sources.text(passage)
-        if not text.strip():
-            return
-        tokens = estimate_text(text, self._model) + (text.count("\n") + 1) * self._line_label
-        rows = self._rows_in(text)
+        if size := self._sources.size_if_whole(passage):
+            if not size.lines:
+                return
+            tokens, rows = (
+                estimate_size(size, self._model) + (size.line_ends + 1) * self._line_label,
+                size.rows,
+            )
+        else:
+            if not (text := self._sources.text(passage)).strip():
+                return
+            tokens = estimate_text(text, self._model) + (text.count("\n") + 1) * self._line_label
+            rows = rows_in(text)
         is_small = tokens <= min(self._size, _PRINTED_PAGE_TOKENS) and rows <= self._most_rows
         if is_small or self._fits(passage, tokens, rows):
             yield from self._put(passage, tokens, rows)
@@ -95,17 +103,12 @@ class _Packer:
         # With very small chunks, a long line is cut to about a chunk of prose.
         for line in self._sources.lines(passage, min(LONGEST_LINE, max(int(self._size) * 3, 200))):
             text = self._sources.text(line._replace(end=line.end + 1))
-            yield from self._put(
-                line, estimate_text(text, self._model) + self._line_label, self._rows_in(text)
-            )
+            yield from self._put(line, estimate_text(text, self._model) + self._line_label, rows_in(text))
 
     def close(self) -> Iterator[Chunk]:
         if self._passages:
             yield Chunk(_joined(self._passages, self._sources))
         self._passages, self._used, self._rows = [], 0, 0
-
-    def _rows_in(self, text: str) -> int:
-        return 0 if self._most_rows == math.inf else sum(CELL_SEPARATOR in line for line in text.split("\n"))
 
     def _put(self, passage: Passage, tokens: float, rows: int) -> Iterator[Chunk]:
         if not self._fits(passage, tokens, rows):
@@ -123,5 +126,6 @@ class _Packer:
         last = self._passages[-1] if self._passages else None
         if last and (last.doc, last.page) == (passage.doc, passage.page):
             return 0
-        header = "" if last and last.doc == passage.doc else self._sources.headers[passage.doc]
-        return estimate_text(header + _PAGE_LABEL, self._model)
+        if last and last.doc == passage.doc:
+            return self._page_label
+        return estimate_text(self._sources.headers[passage.doc] + _PAGE_LABEL, self._model)

@@ -1,7 +1,9 @@
 """Scope, Filter and Peek on documents: decides, without a model, which pages are to be read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from veredas_desktop.corpus.search import Hits, pages_with_pattern, pages_with_term
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
@@ -16,8 +18,7 @@ DOCUMENT_RULES = {"filter": ("terms", "types", "other_types"), "peek": ("near_hi
 _ONLY_TERMS = (Stage(name="matching", op="filter", rule="terms", inputs=(SCOPE,)),)
 
 
-@dataclass(frozen=True)
-class Selected:
+class Selected(NamedTuple):
     document: Document
     pages: tuple[int, ...]
 
@@ -54,19 +55,20 @@ def select(store: Store, documents: Sequence[Document], request: Request, cancel
 
     stages = request.stages or _ONLY_TERMS
     readable = (document for document in in_scope if document.status.has_text)
-    lists = {SCOPE: [Selected(document, tuple(range(1, document.pages + 1))) for document in readable]}
+    lists = {SCOPE: [Selected(document, _all_pages(document.pages)) for document in readable]}
     for stage in filter(gives_documents, stages):
         lists[stage.name] = _apply(stage, lists[stage.inputs[0]], searches, request.near)
     read_from = [
         stage.inputs[0] for stage in stages if not gives_documents(stage) and stage.inputs[0] in lists
     ]
-    wanted: dict[str, set[int]] = {}
+    wanted: dict[str, Selected] = {}
     for chosen in (chosen for name in read_from or [stages[-1].name] for chosen in lists[name]):
-        wanted.setdefault(chosen.document.id, set()).update(chosen.pages)
+        if (earlier := wanted.setdefault(chosen.document.id, chosen)) is not chosen:
+            wanted[chosen.document.id] = chosen._replace(pages=tuple(sorted({*earlier.pages, *chosen.pages})))
 
     coverage = _coverage(documents, {document.id for document in in_scope}, wanted)
     kept = {entry.doc for entry in coverage.selected}
-    lists[SCOPE + " selected"] = [Selected(d, tuple(sorted(wanted[d.id]))) for d in in_scope if d.id in kept]
+    lists[SCOPE + " selected"] = [wanted[document.id] for document in in_scope if document.id in kept]
     copies = {entry.doc for entry in coverage.having(Outcome.DUPLICATE)}
     # A chunk never mixes sites, so each site's documents go together.
     by_stage = {
@@ -75,6 +77,11 @@ def select(store: Store, documents: Sequence[Document], request: Request, cancel
     }
     missing = tuple(term for term, hits in by_term.items() if not any(map(hits.get, extractions)))
     return Selection(coverage, tuple(by_stage.pop(SCOPE + " selected")), missing, by_stage)
+
+
+@lru_cache(maxsize=1000)
+def _all_pages(count: int) -> tuple[int, ...]:
+    return tuple(range(1, count + 1))
 
 
 def _apply(
@@ -86,13 +93,13 @@ def _apply(
         ]
     if not searches or (stage.rule == "near_hits" and near is None):
         return list(given)
-    kept = []
-    for chosen in given:
+    kept, with_hits = [], set().union(*searches)
+    for chosen in (chosen for chosen in given if chosen.document.extraction in with_hits):
         hits = {page for search in searches for page in search.get(chosen.document.extraction, ())}
         if hits and stage.rule == "near_hits":
             reach = min(near or 0, chosen.document.pages)
             around = {page for hit in hits for page in range(hit - reach, hit + reach + 1)}
-            kept.append(replace(chosen, pages=tuple(page for page in chosen.pages if page in around)))
+            kept.append(chosen._replace(pages=tuple(page for page in chosen.pages if page in around)))
         elif hits:
             kept.append(chosen)
     return kept

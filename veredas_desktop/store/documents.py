@@ -4,6 +4,8 @@ import datetime
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from sys import intern
 from typing import Any, NamedTuple
 
 from veredas_desktop.domain.documents import Document, DocumentStatus, Metadata
@@ -16,10 +18,10 @@ def _corrected(field: str) -> str:
     return f"CASE WHEN EXISTS (SELECT 1 {match}) THEN (SELECT value {match}) ELSE d.{field} END"
 
 
-_SELECT = f"""
-    SELECT d.id, d.path, d.sha256, d.extraction, {_corrected("site")}, {_corrected("type")},
-        {_corrected("date")}, e.format, e.origin, e.status, e.reason, e.pages, e.unread_pages, e.chars
-    FROM documents d JOIN extractions e ON e.id = d.extraction"""
+_SELECT = """
+    SELECT d.id, d.path, d.sha256, d.extraction, {},
+        e.format, e.origin, e.status, e.reason, e.pages, e.unread_pages, e.chars
+    FROM documents d JOIN extractions e ON e.id = d.extraction {}"""
 
 
 class Listing(NamedTuple):
@@ -71,7 +73,7 @@ class Documents:
             " FROM documents d JOIN extractions e ON e.id = d.extraction"
         )
         with self._connections.reading() as db:
-            return [Loaded._make(row) for row in db.execute(query)]
+            return list(map(Loaded._make, db.execute(query)))
 
     def replace_source(self, source: str, stamp: str, listings: Iterable[Listing]) -> None:
         """Makes `listings` the documents that the file at `source` holds."""
@@ -110,7 +112,9 @@ class Documents:
 
     def _select(self, tail: str, parameters: Sequence[str] = ()) -> list[Document]:
         with self._connections.reading() as db:
-            return [_document(row) for row in db.execute(f"{_SELECT} {tail}", parameters)]
+            is_corrected = db.execute("SELECT 1 FROM corrections LIMIT 1").fetchone()
+            fields = (_corrected(name) if is_corrected else f"d.{name}" for name in ("site", "type", "date"))
+            return list(map(_document, db.execute(_SELECT.format(", ".join(fields), tail), parameters)))
 
 
 def document_id(path: str) -> str:
@@ -122,20 +126,41 @@ def _metadata_values(metadata: Metadata) -> tuple[str | None, str, str | None]:
     return metadata.site, metadata.type, metadata.date.isoformat() if metadata.date else None
 
 
+_STATUSES = {status.value: status for status in DocumentStatus}
+_day = lru_cache(maxsize=20_000)(datetime.date.fromisoformat)
+
+
 def _document(row: Sequence[Any]) -> Document:
+    """Tens of thousands may be held at once, so what they have in common is shared."""
+    (
+        doc,
+        path,
+        sha256,
+        extraction,
+        site,
+        kind,
+        date,
+        file_format,
+        origin,
+        status,
+        why,
+        pages,
+        unread,
+        chars,
+    ) = row
     return Document(
-        id=row[0],
-        path=row[1],
-        sha256=row[2],
-        extraction=row[3],
-        site=row[4],
-        type=row[5],
-        date=datetime.date.fromisoformat(row[6]) if row[6] else None,
-        format=row[7],
-        origin=row[8],
-        status=DocumentStatus(row[9]),
-        reason=Message.model_validate_json(row[10]) if row[10] else None,
-        pages=row[11],
-        unread_pages=tuple(json.loads(row[12])),
-        chars=row[13],
+        doc,
+        path,
+        sha256,
+        extraction,
+        site and intern(site),
+        kind and intern(kind),
+        _day(date) if date else None,
+        intern(file_format),
+        origin and intern(origin),
+        _STATUSES[status],
+        Message.model_validate_json(why) if why else None,
+        pages,
+        () if unread == "[]" else tuple(json.loads(unread)),
+        chars,
     )

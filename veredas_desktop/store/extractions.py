@@ -8,6 +8,7 @@ from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page, Table
+from veredas_desktop.domain.sizes import PageSize, packed_sizes, unpacked_sizes
 from veredas_desktop.store.connections import Connections
 from veredas_desktop.store.index import IndexedWords
 from veredas_desktop.store.page_files import PageFile, StoredMember
@@ -23,6 +24,13 @@ class ExtractionInfo(NamedTuple):
     format: str
     status: DocumentStatus
     pages: int
+
+
+class PageText(NamedTuple):
+    number: int
+    text: str
+    unread: int
+    has_hidden_text: int
 
 
 class Transcription(NamedTuple):
@@ -50,7 +58,7 @@ class Extractions:
         summary = _summary(identity, made)
         with self._connections.writing(durable=False) as db:
             if db.execute(
-                "INSERT OR IGNORE INTO extractions VALUES (?,?,?,?,?,?,?,?,?,?,?)", summary
+                "INSERT OR IGNORE INTO extractions VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", summary
             ).rowcount:
                 for page, indexed in zip(extraction.pages, words, strict=True):
                     row = db.execute(
@@ -119,11 +127,31 @@ class Extractions:
             row = db.execute(query, (extraction, number)).fetchone()
         return _page(row) if row else None
 
+    def page_sizes(self, extraction: str) -> list[PageSize]:
+        with self._connections.reading() as db:
+            (packed,) = db.execute(
+                "SELECT page_sizes FROM extractions WHERE id = ?", (extraction,)
+            ).fetchone()
+        return unpacked_sizes(packed)
+
+    def page_texts(self, extraction: str) -> list[PageText]:
+        """Quicker still than `pages`, for going through a whole corpus."""
+        query = """SELECT number, text, unread, instr(warnings, '"hidden_text"') FROM pages
+            WHERE extraction = ? ORDER BY number"""
+        with self._connections.reading() as db:
+            return list(map(PageText._make, db.execute(query, (extraction,))))
+
     def page_bytes(self, extraction: str) -> list[tuple[int, bytes]]:
         """Each page's number and UTF-8 text, for a scan that needs no decoding."""
         query = "SELECT number, CAST(text AS BLOB) FROM pages WHERE extraction = ? ORDER BY number"
         with self._connections.reading() as db:
             return db.execute(query, (extraction,)).fetchall()
+
+    def all_bytes(self, extraction: str) -> bytes:
+        """Its pages' UTF-8 text with a line end between them, in no set order."""
+        query = "SELECT CAST(group_concat(text, char(10)) AS BLOB) FROM pages WHERE extraction = ?"
+        with self._connections.reading() as db:
+            return bytes(db.conn.execute(query, (extraction,)).fetchone()[0] or b"")
 
     def set_display_copy(self, sha256: str, copy: str) -> None:
         with self._connections.writing() as db:
@@ -173,6 +201,7 @@ def _summary(identity: str, made: PageFile) -> tuple[object, ...]:
         len(extraction.pages),
         json.dumps([page.number for page in extraction.pages if page.unread]),
         sum(len(page.text) for page in extraction.pages),
+        packed_sizes(extraction.pages),
     )
 
 
@@ -183,5 +212,6 @@ def _page_values(page: Page) -> tuple[object, ...]:
 
 def _page(row: Sequence[Any]) -> Page:
     number, text, origin, unread, warnings, tables, *rest = row
-    ranges = tuple(map(Table._make, json.loads(tables)))
-    return Page(number, text, Origin(origin), bool(unread), tuple(json.loads(warnings)), ranges, *rest)
+    ranges = () if tables == "[]" else tuple(map(Table._make, json.loads(tables)))
+    codes = () if warnings == "[]" else tuple(json.loads(warnings))
+    return Page(number, text, Origin(origin), bool(unread), codes, ranges, *rest)

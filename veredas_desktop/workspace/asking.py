@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import Offer, Plan, Request
+from veredas_desktop.domain.plans import Offer, Outline, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.stages import LimitRow
@@ -70,7 +70,7 @@ class Asking(Base):
         request = run.request.model_copy(update={"max_cost": None, "max_seconds": None})
         return planning.make_plan(self._store, self.reader(), request, cancel or CancelToken(), run.id)
 
-    def alternatives(self, plan: Plan, *, cancel: CancelToken | None = None) -> dict[str, Plan]:
+    def alternatives(self, plan: Plan, *, cancel: CancelToken | None = None) -> dict[str, Outline]:
         return dict(alternatives(self._store, self.reader(), plan, cancel or CancelToken()))
 
     def suggestion_offer(self, question: str) -> Offer:

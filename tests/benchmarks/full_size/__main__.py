@@ -6,7 +6,6 @@ It needs Docker, about 15 GB of disk, and pip, with which it installs rlms in an
 """
 
 import argparse
-import math
 import os
 import re
 import shutil
@@ -21,14 +20,14 @@ from functools import cached_property
 from pathlib import Path
 
 from tests.benchmarks.full_size import script
-from tests.benchmarks.full_size.corpus import PATTERN, TERM, WITH_THE_TERM, write_corpus
+from tests.benchmarks.full_size.corpus import PATTERN, TERMS, WITH_A_TERM, write_corpus
 from tests.benchmarks.full_size.processes import VEREDAS, median_seconds, run
 from tests.support.model_server import ModelServer, completion
 from veredas_desktop import Request, Workspace
 
 HERE = Path(__file__).parent
 QUESTION, CONCURRENCY = "Quais são os prazos?", 4
-_DEADLINE = re.compile(r"^L(\d+): (Instalar o \w+ \d+) em (90 dias)", re.MULTILINE)
+_DEADLINE = re.compile(r"^L(\d+): (Instalar o [\w ]+ \d+) em (90 dias)", re.MULTILINE)
 
 
 def report(work, ours, baseline, theirs, most, unit="s"):
@@ -97,7 +96,7 @@ class Bench:
             def once(every=None):
                 self.configured(self.workspace, sandbox, script.nine_turns())
                 ran = run(*command, every=every, in_docker=sandbox == "docker")
-                assert ran.printed["answer"] == str(WITH_THE_TERM)
+                assert ran.printed["answer"] == str(WITH_A_TERM)
                 assert len(self.server.requests) == len(script.TURNS) + script.SUB_CALLS
                 return ran
 
@@ -135,11 +134,11 @@ class Bench:
         scan = median_seconds(lambda: [text for text in texts if pattern.search(text)])
         with Workspace(self.configured(self.workspace)) as workspace:
             for name, wanted, most in (
-                ("terms", {"terms": (TERM,)}, 0.02),
+                ("terms", {"terms": TERMS}, 0.02),
                 ("a regex", {"regex": PATTERN}, 0.1),
             ):
                 request = Request(question=QUESTION, fresh=True, **wanted)
-                assert workspace.plan(request).documents == WITH_THE_TERM
+                assert workspace.plan(request).documents == WITH_A_TERM
                 seconds = median_seconds(lambda request=request: workspace.plan(request), 5)
                 report(f"From {name} to a ceiling", seconds, "a scan with re", scan, most)
 
@@ -150,9 +149,9 @@ class Bench:
             return reply
 
         with Workspace(self.configured(self.workspace, script=slowly)) as workspace:
-            plan = workspace.plan(Request(question=QUESTION, terms=(TERM,), fresh=True))
+            plan = workspace.plan(Request(question=QUESTION, terms=TERMS, fresh=True))
             seconds = median_seconds(lambda: workspace.ask(plan), 1)
-            assert len(workspace.run(workspace.runs()[0].id).findings) == WITH_THE_TERM
+            assert len(workspace.run(workspace.runs()[0].id).findings) == WITH_A_TERM
         report(
             f"A fixed run of {plan.calls} calls",
             seconds,
@@ -181,7 +180,7 @@ class Bench:
             return statistics.median(once() for _ in range(5))
 
         command = (sys.executable, "-m", "tests.benchmarks.full_size.window")
-        used = run(*command, fresh := self.emptied("window"), self.corpus(), TERM).printed
+        used = run(*command, fresh := self.emptied("window"), self.corpus(), *TERMS).printed
         for work in ("loading", "running"):
             report(f"The longest stall while {work}", used[work], "allowed", 0.1, 1)
         empty = opening("shown")
@@ -191,7 +190,7 @@ class Bench:
     def tenfold(self):
         def measure(scale):
             corpus, veredas = self.corpus(scale), (*VEREDAS, "-w", self.emptied("scaled"))
-            asked = (QUESTION, "--term", TERM, "--json")
+            asked = (QUESTION, *(f"--term={term}" for term in TERMS), "--json")
             self.server.script = lambda request: self.server.requests.clear() or reads(request)
             return {
                 "Loading": run(*veredas, "ingest", corpus, "--json", every=0.5),
@@ -200,7 +199,7 @@ class Bench:
             }
 
         once, tenfold = measure(1), measure(10)
-        assert math.isclose(len(tenfold["A fixed run"].printed["findings"]), 10 * WITH_THE_TERM)
+        assert len(tenfold["A fixed run"].printed["findings"]) == 10 * WITH_A_TERM
         for work, ran in tenfold.items():
             report(f"{work} at ten times", ran.seconds, "at the firm's size", once[work].seconds, 12)
             report("  its peak memory", ran.megabytes, "at the firm's size", once[work].megabytes, 2, "MB")

@@ -8,9 +8,10 @@ from itertools import accumulate
 from veredas_desktop.domain.resources import resource
 
 DOCUMENTS, CHARACTERS, SITES = 6400, 208_000_000, 38
-TERM, PATTERN = "piezômetro", "piez[oô]metros?"
-# So many hold the term that a plan for it makes 139 calls.
-WITH_THE_TERM = 430
+TERMS = ("piezômetro", "extravasor", "dreno de fundo")
+PATTERN = "piez[oô]metro|extravasor|drenos? de fundo"
+# So many hold a term that the plan makes 139 calls.
+WITH_A_TERM = 342
 _LINES_PER_PAGE, _DISTINCT_LINES = 36, 200_000
 _KINDS = ("Licença", "Laudo", "Ata", "Ofício", "Relatório", "Protocolo")
 
@@ -42,11 +43,13 @@ def write_corpus(folder, scale=1):
     per_line = sum(map(len, lines)) / len(lines) + 1
     weights = [chance.lognormvariate(0, 0.8) for _ in range(DOCUMENTS)]
     counts = [weight * CHARACTERS / per_line / sum_ for sum_ in [sum(weights)] for weight in weights]
-    marked = set(chance.sample(range(DOCUMENTS), WITH_THE_TERM))
+    marked = set(chance.sample(range(DOCUMENTS), WITH_A_TERM))
     for number in range(round(DOCUMENTS * scale)):
         own = chance.choices(lines, k=max(1, round(counts[number % DOCUMENTS])))
         if number % DOCUMENTS in marked:
-            own[chance.randrange(len(own))] = f"Instalar o {TERM.capitalize()} {number} em 90 dias."
+            own[chance.randrange(len(own))] = (
+                f"Instalar o {TERMS[number % len(TERMS)].capitalize()} {number} em 90 dias."
+            )
         pages = ("\n".join(own[at : at + _LINES_PER_PAGE]) for at in range(0, len(own), _LINES_PER_PAGE))
         path = folder / f"Unidade {number % SITES + 1:02}" / f"{_KINDS[number % len(_KINDS)]} {number:05}.txt"
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -35,7 +35,7 @@ def shown():
     return next((w for w in windows if w.windowHandle() and w.windowHandle().isExposed()), None)
 
 
-def use(folder=None, term=None):
+def use(folder=None, *terms):
     until(shown)
     window, figures = shown(), {"shown": time.time()}
     if hasattr(window, "desk") and not folder:
@@ -50,7 +50,7 @@ def use(folder=None, term=None):
         QTimer.singleShot(0, lambda: window.corpus.load(Path(folder)))
         figures["loading"] = until(lambda: window.corpus.table.rows and window.desk.idle)
         window.tabs.setCurrentWidget(question)
-        question.propose(Request(question="Quais são os prazos?", terms=(term,)))
+        question.propose(Request(question="Quais são os prazos?", terms=terms))
         until(lambda: question.plan)
         QTimer.singleShot(0, question.ask)
         figures["running"] = until(

@@ -8,7 +8,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.freecode.sandbox.engine import Engine
 from veredas_desktop.freecode.sandbox.image import require_image
-from veredas_desktop.freecode.sandbox.protocol import Kind, Sandbox, Setup, default_memory_bytes
+from veredas_desktop.freecode.sandbox.protocol import Kind, Sandbox, Setup
 from veredas_desktop.freecode.sandbox.session import Session
 
 
@@ -26,19 +26,10 @@ def choose_kind(setting: Literal["auto", "docker", "embedded"]) -> Kind:
 
 @contextmanager
 def open_sandbox(kind: Kind, setup: Setup, cancel: CancelToken) -> Iterator[Sandbox]:
-    memory_bytes = setup.memory_bytes or default_memory_bytes(_count_characters(setup, cancel))
-    with closing(_engine(kind, setup.step_seconds, memory_bytes)) as engine:
+    with closing(_engine(kind, setup.step_seconds, setup.memory_bytes)) as engine:
         session = Session(engine, setup)
         session.start(cancel)
         yield session
-
-
-def _count_characters(setup: Setup, cancel: CancelToken) -> int:
-    characters = 0
-    for text in setup.context.values():
-        cancel.check()
-        characters += len(text)
-    return characters
 
 
 def _engine(kind: Kind, step_seconds: float, memory_bytes: int) -> Engine:

@@ -13,6 +13,8 @@ Kind = Literal["docker", "embedded"]
 # Takes positional and keyword JSON arguments, and may block for minutes. It runs on a thread of its own.
 HostFunction = Callable[..., Json]
 
+_BASE_BYTES = 2**30
+
 
 class HostError(Exception):
     """Raised by a host function, for the code to see as a `RuntimeError` with the same text."""
@@ -64,10 +66,9 @@ class Setup:
     # Further initial globals.
     variables: Mapping[str, Json]
     step_seconds: float
-    # None costs one more pass over `context`, to count its characters for `default_memory_bytes`.
-    memory_bytes: int | None = None
+    memory_bytes: int = _BASE_BYTES
 
 
 def default_memory_bytes(characters: int) -> int:
     """Room for the texts, a few working copies of them, and the code's own data."""
-    return 2**30 + 8 * characters
+    return _BASE_BYTES + 8 * characters

@@ -13,7 +13,8 @@ STATEMENTS = (
         origin TEXT,
         pages INTEGER NOT NULL,
         unread_pages TEXT NOT NULL,
-        chars INTEGER NOT NULL
+        chars INTEGER NOT NULL,
+        page_sizes BLOB NOT NULL
     )""",
     # Which of a file's extractions is in use. The others stay for the runs that cite them.
     """CREATE TABLE files (

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import Outline, Plan
 from veredas_desktop.domain.wording import alternative_cells, plan_models, plan_reasoning, stage_lines
 from veredas_desktop.models.embedded.catalogue import ModelSource
 from veredas_desktop.ui.tables import Column, Table
@@ -58,7 +58,7 @@ class PlanPreview(QWidget):
         scrolling.setWidget(panel(right))
         self.setLayout(column(side_by_side(left, scrolling, (6, 4))))
 
-    def show_alternatives(self, plans: Mapping[str, Plan]) -> None:
+    def show_alternatives(self, plans: Mapping[str, Outline]) -> None:
         self.alternatives.show_rows(
             [alternative_cells(name, plan, self._words) for name, plan in plans.items()]
         )
