@@ -1,5 +1,6 @@
 """The Qt application: its language, and one window per workspace."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -42,6 +43,8 @@ def run_window(folder: Path, demo: bool) -> int:
     workspace = open_or_choose(folder, words)
     sample = workspace.prepare_sample() if demo else None
     first = open_window(workspace)
+    # Or each full collection goes through all that was imported, and the window stands still meanwhile.
+    gc.freeze()
     if sample:
         first.show_sample(sample, SAMPLE_QUESTION, SAMPLE_DATE)
     # Qt hands what a slot raises to this hook, and goes on.

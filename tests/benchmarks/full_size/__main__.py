@@ -6,6 +6,7 @@ It needs Docker, about 15 GB of disk, and pip, with which it installs rlms in an
 """
 
 import argparse
+import compileall
 import os
 import re
 import shutil
@@ -107,24 +108,22 @@ class Bench:
             seconds, memory = measure(ours, sandbox)
             report(f"Free code, {sandbox}", seconds, "rlms", peer_seconds, most)
             report("  its peak memory", memory, "rlms", peer_memory, 1, "MB")
-        before = self._stored()
-        self.configured(self.workspace, script=script.nine_turns())
-        run(*ours)
         replies = "".join(script.TURNS) + script.SUB_REPLY * script.SUB_CALLS
         exchanged = len(("".join(request.text for request in self.server.requests) + replies).encode())
-        report(
-            "  its trajectory",
-            (self._stored() - before) / 10**6,
-            "text exchanged",
-            exchanged / 10**6,
-            2,
-            "MB",
-        )
+        report("  its trajectory", self._stored() / 10**6, "text exchanged", exchanged / 10**6, 2, "MB")
 
     def _stored(self):
+        """The last run's records and content, even what it shares with an earlier run."""
+        with Workspace(self.workspace) as workspace:
+            last = workspace.run(workspace.runs()[0].id)
         with closing(sqlite3.connect(self.workspace / "veredas.sqlite")) as db:
-            pages, free, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in _SIZE_PRAGMAS)
-        return (pages - free) * size
+            rows = db.execute("SELECT payload, * FROM journal WHERE chain = ?", [last.id]).fetchall()
+            blobs = {row[0] for row in rows} | {
+                h for step in last.steps for h in (step.prompt, step.reply) if h
+            }
+            size = "SELECT length(hash) + length(deflated) FROM blobs WHERE hash = ?"
+            content = sum(db.execute(size, [blob]).fetchone()[0] for blob in blobs)
+        return content + sum(len(str(cell)) for row in rows for cell in row[1:])
 
     def ceiling(self):
         texts, pattern = (
@@ -205,7 +204,6 @@ class Bench:
             report("  its peak memory", ran.megabytes, "at the firm's size", once[work].megabytes, 2, "MB")
 
 
-_SIZE_PRAGMAS = ("page_count", "freelist_count", "page_size")
 PARTS = ("free", "ceiling", "fixed", "reload", "window", "tenfold")
 
 if __name__ == "__main__":
@@ -213,6 +211,8 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="a folder in which the corpus is kept for the next time")
     parser.add_argument("parts", nargs="*", help=" ".join(PARTS))
     options = parser.parse_args()
+    # As an installation would be, and as the baselines are.
+    compileall.compile_dir(HERE.parents[2] / "veredas_desktop", quiet=1)
     with tempfile.TemporaryDirectory() as scratch, ModelServer() as scripted:
         os.environ["XDG_CONFIG_HOME"] = scratch
         (kept := (options.keep or Path(scratch)).absolute()).mkdir(parents=True, exist_ok=True)

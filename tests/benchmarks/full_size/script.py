@@ -26,6 +26,11 @@ SUB_REPLY = "Um prazo, de 90 dias."
 
 def nine_turns():
     turns = iter(TURNS)
-    return lambda request: completion(
-        request, SUB_REPLY if len(request.body["messages"]) == 1 else repl(next(turns))
-    )
+
+    def reply(request):
+        response = completion(request, SUB_REPLY if len(request.body["messages"]) == 1 else repl(next(turns)))
+        # rlms fails without it.
+        response.body["usage"]["total_tokens"] = sum(response.body["usage"].values())
+        return response
+
+    return reply
