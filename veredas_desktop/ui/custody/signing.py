@@ -42,8 +42,8 @@ class SignDialog(FormDialog):
         self.reservation.setPlaceholderText(
             words("signing.reservation_needed" if self._grounds else "question.optional")
         )
-        self.reservation.setMinimumHeight(60)
-        self.reservation.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.reservation.setFixedHeight(72)
+        self.reservation.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.form.addRow(words("signing.reservation"), self.reservation)
         self.about_key = label(wrap=True)
         self.form.addRow(self.about_key)
