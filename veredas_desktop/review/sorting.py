@@ -51,7 +51,10 @@ def gravity(state: str) -> int:
 
 
 ORDERS: dict[str, Callable[[Finding], Any]] = {
-    "doubt": lambda f: _RANKS[found[0]] if (found := doubts(f)) else len(_RANKS),
+    "doubt": lambda f: (
+        _RANKS[found[0]] if (found := doubts(f)) else len(_RANKS),
+        gravity((f.original or f).state),
+    ),
     "document": lambda f: 0,
     "state": lambda f: gravity(f.state),
     "site": lambda f: fold(f.site or ""),

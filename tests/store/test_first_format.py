@@ -1,0 +1,68 @@
+"""Every version must open what the first one wrote. The fixtures are never made again."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.custody import places_with
+from tests.support.signing import PREPARER, REVIEWER, sign
+from veredas_desktop import Workspace
+from veredas_desktop.workspace.custody import verify_dossier
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+DOSSIER = FIXTURES / "first-format-dossier.zip"
+WRITTEN = json.loads((FIXTURES / "first-format.json").read_text("utf-8"))
+
+
+@pytest.fixture
+def old(tmp_path):
+    with zipfile.ZipFile(FIXTURES / "first-format.zip") as archive:
+        archive.extractall(tmp_path / "old")
+    with Workspace(tmp_path / "old") as workspace:
+        yield workspace
+
+
+def check_the_fixed_run(workspace, run):
+    corrected, rejected = run.findings
+    assert (corrected.statement, corrected.notes[0].text) == ("Laudo em 90 dias", "Conferido na página 2.")
+    assert (rejected.decision.reason, rejected.citations[0].cell[-2:]) == ("Não é condicionante.", "A2")
+    assert [(s.by, s.role) for s in run.signatures] == [(PREPARER, "preparer"), (REVIEWER, "reviewer")]
+    assert (len(run.addenda), run.samples[0].checked, run.stale) == (1, 1, False)
+    citation = corrected.citations[0]
+    assert "laudo em 90 dias" in workspace.stored_page(citation.extraction, citation.page)[0].text
+    assert workspace.draw_page(citation.extraction, citation.page, 100).rgb
+
+
+def test_the_first_workspace_opens_whole_and_verifies(old):
+    result = old.verify()
+    assert result.problems == ()
+    assert {run.id: run.head for run in result.runs} == WRITTEN["heads"]
+    assert {s.name: s.fingerprint for s in result.signers if s.known} == WRITTEN["fingerprints"]
+    free, fixed, wide = (old.run(summary.id) for summary in old.runs())
+    check_the_fixed_run(old, fixed)
+    assert (free.conclusion, free.findings[0].decision.verdict) == ("Um prazo, de 15 dias.", "confirm")
+    assert "Resposta ao ofício" in str([old.exchange(step).prompt for step in free.steps])
+    assert (wide.erasures[0].site, [f.state for f in wide.findings].count("erased")) == ("Campo", 1)
+    assert (len(old.documents()), [hit.path for hit in old.search("recibos entrega")]) == (
+        6,
+        ["Serra/anexos.zip/recibo.txt"],
+    )
+    assert [note.text for note in old.notes()] == ["O poço PM-01 também é chamado de poço 1."]
+
+
+def test_it_can_still_be_signed_and_erased(old):
+    free = old.runs()[0]
+    assert sign(old, free.id, REVIEWER).role == "reviewer"
+    old.erase(old.plan_erasure(site="Serra"), by=REVIEWER)
+    assert (old.verify().problems, places_with(old.folder, "hidrômetro")) == ((), [])
+
+
+def test_the_first_dossier_verifies_and_opens_whole(tmp_path):
+    result = verify_dossier(DOSSIER)
+    assert (result.problems, result.runs[0].head) == ((), WRITTEN["heads"][result.runs[0].id])
+    assert {signer.name: signer.fingerprint for signer in result.signers} == WRITTEN["fingerprints"]
+    with Workspace(tmp_path) as workspace:
+        check_the_fixed_run(workspace, workspace.run(workspace.import_dossier(DOSSIER).run))
+        assert workspace.verify().problems == ()
