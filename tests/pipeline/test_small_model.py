@@ -100,6 +100,7 @@ ASKED = "Em quais contratos o locador pode reajustar o aluguel do imóvel?"
         # The question, as if the document said it.
         (record(3, "O locador pode reajustar o aluguel do imóvel", ""), []),
         (record(1, "Multa por atraso", "dez por cento"), []),
+        (record(1, "Pagar multa por atraso da outorga", "2 dias"), []),
     ],
 )
 def test_a_record_on_prose_is_located_only_where_its_words_stand(replying, firm, server, given, quotes):
@@ -112,3 +113,12 @@ def test_a_record_on_prose_is_located_only_where_its_words_stand(replying, firm,
     assert [quote for quote in located if "\n3." in quote] == []
     if not quotes:
         assert (finding.state, finding.citations[0].quote) == ("flagged", given["subject"])
+
+
+def test_clause_numbers_past_the_last_line_are_placed_and_flagged(replying, firm, server):
+    duties = ["Cercar toda a reserva legal", "Medir sempre a vazão outorgada", "Plantar mudas nativas novas"]
+    firm.load({"A/a.csv": "\n".join(f"{n}. {duty} em {n} dias." for n, duty in enumerate(duties, 11))})
+    given = [record(n, duty, f"{n} dias") for n, duty in enumerate(duties, 11)]
+    server.script = lambda request: completion(request, given)
+    found = [(finding.citations[0].quote[:2], finding.flags) for finding in firm.ask().findings]
+    assert found == [(number, ("line_added",)) for number in ("11", "12", "13")]

@@ -25,13 +25,18 @@ def ingest(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask cluster, as tcp://HOST:8786.")
     ] = None,
+    recheck: Annotated[
+        bool, typer.Option("--recheck", help="Also look into files that seem unchanged.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Make the corpus match FOLDER, reading only what is new or changed."""
     session = session_of(context)
     words = session.words
     with session.workspace() as workspace, session.long_work() as (on_progress, cancel):
-        report = workspace.ingest(folder, scheduler=scheduler, on_progress=on_progress, cancel=cancel)
+        report = workspace.ingest(
+            folder, scheduler=scheduler, recheck=recheck, on_progress=on_progress, cancel=cancel
+        )
         statuses = Counter(document.status for document in workspace.documents())
     if troubled := report.documents - statuses[DocumentStatus.READ]:
         note(words("cli.not_all_read", count=troubled))

@@ -121,6 +121,7 @@ def _proven(result: "Verification") -> dict[str, object]:
         "signers": list(map(asdict, result.signers)),
         "erased": [erasure.model_dump(mode="json") for erasure in result.erasures],
         "runs": list(map(asdict, result.runs)),
+        **({"stale": True} if result.stale else {}),
     }
 
 

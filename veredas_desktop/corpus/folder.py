@@ -12,6 +12,7 @@ from typing import NamedTuple
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
 
+_WORKSPACE_ENTRIES = ("originals", "locks", "backups", "plans", "migration.lock")
 _CLUTTER = re.compile(r"~\$.*|\.~lock\..*#|\._.*|(eh)?thumbs\.db|desktop\.ini|\.ds_store", re.IGNORECASE)
 
 
@@ -38,16 +39,21 @@ def is_clutter(name: str) -> bool:
     return _CLUTTER.fullmatch(name.rpartition("/")[2]) is not None
 
 
-def list_folder(folder: Path, skip: Path, cancel: CancelToken) -> FolderListing:
+def is_the_workspace_s(name: str) -> bool:
+    """Of the entries in a workspace's folder. Documents may lie beside them."""
+    return name in _WORKSPACE_ENTRIES or name.startswith(("veredas.sqlite", "veredas.toml"))
+
+
+def list_folder(folder: Path, workspace: Path, cancel: CancelToken) -> FolderListing:
     """Follows links, but not in circles. A subfolder that cannot be opened is listed as a problem."""
     listing = FolderListing()
-    skipped = os.path.realpath(skip)
+    own = os.path.realpath(workspace)
     pending: list[tuple[str, str, tuple[str, ...]]] = [(str(folder), "", ())]
     while pending:
         cancel.check()
         location, path, ancestors = pending.pop()
         real = os.path.realpath(location)
-        if real == skipped or real in ancestors:
+        if real in ancestors:
             continue
         try:
             with os.scandir(location) as found:
@@ -57,6 +63,8 @@ def list_folder(folder: Path, skip: Path, cancel: CancelToken) -> FolderListing:
                 raise VeredasError("error.folder_unreachable", path=location, detail=_why(error)) from error
             listing.files[path] = SourceFile(path, location, problem=_why(error), may_be_a_folder=True)
             continue
+        if real == own:
+            entries = [entry for entry in entries if not is_the_workspace_s(entry.name)]
         names: set[str] = set()
         for entry in entries:
             inner = f"{path}/{_unique_name(entry.name, names)}".removeprefix("/")

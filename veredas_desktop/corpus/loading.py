@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from veredas_desktop.corpus.folder import SourceFile, list_folder
+from veredas_desktop.corpus.folder import SourceFile, is_the_workspace_s, list_folder
 from veredas_desktop.corpus.loader import Loader
 from veredas_desktop.corpus.pool import Pool
 from veredas_desktop.corpus.readers import READER_VERSION
@@ -62,7 +62,7 @@ def load_folder(
 def _holds_the_store(folder: Path, store: Store) -> bool:
     """A folder of documents may sit inside the workspace, but the workspace's own files are not documents."""
     inside = folder.resolve().relative_to(store.folder.resolve()).parts
-    return not inside or inside[0] in ("originals", "locks", "backups")
+    return not inside or is_the_workspace_s(inside[0])
 
 
 def _is_current(document: Loaded, file: SourceFile | None) -> bool:

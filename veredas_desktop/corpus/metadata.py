@@ -9,12 +9,11 @@ from pathlib import PurePosixPath
 
 from veredas_desktop.corpus.inflection import spellings
 from veredas_desktop.domain.dates import dates_in
-from veredas_desktop.domain.documents import Metadata
+from veredas_desktop.domain.documents import SHEET_FORMATS, Metadata
 from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.text import fold, folded_words
 
 _OPENING_CHARS = 700
-_SHEET_FORMATS = ("xlsx", "xls", "xlsb", "ods", "csv")
 _DATE_LABEL = re.compile(
     r"\b(data d[ae] (emissao|expedicao|recebimento|protocolo)|emissao|emitid[ao] em|expedid[ao] em"
     r"|recebid[ao] em|protocolad[ao] em|data:|date:|issued)"
@@ -49,7 +48,7 @@ def propose_metadata(path: str, source: str, file_format: str, first_page: str) 
     titles = (_type_in(line, opening=True) for line in first_page[:_OPENING_CHARS].split("\n"))
     guesses = chain(map(_type_in, [name.stem, *folders[:1]]), titles, map(_type_in, folders[1:]))
     kind = next(filter(None, guesses), "other")
-    if kind == "lab_report" and file_format in _SHEET_FORMATS:
+    if kind == "lab_report" and file_format in SHEET_FORMATS:
         kind = "lab_sheet"
     in_name = dates_in(_COMPACT_DATE.sub(r" \1-\2-\3 ", name.stem).replace("_", " "))
     return Metadata(site, kind, in_name[0].date if in_name else _own_date(first_page))

@@ -49,6 +49,11 @@ class Coverage(Frozen):
         return len(self.documents) - len(self.having(Outcome.OUT_OF_SCOPE))
 
     @property
+    def without_a_site(self) -> tuple[Covered, ...]:
+        """Outside the chosen sites, though they may belong to one. One with a `reason` cannot be read."""
+        return tuple(e for e in self.documents if e.site is None and e.outcome is Outcome.OUT_OF_SCOPE)
+
+    @property
     def selected(self) -> tuple[Covered, ...]:
         return self.having(Outcome.READ, Outcome.PARTLY_READ, Outcome.NOT_READ)
 

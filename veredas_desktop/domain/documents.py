@@ -8,6 +8,8 @@ from typing import NamedTuple
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Page
 
+SHEET_FORMATS = ("xlsx", "xls", "xlsb", "xmlss", "ods", "csv")
+
 
 class DocumentStatus(StrEnum):
     READ = "read"

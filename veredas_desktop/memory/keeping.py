@@ -113,7 +113,7 @@ def _checked(store: Store, draft: NoteDraft) -> Note:
     text, by, source = _text(draft.text), one_line(draft.by), one_line(draft.source)
     if not folded_words(by):
         raise VeredasError("notes.no_author")
-    document = store.documents.find(source) if source else None
+    document = store.documents.find(source)
     if max(len(by), len(draft.site or ""), 0 if document else len(source)) > _LONGEST_LABEL:
         raise VeredasError("notes.label_too_long", most=_LONGEST_LABEL)
     return Note(

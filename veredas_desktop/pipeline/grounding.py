@@ -7,7 +7,7 @@ the document said it. Each would put a located citation under words that are not
 from collections.abc import Sequence
 
 from veredas_desktop.domain.text import folded_words
-from veredas_desktop.pipeline.records import NO_LINE, Record
+from veredas_desktop.pipeline.records import NO_LINE, MovedRecord, Record
 
 _PARAPHRASED, _COPIED = 0.5, 0.8
 _FEWEST_TO_SEARCH_BY = 4
@@ -27,12 +27,12 @@ def grounded(record: Record, lines: Sequence[str], question: str) -> Record:
 
     holds = bool(cited) and (not claims or any(map(stands, claims)))
     # A few words may stand anywhere, so they move a record only if it has nothing else to go by.
-    clues = [words for words in claims if len(words) >= _FEWEST_TO_SEARCH_BY or not holds]
+    clues = [words for words in claims if len(words) >= _FEWEST_TO_SEARCH_BY] or ([] if holds else claims)
     if not any(_share(words, there) >= _COPIED for words in clues):
         for words in clues:
             homes = [n for n, line in enumerate(lines, 1) if _share(words, _telling(line)) >= _COPIED]
             if len(homes) == 1:
-                return record.model_copy(update={"line": homes[0], "also": ()})
+                return MovedRecord.model_validate(record.model_dump() | {"line": homes[0], "also": ()})
     line, *also = cited if holds else [NO_LINE]
     return record.model_copy(update={"line": line, "also": tuple(also)})
 

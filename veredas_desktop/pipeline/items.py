@@ -29,7 +29,7 @@ class Item:
     # The record's own line first. Empty if the model cited only lines that it was not shown.
     lines: tuple[Passage, ...]
     unseen: tuple[int, ...] = ()
-    # The model's number was a line or two off, and the line that it meant has been put first.
+    # The model's number was off, and the line that it meant has been put first.
     line_added: bool = False
     # The step that read it or reused it; None for what code read.
     step: int | None = field(default=None, compare=False)

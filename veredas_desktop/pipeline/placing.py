@@ -6,7 +6,7 @@ from veredas_desktop.domain.stages import Stage
 from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import ShownChunk
-from veredas_desktop.pipeline.records import Record
+from veredas_desktop.pipeline.records import MovedRecord, Record
 from veredas_desktop.pipeline.sources import Sources
 
 _REACH, _FAR_REACH = 2, 12
@@ -26,7 +26,8 @@ def placed(
         fields = {"subject": record.subject, "value": record.value} | {
             f.name: record.field(f.name) for f in stage.fields
         }
-        items.append(Item(doc, sources.entries[doc].site, fields, lines, unseen, meant is not None, step))
+        line_added = meant is not None or isinstance(record, MovedRecord)
+        items.append(Item(doc, sources.entries[doc].site, fields, lines, unseen, line_added, step))
     return items
 
 

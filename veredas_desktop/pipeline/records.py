@@ -60,6 +60,10 @@ class Record(BaseModel, frozen=True, extra="allow"):
         return one_line(str(given)) if isinstance(given, str | int | float) else given
 
 
+class MovedRecord(Record, frozen=True):
+    """Code, and not the model, chose its line."""
+
+
 class Records(NamedTuple):
     """Only a `whole` reply shows that the model went through all of its chunk."""
 

@@ -64,8 +64,12 @@ class Shelf:
         *,
         covers: bool,
     ) -> None:
-        """A document whose records lean on another's lines is not kept: that one may change or go."""
-        entangled = {item.doc for item in items if any(line.doc != item.doc for line in item.lines)}
+        """Documents that share a record are not kept: one of them may change or go.
+
+        A record with no line may have come from any document of the chunk.
+        """
+        sources = ({line.doc for line in item.lines or chunk.passages} for item in items)
+        entangled = {doc for docs in sources if len(docs) > 1 for doc in docs}
         homes: dict[Passage, list[Item]] = {passage: [] for passage in chunk.passages}
         for item in items:
             homes[

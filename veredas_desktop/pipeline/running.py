@@ -73,8 +73,9 @@ def _reuse(store: Store, plan: Plan, sources: Sources, recorder: Recorder, gathe
         by_origin[reuse.run, reuse.step, reuse.stage].append(reuse)
     with store.transaction():
         for (run, origin, stage), reuses in sorted(by_origin.items()):
-            documents = len({reuse.passage.doc for reuse in reuses})
-            step = recorder.step("reuse", message("step.reuse", documents=documents, step=origin, run=run))
+            documents = sorted({reuse.passage.doc for reuse in reuses})
+            summary = message("step.reuse", documents=len(documents), step=origin, run=run)
+            step = recorder.step("reuse", summary, documents=documents)
             gatherer.add(stage, [item for reuse in reuses for item in items_of(store, sources, reuse, step)])
 
 

@@ -35,7 +35,7 @@ def without_its_loop(reading: Records, shown: ShownChunk, sources: Sources) -> t
     """Also says whether the reply ran out of room before it had gone through the lines."""
     kept: list[Record] = []
     said: set[object] = set()
-    repeats = 0
+    repeats, every_line = 0, [set(folded_words(sources.text(line))) for line in shown.lines]
     for record in reading.records:
         words = tuple(word for word in folded_words(record.subject)[:_WORDS_COMPARED] if not word.isdigit())
         line = sources.text(shown.lines[record.line - 1]) if 1 <= record.line <= len(shown.lines) else ""
@@ -44,7 +44,9 @@ def without_its_loop(reading: Records, shown: ShownChunk, sources: Sources) -> t
             (record.line, words, record.value),
             {(record.line, record.value), (words, record.value)},
         )
-        if exact in said or (said & loose and not is_its_own) or (kept and not line):
+        # A number past the end is a loop counting on, unless it is a clause's and the words are there.
+        counts_on = not line and not (words and any(set(words) <= others for others in every_line))
+        if exact in said or (said & loose and not is_its_own) or (kept and counts_on):
             repeats += 1
         else:
             kept.append(record)

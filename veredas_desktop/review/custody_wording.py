@@ -35,6 +35,10 @@ def run_lines(result: Verification, words: Language) -> Iterator[str]:
                 yield words("verifying.unsigned_addenda", run=run.id, count=run.unsigned)
         if run.erased:
             yield words("verifying.erased", run=run.id, count=run.erased)
+    if result.stale:
+        yield words("run.stale")
+    if not result.runs:
+        yield words("verifying.no_runs")
     if unsigned := sum(not run.signed_by for run in result.runs):
         yield words("verifying.unsigned", count=unsigned)
     yield from (words.say(erasure.summary) for erasure in result.erasures)
@@ -55,6 +59,7 @@ def erasure_lines(plan: ErasurePlan, words: Language) -> Iterator[str]:
         ("erasing.documents", plan.paths),
         ("erasing.implied", plan.implied),
         ("erasing.spared", plan.spared),
+        ("erasing.unfiled", plan.unfiled),
     ):
         if paths:
             yield words(code, count=len(paths))

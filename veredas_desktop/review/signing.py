@@ -58,6 +58,10 @@ def grounds_for_reservation(run: Run) -> list[Message]:
         grounds.append(message("signing.incomplete"))
     if unreadable := run.coverage.unreadable:
         grounds.append(message("signing.unreadable", count=len(unreadable)))
+    if unfiled := [entry for entry in run.coverage.without_a_site if entry.reason]:
+        grounds.append(message("answer.without_a_site", count=len(unfiled)))
+    if not run.free and not run.coverage.selected:
+        grounds.append(message("answer.nothing_read"))
     confirmed = [f for f in run.findings if f.decision and f.decision.verdict == "confirm"]
     if unsupported := [f for f in confirmed if not f.located and f.state != ERASED_STATE]:
         grounds.append(message("signing.unsupported", count=len(unsupported)))

@@ -37,6 +37,8 @@ class Verification:
     signers: tuple[Identity, ...] = ()
     erasures: tuple[Erasure, ...] = ()
     runs: tuple[RunProof, ...] = ()
+    # Of a dossier: its sender's word that the documents have moved on since the run.
+    stale: bool = False
 
     @property
     def ok(self) -> bool:

@@ -94,6 +94,8 @@ def _what_was_read(coverage: Coverage) -> Iterator[Message]:
     for outcome in others:
         if counts[outcome]:
             yield message(f"answer.{outcome}", count=counts[outcome])
+    if unfiled := coverage.without_a_site:
+        yield message("answer.without_a_site", count=len(unfiled))
     if searched:
         yield message("answer.only_searched", count=searched)
     if unreadable := coverage.unreadable:

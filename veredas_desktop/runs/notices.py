@@ -17,6 +17,9 @@ def notices_for(plan: Plan, selection: Selection, habits: Habits) -> Iterator[Me
         yield message("notice.terms_without_hits", terms=", ".join(selection.terms_without_hits))
     if unreadable := plan.coverage.unreadable:
         yield message("notice.unreadable", count=len(unreadable))
+    if unfiled := plan.coverage.without_a_site:
+        names = [entry.path for entry in unfiled[:3]] + ["…"] * (len(unfiled) > 3)
+        yield message("notice.without_a_site", count=len(unfiled), names="; ".join(names))
     if not habits.reports_usage:
         yield message("notice.no_usage")
     if any(place.outside and not (model.input_price or model.output_price) for model, place in plan.models):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from veredas_desktop.corpus.search import Hits, pages_with_pattern, pages_with_term
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
-from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.documents import SHEET_FORMATS, Document
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
@@ -87,10 +87,11 @@ def _all_pages(count: int) -> tuple[int, ...]:
 def _apply(
     stage: Stage, given: Sequence[Selected], searches: Sequence[Hits], near: int | None
 ) -> list[Selected]:
-    if stage.rule in ("types", "other_types"):
-        return [
-            chosen for chosen in given if (chosen.document.type in stage.values) == (stage.rule == "types")
-        ]
+    if stage.rule == "types":
+        return [chosen for chosen in given if chosen.document.type in stage.values]
+    if stage.rule == "other_types":
+        # A sheet is no licence or receipt, whatever its name mentions.
+        return [c for c in given if c.document.type not in stage.values or c.document.format in SHEET_FORMATS]
     if not searches or (stage.rule == "near_hits" and near is None):
         return list(given)
     kept, with_hits = [], set().union(*searches)
@@ -111,7 +112,7 @@ def _coverage(documents: Sequence[Document], in_scope: set[str], wanted: Mapping
     for document in documents:
         reason: Message | None = None
         if document.id not in in_scope:
-            outcome = Outcome.OUT_OF_SCOPE
+            outcome, reason = Outcome.OUT_OF_SCOPE, None if document.site else document.reason
         elif not document.status.has_text or (document.unread_pages and document.id not in wanted):
             # No filter can rule out a page that nobody could read.
             outcome, reason = Outcome.UNREADABLE, document.reason

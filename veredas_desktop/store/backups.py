@@ -38,7 +38,7 @@ class Backups:
                 shutil.rmtree(abandoned, ignore_errors=True)
             try:
                 scratch.mkdir(parents=True)
-                self._copy_into(scratch)
+                self._copy_into(scratch, shares_files=folder == self.folder)
                 return scratch.rename(target)
             except (OSError, sqlite3.Error) as error:
                 shutil.rmtree(scratch, ignore_errors=True)
@@ -53,14 +53,17 @@ class Backups:
                 else:
                     path.unlink()
 
-    def _copy_into(self, target: Path) -> None:
+    def _copy_into(self, target: Path, *, shares_files: bool) -> None:
         with (
             closing(sqlite3.connect(self._database, timeout=60)) as source,
             closing(sqlite3.connect(target / self._database.name)) as copy,
         ):
             source.backup(copy)
         # A file is stored before any row names it, so those that are here now are enough.
-        for name, copier in (("originals", _link_or_copy), ("plans", shutil.copyfile)):
+        for name, copier in (
+            ("originals", _link_or_copy if shares_files else shutil.copyfile),
+            ("plans", shutil.copyfile),
+        ):
             if (self._workspace / name).is_dir():
                 unfinished = shutil.ignore_patterns(f"*{_UNFINISHED}")
                 shutil.copytree(

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from veredas_desktop.domain.errors import VeredasError
 
 _NETWORK_SYSTEMS = frozenset(
-    "afpfs afs ceph cifs davfs glusterfs lustre ncpfs nfs nfs4 rclone s3fs smb3 smbfs sshfs webdav".split()
+    "9p afpfs afs ceph cifs davfs glusterfs gvfsd-fuse kio-fuse lustre ncpfs nfs nfs4 rclone s3fs smb3 smbfs"
+    " sshfs vboxsf webdav".split()
 )
 
 

@@ -3,8 +3,10 @@
 import datetime
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -62,7 +64,13 @@ class Documents:
         return self._select("ORDER BY d.path")
 
     def find(self, id_or_path: str) -> Document | None:
-        return next(iter(self._select("WHERE d.id = ?1 OR d.path = ?1", [id_or_path])), None)
+        """A path may be typed as Windows or macOS writes it."""
+        name = unicodedata.normalize("NFC", id_or_path)
+        found = (
+            self._select("WHERE d.id = ?1 OR d.path = ?1", [spelt])
+            for spelt in (name, name.replace("\\", "/"))
+        )
+        return next(chain.from_iterable(found), None)
 
     def holding(self, extraction: str) -> list[Document]:
         return self._select("WHERE d.extraction = ? ORDER BY d.path", [extraction])

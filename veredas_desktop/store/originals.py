@@ -20,8 +20,7 @@ class Originals:
         sha256 = hashlib.sha256(data).hexdigest()
         target = self.path(sha256)
         try:
-            # A copy of the wrong size is one that a power cut left unfinished.
-            if not target.exists() or target.stat().st_size != len(data):
+            if not self.is_intact(sha256):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 handle, scratch = tempfile.mkstemp(dir=target.parent, suffix=".part")
                 try:

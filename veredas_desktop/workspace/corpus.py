@@ -1,6 +1,5 @@
 """Loading, searching and amending the documents."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -24,10 +23,13 @@ class Corpus(Base):
         folder: PathLike,
         *,
         scheduler: str | None = None,
+        recheck: bool = False,
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
     ) -> LoadReport:
-        """With `scheduler`, the files are read on that Dask cluster."""
+        """With `scheduler`, the files are read on that Dask cluster. With `recheck`, each is hashed again."""
+        if recheck:
+            self._store.documents.forget_stamps()
         with ReaderPool() if scheduler is None else cluster_pool(scheduler, self._check_cluster) as pool:
             return loading.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
 
@@ -49,8 +51,7 @@ class Corpus(Base):
         return self._store.documents.all()
 
     def document(self, id_or_path: str) -> Document:
-        name = unicodedata.normalize("NFC", storable(id_or_path))
-        found = self._store.documents.find(name) or self._store.documents.find(name.replace("\\", "/"))
+        found = self._store.documents.find(name := storable(id_or_path))
         if found is None:
             raise VeredasError("error.no_such_document", document=name)
         return found

@@ -1,9 +1,11 @@
 """Keys, signatures, verification, handing over, backups and erasure."""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+from veredas_desktop.corpus.loading import loaded_folder
 from veredas_desktop.domain.erasures import Erasure
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Run
@@ -28,8 +30,10 @@ def verify_dossier(
     """Needs no workspace, and makes none. If there is one in that folder, it says which keys are known."""
     folder = Path(workspace).expanduser() if workspace else None
     with ExitStack() as stack:
-        exists = folder is not None and (folder / DATABASE_NAME).is_file()
-        store = stack.enter_context(closing(Store(folder))) if folder and exists else None
+        store = None
+        with suppress(VeredasError):
+            if folder and (folder / DATABASE_NAME).is_file():
+                store = stack.enter_context(closing(Store(folder)))
         return reading.verify_dossier(Path(file), store, on_progress, cancel or CancelToken())
 
 
@@ -84,7 +88,10 @@ class Custody(Base):
         return importing.import_dossier(self._store, Path(file), on_progress, cancel or CancelToken())
 
     def backup(self, into: PathLike | None = None) -> Path:
-        return self._store.backups.make(into=Path(into).expanduser().absolute() if into else None)
+        target, documents = Path(into).expanduser().resolve() if into else None, loaded_folder(self._store)
+        if target and documents and target.is_relative_to(documents):
+            raise VeredasError("error.backup_among_documents", path=str(target))
+        return self._store.backups.make(into=target)
 
     def erasable_sites(self) -> list[str]:
         """Also those that only older runs, imported runs or notes still hold."""

@@ -12,8 +12,8 @@ from veredas_desktop.domain.custody_events import Imported
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress
-from veredas_desktop.review.dossier.reading import Dossier, Unsound, open_dossier
-from veredas_desktop.review.verification import Verification, conclusion
+from veredas_desktop.review.dossier.reading import Dossier, Unsound, open_dossier, proven
+from veredas_desktop.review.verification import Verification
 from veredas_desktop.runs.recorder import run_lock
 from veredas_desktop.store import Store
 from veredas_desktop.store.documents import Holding, document_id
@@ -54,8 +54,12 @@ def _import(store: Store, dossier: Dossier) -> Arrival:
     shared = next((n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), None)
     if shared is not None:
         raise VeredasError("dossier.diverged", ours=len(ours) - shared, theirs=len(theirs) - shared)
-    verification = conclusion([], [dossier.chain], store)
+    verification, arrival = proven(dossier, store), store.journal.arrival(run)
     if len(theirs) <= len(ours):
+        if arrival and dossier.cover.stale and not arrival.stale:
+            store.journal.append(
+                WORKSPACE_CHAIN, Imported(run=run, had=len(ours), length=len(ours), stale=True)
+            )
         return Arrival(run, "same" if len(theirs) == len(ours) else "ahead", 0, verification)
     holdings, barred = _holdings(dossier), Barred(store)
     if any(held.sha256 and barred.bars(held.doc, held.sha256) for held in holdings):

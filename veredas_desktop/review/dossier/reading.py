@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -157,12 +158,16 @@ def open_dossier(file: Path, on_progress: OnProgress, cancel: CancelToken) -> It
         yield Dossier(archive, on_progress, cancel)
 
 
+def proven(dossier: Dossier, store: Store | None) -> Verification:
+    return replace(conclusion(dossier.problems, [dossier.chain], store), stale=dossier.cover.stale)
+
+
 def verify_dossier(
     file: Path, store: Store | None, on_progress: OnProgress, cancel: CancelToken
 ) -> Verification:
     """`store` only says which keys are known."""
     try:
         with open_dossier(file, on_progress, cancel) as dossier:
-            return conclusion(dossier.problems, [dossier.chain], store)
+            return proven(dossier, store)
     except Unsound as unsound:
         return Verification((unsound.message,))

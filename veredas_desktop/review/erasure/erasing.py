@@ -33,6 +33,8 @@ class ErasurePlan:
     runs: tuple[RunSummary, ...]
     notes: int
     backups: int
+    # Paths that have no site and stay, though they may belong to the one that is erased.
+    unfiled: tuple[str, ...] = ()
 
     @property
     def signed_runs(self) -> tuple[RunSummary, ...]:
@@ -118,6 +120,9 @@ def _survey(
         runs=tuple(run for run in list_runs(store) if run.id in records.remnants),
         notes=store.notes.count_erasable(reach.site, reach.documents, records.runs),
         backups=len(store.backups.all()),
+        unfiled=tuple(
+            sorted({h.path for h in holdings.all if site and not h.site and h.doc not in reach.documents})
+        ),
     )
     return plan, reach, records, kept
 

@@ -100,7 +100,9 @@ class _Sieve:
         records = self._chain.records
         direct = {entry.position for entry, event in records if self._holds_any(entry, event)}
         calls = {
-            e.number for entry, e in records if isinstance(e, events.CallOpened) and entry.position in direct
+            e.number
+            for entry, e in records
+            if isinstance(e, events.CallOpened | events.StepTaken) and entry.position in direct
         }
         findings = {
             event.finding.id
@@ -134,7 +136,7 @@ class _Sieve:
         )
 
     def _is_of_the_erased(self, finding: Finding, calls: Set[int]) -> bool:
-        """One with no place may have its words from any document of its call."""
+        """One with no place may have its words from any document of its call, or of the reading reused."""
         is_of_the_site = finding.site is not None and finding.site == self._reach.site
         return (is_of_the_site and self._has_any) or (not finding.located and finding.step in calls)
 

@@ -18,7 +18,7 @@ from veredas_desktop.review.papers.paper import Paper
 _CAUTIONS = frozenset(
     f"answer.{name}"
     for name in "draft unsupported incomplete not_read files_not_loaded unreadable before_review".split()
-) | {"erased.site", "erased.documents"}
+) | {"answer.without_a_site", "erased.site", "erased.documents"}
 _STAMPS = {"draft": "paper.draft", "amended": "paper.draft", "unsound": "paper.unsound"}
 _SHOWN = 5
 

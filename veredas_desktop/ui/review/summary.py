@@ -23,7 +23,7 @@ from veredas_desktop.ui.widgets import STRETCH, Banner, column, keyed_tool, labe
 _WARNINGS = (
     *("answer.draft", "answer.before_review", "answer.attempts_differ", "answer.unsupported"),
     *("answer.incomplete", "answer.not_read", "answer.files_not_loaded", "answer.superseded"),
-    *("erased.documents", "erased.site"),
+    *("erased.documents", "erased.site", "answer.without_a_site"),
 )
 _CONCLUSION_LINES = 4
 _SHORTENED = "answer.unreadable"

@@ -18,6 +18,7 @@ from veredas_desktop.pipeline.recipes.conditions.schedule import (
     schedule_of,
 )
 from veredas_desktop.pipeline.recipes.drafts import Draft, distinct
+from veredas_desktop.pipeline.recipes.left_out import copies_at_other_sites
 from veredas_desktop.rules.deadlines import DeadlineKind
 from veredas_desktop.rules.workdays import shown
 
@@ -27,11 +28,12 @@ _MOST_MENTIONS = 8
 
 def condition_rows(case: Casefile, pairs: Pairs[Obligation, Event]) -> list[Finding]:
     search = Search(case, "absence.of_proof", ("receipt", "notice"), "proof")
-    return distinct(
+    findings = distinct(
         finding
         for obligation, events in with_events(pairs)
         for finding in _Rows(case, search, obligation, events, capped=pairs.capped).findings()
     )
+    return [*findings, *copies_at_other_sites(case, findings, "undetermined")]
 
 
 class _Rows:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.messages import message
 from veredas_desktop.pipeline.casefile import Casefile
-from veredas_desktop.pipeline.recipes.absences import Search, as_of
+from veredas_desktop.pipeline.recipes.absences import as_of
 from veredas_desktop.pipeline.recipes.drafts import Draft, distinct
-from veredas_desktop.pipeline.recipes.results.judging import LAB_TYPES
+from veredas_desktop.pipeline.recipes.left_out import copies_at_other_sites, mistyped_reports
 from veredas_desktop.pipeline.recipes.results.result import Result
 
 
@@ -19,7 +18,10 @@ def exceedance_rows(case: Casefile, results: Sequence[Result]) -> list[Finding]:
         draft.explanation += result.explanation
         draft.flags += ["after_as_of"] * bool(result.date and result.date > as_of(case))
         findings.append(draft.finding(result.state, statement(result), result.document.id))
-    findings += _mistyped_reports(case)
+    findings += [
+        *copies_at_other_sites(case, findings, "inconclusive"),
+        *mistyped_reports(case, with_words=True),
+    ]
     return distinct(findings)
 
 
@@ -39,22 +41,3 @@ def describe(draft: Draft, result: Result) -> None:
 def statement(result: Result) -> tuple[str | None, ...]:
     amount = f"{result.value} {result.unit}".strip() if result.unit not in result.value else result.value
     return result.point, result.parameter, amount, result.date.isoformat() if result.date else None
-
-
-def _mistyped_reports(case: Casefile) -> list[Finding]:
-    """A document that the filter on types left out, though it reads like a laboratory's."""
-    findings = []
-    left_out = {
-        value
-        for stage in case.plan.request.stages or ()
-        if stage.rule == "other_types"
-        for value in stage.values
-    }
-    for document, why in Search(case, "absence.of_result", LAB_TYPES, "laboratory").passed_over:
-        if why == "absence.left_out" and document.type in left_out - {"regulation", "licence"}:
-            draft = Draft(case, document.site)
-            draft.field("subject", document.path)
-            draft.flags.append("unread_document")
-            draft.explanation.append(message("measured.mistyped", path=document.path))
-            findings.append(draft.finding("inconclusive", [document.path]))
-    return findings

@@ -10,6 +10,7 @@ from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Pairs
 from veredas_desktop.pipeline.recipes.absences import Search, as_of, first_few, same_site
 from veredas_desktop.pipeline.recipes.drafts import Draft, distinct
+from veredas_desktop.pipeline.recipes.left_out import copies_at_other_sites, mistyped_reports
 from veredas_desktop.pipeline.recipes.results.exceedances import describe, statement
 from veredas_desktop.pipeline.recipes.results.judging import LAB_TYPES, SET_ASIDE, same_value
 from veredas_desktop.pipeline.recipes.results.notices import Allegation
@@ -35,6 +36,10 @@ def pairing_rows(case: Casefile, pairs: Pairs[Result, Allegation]) -> list[Findi
     for result in pairs.left:
         if id(result) not in paired and result.state in ("violates", "inconclusive"):
             findings.append(rows.lone_result(result))
+    findings += [
+        *copies_at_other_sites(case, findings, "inconclusive"),
+        *mistyped_reports(case, with_words=False),
+    ]
     return distinct(findings)
 
 
