@@ -1,5 +1,6 @@
 """Starts one front or the other."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -18,6 +19,8 @@ def main() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     multiprocessing.freeze_support()
+    # At the default of 700, importing and listing a corpus set off collection after collection.
+    gc.set_threshold(10_000)
     from veredas_desktop.cli.app import run
     from veredas_desktop.domain.logs import silence_libraries
 

@@ -1,6 +1,6 @@
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from decimal import Decimal
 
 import pytest
@@ -95,3 +95,30 @@ def test_a_bad_setting_is_named(tmp_path, text, cause):
     (tmp_path / "veredas.toml").write_bytes(text.encode())
     with pytest.raises(VeredasError, match=cause):
         SettingsFile(tmp_path).read()
+
+
+def test_the_list_of_documents_follows_every_write_from_here_or_elsewhere(firm):
+    def listed():
+        return [(document.path, document.site) for document in firm.workspace.documents()]
+
+    firm.load({"Norte/a.txt": "Prazo de 10 dias."})
+    firm.workspace.documents().clear()
+    assert listed() == listed() == [("Norte/a.txt", "Norte")]
+    firm.workspace.correct(["Norte/a.txt"], {"site": "Sul"})
+    assert listed() == [("Norte/a.txt", "Sul")]
+    firm.write({"Norte/b.txt": "Prazo de 20 dias."})
+    with Workspace(firm.workspace.folder) as other:
+        other.ingest(firm.folder)
+    assert listed() == [("Norte/a.txt", "Sul"), ("Norte/b.txt", "Norte")]
+    assert firm.plan().documents == 2
+
+
+def test_a_transaction_lists_its_own_documents_and_leaves_no_trace_of_them(firm):
+    firm.load({"Norte/a.txt": "Prazo de 10 dias."})
+    with closing(Store(firm.workspace.folder)) as store:
+        before = store.documents.all()
+        with suppress(ZeroDivisionError), store.transaction():
+            store.documents.remove_sources(["Norte/a.txt"])
+            assert store.documents.all() == []
+            raise ZeroDivisionError
+        assert store.documents.all() == before != []

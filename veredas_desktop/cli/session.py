@@ -13,11 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
-from rich.progress import Progress as Bar
-from rich.table import Table
-from rich.text import Text
 
 from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.errors import VeredasError
@@ -59,6 +54,10 @@ class Session:
     @contextmanager
     def long_work(self) -> Iterator[tuple[OnProgress, CancelToken]]:
         """Shows progress on standard error, and turns Ctrl+C into a clean stop."""
+        from rich.console import Console
+        from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
+        from rich.progress import Progress as Bar
+
         cancel = CancelToken()
         columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn())
         console = Console(stderr=True)
@@ -145,6 +144,10 @@ def note(*lines: str) -> None:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Ids are never cut or wrapped, since they are there to be copied."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     grid = Table(box=None, pad_edge=False)
     for position, heading in enumerate(headings):
         grid.add_column(heading, overflow="fold", no_wrap=position == 0)

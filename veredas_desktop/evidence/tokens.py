@@ -29,6 +29,10 @@ class Kind(Enum):
     SIGN = "sign"
 
 
+# Calling `Kind` is ten times slower.
+_KINDS: dict[str | None, Kind] = {kind.value: kind for kind in Kind}
+
+
 class Token(NamedTuple):
     """`key` has lost case, ligatures and Unicode form, but keeps accents and raised digits."""
 
@@ -44,7 +48,7 @@ class Token(NamedTuple):
 
 def tokenize(text: str, page: int = 0, start: int = 0, end: int | None = None) -> Iterator[Token]:
     for match in _TOKEN.finditer(text, start, len(text) if end is None else end):
-        yield Token(_key(match[0]), Kind(match.lastgroup), page, *match.span())
+        yield Token(_key(match[0]), _KINDS[match.lastgroup], page, *match.span())
 
 
 @lru_cache(maxsize=50_000)

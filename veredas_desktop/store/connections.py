@@ -33,6 +33,9 @@ class Connections:
         self._idle: list[Database] = []
         self._lent = threading.local()
         self._closed = False
+        # It never writes, so every commit is another connection's, which is all that SQLite reports.
+        self._watcher: Database | None = None
+        self._watching = threading.Lock()
         self._migrate(backups)
 
     @contextmanager
@@ -40,7 +43,7 @@ class Connections:
         if (outer := getattr(self._lent, "db", None)) is not None:
             yield outer
             return
-        try:
+        with self._explaining_errors():
             db = self._lent.db = self._borrow()
             try:
                 yield db
@@ -49,11 +52,14 @@ class Connections:
                 self._idle.append(db)
                 if self._closed:
                     self.close()
-        except sqlite3.Error as error:
-            code = _ENVIRONMENT_ERRORS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if code is None:
-                raise
-            raise VeredasError(code, path=str(self._path), detail=str(error)) from error
+
+    def version(self) -> int | None:
+        """Changes with a commit by any thread or process. None in a block, which may see another state."""
+        with self._watching, self._explaining_errors():
+            if self._closed or getattr(self._lent, "db", None) is not None:
+                return None
+            self._watcher = self._watcher or self._borrow()
+            return int(self._watcher.execute("PRAGMA data_version").fetchone()[0])
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -79,9 +85,23 @@ class Connections:
                 raise
 
     def close(self) -> None:
-        self._closed = True
+        with self._watching:
+            self._closed = True
+            if self._watcher:
+                self._idle.append(self._watcher)
+                self._watcher = None
         while self._idle:
             self._borrow().close()
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            code = _ENVIRONMENT_ERRORS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if code is None:
+                raise
+            raise VeredasError(code, path=str(self._path), detail=str(error)) from error
 
     def _borrow(self) -> Database:
         try:

@@ -59,9 +59,18 @@ class Holding(NamedTuple):
 class Documents:
     def __init__(self, connections: Connections) -> None:
         self._connections = connections
+        self._remembered: tuple[int, list[Document]] | None = None
 
     def all(self) -> list[Document]:
-        return self._select("ORDER BY d.path")
+        """Remembered until anything is written to the store, since each edit of a question asks again."""
+        # Taken before the rows, so that a commit between the two can only cause another reading.
+        version = self._connections.version()
+        if (remembered := self._remembered) and remembered[0] == version:
+            return list(remembered[1])
+        documents = self._select("ORDER BY d.path")
+        if version is not None:
+            self._remembered = version, list(documents)
+        return documents
 
     def find(self, id_or_path: str) -> Document | None:
         """A path may be typed as Windows or macOS writes it."""
