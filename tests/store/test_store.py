@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from veredas_desktop import VeredasError, Workspace
-from veredas_desktop.domain.events import HeadRecorded
+from veredas_desktop.domain.events import HeadRecorded, Planned
 from veredas_desktop.review.chain_check import checked_chain
 from veredas_desktop.store import Store
 from veredas_desktop.store.settings_file import SettingsFile
@@ -122,3 +122,18 @@ def test_a_transaction_lists_its_own_documents_and_leaves_no_trace_of_them(firm)
             assert store.documents.all() == []
             raise ZeroDivisionError
         assert store.documents.all() == before != []
+
+
+def test_a_plan_just_written_reads_as_it_does_from_the_disk_even_once_altered(firm):
+    firm.load({"Norte/a.txt": "Prazo de 10 dias.", "Sul/b.txt": "Prazo de 20 dias."})
+    run = firm.ask(sites=("Norte",))
+    with Workspace(firm.workspace.folder) as other:
+        assert other.run(run.id).coverage == run.coverage
+    with closing(Store(firm.workspace.folder)) as store:
+        planned = store.journal.event(store.journal.entries_of_kind(Planned)[0])
+        entry = store.journal.append("another", planned)
+        assert store.journal.event(entry) == planned
+        with closing(sqlite3.connect(firm.workspace.folder / "veredas.sqlite")) as db, db:
+            db.execute("DELETE FROM blobs WHERE hash = ?", [entry.payload])
+        with pytest.raises(VeredasError, match=entry.payload[:12]):
+            store.journal.event(entry)

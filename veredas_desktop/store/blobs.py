@@ -20,10 +20,10 @@ def text_hash(text: str) -> str:
 def inflated(deflated: bytes, digest: str) -> str | None:
     """None unless it is the text that the hash stands for."""
     try:
-        text = zlib.decompress(deflated).decode()
+        data = zlib.decompress(deflated)
+        return data.decode() if hashlib.sha256(data).hexdigest() == digest else None
     except (zlib.error, UnicodeDecodeError, TypeError):
         return None
-    return text if text_hash(text) == digest else None
 
 
 class Blobs:

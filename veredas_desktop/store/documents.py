@@ -4,7 +4,7 @@ import datetime
 import hashlib
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from sys import intern
@@ -67,7 +67,12 @@ class Documents:
         version = self._connections.version()
         if (remembered := self._remembered) and remembered[0] == version:
             return list(remembered[1])
-        documents = self._select("ORDER BY d.path")
+        # A plan or a table may still hold the earlier list, so what is unchanged is shared with it.
+        earlier = {document.id: document for document in remembered[1]} if remembered else {}
+        documents = [
+            known if (known := earlier.get(document.id, document)) == document else document
+            for document in self._each("ORDER BY d.path")
+        ]
         if version is not None:
             self._remembered = version, list(documents)
         return documents
@@ -128,10 +133,13 @@ class Documents:
             db.conn.executemany("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?)", rows)
 
     def _select(self, tail: str, parameters: Sequence[str] = ()) -> list[Document]:
+        return list(self._each(tail, parameters))
+
+    def _each(self, tail: str, parameters: Sequence[str] = ()) -> Iterator[Document]:
         with self._connections.reading() as db:
             is_corrected = db.execute("SELECT 1 FROM corrections LIMIT 1").fetchone()
             fields = (_corrected(name) if is_corrected else f"d.{name}" for name in ("site", "type", "date"))
-            return list(map(_document, db.execute(_SELECT.format(", ".join(fields), tail), parameters)))
+            yield from map(_document, db.execute(_SELECT.format(", ".join(fields), tail), parameters))
 
 
 def document_id(path: str) -> str:

@@ -55,6 +55,8 @@ class Journal:
         self._connections = connections
         self._blobs = blobs
         self._facts = Facts(connections)
+        # A plan lists the whole corpus, and parsing the one just written would make a second copy of it.
+        self._last_plan: tuple[str, Event] | None = None
 
     def append(self, chain: str, event: Event, documents: Iterable[str] = ()) -> Entry:
         """`documents` are the ids of those whose text or name the event holds."""
@@ -67,6 +69,8 @@ class Journal:
             entry = Entry(chain, position, event.KIND, datetime.now(UTC).isoformat(), payload, previous, "")
             entry = entry._replace(hash=entry.computed_hash())
             self.extend([entry])
+        if isinstance(event, Planned):
+            self._last_plan = payload, stored
         return entry
 
     def extend(self, entries: Sequence[Entry]) -> None:
@@ -107,7 +111,11 @@ class Journal:
             return [chain for (chain,) in db.execute("SELECT DISTINCT chain FROM journal")]
 
     def event(self, entry: Entry) -> Event:
-        event = parse_event(entry.kind, self._blobs.get(entry.payload))
+        last = self._last_plan
+        if last and last[0] == entry.payload and self._blobs.intact(entry.payload):
+            event = last[1]
+        else:
+            event = parse_event(entry.kind, self._blobs.get(entry.payload))
         return with_names(event, self._connections) if isinstance(event, Planned) else event
 
     def of_workspace(self, event_type: type[E]) -> list[E]:
