@@ -18,6 +18,8 @@ from veredas_desktop.workspace import Workspace
 
 
 def run_window(folder: Path, demo: bool) -> int:
+    # Each call from Qt into Python waits this long for a busy background thread, 5 ms by default.
+    sys.setswitchinterval(0.001)
     application = QApplication(sys.argv[:1])
     application.setApplicationName("veredas")
     application.setDesktopFileName("veredas")

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
 
 from veredas_desktop.domain.text import fold
@@ -14,6 +15,11 @@ from veredas_desktop.ui.widgets import tooltip
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+# Qt asks for seven roles of each cell that it paints, and looking these up is slow.
+_TEXT, _TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
+_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
@@ -40,25 +46,22 @@ class _Rows(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role == Qt.ItemDataRole.TextAlignmentRole:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> Any:
+        if role == _ALIGNMENT:
             return _alignment(self.columns[section])
-        return self.columns[section].title if role == Qt.ItemDataRole.DisplayRole else None
+        return self.columns[section].title if role == _TEXT else None
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = _TEXT) -> Any:
+        if role not in (_TEXT, _TIP, _ALIGNMENT):
+            return None
         column, record = self.columns[index.column()], self.rows[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == _TEXT:
             return column.text(record)
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip((column.tip or column.text)(record))
-        return _alignment(column) if role == Qt.ItemDataRole.TextAlignmentRole else None
+        return tooltip((column.tip or column.text)(record)) if role == _TIP else _alignment(column)
 
 
 def _alignment(column: Column[Any]) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if column.numeric else Qt.AlignmentFlag.AlignLeft
-    return side | Qt.AlignmentFlag.AlignVCenter
+    return _RIGHT if column.numeric else _LEFT
 
 
 class Table(QTreeView, Generic[T]):
@@ -135,6 +138,10 @@ class Table(QTreeView, Generic[T]):
         position = next((at for at, record in enumerate(self.rows) if self._key(record) == key), None)
         if position is not None:
             self.setCurrentIndex(self._model.index(position, 0))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Called from Python, it keeps the GIL. Qt alone would queue for it behind busy threads, per cell."""
+        super().paintEvent(event)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from veredas_desktop.domain.findings import Span
@@ -89,6 +89,10 @@ class SheetView(QTableView):
                 if cells := [cell for column in columns if (cell := self.grid.ranges.get((row, column)))]:
                     ranges.append((cells[0][0], cells[-1][1]))
         return tuple(sorted(ranges))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """For the reason given in `Table.paintEvent`."""
+        super().paintEvent(event)
 
     def show_grid(self, grid: Grid, hit: Span | None = None) -> None:
         self._model.beginResetModel()
