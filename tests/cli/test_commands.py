@@ -183,3 +183,10 @@ def test_every_command_and_option_is_documented():
         assert f"`{name}" in manual
         for option in (parameter.opts[0] for parameter in command.params):
             assert not option.startswith("--") or option in manual
+
+
+def test_progress_in_a_log_file_does_not_repeat_itself(firm):
+    firm.load({f"Norte/{number}.txt": f"Prazo de {number} dias." for number in range(12)})
+    lines = firm.command("verify").err.splitlines()
+    assert lines
+    assert len(lines) == len(set(lines))

@@ -61,16 +61,16 @@ class Session:
         cancel = CancelToken()
         columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn())
         console = Console(stderr=True)
-        last_line = ""
+        last_tenth = last_line = ""
 
         def report(progress: Progress) -> None:
-            nonlocal last_line
+            nonlocal last_tenth, last_line
             activity = self.words.say(progress.activity)
             bar.update(task, description=activity, completed=progress.done, total=progress.total or None)
-            # A log file gets one line per tenth of the work.
-            line = f"{progress.activity.code} {int(10 * progress.done / (progress.total or 1))}"
-            if not console.is_terminal and line != last_line:
-                last_line = line
+            # A log file gets at most one line per tenth of the work.
+            tenth = f"{progress.activity.code} {int(10 * progress.done / (progress.total or 1))}"
+            if not console.is_terminal and tenth != last_tenth and activity != last_line:
+                last_tenth, last_line = tenth, activity
                 note(activity)
 
         with Bar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
