@@ -30,7 +30,7 @@ class ModelLimits(_Section):
     max_output_tokens: int = Field(default=800, ge=1)
     chunk_tokens: int = Field(default=30_000, ge=1)
     concurrency: int = Field(default=4, ge=1, le=256)
-    chars_per_token: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    chars_per_token: float | None = Field(default=None, ge=0.1, allow_inf_nan=False)
     timeout_seconds: float = Field(default=300, gt=0, allow_inf_nan=False)
     reports_usage: bool = True
 
