@@ -150,3 +150,8 @@ def test_a_scheduler_that_is_not_there_and_a_missing_extra_are_named(firm, monke
     assert "does not answer" in firm.command(*command).err
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "veredas-desktop[cluster]" in firm.command(*command).err
+
+
+def test_tls_without_certificates_is_named(firm):
+    printed = firm.command("ingest", firm.folder, "--scheduler", f"tls://127.0.0.1:{free_port()}")
+    assert (printed.status, "needs certificates" in printed.err) == (2, True)

@@ -17,6 +17,7 @@ CONNECT_SECONDS = 10
 # How long a load waits with no worker at all, as while the only one restarts.
 PATIENCE_SECONDS = 120
 _ROLL_CALL_SECONDS = 1
+_TLS_KEYS = ("ca-file", "client.cert")
 
 # Raises unless the documents may go to that address.
 Gate = Callable[[str], None]
@@ -42,6 +43,8 @@ def cluster_pool(address: str, gate: Gate, reader: Reader = read_file) -> Iterat
         from distributed import Client
     except ImportError as error:
         raise VeredasError("cluster.not_installed") from error
+    if scheme == "tls" and not all(dask.config.get(f"distributed.comm.tls.{key}", None) for key in _TLS_KEYS):
+        raise VeredasError("cluster.no_certificates", address=address)
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         try:
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False)
