@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 from tests.support.custody import database, load
 from veredas_desktop import Workspace
 
@@ -41,3 +43,25 @@ def test_a_backup_is_made_before_a_migration_and_not_of_a_new_store(firm):
                 tables,
             )
             assert db.execute("SELECT path FROM documents").fetchall() == [("A/a.txt",)]
+
+
+@pytest.mark.parametrize("part", ["database", "original"])
+def test_the_copy_of_a_damaged_workspace_does_not_pass_for_a_sound_one(firm, part):
+    load(firm, {"A/a.txt": "Em 10 dias."})
+    folder = firm.workspace.folder
+    if part == "original":
+        next((folder / "originals").glob("*/*")).write_text("Em 90 dias.")
+    else:
+        with database(folder) as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'pages'"
+            page, size = db.execute(query).fetchone()
+        firm.workspace.close()
+        with (folder / "veredas.sqlite").open("r+b") as file:
+            file.seek((page - 1) * size)
+            file.write(b"\xff" * size)
+    printed = firm.command("backup")
+    (copy,) = (folder / "backups").iterdir()
+    assert (printed.status, copy.name.endswith("-damaged")) == (2, True)
+    assert str(copy) in printed.err
+    assert ("veredas.sqlite" if part == "database" else "a.txt") in printed.err

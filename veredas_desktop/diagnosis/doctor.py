@@ -59,8 +59,7 @@ def _lacking(part: str, found: str, remedy: str, state: State = "missing") -> Ch
 
 
 def _workspace(store: Store) -> Check:
-    if damage := store.audit.damage():
-        raise VeredasError("error.store_damaged", path=str(store.folder), detail=damage)
+    store.audit.require_undamaged()
     path, free = str(store.folder), shutil.disk_usage(store.folder).free // 10**6
     if free < _LITTLE_ROOM_MB:
         found = message("doctor.little_room", path=path, megabytes=free)

@@ -91,8 +91,7 @@ def needs_a_password(original: bytes) -> bool:
 
 
 def _verify(store: Store, on_progress: OnProgress, cancel: CancelToken) -> Verification:
-    if damage := store.audit.damage():
-        raise VeredasError("error.store_damaged", path=str(store.folder), detail=damage)
+    store.audit.require_undamaged()
     own = checked_chain(store, WORKSPACE_CHAIN)
     problems = list(own.problems)
     if not store.journal.is_whole():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.store.blobs import inflated
 from veredas_desktop.store.connections import Connections
 from veredas_desktop.store.documents import document_id
@@ -11,11 +12,13 @@ class Audit:
     def __init__(self, connections: Connections) -> None:
         self._connections = connections
 
-    def damage(self) -> str | None:
+    def require_undamaged(self) -> None:
         """SQLite's own word on the file."""
         with self._connections.reading() as db:
             (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
-        return None if verdict == "ok" else str(verdict)
+        if verdict != "ok":
+            detail = str(verdict).splitlines()[-1]
+            raise VeredasError("error.store_damaged", path=str(self._connections.path), detail=detail)
 
     def altered_blobs(self) -> Iterator[str]:
         with self._connections.reading() as db:

@@ -29,7 +29,7 @@ class Connections:
     """Lends a thread one connection at a time; a nested block joins the outer one."""
 
     def __init__(self, path: Path, backups: Backups) -> None:
-        self._path = path
+        self.path = path
         self._idle: list[Database] = []
         self._lent = threading.local()
         self._closed = False
@@ -101,28 +101,28 @@ class Connections:
             code = _ENVIRONMENT_ERRORS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             if code is None:
                 raise
-            raise VeredasError(code, path=str(self._path), detail=str(error)) from error
+            raise VeredasError(code, path=str(self.path), detail=str(error)) from error
 
     def _borrow(self) -> Database:
         try:
             return self._idle.pop()
         except IndexError:
             connection = sqlite3.connect(
-                self._path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+                self.path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
             )
             connection.execute("PRAGMA foreign_keys = ON")
             return Database(connection, execute_plugins=False)
 
     def _migrate(self, backups: Backups) -> None:
         with self.reading() as db:
-            if not db.table_names() and any(self._path.with_name("originals").glob("*/*")):
+            if not db.table_names() and any(self.path.with_name("originals").glob("*/*")):
                 # A new, empty store in its place would hide the loss.
-                raise VeredasError("error.store_lost", path=str(self._path))
+                raise VeredasError("error.store_lost", path=str(self.path))
             applied = {migration.name for migration in migrations.applied(db)}
             if applied - _known_migrations():
-                raise VeredasError("error.store_newer", path=str(self._path))
+                raise VeredasError("error.store_newer", path=str(self.path))
             if migrations.pending(db):
-                with FileLock(self._path.with_name("migration.lock")):
+                with FileLock(self.path.with_name("migration.lock")):
                     if applied and migrations.pending(db) and _holds_work(db):
                         backups.make("before-migration")
                     db.enable_wal()

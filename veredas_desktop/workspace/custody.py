@@ -91,7 +91,12 @@ class Custody(Base):
         target, documents = Path(into).expanduser().resolve() if into else None, loaded_folder(self._store)
         if target and documents and target.is_relative_to(documents):
             raise VeredasError("error.backup_among_documents", path=str(target))
-        return self._store.backups.make(into=target)
+        # Even a damaged copy may be all that is left one day, but it must not pass for a sound one.
+        problems = self.verify().problems
+        folder = self._store.backups.make("damaged" if problems else "", target)
+        if problems:
+            raise VeredasError("error.backup_damaged", path=str(folder), cause=problems[0])
+        return folder
 
     def erasable_sites(self) -> list[str]:
         """Also those that only older runs, imported runs or notes still hold."""
