@@ -9,7 +9,7 @@ from tests.support.model_server import completion
 from tests.support.readings import ask, reader
 from tests.support.signing import PREPARER, confirm_all, sign
 from veredas_desktop import VeredasError, Workspace
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 
 SHEET = "Ponto;Parâmetro;Resultado;Unidade;VMP;Data\nP-0{n};Chumbo;0,9;mg/L;0,01;10/03/2026\n"
 TABLE = "Ponto | Parâmetro | Resultado | Unidade | VMP\nP-09 | Chumbo | 0,9 | mg/L | 0,01"

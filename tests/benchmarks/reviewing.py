@@ -25,8 +25,8 @@ from tests.support.model_server import ModelServer, completion
 from tests.support.reviews import BY, record
 from veredas_desktop import Workspace
 from veredas_desktop.domain.findings import FieldValue, Finding
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.resources import resource
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.shipped import resource
 from veredas_desktop.ui.window import MainWindow
 
 DOCUMENTS, FINDINGS, PAGES = 6400, 10_000, 40

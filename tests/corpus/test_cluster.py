@@ -15,8 +15,8 @@ from tests.support.firm import conditions, pdf_of
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.corpus import cluster
 from veredas_desktop.corpus.pool import Job
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.models import destination
+from veredas_desktop.shipped import resource
 
 
 def free_port():

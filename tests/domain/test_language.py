@@ -8,11 +8,11 @@ import pytest
 import veredas_desktop
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import DocumentStatus
-from veredas_desktop.domain.language import Language, catalogue, system_language
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.pages import Origin
 from veredas_desktop.domain.plans import Reach
 from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.i18n.language import Language, catalogue, system_language
 from veredas_desktop.models.replies import Fault
 
 

@@ -8,8 +8,8 @@ from tests.support.model_server import completion, error, finds_deadlines
 from tests.support.programmer import Programmer, citing, finish
 from veredas_desktop import Request
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.i18n.language import Language
 
 LICENCE, MINUTES = "Serra/licença.txt", "Serra/ata.txt"
 FILES = {

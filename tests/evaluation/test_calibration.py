@@ -5,10 +5,10 @@ import pytest
 from tests.support.model_server import completion, error
 from tests.support.needle_reader import INDIRECT, LITERAL, sees_up_to
 from tests.support.programmer import Programmer
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.evaluation.calibration.results import Point, largest_that_holds
 from veredas_desktop.evaluation.calibration.trials import needles
 from veredas_desktop.evaluation.statistics import Share
+from veredas_desktop.text.folding import folded_words
 
 SMALL = ("--lengths", "300,1k,3k", "--chunks", "500,1500", "--trials", "2")
 ONE = ("--lengths", "300", "--chunks", "none", "--trials", "2")

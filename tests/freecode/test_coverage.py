@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.firm import pdf_of
 from tests.support.programmer import citing, finish, repl
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 
 FIND = "doc = search('hidrômetro')[0]['doc']\ntext = context[doc]\n"
 

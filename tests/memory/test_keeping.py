@@ -8,8 +8,8 @@ import pytest
 from tests.support.model_server import completion
 from veredas_desktop.cli import memory_commands
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.notes import NoteDraft
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.memory.likeness import are_similar
 
 TODAY = datetime.date.today()

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.settings import CalendarSettings
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.rules.deadlines import Deadline, deadline
 
 day = date.fromisoformat

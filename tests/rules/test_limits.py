@@ -2,7 +2,7 @@
 
 import pytest
 
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.rules.limits import compare
 
 COMPLIES = """

@@ -8,8 +8,8 @@ import numpy
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from veredas_desktop.domain.language import Language, catalogue
 from veredas_desktop.domain.settings import CalendarSettings
+from veredas_desktop.i18n.language import Language, catalogue
 from veredas_desktop.rules.deadlines import deadline
 from veredas_desktop.rules.limits import compare
 

@@ -40,7 +40,7 @@ def pdf_of(*pages, password=None):
 
 
 def _scribbles():
-    from veredas_desktop.domain.resources import resource
+    from veredas_desktop.shipped import resource
 
     with pymupdf.open(resource("sample", "Serra Azul", "Atas", "Ata de reunião 2012-06-14.pdf")) as scan:
         return scan.extract_image(scan[0].get_images()[0][0])["image"]

@@ -8,8 +8,8 @@ import openpyxl
 from PIL import Image
 
 from veredas_desktop.corpus.readers import ReadOptions, read_file
-from veredas_desktop.domain.language import Language, catalogue
 from veredas_desktop.domain.pages import WordFlag
+from veredas_desktop.i18n.language import Language, catalogue
 
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _WORD_NAMESPACES = (

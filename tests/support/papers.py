@@ -11,7 +11,7 @@ import pymupdf
 from PIL import Image, ImageOps
 
 from tests.support.pdfs import encoded
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 
 
 def export(firm, run, name, language="en", **options):

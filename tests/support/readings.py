@@ -4,7 +4,7 @@ import datetime
 import re
 
 from tests.support.model_server import completion
-from veredas_desktop.domain.language import Language, catalogue
+from veredas_desktop.i18n.language import Language, catalogue
 
 AS_OF = datetime.date(2026, 9, 30)
 

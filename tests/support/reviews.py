@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.in_process import PoolWithoutProcesses
 from veredas_desktop.domain.events import Found
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.workspace import corpus
 
 BY, OTHER = "Revisora de Teste", "Revisor de Teste"

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from veredas_desktop import Workspace
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.window import MainWindow
 
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.support.model_server import error
 from veredas_desktop import VeredasError
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.application import open_or_choose
 from veredas_desktop.ui.settings.dialog import SettingsDialog
 from veredas_desktop.ui.settings.doctor import DoctorReport

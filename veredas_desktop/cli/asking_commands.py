@@ -26,8 +26,8 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.domain.text import storable
-from veredas_desktop.domain.wording import parse_fields
+from veredas_desktop.i18n.wording import parse_fields
+from veredas_desktop.text.folding import storable
 
 if TYPE_CHECKING:
     from veredas_desktop.evaluation.both_modes import BothPlans

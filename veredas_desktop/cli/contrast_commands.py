@@ -7,8 +7,8 @@ import typer
 
 from veredas_desktop.cli import shapes
 from veredas_desktop.cli.session import AsJson, RunId, emit, say, session_of
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.wording import place_of, spent
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import place_of, spent
 
 if TYPE_CHECKING:
     from veredas_desktop.evaluation.contrast import Contrast

@@ -12,8 +12,8 @@ from veredas_desktop.cli import shapes
 from veredas_desktop.cli.session import AsJson, By, Doc, emit, note, say, session_of, table
 from veredas_desktop.domain.documents import Document, DocumentStatus
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.wording import place_of, type_name
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import place_of, type_name
 
 commands = typer.Typer()
 

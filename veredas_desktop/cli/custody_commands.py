@@ -9,8 +9,8 @@ import typer
 from veredas_desktop.cli import erasure_commands, key_commands, shapes
 from veredas_desktop.cli.session import AsJson, By, RunId, emit, note, say, session_of
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.text import one_line
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.text.folding import one_line
 
 if TYPE_CHECKING:
     from veredas_desktop.review.verification import Verification

@@ -9,12 +9,12 @@ from veredas_desktop.cli import reports, review_shapes, shapes
 from veredas_desktop.cli.session import AsJson, By, Doc, RunId, emit, note, say, session_of
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Excerpt
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.pages import Box
-from veredas_desktop.domain.review_wording import act_text
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import one_line
-from veredas_desktop.domain.wording import decision_text
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import act_text
+from veredas_desktop.i18n.wording import decision_text
+from veredas_desktop.text.folding import one_line
 
 commands = typer.Typer()
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from veredas_desktop.domain.evaluations import Attempt, Conditions, Evaluation, ModelInUse
-from veredas_desktop.domain.language import Language
 from veredas_desktop.evaluation import freezing, report
 from veredas_desktop.evaluation.statistics import Paired
+from veredas_desktop.i18n.language import Language
 
 Json = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from veredas_desktop.cli.session import AsJson, RunId, Yes, accept, emit, note, say, session_of
-from veredas_desktop.domain.wording import offer_text
+from veredas_desktop.i18n.wording import offer_text
 
 commands = typer.Typer()
 sandbox = typer.Typer(help="The Docker image in which a model's code runs.", no_args_is_help=True)

@@ -22,10 +22,11 @@ from veredas_desktop.cli.session import (
 )
 from veredas_desktop.cli.shapes import Json
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.notes import Note, NoteDraft, Proposal, attribution, scope_of, source_of
-from veredas_desktop.domain.text import storable
-from veredas_desktop.domain.wording import offer_text
+from veredas_desktop.domain.notes import Note, NoteDraft, Proposal
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.note_wording import attribution, scope_of, source_of
+from veredas_desktop.i18n.wording import offer_text
+from veredas_desktop.text.folding import storable
 
 if TYPE_CHECKING:
     from veredas_desktop.workspace import Workspace

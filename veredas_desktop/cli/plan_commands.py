@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from veredas_desktop.cli.session import AsJson, Yes, accept, emit, note, say, session_of, table
-from veredas_desktop.domain.wording import fields_text, offer_text
+from veredas_desktop.i18n.wording import fields_text, offer_text
 
 commands = typer.Typer()
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from veredas_desktop.domain import review_wording, wording
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.plans import Outline, Plan
 from veredas_desktop.domain.runs import Exchange, Run, Step
+from veredas_desktop.i18n import review_wording, wording
+from veredas_desktop.i18n.language import Language
 
 
 def plan_lines(plan: Plan, words: Language) -> list[str]:

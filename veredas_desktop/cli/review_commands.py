@@ -17,10 +17,10 @@ from veredas_desktop.cli.decision_commands import State
 from veredas_desktop.cli.session import AsJson, RunId, emit, say, session_of, table
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import UNJUDGED
-from veredas_desktop.domain.review_wording import act_line
-from veredas_desktop.domain.text import one_line
-from veredas_desktop.domain.wording import judged_states
+from veredas_desktop.i18n.review_wording import act_line
+from veredas_desktop.i18n.wording import judged_states
 from veredas_desktop.review.sorting import DOUBTS, KINDS, ORDERS, Listing
+from veredas_desktop.text.folding import one_line
 
 commands = typer.Typer()
 for module in (decision_commands, sample_commands, comparison_commands):

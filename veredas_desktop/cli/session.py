@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language, system_language
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.text import storable
+from veredas_desktop.i18n.language import Language, system_language
+from veredas_desktop.text.dates import dates_in
+from veredas_desktop.text.folding import storable
 
 if TYPE_CHECKING:
     from veredas_desktop.workspace import Workspace

@@ -16,9 +16,9 @@ from veredas_desktop.domain.documents import Document, DocumentStatus, Extractio
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress, ignore_progress
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.store import Store
 from veredas_desktop.store.extractions import Transcription
+from veredas_desktop.text.folding import one_line
 
 
 def unlock(

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from veredas_desktop.corpus.metadata import document_types
 from veredas_desktop.corpus.readers import read_file
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import catalogue
 from veredas_desktop.domain.pages import Page
-from veredas_desktop.domain.text import folded_words, one_line
+from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.store import Store
+from veredas_desktop.text.dates import dates_in
+from veredas_desktop.text.folding import folded_words, one_line
 
 # In order of preference, since a sheet may have both a path and a "documento" that is only a title.
 _COLUMN_NAMES = {

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from veredas_desktop.domain.pages import Page
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.store.index import IndexedWords
+from veredas_desktop.text.folding import folded_words
 
 # Inside a table cell, a wrapped line has already become a space.
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \n]+(?=[^\W\d_])")

@@ -8,10 +8,10 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from veredas_desktop.corpus.inflection import spellings
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.documents import SHEET_FORMATS, Metadata
-from veredas_desktop.domain.resources import resource
-from veredas_desktop.domain.text import fold, folded_words
+from veredas_desktop.shipped import resource
+from veredas_desktop.text.dates import dates_in
+from veredas_desktop.text.folding import fold, folded_words
 
 _OPENING_CHARS = 700
 _DATE_LABEL = re.compile(

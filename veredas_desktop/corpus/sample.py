@@ -6,7 +6,7 @@ from pathlib import Path
 
 from veredas_desktop.corpus.loading import loaded_folder
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.resources import resource
+from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
 
 SAMPLE_QUESTION = "Quais são as condicionantes da licença de Serra Azul e seus prazos?"

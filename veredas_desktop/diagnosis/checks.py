@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message
+from veredas_desktop.i18n.language import Language
 
 # Veredas works, in a lesser way, without a part that is only `missing`.
 State = Literal["ok", "missing", "broken"]

@@ -6,7 +6,7 @@ import sys
 import tomllib
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.resources import resource
+from veredas_desktop.shipped import resource
 
 
 def require_desktop() -> None:

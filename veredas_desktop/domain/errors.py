@@ -1,7 +1,7 @@
 """Errors that a person can act on. Anything else that is raised is a bug."""
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.i18n.language import Language
 
 
 class VeredasError(Exception):

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from veredas_desktop.domain.frozen import Frozen
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.messages import Message, message
 
 LONGEST_NOTE = 1000
 
@@ -66,28 +64,3 @@ class Proposal(Frozen):
 def documents_behind(notes: Sequence[Note]) -> tuple[str, ...]:
     """Whatever holds these notes may quote these documents."""
     return tuple(dict.fromkeys(note.doc for note in notes if note.doc))
-
-
-def scope_of(item: Note | Proposal, words: Language) -> str:
-    return item.site or words("notes.every_site")
-
-
-def source_of(item: Note | Proposal, words: Language) -> str:
-    return words.format_field(_source(item), "")
-
-
-def attribution(note: Note) -> Message:
-    return message(
-        "notes.attributed",
-        text=note.text,
-        by=note.by,
-        date=Language().day(note.date),
-        scope=note.site or message("notes.every_site"),
-        source=_source(note),
-    )
-
-
-def _source(item: Note | Proposal) -> str | Message:
-    source: str | Message = item.source or message("notes.own_word")
-    model = item.proposed_by if isinstance(item, Note) else item.model
-    return message("notes.proposed", source=source, model=model) if model else source

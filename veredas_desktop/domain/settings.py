@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, field_validator
 
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.frozen import Frozen
+from veredas_desktop.text.dates import dates_in
 
 Price = Annotated[Decimal, Field(ge=0, le=10**6, allow_inf_nan=False)]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from veredas_desktop.domain.dates import dates_in
-from veredas_desktop.domain.text import fold
+from veredas_desktop.text.dates import dates_in
+from veredas_desktop.text.folding import fold
 
 _NUMERALS = (
     "zero um dois tres quatro cinco seis sete oito nove dez onze doze treze quatorze quinze dezesseis "

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.events import RunStarted
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress
@@ -12,6 +11,7 @@ from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.freecode import planning as free_planning
 from veredas_desktop.freecode import running as free_running
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import planning, running
 from veredas_desktop.runs.history import load_run

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 from veredas_desktop.corpus.search import pages_with_term
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Question
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.evaluation.agreement_with_key import holds
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import folded_words
 
 _PHRASE_WORDS = 10
 # A form may ask one of the questions and answer it. Several, in a document that is no evidence, are a key.

@@ -5,9 +5,9 @@ from importlib.metadata import version
 
 from veredas_desktop.domain.evaluations import Conditions, ModelInUse
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.limit_store import stored_limits
+from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json, text_hash
 

@@ -11,12 +11,12 @@ from pydantic import ValidationError
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Kind, Question
-from veredas_desktop.domain.language import catalogue
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.text import one_line, storable
+from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.runs.modes import mentions
 from veredas_desktop.runs.proposals import vocabulary
 from veredas_desktop.store.settings_file import decoded
+from veredas_desktop.text.folding import one_line, storable
 
 # Not str.splitlines, which also breaks at characters that JSON allows inside a string.
 _LINE_END = re.compile(r"\r\n?|\n")

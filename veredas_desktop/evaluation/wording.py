@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from veredas_desktop.domain import wording
 from veredas_desktop.domain.evaluations import Conditions, Evaluation, Score
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.evaluation import freezing, report
 from veredas_desktop.evaluation.planning import EvaluationPlan
 from veredas_desktop.evaluation.signed_runs import Written
 from veredas_desktop.evaluation.statistics import Paired, Share
+from veredas_desktop.i18n import wording
+from veredas_desktop.i18n.language import Language
 
 MEASURES = ("right", "precision", "recall", "located", "cost", "time", "ratio")
 _SHORT_HASH = 12

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.evidence.gist import Difference, Gist
+from veredas_desktop.text.folding import folded_words
 
 
 class Pair(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from veredas_desktop.domain.pages import Box, Page, Word, WordFlag
-from veredas_desktop.domain.text import fold
+from veredas_desktop.text.folding import fold
 
 Range = tuple[int, int]
 

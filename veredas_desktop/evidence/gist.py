@@ -10,11 +10,11 @@ from enum import StrEnum
 from functools import cache
 from typing import Any
 
-from veredas_desktop.domain.dates import dates_in
-from veredas_desktop.domain.resources import resource
-from veredas_desktop.domain.text import fold, folded_words
 from veredas_desktop.evidence.meaning import NEGATIONS
 from veredas_desktop.evidence.values import typed_value
+from veredas_desktop.shipped import resource
+from veredas_desktop.text.dates import dates_in
+from veredas_desktop.text.folding import fold, folded_words
 
 # "no" is left out where it stands alone: in Portuguese it only means "in the".
 _NEGATIONS = NEGATIONS - {"no"}

@@ -7,7 +7,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from veredas_desktop.domain.text import fold
+from veredas_desktop.text.folding import fold
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 _INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"

@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, Finding
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.evidence.locating import Locator
 from veredas_desktop.evidence.values import has_foreign_number
 from veredas_desktop.freecode.context import PAGE_MARK, Context
 from veredas_desktop.freecode.sandbox.protocol import Json
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line, storable
 
 # The document, the words and, if given, the page.
 Quote = tuple[str, str, int | None]

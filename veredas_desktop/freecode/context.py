@@ -8,11 +8,11 @@ from functools import lru_cache
 from veredas_desktop.corpus.search import hits_in
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.plans import Plan
-from veredas_desktop.domain.text import one_line
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.store import Store
 from veredas_desktop.store.extractions import PageText
+from veredas_desktop.text.folding import one_line
 
 PAGE_MARK = re.compile(r"\[page \d+[^\]\n]*\]")
 IN_CONTEXT = (Outcome.NOT_READ, Outcome.UNREADABLE, Outcome.DUPLICATE)

@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.freecode.context import PAGE_MARK, Context
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import folded_words
 
 Stretch = tuple[int, int]
 Stretches = dict[str, list[Stretch]]

@@ -3,7 +3,6 @@
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.runs import Prompt, Run
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.sandbox.output import shortened
 from veredas_desktop.freecode.sandbox.protocol import Json
@@ -13,6 +12,7 @@ from veredas_desktop.runs.history import load_run, planned_coverage
 from veredas_desktop.runs.ledger import Call
 from veredas_desktop.runs.single_call import SingleCall
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line
 
 _ANSWER_CHARS = 1500
 _LONGEST_FOLLOW_UP = 2000

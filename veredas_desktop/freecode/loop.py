@@ -10,7 +10,6 @@ from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.plans import FreeCode
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.domain.working import CodeWork
 from veredas_desktop.freecode import notes
 from veredas_desktop.freecode.answers import Draft, as_text
@@ -28,6 +27,7 @@ from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.runs.budget import Budget
 from veredas_desktop.runs.ledger import Call, Ledger
 from veredas_desktop.runs.recorder import Recorder
+from veredas_desktop.text.folding import one_line, storable
 
 _SHRINKINGS = 2
 _GOES_OVER_CONTEXT = re.compile(r"\bfor\b.+\bin (\w+\()*context\b(?!\[)|\bcontext\.(items|values)\(")

@@ -2,11 +2,12 @@
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.notes import Note, attribution, documents_behind
+from veredas_desktop.domain.notes import Note, documents_behind
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.freecode.answers import as_text
 from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json
+from veredas_desktop.i18n.note_wording import attribution
 from veredas_desktop.memory import keeping
 from veredas_desktop.memory.likeness import ranked, relevance
 from veredas_desktop.memory.recalling import allowed, as_data, still_allowed

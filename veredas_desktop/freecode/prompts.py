@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from veredas_desktop.domain.plans import FreeCode, Plan
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.domain.working import WorkingState
 from veredas_desktop.freecode.notes import rendered
 from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
 from veredas_desktop.models.prompting import feedback, template, without_control_tokens
 from veredas_desktop.models.tokens import estimate_prompt
+from veredas_desktop.text.folding import one_line
 
 _COMPACT_AT, _COMPACT_TO = 0.85, 0.6
 # An output this short costs no more than its mask.

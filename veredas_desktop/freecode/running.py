@@ -12,7 +12,6 @@ from veredas_desktop.domain.plans import DEFAULT_SECONDS, FreeCode, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.freecode import voting
 from veredas_desktop.freecode.answers import Checker
 from veredas_desktop.freecode.attempt import Attempt, Ending, Shared
@@ -27,6 +26,7 @@ from veredas_desktop.runs.ledger import ServerOverran, failure_message
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, end, why_cancelled
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line
 
 # How long a run that was stopped may go on locating the quotes of its draft.
 _GRACE_SECONDS = 0.5

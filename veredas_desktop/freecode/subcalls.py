@@ -4,22 +4,22 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.freecode.calls import call_patiently
 from veredas_desktop.freecode.sandbox.protocol import HostError, Json
 from veredas_desktop.freecode.tally import Tally
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.models.prompting import without_control_tokens, without_thinking
 from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.models.tokens import estimate_prompt
 from veredas_desktop.runs.budget import CeilingReached
 from veredas_desktop.runs.ledger import Call, Ledger, failure_message
 from veredas_desktop.runs.recorder import Recorder
+from veredas_desktop.text.folding import one_line, storable
 
 Ask = Callable[[str, CancelToken], str]
 

@@ -4,13 +4,13 @@ import datetime
 import re
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.settings import CalendarSettings
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.freecode.answers import as_text
 from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.rules import deadlines, limits
+from veredas_desktop.text.folding import folded_words
 
 _OR = re.compile(r" OR |\|")
 _UNKNOWN_SYNTAX = re.compile(r"[*\\\[\]^]|\bNOT\b|(^|\s)-\w")

@@ -8,9 +8,9 @@ from veredas_desktop.domain.coverage import Covered
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import LONGEST_NOTE, Note, NoteDraft, NoteStatus, Proposal
-from veredas_desktop.domain.text import folded_words, one_line
 from veredas_desktop.memory.likeness import are_similar, ranked
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import folded_words, one_line
 
 _LIFE = datetime.timedelta(days=365)
 _LONGEST_LABEL = 300

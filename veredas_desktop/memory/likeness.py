@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from veredas_desktop.domain.notes import Note
-from veredas_desktop.domain.resources import resource
-from veredas_desktop.domain.text import fold, folded_words
+from veredas_desktop.shipped import resource
+from veredas_desktop.text.folding import fold, folded_words
 
 # "PM-01", "PM 1" and "pm01" are one name.
 _NAME = re.compile(r"\b([^\W\d_]{1,12})[ -]?0*(\d{1,6})\b")

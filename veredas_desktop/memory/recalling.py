@@ -7,7 +7,7 @@ from functools import cache
 
 from veredas_desktop.domain.notes import Note, NoteStatus
 from veredas_desktop.domain.plans import Request
-from veredas_desktop.domain.resources import resource
+from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
 
 MOST_TOKENS = 2000

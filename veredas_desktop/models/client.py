@@ -15,10 +15,10 @@ from pydantic import BaseModel, Field, ValidationError
 from veredas_desktop.domain.progress import POLL_SECONDS, CancelToken
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import EndpointSettings
-from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.models.destination import destination_of, require_allowed
 from veredas_desktop.models.dialect import Dialect
 from veredas_desktop.models.replies import CallFailed, Fault, Reply, Schema, Usage
+from veredas_desktop.text.folding import one_line, storable
 
 _TOO_LONG = re.compile(r"context.{0,12}(length|size|window)|too (long|large)|too many tokens", re.IGNORECASE)
 _UNFINISHED = ("content_filter", "error", "abort")

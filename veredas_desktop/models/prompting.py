@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from string import Template
 
-from veredas_desktop.domain.resources import resource
+from veredas_desktop.shipped import resource
 
 
 @cache

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.stages import SCOPE, Stage
 from veredas_desktop.pipeline.recipes import PEEKS, REDUCES
 from veredas_desktop.runs.selection import DOCUMENT_RULES
+from veredas_desktop.shipped import resource
 
 MOST_STAGES = 40
 MOST_FIELDS = 12

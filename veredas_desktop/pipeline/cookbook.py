@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.plans import Request
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.domain.text import one_line
+from veredas_desktop.shipped import resource
 from veredas_desktop.store.settings_file import decoded
+from veredas_desktop.text.folding import one_line
 
 GENERIC = "generic"
 # The generic recipe's Map, whose fields are the request's.

@@ -9,7 +9,6 @@ from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.checking import LIST
 from veredas_desktop.pipeline.crossing import cross
@@ -19,6 +18,7 @@ from veredas_desktop.pipeline.reducing import Reducer
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.selection import gives_documents
+from veredas_desktop.text.folding import folded_words
 
 
 class Gatherer:

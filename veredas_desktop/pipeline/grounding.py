@@ -6,8 +6,8 @@ the document said it. Each would put a located citation under words that are not
 
 from collections.abc import Sequence
 
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.records import NO_LINE, MovedRecord, Record
+from veredas_desktop.text.folding import folded_words
 
 _PARAPHRASED, _COPIED = 0.5, 0.8
 _FEWEST_TO_SEARCH_BY = 4

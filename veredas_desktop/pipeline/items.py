@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
 from veredas_desktop.domain.plans import Passage
-from veredas_desktop.domain.text import folded_words
+from veredas_desktop.text.folding import folded_words
 
 Keys = Mapping[str, str | datetime.date | None]
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import ShownChunk
 from veredas_desktop.pipeline.records import MovedRecord, Record
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.text.folding import folded_words
 
 _REACH, _FAR_REACH = 2, 12
 _FEWEST_WORDS, _TELLING_WORDS = 3, 6

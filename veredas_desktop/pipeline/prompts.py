@@ -9,13 +9,13 @@ from typing import Any
 from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.pages import Page, Table
 from veredas_desktop.domain.plans import Chunk, Passage, Request
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.sizes import PageSize
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.memory.recalling import as_prompt
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.shipped import resource
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.notes import LONGEST_NOTE, Proposal
 from veredas_desktop.domain.runs import Prompt, Run
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.text import folded_words, one_line
 from veredas_desktop.memory import keeping
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
@@ -17,6 +16,7 @@ from veredas_desktop.pipeline.records import json_object, unwrapped
 from veredas_desktop.runs.ledger import Call
 from veredas_desktop.runs.single_call import SingleCall
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import folded_words, one_line
 
 _MOST_NOTES = 3
 _MOST_TOKENS = 4000

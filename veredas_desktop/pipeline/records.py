@@ -9,8 +9,8 @@ from typing import NamedTuple
 from pydantic import BaseModel, StrictInt, ValidationError, field_validator
 
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.models.prompting import without_thinking
+from veredas_desktop.text.folding import one_line
 
 # Lines count from 1.
 NO_LINE = 0

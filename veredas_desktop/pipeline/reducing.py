@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, FieldValue, Finding
 from veredas_desktop.domain.plans import Passage
-from veredas_desktop.domain.text import fold, folded_words
 from veredas_desktop.evidence.values import has_foreign_number, typed_value, value_flag
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import table_of
 from veredas_desktop.pipeline.records import NO_LINE
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.text.folding import fold, folded_words
 
 
 class Reducer:

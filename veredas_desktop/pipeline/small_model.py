@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from veredas_desktop.domain.plans import Chunk
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.grounding import grounded
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
 from veredas_desktop.pipeline.records import Record, Records, schema
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.text.folding import folded_words
 
 SUBJECT_CHARS = 90
 _SPARE_RECORDS = 6

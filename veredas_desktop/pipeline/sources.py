@@ -9,9 +9,9 @@ from veredas_desktop.domain.findings import Citation, Span
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.domain.sizes import LONGEST_LINE, PageSize
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.evidence.citations import cite
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line
 
 
 def header_of(document: Document) -> str:

@@ -9,13 +9,13 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.stages import FieldSpec
-from veredas_desktop.domain.text import folded_words, one_line
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.checking import OWN_FIELDS
 from veredas_desktop.pipeline.records import json_object, unwrapped
 from veredas_desktop.runs.ledger import Call
 from veredas_desktop.runs.single_call import SingleCall
+from veredas_desktop.text.folding import folded_words, one_line
 
 _MOST_TERMS, _MOST_FIELDS = 12, 4
 _LONGEST_QUESTION = 2000

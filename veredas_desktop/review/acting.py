@@ -8,8 +8,8 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import ReviewEvent
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line, storable
 
 
 def person(name: str) -> str:

@@ -20,7 +20,6 @@ from veredas_desktop.domain.findings import (
 )
 from veredas_desktop.domain.pages import Box
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import one_line, storable
 from veredas_desktop.evidence.citations import cite
 from veredas_desktop.evidence.excerpts import spans_in
 from veredas_desktop.evidence.locating import Locator
@@ -29,6 +28,7 @@ from veredas_desktop.review.acting import covered_of, person, record_about
 from veredas_desktop.review.correcting import check_state
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line, storable
 
 
 def add_finding(

@@ -8,13 +8,13 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Decided
 from veredas_desktop.domain.findings import Decision
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.review.acting import person, record_about
 from veredas_desktop.review.adding import new_finding_id, record_added
 from veredas_desktop.review.comparing import compare
 from veredas_desktop.review.correcting import correction_of
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line
 
 
 def carry_over(store: Store, run_id: str, earlier_id: str, by: str, findings: Sequence[str] | None) -> int:

@@ -13,11 +13,11 @@ from veredas_desktop.domain.events import CallOpened, Event, FindingAdded, Found
 from veredas_desktop.domain.findings import Citation
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.signatures import Signature
-from veredas_desktop.domain.text import fold
 from veredas_desktop.review.manifests import signed_manifest
 from veredas_desktop.review.remnants import NO_PROMPT, NO_REPLY
 from veredas_desktop.store import Store
 from veredas_desktop.store.journal import Entry, parse_event
+from veredas_desktop.text.folding import fold
 
 
 class CheckedChain:

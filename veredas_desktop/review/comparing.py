@@ -10,9 +10,9 @@ from veredas_desktop.domain.erasures import ERASED_STATE
 from veredas_desktop.domain.events import Decided, FindingAdded
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import fold, folded_words
 from veredas_desktop.runs.history import list_runs
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import fold, folded_words
 
 _ORDER = ("changed", "new", "gone", "same")
 _NAMING_FIELDS = ("subject", "item", "point", "sampled")

@@ -7,14 +7,14 @@ from veredas_desktop.domain.erasures import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Decided
 from veredas_desktop.domain.findings import UNJUDGED, Correction, Decision, FieldValue, Finding
-from veredas_desktop.domain.language import catalogue
-from veredas_desktop.domain.review_wording import restated
-from veredas_desktop.domain.text import one_line
-from veredas_desktop.domain.wording import judged_states
 from veredas_desktop.evidence.values import typed_value
+from veredas_desktop.i18n.language import catalogue
+from veredas_desktop.i18n.review_wording import restated
+from veredas_desktop.i18n.wording import judged_states
 from veredas_desktop.review.acting import finding_of, person, record_about, typed
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line
 
 
 def states_to_choose() -> tuple[str, ...]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.signatures import Signature
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.erasure.erasing import ErasurePlan, PastErasure
 from veredas_desktop.review.known_keys import Identity
 from veredas_desktop.review.verification import Verification

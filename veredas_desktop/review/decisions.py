@@ -9,10 +9,10 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Decided, Noted, Undone
 from veredas_desktop.domain.findings import Decision, ReviewNote
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import fold
 from veredas_desktop.review.acting import finding_of, person, record_about, typed
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import fold
 
 __all__ = ["decide", "last_act", "note", "person", "undo"]
 

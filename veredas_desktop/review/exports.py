@@ -11,12 +11,12 @@ from pathlib import Path
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.erasures import GAP
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language, system_language
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import folded_words, one_line
+from veredas_desktop.i18n.language import Language, system_language
 from veredas_desktop.review.trajectory_log import log_records
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import folded_words, one_line
 
 SUFFIXES = (".pdf", ".xlsx", ".zip", ".jsonl")
 # A dossier or a trajectory is a whole run: its plan and its prompts cannot be cut by site.

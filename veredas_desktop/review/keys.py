@@ -14,9 +14,9 @@ from pydantic import ConfigDict, Field
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.signatures import Signer
-from veredas_desktop.domain.text import fold, one_line, storable
 from veredas_desktop.review.acting import person
 from veredas_desktop.store.blobs import text_hash
+from veredas_desktop.text.folding import fold, one_line, storable
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey

@@ -10,10 +10,10 @@ from veredas_desktop.domain.custody_events import KeyKnown
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Signed
 from veredas_desktop.domain.signatures import Signer
-from veredas_desktop.domain.text import fold, one_line
 from veredas_desktop.review.acting import person
 from veredas_desktop.store import Store
 from veredas_desktop.store.journal import WORKSPACE_CHAIN
+from veredas_desktop.text.folding import fold, one_line
 
 
 @dataclass(frozen=True)

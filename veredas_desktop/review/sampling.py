@@ -7,10 +7,10 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import SampleChecked, SampleDrawn
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.samples import Check, Sample, draw, population_of
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.review.acting import covered_of, person, typed
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import one_line
 
 
 def population(run: Run) -> list[str]:

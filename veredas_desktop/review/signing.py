@@ -8,7 +8,6 @@ from veredas_desktop.domain.events import Signed
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.signatures import Role, Signature
-from veredas_desktop.domain.text import fold, one_line, storable
 from veredas_desktop.review.acting import person
 from veredas_desktop.review.chain_check import CheckedChain, checked_chain
 from veredas_desktop.review.keys import open_key
@@ -19,6 +18,7 @@ from veredas_desktop.review.verification import problems_of
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json
+from veredas_desktop.text.folding import fold, one_line, storable
 
 
 def unsigned_addenda(run: Run) -> int:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from veredas_desktop.domain.findings import UNJUDGED, CitationStatus, Finding
-from veredas_desktop.domain.text import fold
-from veredas_desktop.domain.wording import judged_states
+from veredas_desktop.i18n.wording import judged_states
+from veredas_desktop.text.folding import fold
 
 # Gravest first, each with the flags that raise it.
 DOUBTS: dict[str, tuple[str, ...]] = {

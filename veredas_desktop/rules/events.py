@@ -2,10 +2,10 @@
 
 import re
 
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.rules.doubt import Doubt
 from veredas_desktop.rules.scanner import TAKEN, Scanner, tidy
 from veredas_desktop.rules.terms import EventKind, StartEvent
+from veredas_desktop.text.dates import dates_in
 
 # An event's name runs to the end of its phrase, or to where the next piece of timing begins.
 _NEXT = r"(?:e|ou) (?:antes|apos|ate|n[ao]|durante|quando|sempre|conforme)\b|durante\b|antes d|apos\b"

@@ -5,7 +5,6 @@ from enum import StrEnum
 
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.rules.doubt import Doubt
 from veredas_desktop.rules.intervals import Interval
 from veredas_desktop.rules.measurements import BelowMethod, NotMeasured, Presence, Range, Unreadable
@@ -14,6 +13,7 @@ from veredas_desktop.rules.numbers import DecimalMark, number_words
 from veredas_desktop.rules.results import parse_result
 from veredas_desktop.rules.standards import parse_limit
 from veredas_desktop.rules.units import Unit
+from veredas_desktop.text.folding import one_line
 
 _LONGEST_TEXT = 200
 # What the multiple-tube method reports when no tube is positive.

@@ -4,10 +4,10 @@ import re
 from calendar import monthrange
 from datetime import date
 
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.rules.doubt import Doubt
 from veredas_desktop.rules.scanner import Scanner
 from veredas_desktop.rules.terms import LAST, DayOfMonth, Every, InNextMonth, OnCalendar, OnDate, Term
+from veredas_desktop.text.dates import dates_in
 
 MONTHS = "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro".split()
 _ORDINALS = {"primeiro": 1, "segundo": 2, "terceiro": 3, "quinto": 5, "decimo": 10, "decimo quinto": 15}

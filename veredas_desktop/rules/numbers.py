@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Literal
 
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.text import fold, one_line
 from veredas_desktop.rules.doubt import Doubt
+from veredas_desktop.text.folding import fold, one_line
 
 DecimalMark = Literal[",", "."]
 

@@ -2,7 +2,6 @@
 
 import re
 
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.rules.doubt import Doubt
 from veredas_desktop.rules.measurements import (
     ABOVE,
@@ -20,6 +19,7 @@ from veredas_desktop.rules.measurements import (
 )
 from veredas_desktop.rules.numbers import NUMBER, parse_number, plain
 from veredas_desktop.rules.units import parse_unit
+from veredas_desktop.text.folding import one_line
 
 Result = Range | Presence | BelowMethod | NotMeasured | Unreadable
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from veredas_desktop.domain.text import fold, one_line
+from veredas_desktop.text.folding import fold, one_line
 
 # Stands where a phrase was taken. `tidy` leaves none in the clause itself.
 TAKEN = "\0"

@@ -2,7 +2,6 @@
 
 import re
 
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.rules.doubt import Doubt
 from veredas_desktop.rules.measurements import (
     ABOVE,
@@ -18,6 +17,7 @@ from veredas_desktop.rules.measurements import (
 )
 from veredas_desktop.rules.numbers import NUMBER, parse_number, plain
 from veredas_desktop.rules.units import Unit, parse_unit
+from veredas_desktop.text.folding import one_line
 
 Limit = Range | Presence | Unreadable
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from functools import cache
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.settings import CalendarSettings
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.rules.doubt import Doubt
 from veredas_desktop.rules.terms import LAST, DayOfMonth, Span, TimeUnit
 

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Request
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.runs.proposals import vocabulary
 from veredas_desktop.store import Store
+from veredas_desktop.text.folding import folded_words
 
 _RUNS_REMEMBERED = 50
 

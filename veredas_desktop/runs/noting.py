@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.notes import Note, attribution, documents_behind
+from veredas_desktop.domain.notes import Note, documents_behind
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.i18n.note_wording import attribution
 from veredas_desktop.memory.recalling import still_allowed, within
 from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.runs.recorder import Recorder

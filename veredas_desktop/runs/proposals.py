@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 from veredas_desktop.corpus.inflection import spellings
-from veredas_desktop.domain.resources import resource
-from veredas_desktop.domain.text import fold, folded_words
+from veredas_desktop.shipped import resource
+from veredas_desktop.text.folding import fold, folded_words
 
 # Keeps codes such as PM-01 and 412/2021 in one piece.
 _WORD = re.compile(r"[^\W_]+(?:[-/.,](?=\d)[^\W_]+)*")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import MOST_ATTEMPTS, Request
-from veredas_desktop.domain.text import folded_words, one_line
 from veredas_desktop.runs.proposals import propose_terms, recognise_sites
+from veredas_desktop.text.folding import folded_words, one_line
 
 _ABSURD = 10**12
 

@@ -11,8 +11,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.settings import Settings
+from veredas_desktop.shipped import resource
 
 SETTINGS_NAME = "veredas.toml"
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from veredas_desktop.corpus.sample import SAMPLE_DATE, SAMPLE_QUESTION
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language, system_language
 from veredas_desktop.domain.logs import reported
+from veredas_desktop.i18n.language import Language, system_language
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.window import MainWindow
 from veredas_desktop.workspace import Workspace

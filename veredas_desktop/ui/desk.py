@@ -8,8 +8,8 @@ from platformdirs import user_config_path
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from veredas_desktop.domain.errors import Cancelled, VeredasError
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.jobs import Lane
 from veredas_desktop.workspace import Workspace
 

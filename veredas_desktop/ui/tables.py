@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
 
-from veredas_desktop.domain.text import fold
+from veredas_desktop.text.folding import fold
 from veredas_desktop.ui.widgets import tooltip
 
 T = TypeVar("T")

@@ -8,7 +8,6 @@ from veredas_desktop.domain.plans import Offer, Outline, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.stages import LimitRow
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.evaluation import both_modes
 from veredas_desktop.evaluation.both_modes import BothPlans
 from veredas_desktop.evaluation.calibration.adopting import with_expected_accuracy
@@ -20,6 +19,7 @@ from veredas_desktop.pipeline import limit_store, planning, running, suggesting
 from veredas_desktop.pipeline.alternatives import alternatives
 from veredas_desktop.pipeline.recipes.limit_table import read_limit_table
 from veredas_desktop.runs import history, starting
+from veredas_desktop.text.folding import one_line
 from veredas_desktop.workspace.base import Base, PathLike
 
 

@@ -12,13 +12,13 @@ from veredas_desktop.domain.erasures import GAP
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.settings import Settings
-from veredas_desktop.domain.text import storable
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.cookbook import SavedPlans
 from veredas_desktop.review import staleness
 from veredas_desktop.runs import history
 from veredas_desktop.store import Store
 from veredas_desktop.store.settings_file import SettingsFile
+from veredas_desktop.text.folding import storable
 
 PathLike = str | os.PathLike[str]
 

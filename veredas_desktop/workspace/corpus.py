@@ -11,9 +11,9 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Citation
 from veredas_desktop.domain.pages import Page, PageImage
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
-from veredas_desktop.domain.text import storable
 from veredas_desktop.evidence.locating import Locator
 from veredas_desktop.models.destination import destination_of
+from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.base import Base, PathLike
 
 

@@ -6,17 +6,17 @@ from pathlib import Path
 from veredas_desktop.corpus.loading import loaded_folder
 from veredas_desktop.domain.erasures import Erasure
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.signatures import Signature
-from veredas_desktop.domain.text import storable
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review import exports, keys, known_keys, signing, verification
 from veredas_desktop.review.dossier import importing, reading
 from veredas_desktop.review.erasure import erasing
 from veredas_desktop.review.erasure.reach import Holdings
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import DATABASE_NAME, Store
+from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.base import Base, PathLike
 
 

@@ -9,7 +9,6 @@ from veredas_desktop.domain.calibrations import Adoption, Calibration
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Evaluation, Mode
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
-from veredas_desktop.domain.text import storable
 from veredas_desktop.evaluation import records, running, signed_runs
 from veredas_desktop.evaluation.calibration import adopting, results
 from veredas_desktop.evaluation.calibration import planning as calibration_planning
@@ -20,6 +19,7 @@ from veredas_desktop.evaluation.planning import EvaluationPlan, Planner
 from veredas_desktop.evaluation.questions import read_questions
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.history import list_runs
+from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.base import Base, PathLike
 
 

@@ -10,11 +10,11 @@ from veredas_desktop.domain.findings import Decision, Excerpt, Finding, ReviewNo
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
-from veredas_desktop.domain.text import storable
 from veredas_desktop.evidence.excerpts import occurrences
 from veredas_desktop.review import adding, carrying, comparing, correcting, decisions, sampling
 from veredas_desktop.review.page_fates import PageFate, page_fates
 from veredas_desktop.runs.history import load_run
+from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.base import Base
 
 

@@ -5,7 +5,7 @@ import re
 import tomllib
 from itertools import accumulate
 
-from veredas_desktop.domain.resources import resource
+from veredas_desktop.shipped import resource
 
 DOCUMENTS, CHARACTERS, SITES = 6400, 208_000_000, 38
 TERMS = ("piezômetro", "extravasor", "dreno de fundo")

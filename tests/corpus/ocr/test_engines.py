@@ -23,7 +23,7 @@ from veredas_desktop.corpus.ocr.reading import Outcome, Reading
 from veredas_desktop.corpus.readers.base import ReadOptions
 from veredas_desktop.corpus.readers.scanning import OcrQueue
 from veredas_desktop.domain.documents import DocumentStatus
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 
 
 @pytest.fixture

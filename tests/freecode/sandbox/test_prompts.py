@@ -2,7 +2,7 @@
 
 import re
 
-from veredas_desktop.domain.resources import resource
+from veredas_desktop.shipped import resource
 
 MISSING_WHEN_EMBEDDED = [
     "def numbers(): yield 1",

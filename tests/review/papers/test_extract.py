@@ -11,8 +11,8 @@ from tests.support.papers import everything_in, export, ocr, page_texts, picture
 from tests.support.programmer import Programmer, citing, finish
 from tests.support.readings import ask, reader
 from tests.support.signing import sign
-from veredas_desktop.domain.text import fold
 from veredas_desktop.review.papers.screen import Screen
+from veredas_desktop.text.folding import fold
 
 OWN, OTHER = "Serra Azul", "Vale do Buriti"
 FILES = {

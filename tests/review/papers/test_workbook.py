@@ -12,9 +12,9 @@ from openpyxl.utils.escape import unescape
 from tests.support.firm import conditions
 from tests.support.model_server import completion
 from tests.support.papers import export, records, sheets
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.stages import FieldSpec
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.papers.cells import Book
 
 LURES = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1+1", "#N/A", "#REF!", "{=A1}", "_x003D_1+1", "<b>&amp;</b>"]

@@ -12,8 +12,8 @@ from tests.support.programmer import Programmer, citing, finish
 from tests.support.readings import ask, reader
 from tests.support.signing import sign
 from veredas_desktop.domain.findings import Excerpt
-from veredas_desktop.domain.language import catalogue
 from veredas_desktop.domain.stages import FieldSpec
+from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.review.papers.account import command
 
 FILES = {

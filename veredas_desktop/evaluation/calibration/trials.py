@@ -12,9 +12,7 @@ from typing import Any
 from veredas_desktop.domain.calibrations import Design, Trial
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Request
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.evaluation.calibration.padding import Line, Padding, heading
 from veredas_desktop.evaluation.freezing import hashes_of
 from veredas_desktop.pipeline.cookbook import GENERIC, recipes
@@ -22,7 +20,9 @@ from veredas_desktop.pipeline.prompts import prompt_for
 from veredas_desktop.pipeline.records import parse_records, schema
 from veredas_desktop.pipeline.small_model import SUBJECT_CHARS
 from veredas_desktop.runs.ledger import Call
+from veredas_desktop.shipped import resource
 from veredas_desktop.store.blobs import canonical_json, text_hash
+from veredas_desktop.text.folding import folded_words
 
 _PLANTED = {"length": 1, "chunk": 3}
 _NEEDLE_TOKENS = 25

@@ -6,11 +6,11 @@ from decimal import Decimal
 
 from veredas_desktop.domain.calibrations import Adoption, Calibration
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.text import storable
 from veredas_desktop.evaluation.calibration import results
 from veredas_desktop.evaluation.calibration.planning import CalibrationPlan
 from veredas_desktop.evaluation.wording import share_text
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.text.folding import storable
 
 COLUMNS = ("size", "needle", "passed", "calls", "cost", "time")
 _SIZE = re.compile(r"(\d{1,9})(k?)")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from veredas_desktop.domain.resources import resource
 from veredas_desktop.models.embedded.catalogue import ModelSource
+from veredas_desktop.shipped import resource
 
 _ROWS_AT_ONCE = 2048
 

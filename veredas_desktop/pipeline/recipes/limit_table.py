@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from veredas_desktop.corpus.readers import read_file
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.stages import LimitRow
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.pipeline.recipes.vocabulary import column_role
 from veredas_desktop.rules.measurements import Range, Unreadable
 from veredas_desktop.rules.standards import parse_limit
+from veredas_desktop.text.dates import dates_in
+from veredas_desktop.text.folding import one_line
 
 _DECIMAL_POINT = re.compile(r"\b0\.\d|\d\.\d\d?(?!\d)")
 _MAYBE_THOUSANDS = re.compile(r"\b[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")

@@ -5,8 +5,8 @@ import tomllib
 from functools import cache, lru_cache
 from typing import Any
 
-from veredas_desktop.domain.resources import resource
-from veredas_desktop.domain.text import fold, folded_words
+from veredas_desktop.shipped import resource
+from veredas_desktop.text.folding import fold, folded_words
 
 _STEM = 5
 _SERIAL = re.compile(r"(?<![\d/.])(\d[\d.]*) ?[/-] ?((?:19|20)\d\d)(?![\d/])")

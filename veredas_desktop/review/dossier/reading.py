@@ -16,7 +16,6 @@ from veredas_desktop.corpus.readers import limits
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.review.chain_check import CheckedChain
 from veredas_desktop.review.dossier import layout
 from veredas_desktop.review.dossier.sense import makes_sense
@@ -24,6 +23,7 @@ from veredas_desktop.review.verification import Verification, conclusion, needs_
 from veredas_desktop.store import Store
 from veredas_desktop.store.journal import Entry
 from veredas_desktop.store.page_files import PageFile, parse_page_file
+from veredas_desktop.text.folding import one_line
 
 # What `zipfile` raises on bytes that are not what their headers promised.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)

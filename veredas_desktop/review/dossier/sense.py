@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from veredas_desktop.domain.custody_events import WORKSPACE_EVENTS
 from veredas_desktop.domain.events import Planned, RunStarted
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.chain_check import CheckedChain
 from veredas_desktop.runs.replay import Replay
 

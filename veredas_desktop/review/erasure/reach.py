@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.text import fold, one_line, storable
 from veredas_desktop.store import Store
 from veredas_desktop.store.documents import Holding
+from veredas_desktop.text.folding import fold, one_line, storable
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from importlib.metadata import PackageNotFoundError, version
 
 from veredas_desktop.domain.coverage import Covered
 from veredas_desktop.domain.findings import Citation, Finding
-from veredas_desktop.domain.language import Language, catalogue
 from veredas_desktop.domain.plans import Request
-from veredas_desktop.domain.review_wording import change_text
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.wording import differences, fields_text
+from veredas_desktop.i18n.language import Language, catalogue
+from veredas_desktop.i18n.review_wording import change_text
+from veredas_desktop.i18n.wording import differences, fields_text
 from veredas_desktop.review.papers.paper import Paper
 
 # The parts of an answer that a reader must not pass over.

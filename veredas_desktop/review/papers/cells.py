@@ -15,8 +15,8 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from veredas_desktop.domain.findings import FieldValue
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.i18n.language import Language
 
 Value = str | int | Decimal | date | datetime | None
 

@@ -7,12 +7,12 @@ from veredas_desktop.corpus.search import pages_with_term
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.erasures import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Ceiling
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.papers.paper import Paper
 from veredas_desktop.review.papers.screen import Screen
 from veredas_desktop.review.papers.withholding import Withholder

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from pathlib import PurePosixPath
 
-from veredas_desktop.domain.text import fold, folded_words
+from veredas_desktop.text.folding import fold, folded_words
 
 _LINKING_WORDS = frozenset("das dos the and del".split())
 _WORD = re.compile(r"[^\W_]+")

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from veredas_desktop.domain import review_wording, wording
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.i18n import review_wording, wording
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.papers import account
 from veredas_desktop.review.papers.cells import Book, Value, typed
 from veredas_desktop.review.papers.paper import Paper

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.papers import account
 from veredas_desktop.review.papers.exhibits.pictures import Exhibits
 from veredas_desktop.review.papers.paper import Paper

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import one_line
-from veredas_desktop.domain.wording import place_of, spent
 from veredas_desktop.evaluation.contrast import Contrast, Kind, Row, side_text
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import place_of, spent
+from veredas_desktop.text.folding import one_line
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, Banner, button, column, label, row
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.wording import offer_text
+from veredas_desktop.i18n.wording import offer_text
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.jobs import Lane

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.plans import DEFAULT_USD, MOST_ATTEMPTS, Request
-from veredas_desktop.domain.wording import fields_text
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import fields_text
 from veredas_desktop.ui.asking.recipe_bar import RecipeBar
 from veredas_desktop.ui.asking.sites import SitePicker
 from veredas_desktop.ui.widgets import button, column, label, row

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.domain.wording import fields_text, parse_fields
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import fields_text, parse_fields
 from veredas_desktop.pipeline.cookbook import GENERIC, recipes
 from veredas_desktop.ui.widgets import button, label, row
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 from veredas_desktop.domain.notes import Proposal
 from veredas_desktop.domain.plans import Offer
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.domain.wording import offer_text
 from veredas_desktop.evaluation.contrast import Contrast
+from veredas_desktop.i18n.wording import offer_text
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.asking.contrast import ContrastDialog, Review
 from veredas_desktop.ui.desk import Desk

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 
 
 class SitePicker(QPushButton):

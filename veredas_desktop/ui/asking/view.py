@@ -11,9 +11,9 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Destination, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.wording import plan_headline, plan_models, spent
 from veredas_desktop.evaluation.both_modes import BothPlans
 from veredas_desktop.evaluation.contrast import Contrast
+from veredas_desktop.i18n.wording import plan_headline, plan_models, spent
 from veredas_desktop.models.embedded.catalogue import ModelSource
 from veredas_desktop.runs.requests import site_names
 from veredas_desktop.runs.starting import obstacle_to_resuming

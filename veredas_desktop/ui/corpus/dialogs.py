@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
 from veredas_desktop.corpus.metadata import document_types
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.pages import Page
-from veredas_desktop.domain.wording import type_name
+from veredas_desktop.i18n.wording import type_name
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.jobs import Lane

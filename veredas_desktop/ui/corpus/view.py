@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QLineEd
 
 from veredas_desktop.domain.documents import Document, DocumentStatus, LoadReport, SearchHit
 from veredas_desktop.domain.findings import Span
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.wording import type_name
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import type_name
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.corpus.actions import DocumentActions
 from veredas_desktop.ui.desk import Desk

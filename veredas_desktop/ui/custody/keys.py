@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.known_keys import Identity
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog

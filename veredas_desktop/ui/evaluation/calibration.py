@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from veredas_desktop.domain.calibrations import SWEEPS, Calibration, Sweep
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.evaluation.calibration import results, wording
 from veredas_desktop.evaluation.calibration.planning import CalibrationPlan
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.evaluation.calibration_dialogs import AdoptDialog, CalibrateDialog
 from veredas_desktop.ui.evaluation.page import MeasuringPage

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen, QPolygo
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from veredas_desktop.domain.calibrations import NEEDLES, Needle
-from veredas_desktop.domain.language import Language
 from veredas_desktop.evaluation.calibration.results import Point
 from veredas_desktop.evaluation.calibration.wording import point_cells
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.widgets import ACCENT, muted
 
 _Align = Qt.AlignmentFlag

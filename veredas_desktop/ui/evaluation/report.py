@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from veredas_desktop.domain.evaluations import Attempt, Evaluation, Question, Score
-from veredas_desktop.domain.language import Language
 from veredas_desktop.evaluation import report, wording
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import Banner, ElidedLabel, button, column, label, row
 

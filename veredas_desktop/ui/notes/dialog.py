@@ -14,7 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from veredas_desktop.domain.notes import Note, NoteDraft, NoteStatus, Proposal, attribution
+from veredas_desktop.domain.notes import Note, NoteDraft, NoteStatus, Proposal
+from veredas_desktop.i18n.note_wording import attribution
 from veredas_desktop.memory.keeping import default_expiry
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog

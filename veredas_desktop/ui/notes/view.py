@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
-from veredas_desktop.domain.notes import Note, NoteStatus, Proposal, scope_of, source_of
+from veredas_desktop.domain.notes import Note, NoteStatus, Proposal
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.text import fold
+from veredas_desktop.i18n.note_wording import scope_of, source_of
 from veredas_desktop.runs.requests import site_names
+from veredas_desktop.text.folding import fold
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.notes.dialog import NoteDialog

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.wording import state_name
+from veredas_desktop.i18n.wording import state_name
 from veredas_desktop.review.sorting import gravity, totals
 from veredas_desktop.ui.review.actor import Actor
 from veredas_desktop.ui.review.inspection import Inspection

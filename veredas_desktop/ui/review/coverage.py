@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QTabBar, QWidget
 
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.text import fold
 from veredas_desktop.review.page_fates import PageFate
+from veredas_desktop.text.folding import fold
 from veredas_desktop.ui.review.actor import Actor
 from veredas_desktop.ui.review.inspection import Inspection
 from veredas_desktop.ui.tables import Column, Table

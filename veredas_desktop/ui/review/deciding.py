@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from veredas_desktop.domain.erasures import ERASED_STATE
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.review_wording import title_of
+from veredas_desktop.i18n.review_wording import title_of
 from veredas_desktop.ui.review.actor import Actor
 from veredas_desktop.ui.review.dialogs import CorrectionDialog, DecisionDialog, TextDialog, Verdict
 from veredas_desktop.ui.review.findings import FindingList

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import UNJUDGED, Excerpt, Finding
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.review_wording import title_of
-from veredas_desktop.domain.wording import field_name, field_value, state_name
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import title_of
+from veredas_desktop.i18n.wording import field_name, field_value, state_name
 from veredas_desktop.review.correcting import states_to_choose
 from veredas_desktop.review.sorting import state_of
 from veredas_desktop.ui.dialogs import tell

@@ -7,8 +7,8 @@ from PySide6.QtGui import QImage, QKeySequence, QPixmap, QShortcut
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy, QTabBar, QWidget
 
 from veredas_desktop.domain.findings import Citation, Finding
-from veredas_desktop.domain.review_wording import review_lines, title_of
-from veredas_desktop.domain.wording import decision_text, differences, place_of, reasoning_of
+from veredas_desktop.i18n.review_wording import review_lines, title_of
+from veredas_desktop.i18n.wording import decision_text, differences, place_of, reasoning_of
 from veredas_desktop.ui.review.actor import Actor
 from veredas_desktop.ui.review.beside import BesidePanel
 from veredas_desktop.ui.review.deciding import DecisionBar

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.wording import state_name
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import state_name
 from veredas_desktop.review.sorting import DOUBTS, KINDS, ORDERS, Listing
 from veredas_desktop.ui.widgets import ElidedLabel, column, panel, row, tool
 

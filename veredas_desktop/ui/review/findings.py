@@ -8,8 +8,8 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.wording import field_text, place_of, state_name
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import field_text, place_of, state_name
 from veredas_desktop.review.sorting import doubts
 from veredas_desktop.ui.tables import Column, Index, Table
 from veredas_desktop.ui.widgets import WARNING_MARK

@@ -6,8 +6,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QWidget
 
 from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.review_wording import act_text
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import act_text
 from veredas_desktop.review.decisions import last_act
 from veredas_desktop.ui.review.actor import Actor
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, row

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from veredas_desktop.domain.acts import Act
 from veredas_desktop.domain.changes import CorpusChange
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.review_wording import act_text, change_text, review_lines, title_of
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.wording import decision_text
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import act_text, change_text, review_lines, title_of
+from veredas_desktop.i18n.wording import decision_text
 from veredas_desktop.ui.review.actor import Actor
 from veredas_desktop.ui.review.inspection import Inspection
 from veredas_desktop.ui.tables import Column, Table

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
-from veredas_desktop.domain.review_wording import sample_lines, sampled_text
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample, Sampled, upper_bound
+from veredas_desktop.i18n.review_wording import sample_lines, sampled_text
 from veredas_desktop.review.sampling import population
 from veredas_desktop.ui.review.actor import ActDialog, Actor, Work
 from veredas_desktop.ui.review.dialogs import TextDialog

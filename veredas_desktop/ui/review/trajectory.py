@@ -5,9 +5,9 @@ from collections import Counter
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.runs import Run, Step
-from veredas_desktop.domain.wording import step_account
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import step_account
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.review.step_dialog import StepDialog
 from veredas_desktop.ui.tables import Column, Table

@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSpinBox, QWidget
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.settings import EndpointSettings
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.widgets import label
 
 _TEXTS = ("base_url", "name", "api_key_env")

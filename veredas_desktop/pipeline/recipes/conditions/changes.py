@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.recipes.conditions.clauses import (
@@ -12,6 +11,7 @@ from veredas_desktop.pipeline.recipes.conditions.clauses import (
 )
 from veredas_desktop.pipeline.recipes.conditions.events import HEARSAY, Event
 from veredas_desktop.pipeline.recipes.vocabulary import plain, says
+from veredas_desktop.text.dates import dates_in
 
 
 def as_change(event: Event, given: Sequence[Item], *, several: bool) -> Event:

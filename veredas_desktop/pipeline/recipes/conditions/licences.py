@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
@@ -14,6 +13,7 @@ from veredas_desktop.pipeline.recipes.papers import Dated, Line, Paper, Papers, 
 from veredas_desktop.pipeline.recipes.vocabulary import plain, says, serial_in, vocabulary
 from veredas_desktop.rules.events import start_event_in
 from veredas_desktop.rules.terms import EventKind, StartEvent
+from veredas_desktop.text.dates import dates_in
 
 # The reader's word for each of a licence's dates, and the vocabulary's.
 DATE_KINDS = {"issued": "issue", "published": "publication", "received": "receipt", "expires": "expiry"}

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item, Keys
@@ -19,6 +18,7 @@ from veredas_desktop.pipeline.recipes.conditions.events import HEARSAY
 from veredas_desktop.pipeline.recipes.conditions.licences import Licence, is_licence, read_licence
 from veredas_desktop.pipeline.recipes.papers import Line, Paper, Papers, text_of
 from veredas_desktop.pipeline.recipes.vocabulary import likeness, says, stems
+from veredas_desktop.text.folding import folded_words
 
 _RESTATED = 0.8
 _WIDEST_GAP = 30

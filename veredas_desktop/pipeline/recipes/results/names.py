@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.recipes.vocabulary import vocabulary
+from veredas_desktop.text.folding import folded_words
 
 _CODE = re.compile(r"\b([a-z]{1,4}) ?0*(\d+)([a-z]?)\b")
 _FILLERS = {"ponto", "poco", "de", "do", "da", "no", "n", "monitoramento", "coleta", "amostragem"}

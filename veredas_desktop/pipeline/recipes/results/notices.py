@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.casefile import Casefile
@@ -13,6 +12,7 @@ from veredas_desktop.pipeline.items import Item, Keys
 from veredas_desktop.pipeline.recipes.papers import Paper, Papers, text_of
 from veredas_desktop.pipeline.recipes.results.result import Result
 from veredas_desktop.pipeline.recipes.vocabulary import says
+from veredas_desktop.text.dates import dates_in
 
 
 @dataclass(frozen=True)

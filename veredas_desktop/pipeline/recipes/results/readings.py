@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from veredas_desktop.domain.dates import dates_in
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.recipes.papers import Line, Paper
 from veredas_desktop.pipeline.recipes.results.result import Result
 from veredas_desktop.pipeline.recipes.results.verifying import verified
 from veredas_desktop.pipeline.recipes.vocabulary import says
+from veredas_desktop.text.dates import dates_in
 
 
 def read_result(document: Document, paper: Paper, record: Item) -> Result:

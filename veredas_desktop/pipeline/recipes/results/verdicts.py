@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.stages import LimitRow
-from veredas_desktop.domain.text import folded_words
 from veredas_desktop.pipeline.recipes.results.names import parameter_key, point_key
 from veredas_desktop.pipeline.recipes.results.result import Result
 from veredas_desktop.pipeline.recipes.vocabulary import says
@@ -13,6 +12,7 @@ from veredas_desktop.rules.limits import compare
 from veredas_desktop.rules.measurements import BelowMethod, NotMeasured, Range
 from veredas_desktop.rules.results import parse_result
 from veredas_desktop.rules.standards import parse_limit
+from veredas_desktop.text.folding import folded_words
 
 
 def judged(result: Result, limits: Sequence[LimitRow]) -> Result:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from veredas_desktop.domain.coverage import Covered, Outcome
-from veredas_desktop.domain.language import Language
-from veredas_desktop.domain.review_wording import act_text, change_text, sample_lines, sampled_text
 from veredas_desktop.domain.samples import Sample
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import act_text, change_text, sample_lines, sampled_text
 from veredas_desktop.review.papers import account
 from veredas_desktop.review.papers.paper import Paper
 from veredas_desktop.review.papers.typesetting import parts

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from veredas_desktop.domain import wording
 from veredas_desktop.domain.findings import Citation, Finding
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.review_wording import review_lines, title_of
+from veredas_desktop.i18n import wording
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import review_lines, title_of
 from veredas_desktop.review.papers import account
 from veredas_desktop.review.papers.exhibits.pictures import Exhibits
 from veredas_desktop.review.papers.paper import Paper

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from veredas_desktop.domain.language import Language
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.papers import account
 from veredas_desktop.review.papers.paper import Paper
 from veredas_desktop.review.papers.typesetting import parts

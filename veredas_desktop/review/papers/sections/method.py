@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from veredas_desktop.domain.language import Language
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.domain.wording import spent, step_account
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import spent, step_account
 from veredas_desktop.review.papers import account
 from veredas_desktop.review.papers.paper import Paper
 from veredas_desktop.review.papers.typesetting import parts

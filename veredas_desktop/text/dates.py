@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from veredas_desktop.domain.text import fold
+from veredas_desktop.text.folding import fold
 
 _PORTUGUESE = "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro"
 _ENGLISH = "january february march april may june july august september october november december"

@@ -7,14 +7,14 @@ from functools import cache
 from statistics import mean
 
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
-from veredas_desktop.domain.language import Language, catalogue
 from veredas_desktop.domain.plans import Offer, Outline, Plan
 from veredas_desktop.domain.runs import Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import FieldSpec
-from veredas_desktop.domain.text import one_line
 from veredas_desktop.domain.working import WorkingState
+from veredas_desktop.i18n.language import Language, catalogue
+from veredas_desktop.text.folding import one_line
 
 
 def plan_headline(plan: Plan, words: Language) -> str:

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any, Literal
 
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.resources import resource
+from veredas_desktop.shipped import resource
 
 LanguageCode = Literal["en", "pt"]
 

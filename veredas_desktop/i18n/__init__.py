@@ -1,0 +1,1 @@
+"""Wording: turns messages and records into English or Brazilian Portuguese."""
