@@ -11,7 +11,7 @@ from typing import NamedTuple
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.stages import SCOPE, Stage
-from veredas_desktop.pipeline.recipes import PEEKS, REDUCES
+from veredas_desktop.recipes import PEEKS, REDUCES
 from veredas_desktop.runs.selection import DOCUMENT_RULES
 from veredas_desktop.shipped import resource
 

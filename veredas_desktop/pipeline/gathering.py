@@ -13,9 +13,9 @@ from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.checking import LIST
 from veredas_desktop.pipeline.crossing import cross
 from veredas_desktop.pipeline.items import Item, Pairs
-from veredas_desktop.pipeline.recipes import PEEKS, REDUCES
 from veredas_desktop.pipeline.reducing import Reducer
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.recipes import PEEKS, REDUCES
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.selection import gives_documents
 from veredas_desktop.text.folding import folded_words

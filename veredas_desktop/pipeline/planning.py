@@ -23,11 +23,11 @@ from veredas_desktop.pipeline.cookbook import with_recipe
 from veredas_desktop.pipeline.limit_store import stored_limits
 from veredas_desktop.pipeline.measuring import prompt_size
 from veredas_desktop.pipeline.prompts import prompt_for
-from veredas_desktop.pipeline.recipes import PEEKS
 from veredas_desktop.pipeline.reuse import Shelf, model_key
 from veredas_desktop.pipeline.small_model import longest_schema
 from veredas_desktop.pipeline.sources import Sources, header_of
 from veredas_desktop.pipeline.splitting import split
+from veredas_desktop.recipes import PEEKS
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
 from veredas_desktop.runs.notices import notices_for
 from veredas_desktop.runs.noting import advice_on_notes, fitting, notices_on_notes

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from veredas_desktop.pipeline.recipes.vocabulary import vocabulary
+from veredas_desktop.recipes.vocabulary import vocabulary
 from veredas_desktop.text.folding import folded_words
 
 _CODE = re.compile(r"\b([a-z]{1,4}) ?0*(\d+)([a-z]?)\b")

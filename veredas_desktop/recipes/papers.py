@@ -11,8 +11,8 @@ from typing import NamedTuple
 from veredas_desktop.domain.pages import CELL_SEPARATOR
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.pipeline.casefile import Casefile
-from veredas_desktop.pipeline.recipes.vocabulary import plain, says, vocabulary
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.recipes.vocabulary import plain, says, vocabulary
 from veredas_desktop.text.dates import dates_in
 
 _TITLE_LINES = 10

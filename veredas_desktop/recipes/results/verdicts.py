@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.stages import LimitRow
-from veredas_desktop.pipeline.recipes.results.names import parameter_key, point_key
-from veredas_desktop.pipeline.recipes.results.result import Result
-from veredas_desktop.pipeline.recipes.vocabulary import says
+from veredas_desktop.recipes.results.names import parameter_key, point_key
+from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.vocabulary import says
 from veredas_desktop.rules.limits import compare
 from veredas_desktop.rules.measurements import BelowMethod, NotMeasured, Range
 from veredas_desktop.rules.results import parse_result

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item, Keys
-from veredas_desktop.pipeline.recipes.conditions.clauses import (
+from veredas_desktop.recipes.conditions.clauses import (
     Wording,
     evident_conditions,
     is_condition_row,
     items_named,
     wording_at,
 )
-from veredas_desktop.pipeline.recipes.conditions.events import HEARSAY
-from veredas_desktop.pipeline.recipes.conditions.licences import Licence, is_licence, read_licence
-from veredas_desktop.pipeline.recipes.papers import Line, Paper, Papers, text_of
-from veredas_desktop.pipeline.recipes.vocabulary import likeness, says, stems
+from veredas_desktop.recipes.conditions.events import HEARSAY
+from veredas_desktop.recipes.conditions.licences import Licence, is_licence, read_licence
+from veredas_desktop.recipes.papers import Line, Paper, Papers, text_of
+from veredas_desktop.recipes.vocabulary import likeness, says, stems
 from veredas_desktop.text.folding import folded_words
 
 _RESTATED = 0.8

@@ -7,11 +7,11 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.pipeline.casefile import Casefile
-from veredas_desktop.pipeline.recipes.absences import Search
-from veredas_desktop.pipeline.recipes.drafts import Draft
-from veredas_desktop.pipeline.recipes.results.judging import LAB_TYPES
-from veredas_desktop.pipeline.recipes.results.tables import read_tables
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.recipes.absences import Search
+from veredas_desktop.recipes.drafts import Draft
+from veredas_desktop.recipes.results.judging import LAB_TYPES
+from veredas_desktop.recipes.results.tables import read_tables
 
 # These speak of laboratories as a matter of course.
 _QUOTING_TYPES = ("regulation", "licence")

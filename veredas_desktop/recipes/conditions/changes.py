@@ -6,11 +6,9 @@ from dataclasses import replace
 
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.recipes.conditions.clauses import (
-    item_number,
-)
-from veredas_desktop.pipeline.recipes.conditions.events import HEARSAY, Event
-from veredas_desktop.pipeline.recipes.vocabulary import plain, says
+from veredas_desktop.recipes.conditions.clauses import item_number
+from veredas_desktop.recipes.conditions.events import HEARSAY, Event
+from veredas_desktop.recipes.vocabulary import plain, says
 from veredas_desktop.text.dates import dates_in
 
 

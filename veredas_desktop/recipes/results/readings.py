@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.recipes.papers import Line, Paper
-from veredas_desktop.pipeline.recipes.results.result import Result
-from veredas_desktop.pipeline.recipes.results.verifying import verified
-from veredas_desktop.pipeline.recipes.vocabulary import says
+from veredas_desktop.recipes.papers import Line, Paper
+from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.results.verifying import verified
+from veredas_desktop.recipes.vocabulary import says
 from veredas_desktop.text.dates import dates_in
 
 

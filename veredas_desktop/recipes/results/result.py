@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.pipeline.items import Keys
-from veredas_desktop.pipeline.recipes.papers import Line
-from veredas_desktop.pipeline.recipes.results.names import parameter_key, point_key
+from veredas_desktop.recipes.papers import Line
+from veredas_desktop.recipes.results.names import parameter_key, point_key
 
 
 @dataclass(frozen=True)

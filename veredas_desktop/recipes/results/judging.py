@@ -11,11 +11,11 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.recipes.papers import Line, Paper, Papers
-from veredas_desktop.pipeline.recipes.results.readings import read_result
-from veredas_desktop.pipeline.recipes.results.result import Result
-from veredas_desktop.pipeline.recipes.results.verdicts import judged, measurement
-from veredas_desktop.pipeline.recipes.vocabulary import column_role, says, serial_in
+from veredas_desktop.recipes.papers import Line, Paper, Papers
+from veredas_desktop.recipes.results.readings import read_result
+from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.results.verdicts import judged, measurement
+from veredas_desktop.recipes.vocabulary import column_role, says, serial_in
 from veredas_desktop.rules.limits import Verdict, compare
 
 LAB_TYPES = ("lab_report", "lab_sheet")

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from veredas_desktop.evidence.values import value_flag
-from veredas_desktop.pipeline.recipes.papers import Line, Paper, cells_of, text_of
-from veredas_desktop.pipeline.recipes.results.result import Result
-from veredas_desktop.pipeline.recipes.vocabulary import column_role, plain, says
+from veredas_desktop.recipes.papers import Line, Paper, cells_of, text_of
+from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.vocabulary import column_role, plain, says
 from veredas_desktop.text.dates import dates_in
 
 _UNIT_AFTER = re.compile(r" ?([^\W\d]+/(?:100 ?)?[^\W\d]+[³3]?|%)")

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from veredas_desktop.domain.pages import Origin
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.recipes.papers import Line, Paper, cells_of
-from veredas_desktop.pipeline.recipes.vocabulary import column_role, plain, says
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.recipes.papers import Line, Paper, cells_of
+from veredas_desktop.recipes.vocabulary import column_role, plain, says
 from veredas_desktop.text.dates import dates_in
 
 FIELDS = ("subject", "value", "unit", "limit", "point", "date")

@@ -9,9 +9,9 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item, Keys
-from veredas_desktop.pipeline.recipes.papers import Paper, Papers, text_of
-from veredas_desktop.pipeline.recipes.results.result import Result
-from veredas_desktop.pipeline.recipes.vocabulary import says
+from veredas_desktop.recipes.papers import Paper, Papers, text_of
+from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.vocabulary import says
 from veredas_desktop.text.dates import dates_in
 
 

@@ -1,14 +1,14 @@
 """The code that the recipes' stages name."""
 
 from veredas_desktop.pipeline.casefile import Rule
-from veredas_desktop.pipeline.recipes.conditions.mentions import find_events
-from veredas_desktop.pipeline.recipes.conditions.obligations import find_obligations
-from veredas_desktop.pipeline.recipes.conditions.rows import condition_rows
-from veredas_desktop.pipeline.recipes.results.exceedances import exceedance_rows
-from veredas_desktop.pipeline.recipes.results.judging import judge_results
-from veredas_desktop.pipeline.recipes.results.notices import find_allegations
-from veredas_desktop.pipeline.recipes.results.pairing import pairing_rows
-from veredas_desktop.pipeline.recipes.results.tables import FIELDS, read_tables
+from veredas_desktop.recipes.conditions.mentions import find_events
+from veredas_desktop.recipes.conditions.obligations import find_obligations
+from veredas_desktop.recipes.conditions.rows import condition_rows
+from veredas_desktop.recipes.results.exceedances import exceedance_rows
+from veredas_desktop.recipes.results.judging import judge_results
+from veredas_desktop.recipes.results.notices import find_allegations
+from veredas_desktop.recipes.results.pairing import pairing_rows
+from veredas_desktop.recipes.results.tables import FIELDS, read_tables
 
 _ITEM = ("site", "item")
 _SAMPLE = ("site", "point", "parameter", "date")

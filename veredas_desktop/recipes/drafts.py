@@ -8,7 +8,7 @@ from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.evidence.values import typed_value
 from veredas_desktop.pipeline.casefile import Casefile
-from veredas_desktop.pipeline.recipes.papers import Line
+from veredas_desktop.recipes.papers import Line
 
 
 class Draft:

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.recipes.conditions.clauses import is_condition_row
-from veredas_desktop.pipeline.recipes.papers import Dated, Line, Paper, Papers, text_of
-from veredas_desktop.pipeline.recipes.vocabulary import plain, says, serial_in, vocabulary
+from veredas_desktop.recipes.conditions.clauses import is_condition_row
+from veredas_desktop.recipes.papers import Dated, Line, Paper, Papers, text_of
+from veredas_desktop.recipes.vocabulary import plain, says, serial_in, vocabulary
 from veredas_desktop.rules.events import start_event_in
 from veredas_desktop.rules.terms import EventKind, StartEvent
 from veredas_desktop.text.dates import dates_in

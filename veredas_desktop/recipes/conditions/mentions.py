@@ -8,17 +8,12 @@ from dataclasses import replace
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.recipes.conditions.changes import as_change
-from veredas_desktop.pipeline.recipes.conditions.clauses import (
-    is_condition_row,
-    item_number,
-    items_named,
-    roles_of,
-)
-from veredas_desktop.pipeline.recipes.conditions.events import HEARSAY, Event
-from veredas_desktop.pipeline.recipes.conditions.licences import DATE_KINDS, is_licence, licences_named
-from veredas_desktop.pipeline.recipes.papers import Line, Paper, Papers, text_of
-from veredas_desktop.pipeline.recipes.vocabulary import plain, says
+from veredas_desktop.recipes.conditions.changes import as_change
+from veredas_desktop.recipes.conditions.clauses import is_condition_row, item_number, items_named, roles_of
+from veredas_desktop.recipes.conditions.events import HEARSAY, Event
+from veredas_desktop.recipes.conditions.licences import DATE_KINDS, is_licence, licences_named
+from veredas_desktop.recipes.papers import Line, Paper, Papers, text_of
+from veredas_desktop.recipes.vocabulary import plain, says
 
 
 def find_events(case: Casefile, records: Sequence[Item]) -> list[Event]:

@@ -9,7 +9,7 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.pipeline.casefile import Casefile
-from veredas_desktop.pipeline.recipes.vocabulary import vocabulary
+from veredas_desktop.recipes.vocabulary import vocabulary
 from veredas_desktop.rules.workdays import shown
 
 _NAMES_SHOWN = 5

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from veredas_desktop.pipeline.items import Pairs
-from veredas_desktop.pipeline.recipes.absences import same_site
-from veredas_desktop.pipeline.recipes.conditions.events import Event, Kind
-from veredas_desktop.pipeline.recipes.conditions.obligations import Obligation
-from veredas_desktop.pipeline.recipes.vocabulary import likeness, says, stems
+from veredas_desktop.recipes.absences import same_site
+from veredas_desktop.recipes.conditions.events import Event, Kind
+from veredas_desktop.recipes.conditions.obligations import Obligation
+from veredas_desktop.recipes.vocabulary import likeness, says, stems
 
 _RESEMBLES = 0.5
 _UNSURE: dict[Kind, Kind] = {

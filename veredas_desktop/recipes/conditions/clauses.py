@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from veredas_desktop.pipeline.recipes.papers import Line, Paper, cells_of, text_of
-from veredas_desktop.pipeline.recipes.vocabulary import column_role, plain, says
+from veredas_desktop.recipes.papers import Line, Paper, cells_of, text_of
+from veredas_desktop.recipes.vocabulary import column_role, plain, says
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})*"
 _OPENING = re.compile(

@@ -6,7 +6,7 @@ from typing import Literal
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.items import Keys
-from veredas_desktop.pipeline.recipes.papers import Line, text_of
+from veredas_desktop.recipes.papers import Line, text_of
 
 # The first three count. The next two leave a row undetermined. The rest are only mentioned.
 Kind = Literal[
