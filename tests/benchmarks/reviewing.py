@@ -44,7 +44,7 @@ def build(firm, folder):
         for n, path in enumerate(filter(has_text, sorted(folder.rglob("*.pdf"))))
     }
     notes = {f"B{n % 20}/{n}.txt": f"Prazo {n} de 5 dias." for n in range(DOCUMENTS - len(pdfs))}
-    with mock.patch("veredas_desktop.workspace.corpus.ReaderPool", PoolWithoutProcesses):
+    with mock.patch("veredas_desktop.workspace.corpus.ParserPool", PoolWithoutProcesses):
         firm.load(pdfs | notes)
     firm.server.script = lambda request: completion(request, [])
     workspace, run = firm.workspace, firm.ask(terms=("prazo",))

@@ -10,7 +10,7 @@ import pytest
 from distributed import Client
 
 from tests.support.custody import zip_of
-from tests.support.faulty_reader import read_or_misbehave
+from tests.support.faulty_parser import read_or_misbehave
 from tests.support.firm import conditions, pdf_of
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.corpus import cluster

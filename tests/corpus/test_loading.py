@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.faulty_reader import read_or_misbehave
+from tests.support.faulty_parser import read_or_misbehave
 from tests.support.firm import pdf_of
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.corpus import loader, loading
-from veredas_desktop.corpus.pool import ReaderPool
-from veredas_desktop.corpus.readers import limits
+from veredas_desktop.corpus.parsers import limits
+from veredas_desktop.corpus.pool import ParserPool
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.store import Store
@@ -33,8 +33,8 @@ def statuses(firm):
 
 @pytest.fixture
 def jobs(monkeypatch):
-    submitted, submit = [], ReaderPool.submit
-    monkeypatch.setattr(ReaderPool, "submit", lambda pool, job: (submitted.append(job), submit(pool, job)))
+    submitted, submit = [], ParserPool.submit
+    monkeypatch.setattr(ParserPool, "submit", lambda pool, job: (submitted.append(job), submit(pool, job)))
     return submitted
 
 
@@ -147,7 +147,7 @@ def test_a_reader_that_crashes_or_hangs_costs_one_document_and_is_tried_again(fi
     firm.write({"1.txt": "crash", "2.txt": "hang", "3.txt": "fine", "4.txt": "also fine"})
     with (
         closing(Store(firm.workspace.folder)) as store,
-        ReaderPool(read_or_misbehave, silence_seconds=5) as pool,
+        ParserPool(read_or_misbehave, silence_seconds=5) as pool,
     ):
         loading.load_folder(store, firm.folder, pool, ignore_progress, CancelToken())
     reasons = [document.reason and document.reason.code for document in firm.workspace.documents()]

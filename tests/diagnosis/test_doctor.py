@@ -1,6 +1,6 @@
 from tests.support.model_server import completion, error
 from veredas_desktop.corpus.ocr import tesseract
-from veredas_desktop.corpus.readers.word import doc
+from veredas_desktop.corpus.parsers.word import doc
 
 
 def examined(firm):

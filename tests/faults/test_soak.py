@@ -71,7 +71,7 @@ def test_a_load(firm, tmp_path, monkeypatch):
         undisturbed.ingest(firm.folder)
         expected = undisturbed.documents()
     # What the victim left is finished in this process, which is quicker.
-    monkeypatch.setattr("veredas_desktop.workspace.corpus.ReaderPool", PoolWithoutProcesses)
+    monkeypatch.setattr("veredas_desktop.workspace.corpus.ParserPool", PoolWithoutProcesses)
     kept = set()
     for workspace, _ in kills(firm, [("ingest", firm.folder)], 20):
         kept.add(count := len(workspace.documents()))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from veredas_desktop import Request, Workspace
 from veredas_desktop.corpus.indexing import words_to_index
-from veredas_desktop.corpus.readers.base import from_pages
+from veredas_desktop.corpus.parsers.base import from_pages
 from veredas_desktop.domain.documents import Metadata
 from veredas_desktop.domain.pages import Page, Table
 from veredas_desktop.domain.settings import ModelLimits

@@ -7,7 +7,7 @@ import zipfile
 import openpyxl
 from PIL import Image
 
-from veredas_desktop.corpus.readers import ReadOptions, read_file
+from veredas_desktop.corpus.parsers import ParseOptions, parse_file
 from veredas_desktop.domain.pages import WordFlag
 from veredas_desktop.i18n.language import Language, catalogue
 
@@ -36,7 +36,7 @@ _END, _FREE, _SECTOR, _SMALL_SECTOR = 0xFFFFFFFE, 0xFFFFFFFF, 512, 64
 
 def read(data, password=None):
     """Also checks that whatever the reader has to say is worded in both languages."""
-    extraction = read_file(data.encode() if isinstance(data, str) else data, ReadOptions(password))
+    extraction = parse_file(data.encode() if isinstance(data, str) else data, ParseOptions(password))
     failures = [extraction, *(member.failure for member in extraction.members if member.failure)]
     for reason in filter(None, (failure.reason for failure in failures)):
         assert Language("en").say(reason) != Language("pt").say(reason)

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pymupdf
 from PIL import Image
 
-from veredas_desktop.corpus.readers.base import ReadOptions
-from veredas_desktop.corpus.readers.pdf import read_pdf
+from veredas_desktop.corpus.parsers.base import ParseOptions
+from veredas_desktop.corpus.parsers.pdf import parse_pdf
 from veredas_desktop.corpus.rendering import render_page
 
 PROSE = (
@@ -68,7 +68,7 @@ def scanned(image, document=None, dpi=200):
 
 def read(page, **options):
     """The extraction of the whole document that `page` belongs to."""
-    return read_pdf(page.parent.tobytes(), ReadOptions(**options))
+    return parse_pdf(page.parent.tobytes(), ParseOptions(**options))
 
 
 def read_page(page):

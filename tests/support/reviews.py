@@ -21,7 +21,7 @@ Item | Descrição | Prazo
 
 @pytest.fixture
 def quick_loading(monkeypatch):
-    monkeypatch.setattr(corpus, "ReaderPool", PoolWithoutProcesses)
+    monkeypatch.setattr(corpus, "ParserPool", PoolWithoutProcesses)
 
 
 def answer(run):

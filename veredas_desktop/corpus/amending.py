@@ -10,7 +10,7 @@ from veredas_desktop.corpus.barred import Barred
 from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.loader import Loader
 from veredas_desktop.corpus.loading import LOAD_LOCK
-from veredas_desktop.corpus.pool import Job, ReaderPool, Result
+from veredas_desktop.corpus.pool import Job, ParserPool, Result
 from veredas_desktop.corpus.saving import save_result, with_transcriptions
 from veredas_desktop.domain.documents import Document, DocumentStatus, Extraction
 from veredas_desktop.domain.errors import VeredasError
@@ -28,7 +28,7 @@ def unlock(
     if document.status is not DocumentStatus.ENCRYPTED:
         raise VeredasError("error.not_protected", path=document.path)
     locked = document if document.sha256 else _container_of(store, document)
-    with store.locks.hold(LOAD_LOCK), ReaderPool() as pool:
+    with store.locks.hold(LOAD_LOCK), ParserPool() as pool:
         result = _read(
             pool, Job(locked.sha256, store.originals.path(locked.sha256), password), on_progress, cancel
         )
@@ -55,7 +55,7 @@ def transcribe(store: Store, document: Document, page: int, text: str, by: str) 
     if page not in document.unread_pages and all(typed.page != page for typed in earlier):
         raise VeredasError("error.page_was_read", page=page, path=document.path)
     transcription = Transcription(page, author, datetime.now(UTC).isoformat(), "\n".join(lines))
-    with store.locks.hold(LOAD_LOCK), ReaderPool() as pool:
+    with store.locks.hold(LOAD_LOCK), ParserPool() as pool:
         info = store.extractions.info(document.extraction)
         pages = tuple(store.extractions.pages(info.id, geometry=True))
         current = Extraction(info.format, info.status, pages, provisional=info.provisional)
@@ -74,7 +74,7 @@ def _container_of(store: Store, member: Document) -> Document:
     return max(containers, key=lambda container: len(container.path))
 
 
-def _read(pool: ReaderPool, job: Job, on_progress: OnProgress, cancel: CancelToken) -> Result:
+def _read(pool: ParserPool, job: Job, on_progress: OnProgress, cancel: CancelToken) -> Result:
     pool.submit(job)
     while (result := next(pool.collect(timeout=0.1), None)) is None:
         cancel.check()
@@ -86,7 +86,7 @@ def _without_password(data: bytes, password: str) -> bytes:
     """A copy to draw pages from. The workspace holds the file's text in the clear in any case."""
     import pymupdf
 
-    from veredas_desktop.corpus.readers import displayable_bytes
+    from veredas_desktop.corpus.parsers import displayable_bytes
     from veredas_desktop.corpus.viewing import PYMUPDF_LOCK
 
     with PYMUPDF_LOCK, pymupdf.open(stream=displayable_bytes(data), filetype="pdf") as pdf:
@@ -95,7 +95,7 @@ def _without_password(data: bytes, password: str) -> bytes:
 
 
 def _relist(
-    store: Store, sha256: str, pool: ReaderPool, on_progress: OnProgress, cancel: CancelToken
+    store: Store, sha256: str, pool: ParserPool, on_progress: OnProgress, cancel: CancelToken
 ) -> None:
     """Points every path that holds the file at its new extraction, and lists the members that it reveals."""
     loaded = store.documents.loaded()

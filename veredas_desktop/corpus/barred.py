@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from veredas_desktop.corpus.folder import SourceFile
-from veredas_desktop.corpus.readers import limits
+from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.domain.custody_events import FilesErased, Readmitted
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.messages import message

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from veredas_desktop.corpus.pool import Job, Reader, ReaderPool, Result, given_up
-from veredas_desktop.corpus.readers import READER_VERSION, read_file
+from veredas_desktop.corpus.parsers import READER_VERSION, parse_file
+from veredas_desktop.corpus.pool import Job, Parser, ParserPool, Result, given_up
 from veredas_desktop.domain.errors import VeredasError
 
 CONNECT_SECONDS = 10
@@ -31,7 +31,7 @@ class _Sent(NamedTuple):
 
 
 @contextmanager
-def cluster_pool(address: str, gate: Gate, reader: Reader = read_file) -> Iterator["ClusterPool"]:
+def cluster_pool(address: str, gate: Gate, parser: Parser = parse_file) -> Iterator["ClusterPool"]:
     scheme, _, place = address.strip().rpartition("://")
     host, _, port = place.rstrip("/").rpartition(":")
     if scheme not in ("", "tcp", "tls") or not host or not port.isdecimal() or set(host) & set("/@\\?#"):
@@ -51,7 +51,7 @@ def cluster_pool(address: str, gate: Gate, reader: Reader = read_file) -> Iterat
         except (OSError, ValueError, RuntimeError, TypeError) as error:
             raise VeredasError("cluster.unreachable", address=address, detail=str(error)) from error
         try:
-            yield ClusterPool(client, address, gate, reader)
+            yield ClusterPool(client, address, gate, parser)
         finally:
             with suppress(OSError):
                 client.close(CONNECT_SECONDS)
@@ -62,8 +62,8 @@ class ClusterPool:
 
     partly_done = 0.0
 
-    def __init__(self, client: Any, address: str, gate: Gate, reader: Reader) -> None:
-        self._client, self._address, self._gate, self._reader = client, address, gate, reader
+    def __init__(self, client: Any, address: str, gate: Gate, parser: Parser) -> None:
+        self._client, self._address, self._gate, self._parser = client, address, gate, parser
         self._queue: deque[Job] = deque()
         self._sent: dict[Any, _Sent] = {}
         self._finished: SimpleQueue[Any] = SimpleQueue()
@@ -97,7 +97,7 @@ class ClusterPool:
         # No thread waits for the network, yet an archive's members are not all in memory at once.
         while self._queue and self._hosts and len(self._sent) < 2 * self.size:
             job = self._queue.popleft()
-            arguments = (job.sha256, job.content(), self._release, self._reader)
+            arguments = (job.sha256, job.content(), self._release, self._parser)
             with self._talking():
                 future = self._client.submit(read_here, *arguments, pure=False, workers=list(self._hosts))
             self._sent[future] = _Sent(job, self._hosts)
@@ -150,15 +150,15 @@ def release() -> str:
     return f"{version('veredas-desktop')}/{READER_VERSION}"
 
 
-def read_here(sha256: str, data: bytes, wanted_release: str, reader: Reader) -> Result | str:
-    """Runs on a worker. One with another release of the readers gives only the name of that release."""
+def read_here(sha256: str, data: bytes, wanted_release: str, parser: Parser) -> Result | str:
+    """Runs on a worker. One with another release of the parsers gives only the name of that release."""
     if wanted_release != release():
         return release()
     if not hasattr(_on_the_worker, "pool"):
-        # Dask's workers are daemons, which may start no process. A reader ends with its parent anyway.
+        # Dask's workers are daemons, which may start no process. A parser ends with its parent anyway.
         multiprocessing.current_process().daemon = False
-        _on_the_worker.pool = ReaderPool(reader, size=1)
-    pool: ReaderPool = _on_the_worker.pool
+        _on_the_worker.pool = ParserPool(parser, size=1)
+    pool: ParserPool = _on_the_worker.pool
     pool.submit(Job(sha256, data))
     while not (results := list(pool.collect(timeout=1))):
         pass

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from veredas_desktop.corpus.metadata import document_types
-from veredas_desktop.corpus.readers import read_file
+from veredas_desktop.corpus.parsers import parse_file
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.pages import Page
@@ -34,7 +34,7 @@ def correct(store: Store, documents: Sequence[Document], fields: Mapping[str, st
 def apply_manifest(store: Store, file: Path) -> int:
     """Applies all of the sheet's rows or, if one is wrong, none. Returns the number of documents."""
     try:
-        extraction = read_file(file.read_bytes())
+        extraction = parse_file(file.read_bytes())
     except OSError as error:
         raise VeredasError("error.cannot_read", path=str(file), detail=error.strerror or "") from error
     if extraction.reason:

@@ -8,8 +8,8 @@ from pathlib import Path
 from veredas_desktop.corpus.barred import ERASED_FILE, Barred
 from veredas_desktop.corpus.folder import SourceFile, is_clutter
 from veredas_desktop.corpus.metadata import propose_metadata
+from veredas_desktop.corpus.parsers import READER_VERSION, limits
 from veredas_desktop.corpus.pool import Job, Pool
-from veredas_desktop.corpus.readers import READER_VERSION, limits
 from veredas_desktop.corpus.saving import save_failure, save_result
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.messages import Message, message

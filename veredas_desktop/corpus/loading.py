@@ -6,8 +6,8 @@ from pathlib import Path
 
 from veredas_desktop.corpus.folder import SourceFile, is_the_workspace_s, list_folder
 from veredas_desktop.corpus.loader import Loader
+from veredas_desktop.corpus.parsers import READER_VERSION
 from veredas_desktop.corpus.pool import Pool
-from veredas_desktop.corpus.readers import READER_VERSION
 from veredas_desktop.domain.documents import LoadReport
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message

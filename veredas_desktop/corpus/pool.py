@@ -1,4 +1,4 @@
-"""Runs readers in child processes, so that one that crashes or hangs costs a single document."""
+"""Runs parsers in child processes, so that one that crashes or hangs costs a single document."""
 
 import gc
 import multiprocessing
@@ -20,20 +20,20 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
 from veredas_desktop.corpus.indexing import words_to_index
-from veredas_desktop.corpus.readers import read_file
-from veredas_desktop.corpus.readers.base import ReadOptions
+from veredas_desktop.corpus.parsers import parse_file
+from veredas_desktop.corpus.parsers.base import ParseOptions
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.logs import silence_libraries
 from veredas_desktop.domain.messages import message
 from veredas_desktop.store.index import IndexedWords
 
-Reader = Callable[[bytes, ReadOptions], Extraction]
+Parser = Callable[[bytes, ParseOptions], Extraction]
 SILENCE_SECONDS = 600
 
 
 class Job(NamedTuple):
-    """`file` is the bytes themselves where the reader is on another computer."""
+    """`file` is the bytes themselves where the parser is on another computer."""
 
     sha256: str
     file: Path | bytes
@@ -88,15 +88,15 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class ReaderPool:
+class ParserPool:
     """Starts workers only as jobs need them. Leaving the block kills whatever is still running."""
 
     def __init__(
-        self, reader: Reader = read_file, silence_seconds: float = SILENCE_SECONDS, size: int | None = None
+        self, parser: Parser = parse_file, silence_seconds: float = SILENCE_SECONDS, size: int | None = None
     ) -> None:
         # Windows can wait on at most 63 handles.
         self.size = size or min(usable_cores(), 60)
-        self._reader = reader
+        self._parser = parser
         self._silence_seconds = silence_seconds
         self._context = multiprocessing.get_context("spawn")
         self._queue: deque[Job] = deque()
@@ -152,8 +152,8 @@ class ReaderPool:
 
     def _start(self) -> _Worker:
         ours, theirs = self._context.Pipe()
-        scratch = str(Path(tempfile.gettempdir(), f"veredas-reader-{secrets.token_hex(8)}"))
-        arguments = (theirs, self._reader, self._ocr_threads, scratch)
+        scratch = str(Path(tempfile.gettempdir(), f"veredas-parser-{secrets.token_hex(8)}"))
+        arguments = (theirs, self._parser, self._ocr_threads, scratch)
         process = self._context.Process(target=_work, args=arguments, daemon=True)
         process.start()
         theirs.close()
@@ -202,7 +202,7 @@ def _kill_children(pid: int | None) -> None:
                 child.kill()
 
 
-def _work(pipe: Connection, reader: Reader, ocr_threads: Any, scratch: str) -> None:
+def _work(pipe: Connection, parser: Parser, ocr_threads: Any, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     silence_libraries()
     warnings.simplefilter("ignore")
@@ -211,7 +211,7 @@ def _work(pipe: Connection, reader: Reader, ocr_threads: Any, scratch: str) -> N
     # Libraries print warnings, and standard output belongs to the command's JSON.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
-    # Readers make millions of small objects and few cycles, so frequent collections only cost time.
+    # Parsers make millions of small objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(100_000)
     sending = threading.Lock()
 
@@ -223,8 +223,8 @@ def _work(pipe: Connection, reader: Reader, ocr_threads: Any, scratch: str) -> N
         on_page(0, 1)
         while True:
             job: Job = pipe.recv()
-            options = ReadOptions(job.password, on_page, lambda: int(ocr_threads.value))
-            extraction = reader(job.content(), options)
+            options = ParseOptions(job.password, on_page, lambda: int(ocr_threads.value))
+            extraction = parser(job.content(), options)
             pipe.send(Result(job.sha256, extraction, words_to_index(extraction.pages)))
     shutil.rmtree(scratch, ignore_errors=True)
 

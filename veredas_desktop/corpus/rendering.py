@@ -1,6 +1,6 @@
 """Draws a page as it is displayed, so that its words' boxes lie on it. Call it from one thread only."""
 
-from veredas_desktop.corpus.readers.base import Unreadable
+from veredas_desktop.corpus.parsers.base import Unreadable
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.pages import PageImage
@@ -24,7 +24,7 @@ def render_page(
 def _render_pdf(data: bytes, number: int, width: int, password: str | None) -> PageImage:
     import pymupdf
 
-    from veredas_desktop.corpus.readers.pdf.opening import MUPDF_ERRORS, open_pdf
+    from veredas_desktop.corpus.parsers.pdf.opening import MUPDF_ERRORS, open_pdf
 
     with open_pdf(data, password) as document:
         if not 1 <= number <= document.page_count:
@@ -42,7 +42,7 @@ def _render_pdf(data: bytes, number: int, width: int, password: str | None) -> P
 def _render_image(data: bytes, number: int, width: int) -> PageImage:
     from PIL import Image
 
-    from veredas_desktop.corpus.readers.image import IMAGE_ERRORS, displayed_frame, open_image, page_frames
+    from veredas_desktop.corpus.parsers.image import IMAGE_ERRORS, displayed_frame, open_image, page_frames
 
     with open_image(data) as image:
         frames = page_frames(image)

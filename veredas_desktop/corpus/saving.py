@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from veredas_desktop.corpus.barred import ERASED_FILE
 from veredas_desktop.corpus.indexing import words_to_index
+from veredas_desktop.corpus.parsers import READER_VERSION
+from veredas_desktop.corpus.parsers.base import from_pages
 from veredas_desktop.corpus.pool import Result
-from veredas_desktop.corpus.readers import READER_VERSION
-from veredas_desktop.corpus.readers.base import from_pages
 from veredas_desktop.domain.documents import DocumentStatus, Extraction, Member
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page

@@ -24,6 +24,6 @@ class PageDrawer:
             return render_page(data, info.format, number, width)
 
     def _load(self, sha256: str) -> bytes:
-        from veredas_desktop.corpus.readers import displayable_bytes
+        from veredas_desktop.corpus.parsers import displayable_bytes
 
         return displayable_bytes(self._store.originals.get(sha256))

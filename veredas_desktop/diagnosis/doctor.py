@@ -83,7 +83,7 @@ def _model(part: str, store: Store, model: ReaderModel, cancel: CancelToken) -> 
 
 def _readers() -> Iterator[Check]:
     from veredas_desktop.corpus.ocr import rapid, tesseract
-    from veredas_desktop.corpus.readers.word.doc import find_libreoffice
+    from veredas_desktop.corpus.parsers.word.doc import find_libreoffice
 
     # It may have been installed since the last look.
     tesseract.available.cache_clear()

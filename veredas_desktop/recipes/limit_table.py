@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from veredas_desktop.corpus.readers import read_file
+from veredas_desktop.corpus.parsers import parse_file
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.stages import LimitRow
@@ -23,7 +23,7 @@ _MAYBE_THOUSANDS = re.compile(r"\b[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
 def read_limit_table(file: Path) -> list[LimitRow]:
     """Every row or, if one is wrong, an error that names it. A row with no source takes the file's name."""
     try:
-        extraction = read_file(file.read_bytes())
+        extraction = parse_file(file.read_bytes())
     except OSError as error:
         raise VeredasError("error.cannot_read", path=str(file), detail=error.strerror or "") from error
     if extraction.reason:

@@ -85,7 +85,7 @@ def problems_of(store: Store, run: CheckedChain) -> list[Message]:
 
 def needs_a_password(original: bytes) -> bool:
     """Only such a file may be drawn from a copy."""
-    from veredas_desktop.corpus.readers import displayable_bytes
+    from veredas_desktop.corpus.parsers import displayable_bytes
 
     return b"/Encrypt" in displayable_bytes(original)
 

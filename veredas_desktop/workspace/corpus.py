@@ -5,7 +5,7 @@ from pathlib import Path
 
 from veredas_desktop.corpus import amending, corrections, loading, sample, search
 from veredas_desktop.corpus.cluster import cluster_pool
-from veredas_desktop.corpus.pool import ReaderPool
+from veredas_desktop.corpus.pool import ParserPool
 from veredas_desktop.domain.documents import Document, LoadReport, SearchHit
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Citation
@@ -30,7 +30,7 @@ class Corpus(Base):
         """With `scheduler`, the files are read on that Dask cluster. With `recheck`, each is hashed again."""
         if recheck:
             self._store.documents.forget_stamps()
-        with ReaderPool() if scheduler is None else cluster_pool(scheduler, self._check_cluster) as pool:
+        with ParserPool() if scheduler is None else cluster_pool(scheduler, self._check_cluster) as pool:
             return loading.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
 
     def _check_cluster(self, address: str) -> None:

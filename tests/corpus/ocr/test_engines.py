@@ -19,9 +19,9 @@ from tests.support.pdfs import (
 )
 from veredas_desktop.corpus.layout.shapes import Token
 from veredas_desktop.corpus.ocr import rapid, second_reading, tesseract
-from veredas_desktop.corpus.ocr.reading import Outcome, Reading
-from veredas_desktop.corpus.readers.base import ReadOptions
-from veredas_desktop.corpus.readers.scanning import OcrQueue
+from veredas_desktop.corpus.ocr.reading import OcrResult, Outcome
+from veredas_desktop.corpus.parsers.base import ParseOptions
+from veredas_desktop.corpus.parsers.scanning import OcrQueue
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.i18n.language import Language
 
@@ -102,7 +102,7 @@ rapid.available()
 
 def test_no_more_pictures_are_read_at_once_than_the_load_allows():
     queue, pair, lock = (
-        OcrQueue(ReadOptions(ocr_threads=lambda: 2)),
+        OcrQueue(ParseOptions(ocr_threads=lambda: 2)),
         threading.Barrier(2),
         threading.Semaphore(2),
     )
@@ -111,7 +111,7 @@ def test_no_more_pictures_are_read_at_once_than_the_load_allows():
         assert lock.acquire(blocking=False)
         pair.wait(60)
         lock.release()
-        return Reading(Outcome.BLANK)
+        return OcrResult(Outcome.BLANK)
 
     assert all(future.result() for future in [queue.submit(job) for _ in range(8)])
     queue.close()

@@ -3,8 +3,8 @@ import pytest
 from PIL import ExifTags, Image
 
 from tests.support.pdfs import PROSE, encoded, ink_outside_boxes, new_page, picture, write
-from veredas_desktop.corpus.readers import image as image_reader
-from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable
+from veredas_desktop.corpus.parsers import image as image_reader
+from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
 from veredas_desktop.domain.documents import DocumentStatus
 
 
@@ -13,7 +13,7 @@ def sheet(lines=PROSE):
 
 
 def read(data):
-    return image_reader.read_image(data, ReadOptions())
+    return image_reader.read_image(data, ParseOptions())
 
 
 def tiff():

@@ -17,7 +17,7 @@ from tests.support.pdfs import (
     word,
     write,
 )
-from veredas_desktop.corpus.readers.pdf import figures
+from veredas_desktop.corpus.parsers.pdf import figures
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.pages import Origin, Table, WordFlag
 

@@ -2,9 +2,9 @@ import pymupdf
 import pytest
 
 from tests.support.pdfs import PROSE, new_page, picture, read, scanned, write
-from veredas_desktop.corpus.readers import scanning
-from veredas_desktop.corpus.readers.base import ReadOptions, Unreadable
-from veredas_desktop.corpus.readers.pdf import read_pdf
+from veredas_desktop.corpus.parsers import scanning
+from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
+from veredas_desktop.corpus.parsers.pdf import parse_pdf
 from veredas_desktop.corpus.rendering import render_page
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.errors import VeredasError
@@ -18,7 +18,7 @@ def locked(**passwords):
 
 def refusal(data, password=None):
     with pytest.raises(Unreadable) as caught:
-        read_pdf(data, ReadOptions(password))
+        parse_pdf(data, ParseOptions(password))
     return caught.value.status, caught.value.reason.code
 
 
@@ -33,12 +33,12 @@ def test_a_password_is_asked_for_and_then_used():
     data = locked(user_pw="ipê", owner_pw="dono")
     assert refusal(data) == (DocumentStatus.ENCRYPTED, "reason.pdf_needs_password")
     assert refusal(data, "outra") == (DocumentStatus.ENCRYPTED, "reason.pdf_wrong_password")
-    assert read_pdf(data, ReadOptions("ipê")).pages[0].text == "\n".join(PROSE)
+    assert parse_pdf(data, ParseOptions("ipê")).pages[0].text == "\n".join(PROSE)
     assert render_page(data, "pdf", 1, 100, "ipê").width == 100
 
 
 def test_restrictions_do_not_stop_reading():
-    assert read_pdf(locked(owner_pw="dono"), ReadOptions()).status is DocumentStatus.READ
+    assert parse_pdf(locked(owner_pw="dono"), ParseOptions()).status is DocumentStatus.READ
 
 
 def test_a_file_locked_to_a_certificate_is_encrypted_and_not_damaged():
@@ -78,7 +78,7 @@ def test_a_file_cut_short_never_passes_for_whole():
     data = three_pages().tobytes()
     for length in range(len(data) // 10, len(data), len(data) // 40):
         try:
-            extraction = read_pdf(data[:length], ReadOptions())
+            extraction = parse_pdf(data[:length], ParseOptions())
         except Unreadable:
             continue
         if extraction.status is DocumentStatus.READ:

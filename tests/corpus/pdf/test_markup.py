@@ -2,7 +2,7 @@ import pymupdf
 import pytest
 
 from tests.support.pdfs import PROSE, flagged, new_page, read, read_page, write
-from veredas_desktop.corpus.readers.pdf import attachments
+from veredas_desktop.corpus.parsers.pdf import attachments
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.pages import WordFlag
 

@@ -8,7 +8,7 @@ from tests.support import in_process
 from tests.support.firm import pdf_of
 from tests.support.model_server import error
 from tests.support.readings import ask, careful_conditions, condition, explained, fields, paths, reader
-from veredas_desktop.corpus.readers import read_file
+from veredas_desktop.corpus.parsers import parse_file
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.pages import Page
@@ -282,7 +282,9 @@ def test_a_receipt_with_a_page_nobody_could_read_still_proves(firm, monkeypatch)
     text = "RECIBO\nData do protocolo: 20/02/2025\n" + DELIVERED
     pages = (Page(1, text), Page(2, "", unread=True))
     partial = Extraction("pdf", DocumentStatus.PARTIAL, pages, message("warning.illegible", page=2))
-    monkeypatch.setattr(in_process, "read_file", lambda data: partial if data == b"scan" else read_file(data))
+    monkeypatch.setattr(
+        in_process, "parse_file", lambda data: partial if data == b"scan" else parse_file(data)
+    )
     [row] = rows(firm, {"Mina/Recibo.pdf": b"scan"})
     assert row.state == "met"
 

@@ -6,4 +6,4 @@ from veredas_desktop.workspace import corpus
 
 @pytest.fixture(autouse=True)
 def _quick_loading(monkeypatch):
-    monkeypatch.setattr(corpus, "ReaderPool", PoolWithoutProcesses)
+    monkeypatch.setattr(corpus, "ParserPool", PoolWithoutProcesses)

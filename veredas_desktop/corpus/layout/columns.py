@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from veredas_desktop.corpus.layout.shapes import Fragment, Line, level
+from veredas_desktop.corpus.layout.shapes import Fragment, PlacedLine, level
 
 _LONGEST_LABEL, _LONGEST_VALUE = 7, 4
 
 
-def pair_columns(lines: list[Line]) -> list[Line]:
+def pair_columns(lines: list[PlacedLine]) -> list[PlacedLine]:
     """Two columns of prose stay apart: only labels and values are joined, and only when they stand level."""
     stacks = _stacks(lines)
     moved: set[int] = set()
@@ -19,7 +19,7 @@ def pair_columns(lines: list[Line]) -> list[Line]:
     return [line for line in lines if id(line.cells[0]) not in moved] if moved else lines
 
 
-def _stacks(lines: list[Line]) -> list[list[Fragment]]:
+def _stacks(lines: list[PlacedLine]) -> list[list[Fragment]]:
     """The plain lines, cut wherever the order climbs back up the page."""
     plain = [line.cells[0] for line in lines if not line.table]
     stacks = [plain[:1]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from veredas_desktop.corpus.layout.drafts import Draft
-from veredas_desktop.corpus.layout.shapes import Columns, Line, Token, is_value
+from veredas_desktop.corpus.layout.shapes import Columns, PlacedLine, Token, is_value
 from veredas_desktop.domain.pages import WordFlag
 
 # In fractions of the page's height.
@@ -19,7 +19,7 @@ class _Part:
 
     draft: Draft
     columns: Columns
-    rows: list[Line]
+    rows: list[PlacedLine]
     top: float
     bottom: float
 
@@ -28,7 +28,7 @@ def follow_tables(drafts: Iterable[Draft]) -> Iterator[Draft]:
     """Holds a page back only until its last row is known to be whole."""
     held: list[Draft] = []
     previous: _Part | None = None
-    cut_row: tuple[Line, Draft] | None = None
+    cut_row: tuple[PlacedLine, Draft] | None = None
     for draft in drafts:
         last, last_row = None, None
         for part in _parts(draft):
@@ -56,7 +56,7 @@ def _parts(draft: Draft) -> Iterator[_Part]:
                 yield _Part(draft, columns, rows, top, bottom)
 
 
-def _go_on(previous: _Part, part: _Part, cut_row: tuple[Line, Draft] | None) -> Line | None:
+def _go_on(previous: _Part, part: _Part, cut_row: tuple[PlacedLine, Draft] | None) -> PlacedLine | None:
     """Carries the head over, and gives the row that turned out to be the rest of `cut_row`, if any."""
     head = previous.columns.head
     flows = previous.bottom > _FOOT and part.top < _TOP
@@ -77,14 +77,14 @@ def _go_on(previous: _Part, part: _Part, cut_row: tuple[Line, Draft] | None) -> 
     return body[0]
 
 
-def _own_head(rows: list[Line]) -> Line | None:
+def _own_head(rows: list[PlacedLine]) -> PlacedLine | None:
     if len(rows) < 2 or not _names_columns(rows[0]):
         return None
     # In a head of two tiers, some cells span both, and the lower tier names every column.
     return rows[1] if set(rows[0].tokens()) & set(rows[1].tokens()) and _names_columns(rows[1]) else rows[0]
 
 
-def _names_columns(row: Line) -> bool:
+def _names_columns(row: PlacedLine) -> bool:
     filled = [cell for cell in row.cells if cell]
     numbers = [cell[0].text for cell in filled if is_value(cell)]
     return (
@@ -95,12 +95,12 @@ def _names_columns(row: Line) -> bool:
     )
 
 
-def _repeats(row: Line, head: Line) -> bool:
+def _repeats(row: PlacedLine, head: PlacedLine) -> bool:
     words, titles = ({token.text for token in line.tokens()} for line in (row, head))
     return len(words & titles) > 0.6 * len(words)
 
 
-def _is_rest_of(earlier: list[Line], row: Line) -> bool:
+def _is_rest_of(earlier: list[PlacedLine], row: PlacedLine) -> bool:
     """Errs towards no: two rows made one would give a value to the wrong item."""
     last = earlier[-1]
     if len(last.cells) != len(row.cells):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from veredas_desktop.corpus.layout.shapes import Affine, Line, Passage, Rect, bounds, enclosing
+from veredas_desktop.corpus.layout.shapes import Affine, Passage, PlacedLine, Rect, bounds, enclosing
 from veredas_desktop.domain.pages import Origin
 
 # From fractions of the page as displayed to fractions of the page turned upright.
@@ -27,7 +27,7 @@ class Draft:
     warnings: list[str] = field(default_factory=list)
     turn: int = 0
 
-    def place(self, line: Line, to_page: Affine) -> Rect:
+    def place(self, line: PlacedLine, to_page: Affine) -> Rect:
         """Where a line stands, in fractions of the upright page."""
         return to_page.then(_UPRIGHT[self.turn]).rect(*bounds(line.tokens()))
 

@@ -5,21 +5,21 @@ from collections.abc import Iterable, Sequence
 from veredas_desktop.corpus.layout.columns import pair_columns
 from veredas_desktop.corpus.layout.grids import Grid, GridCell
 from veredas_desktop.corpus.layout.rows import table_bands, table_lines
-from veredas_desktop.corpus.layout.shapes import Fragment, Line, bounds, enclosing, level
+from veredas_desktop.corpus.layout.shapes import Fragment, PlacedLine, bounds, enclosing, level
 
 
-def arrange(fragments: Iterable[Fragment], grids: Sequence[Grid] = ()) -> list[Line]:
-    items: list[Fragment | tuple[Line, ...]] = list(fragments)
+def arrange(fragments: Iterable[Fragment], grids: Sequence[Grid] = ()) -> list[PlacedLine]:
+    items: list[Fragment | tuple[PlacedLine, ...]] = list(fragments)
     for grid in grids:
         items = _with_tables(items, grid)
-    lines: list[Line] = []
+    lines: list[PlacedLine] = []
     for item in items:
         if isinstance(item, tuple):
             lines.extend(item)
         elif lines and not lines[-1].table and _continues(lines[-1].cells[0], item):
             lines[-1].cells[0].extend(item)
         else:
-            lines.append(Line([item.copy()]))
+            lines.append(PlacedLine([item.copy()]))
     return pair_columns(lines)
 
 
@@ -62,7 +62,9 @@ def _continues(line: Fragment, fragment: Fragment) -> bool:
     return first.x0 > last.x0 and first.x1 > last.x1 and level(last, first)
 
 
-def _with_tables(items: list[Fragment | tuple[Line, ...]], grid: Grid) -> list[Fragment | tuple[Line, ...]]:
+def _with_tables(
+    items: list[Fragment | tuple[PlacedLine, ...]], grid: Grid
+) -> list[Fragment | tuple[PlacedLine, ...]]:
     """Replaces the fragments in the grid's tables by their rows."""
     pieces = {index: _by_cell(item, grid) for index, item in enumerate(items) if isinstance(item, list)}
     contents = _contents(piece for parts in pieces.values() for piece in parts)
@@ -71,7 +73,7 @@ def _with_tables(items: list[Fragment | tuple[Line, ...]], grid: Grid) -> list[F
         return items
     owners = {cell: number for number, bands in enumerate(tables) for cells in bands for cell in cells}
     waiting = {number: tuple(table_lines(grid, bands, contents)) for number, bands in enumerate(tables)}
-    result: list[Fragment | tuple[Line, ...]] = []
+    result: list[Fragment | tuple[PlacedLine, ...]] = []
     for index, item in enumerate(items):
         for cell, piece in pieces.get(index, ()):
             if cell is None or cell not in owners:

@@ -6,7 +6,7 @@ from typing import cast
 
 from veredas_desktop.corpus.layout.continuation import follow_tables
 from veredas_desktop.corpus.layout.drafts import Draft
-from veredas_desktop.corpus.layout.shapes import Line, Passage
+from veredas_desktop.corpus.layout.shapes import Passage, PlacedLine
 from veredas_desktop.domain.pages import CELL_SEPARATOR, Page, Table, Word, pack_words
 
 
@@ -27,7 +27,7 @@ def build_pages(drafts: Iterable[Draft]) -> Iterator[Page]:
         )
 
 
-def _text(line: Line) -> str:
+def _text(line: PlacedLine) -> str:
     """An empty cell keeps its place, unless it ends the row."""
     cells = [" ".join([token.text for token in cell]) for cell in line.cells]
     while not cells[-1]:
@@ -60,7 +60,7 @@ def _words(passages: list[Passage]) -> list[Word]:
     return cast(list[Word], words)
 
 
-def _tables(lines: list[Line]) -> Iterator[Table]:
+def _tables(lines: list[PlacedLine]) -> Iterator[Table]:
     for columns, group in groupby(range(len(lines)), lambda index: lines[index].table):
         if columns:
             rows = list(group)

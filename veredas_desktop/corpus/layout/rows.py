@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from veredas_desktop.corpus.layout.grids import Grid, GridCell
-from veredas_desktop.corpus.layout.shapes import Columns, Fragment, Line, Token, is_value, level
+from veredas_desktop.corpus.layout.shapes import Columns, Fragment, PlacedLine, Token, is_value, level
 
 # The visual lines in each cell that has any.
 Contents = Mapping[GridCell, list[Fragment]]
@@ -54,12 +54,12 @@ def _is_prose(lines: list[Fragment]) -> bool:
     return len(lines) > _PROSE_LINES and sum(map(len, lines)) > _PROSE_WORDS_PER_LINE * len(lines)
 
 
-def table_lines(grid: Grid, bands: list[Band], contents: Contents) -> list[Line]:
+def table_lines(grid: Grid, bands: list[Band], contents: Contents) -> list[PlacedLine]:
     layouts = Counter(tuple(cell.left for cell in band) for band in bands)
     usual = max(layouts, key=lambda lefts: (len(lefts) > 1, layouts[lefts], len(lefts)))
     columns = Columns((*(grid.xs[left] for left in usual), grid.xs[max(band[-1].right for band in bands)]))
     is_regular = layouts[usual] > len(bands) / 2
-    lines: list[Line] = []
+    lines: list[PlacedLine] = []
     above: Band = []
     for index, band in enumerate(bands):
         row = {cell.left: contents.get(cell, []) for cell in band}
@@ -72,7 +72,9 @@ def table_lines(grid: Grid, bands: list[Band], contents: Contents) -> list[Line]
             _name_subcolumns(row, above, contents)
         # A cell that spans columns leaves the others empty, so that those after it keep their places.
         lefts = usual if is_regular and row.keys() <= set(usual) else row
-        lines.extend(Line(part, columns) for part in _unruled_rows([row.get(left, []) for left in lefts]))
+        lines.extend(
+            PlacedLine(part, columns) for part in _unruled_rows([row.get(left, []) for left in lefts])
+        )
         above = band
     return lines
 

@@ -31,10 +31,10 @@ class Columns:
     """Shared by the rows that one table has on one page. `edges` are the x of its usual cell borders."""
 
     edges: tuple[float, ...]
-    head: "Line | None" = None
+    head: "PlacedLine | None" = None
 
 
-class Line(NamedTuple):
+class PlacedLine(NamedTuple):
     """A table's row, or else a plain line as a single cell."""
 
     cells: list[list[Token]]
@@ -77,7 +77,7 @@ class Affine(NamedTuple):
 class Passage(NamedTuple):
     """Lines, and the way from their coordinates to fractions of the page as displayed."""
 
-    lines: list[Line]
+    lines: list[PlacedLine]
     to_page: Affine
 
 

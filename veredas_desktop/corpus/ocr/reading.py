@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from veredas_desktop.corpus.layout.shapes import Affine, Line
+from veredas_desktop.corpus.layout.shapes import Affine, PlacedLine
 
 
 class Outcome(Enum):
@@ -24,11 +24,11 @@ class EngineFailure(Exception):
 
 
 @dataclass(frozen=True)
-class Reading:
+class OcrResult:
     """`to_picture` takes the lines' coordinates to fractions of the picture as it was given."""
 
     outcome: Outcome
-    lines: list[Line] = field(default_factory=list)
+    lines: list[PlacedLine] = field(default_factory=list)
     to_picture: Affine = field(default_factory=Affine)
     turn: int = 0
     doubtful: bool = False

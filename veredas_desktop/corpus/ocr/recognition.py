@@ -10,7 +10,7 @@ from veredas_desktop.corpus.ocr.exponents import with_exponents
 from veredas_desktop.corpus.ocr.first_reading import read_with_tesseract, written_cells
 from veredas_desktop.corpus.ocr.ink import Ink, find_ink, find_smudges, remove_specks
 from veredas_desktop.corpus.ocr.paper import Gray, is_marked, is_mostly_paper, whitened
-from veredas_desktop.corpus.ocr.reading import EngineFailure, Outcome, Reading
+from veredas_desktop.corpus.ocr.reading import EngineFailure, OcrResult, Outcome
 from veredas_desktop.corpus.ocr.rules import remove_rules
 from veredas_desktop.corpus.ocr.second_reading import (
     is_doubtful,
@@ -49,33 +49,33 @@ class _Attempt:
         return account_for(self.ink, self.kept)
 
 
-def read_picture(gray: Gray, dpi: float, *, figure: bool = False) -> Reading:
+def read_picture(gray: Gray, dpi: float, *, figure: bool = False) -> OcrResult:
     """A `figure` is a picture on a page with other text. Unlike a scan, it may well hold no writing."""
     white = whitened(gray, dpi)
     ink = find_ink(white, dpi)
     if figure and not _has_writing(ink):
-        return Reading(Outcome.BLANK)
+        return OcrResult(Outcome.BLANK)
     if not figure and len(ink.letters) < _LEAST_ON_A_PAGE and not is_marked(gray, dpi):
-        return Reading(Outcome.BLANK)
+        return OcrResult(Outcome.BLANK)
     if ink.mask.mean() > 255 * _DENSEST_INK and not _has_writing(ink):
-        return Reading(Outcome.ILLEGIBLE)
+        return OcrResult(Outcome.ILLEGIBLE)
     if not tesseract.available() and not rapid.available():
-        return Reading(Outcome.NO_ENGINE)
+        return OcrResult(Outcome.NO_ENGINE)
     try:
         attempt = _with_second_reading(_right_way_up(white, ink, dpi))
         attempt = replace(attempt, lines=with_exponents(attempt.page.gray, attempt.lines))
     except EngineFailure:
-        return Reading(Outcome.FAILED)
+        return OcrResult(Outcome.FAILED)
     account = attempt.account
     outcome = account.outcome
     if figure and outcome is not Outcome.READ and not (account.total > 40 and is_mostly_paper(gray)):
         outcome = Outcome.NOT_WRITING if outcome is Outcome.ILLEGIBLE else Outcome.READ
     if outcome is Outcome.ILLEGIBLE and account.total < 12 and not is_marked(gray, dpi):
-        return Reading(Outcome.BLANK)
+        return OcrResult(Outcome.BLANK)
     if outcome not in (Outcome.READ, Outcome.PARTLY_READ):
-        return Reading(outcome)
+        return OcrResult(outcome)
     lines = arrange(margins_apart(attempt.kept, attempt.letter_height), attempt.grids)
-    return Reading(outcome, lines, attempt.page.to_picture, attempt.page.turn, account.sure_share < _CLEAN)
+    return OcrResult(outcome, lines, attempt.page.to_picture, attempt.page.turn, account.sure_share < _CLEAN)
 
 
 def _has_writing(ink: Ink) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from veredas_desktop.corpus.readers import limits
+from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress

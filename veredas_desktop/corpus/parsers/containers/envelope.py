@@ -1,0 +1,41 @@
+"""Takes the signed file out of a .p7s envelope. The signature itself is not checked."""
+
+import base64
+import re
+
+from veredas_desktop.corpus.parsers import failures, limits
+
+# A sequence that opens with one of the PKCS #7 content types.
+_BINARY = re.compile(rb"\x30.{1,6}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07", re.DOTALL)
+_ARMOURED = re.compile(rb"\s*(?:-----BEGIN (?:PKCS7|CMS)[^\n]*\n\s*)?(M[A-Za-z0-9+/]{31})")
+
+
+def is_envelope(data: bytes) -> bool:
+    armoured = _ARMOURED.match(data)
+    return bool(_BINARY.match(base64.b64decode(armoured[1]) if armoured else data))
+
+
+def unwrap(data: bytes) -> bytes:
+    """Each signer may have added an envelope of their own."""
+    for _ in range(limits.MAX_CONTAINER_DEPTH * 4):
+        if not is_envelope(data):
+            return data
+        data = _content(data)
+    raise failures.damaged()
+
+
+def _content(data: bytes) -> bytes:
+    from asn1crypto.cms import ContentInfo
+
+    try:
+        if armoured := _ARMOURED.match(data):
+            data = base64.b64decode(data[armoured.start(1) :].partition(b"-----")[0])
+        envelope = ContentInfo.load(data)
+        if envelope["content_type"].native != "signed_data":
+            raise failures.sealed()
+        content = envelope["content"]["encap_content_info"]["content"].native
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise failures.damaged() from error
+    if not isinstance(content, bytes) or not content:
+        raise failures.unsupported("reason.detached_signature")
+    return content

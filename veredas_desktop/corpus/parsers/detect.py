@@ -1,0 +1,116 @@
+"""Tells a file's format from its content."""
+
+import io
+import re
+import zipfile
+
+from veredas_desktop.corpus.parsers.containers.envelope import is_envelope
+from veredas_desktop.corpus.parsers.decoding import decode_text, looks_like_text
+from veredas_desktop.corpus.parsers.office.objects import COMPOUND_SIGNATURE
+
+_SIGNATURES = (
+    (rb"%PDF-", "pdf"),
+    (rb"\xff\xd8\xff|\x89PNG\r\n\x1a\n|II[*+]\x00|MM\x00[*+]", "image"),
+    (rb"(?s)GIF8[79]a|RIFF....WEBP|BM....\x00{4}....[\x0c\x28\x34\x38\x6c\x7c]\x00{3}", "image"),
+    (rb"(?:\xef\xbb\xbf)?\s*\{\\rtf", "rtf"),
+    # Workbooks from before the compound file, which some instruments still write.
+    (rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..[\x05\x10]\x00", "xls"),
+    # Drawings that are stored as text, but are not meant to be read as text.
+    (rb"%!PS|\s*(?:999\r?\n.*\n\s*)?0\r?\nSECTION\r?\n", "unknown"),
+)
+_STREAMS = {
+    "encryptedpackage": "office",
+    "worddocument": "doc",
+    "workbook": "xls",
+    "book": "xls",
+    "__properties_version1.0": "msg",
+}
+_OPEN_DOCUMENT = b"application/vnd.oasis.opendocument."
+_PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
+_HTML_START = re.compile(
+    r"<(?:!doctype\s+html|html|head|body|meta|title|style|link|script|table|div|p|h[1-6]|br|font|span|center|"
+    r"b|img|form|ul|ol|pre|a|section|article|main|header|strong)[\s>/]",
+    re.IGNORECASE,
+)
+_HTML_TABLE = re.compile(r"<table[\s>].*?<t[dh][\s>]", re.IGNORECASE | re.DOTALL)
+_HEADER = re.compile(r"([!-9;-~]+):.*(?:\n[ \t].*)*\n")
+_TRANSPORT_HEADERS = {"mime-version", "received", "message-id", "return-path", "content-transfer-encoding"}
+_SAMPLE_BYTES = 131_072
+
+
+def detect_format(data: bytes) -> str:
+    """A protected Office file is "office" until it is opened; delimited values are still "text"."""
+    for signature, file_format in _SIGNATURES:
+        if re.match(signature, data):
+            return file_format
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK00PK", b"PK\x07\x08")):
+        return _zip_format(data)
+    if data.startswith(COMPOUND_SIGNATURE):
+        return _compound_format(data)
+    if is_envelope(data):
+        return "p7s"
+    sample = decode_text(data[:_SAMPLE_BYTES])
+    if _is_message(sample):
+        return "eml"
+    # Portals sometimes print a few stray bytes before the PDF, and viewers forgive them.
+    if re.search(rb"%PDF-\d\.\d", data[:1024]) and b"endobj" in data and not _is_other_archive(data):
+        return "pdf"
+    return _text_format(sample) if looks_like_text(sample) else "unknown"
+
+
+def _is_other_archive(data: bytes) -> bool:
+    """These may store a PDF as it is, and reading that one would hide the files after it."""
+    return data.startswith((b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b", b"x\x9f>\x22")) or data[257:262] == b"ustar"
+
+
+def _zip_format(data: bytes) -> str:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = {name.lower().replace("\\", "/") for name in archive.namelist()}
+        if {"mimetype", "meta-inf/manifest.xml"} <= names:
+            with archive.open("mimetype") as declared:
+                kind = declared.read(100).removeprefix(_OPEN_DOCUMENT)
+            return "odt" if kind.startswith(b"text") else "ods" if kind.startswith(b"spread") else "unknown"
+    if "[content_types].xml" not in names:
+        return "zip"
+    from veredas_desktop.corpus.parsers.office.package import Package, local_name
+
+    package = Package(data)
+    part = package.main_part()
+    if part.endswith(".bin"):
+        return "xlsb"
+    if part.startswith(("word/", "xl/")):
+        return "docx" if part.startswith("word/") else "xlsx"
+    root = local_name(package.xml(part)) if part else ""
+    return {"document": "docx", "workbook": "xlsx"}.get(root, "unknown")
+
+
+def _compound_format(data: bytes) -> str:
+    import olefile
+
+    with olefile.OleFileIO(io.BytesIO(data)) as compound:
+        return next((name for stream, name in _STREAMS.items() if compound.exists(stream)), "unknown")
+
+
+def _is_message(sample: str) -> bool:
+    text = re.sub(r"\r\n?", "\n", sample).lstrip() + "\n"
+    position = text.index("\n") + 1 if text.startswith("From ") else 0
+    names = set()
+    while header := _HEADER.match(text, position):
+        names.add(header[1].lower())
+        position = header.end()
+    if names & _TRANSPORT_HEADERS:
+        return len(names) > 1
+    # A memo typed with "From:" and "To:" loses nothing by staying plain text.
+    is_typed = "content-type" in names and not text.startswith("HTTP/")
+    return is_typed or ({"from", "subject"} <= names and "@" in text[:position])
+
+
+def _text_format(sample: str) -> str:
+    prologue = _PROLOGUE.match(sample)
+    body = sample[prologue.end() :] if prologue else sample
+    if re.match(r"<(?:\w+:)?Workbook\b[^>]*office:spreadsheet", body):
+        return "xmlss"
+    if re.match(r"<(?:!DOCTYPE )?svg\b", body):
+        return "unknown"
+    # Report exports often put a title or a server's notice before the table.
+    return "html" if _HTML_START.match(body) or _HTML_TABLE.search(body[:4000]) else "text"

@@ -1,0 +1,139 @@
+"""Runs a page through MuPDF once, and keeps its text, rules and pictures in the order of painting."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pymupdf
+from pymupdf import mupdf
+
+from veredas_desktop.corpus.layout.shapes import Affine, Rect, area, intersection
+from veredas_desktop.corpus.parsers.pdf.opening import warned_of_loss
+
+_FLAGS = (
+    pymupdf.TEXT_CLIP
+    | pymupdf.TEXT_COLLECT_VECTORS
+    | pymupdf.TEXT_PRESERVE_IMAGES
+    | pymupdf.TEXT_PRESERVE_LIGATURES
+)
+# The clockwise turn that makes text of each direction run from left to right.
+_TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
+# No letter survives in a coarser picture, unless it is a poster.
+_COARSEST_DPI, _POSTER_PIXELS = 45, 1_000
+
+
+class Picture(NamedTuple):
+    """`order` is its place in the order of painting, and `image` is MuPDF's."""
+
+    order: float
+    rect: Rect
+    dpi: float
+    is_detailed: bool
+    opaque: bool
+    image: Any
+
+    @property
+    def address(self) -> int:
+        return int(self.image.m_internal_value())
+
+    def digest(self) -> tuple[bytes, ...]:
+        """Equal for equal pictures."""
+        images = filter(lambda image: image.m_internal, (self.image, self.image.mask()))
+        return tuple(map(_digest, images))
+
+
+def _digest(image: Any) -> bytes:
+    stream = mupdf.ll_fz_compressed_image_buffer(image.m_internal)
+    if not stream:
+        return bytes(mupdf.fz_md5_pixmap2(mupdf.fz_get_unscaled_pixmap_from_image(image)))
+    return hashlib.sha256(mupdf.ll_fz_buffer_storage_memoryview(stream.buffer, False)).digest()
+
+
+@dataclass
+class Content:
+    """Coordinates are in points, on the page turned so that most of its text is upright."""
+
+    page: pymupdf.Page
+    turn: int
+    matrix: pymupdf.Matrix
+    rect: Rect
+    # PyMuPDF's "dict" blocks, and its "words".
+    text_blocks: list[dict[str, Any]] = field(default_factory=list)
+    vectors: list[dict[str, Any]] = field(default_factory=list)
+    words: list[tuple[float, float, float, float, str, int, int, int]] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    # MuPDF met an error and went on, so something may be missing.
+    incomplete: bool = False
+
+    @property
+    def to_page(self) -> Affine:
+        displayed = self.page.rect
+        return Affine(*~self.matrix).then(Affine(a=1 / displayed.width, d=1 / displayed.height))
+
+
+def page_content(page: pymupdf.Page) -> Content:
+    content = _run(page, 0)
+    lengths: Counter[int] = Counter()
+    for block in content.text_blocks:
+        for line in block["lines"]:
+            x, y = line["dir"]
+            lengths[_TURNS.get((round(x), round(y)), 0)] += sum(len(span["text"]) for span in line["spans"])
+    turn = max(lengths, key=lengths.__getitem__, default=0)
+    return _run(page, turn) if turn else content
+
+
+def _run(page: pymupdf.Page, turn: int) -> Content:
+    # Page.get_textpage would undo /Rotate, and boxes belong on the page as displayed.
+    matrix = pymupdf.Matrix(turn)
+    turned = page.rect * matrix
+    matrix *= pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0)
+    content = Content(page, turn, matrix, (0, 0, turned.width, turned.height))
+    sheet = mupdf.FzStextPage(mupdf.FzRect(*content.rect))
+    device = mupdf.fz_new_stext_device(sheet, mupdf.FzStextOptions(_FLAGS))
+    cookie = mupdf.FzCookie()
+    pymupdf.TOOLS.mupdf_warnings(reset=True)
+    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(*matrix), cookie)
+    mupdf.fz_close_device(device)
+    content.incomplete = cookie.m_internal.errors > 0 or warned_of_loss(page)
+    _take_pictures(sheet, content)
+    text = pymupdf.TextPage(sheet)
+    content.words = text.extractWORDS()
+    for block in text.extractDICT()["blocks"]:
+        if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT:
+            content.text_blocks.append(block)
+        elif block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
+            content.vectors.append(block)
+    return content
+
+
+def _take_pictures(sheet: Any, content: Content) -> None:
+    block, order = sheet.m_internal.first_block, 0
+    before: list[Any] = []
+    while block:
+        if block.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
+            # `extractDICT` numbers the blocks that touch the page, and a picture falls between two of them.
+            order += sum(area(intersection(_rect(other.bbox), content.rect)) > 0 for other in before)
+            before.clear()
+            _take_picture(block, order - 0.5, content)
+        else:
+            before.append(block)
+        block = block.next
+
+
+def _rect(box: Any) -> Rect:
+    return box.x0, box.y0, box.x1, box.y1
+
+
+def _take_picture(block: Any, order: float, content: Content) -> None:
+    """Notes the picture and moves it off the page, or `extractDICT` would encode it as a PNG."""
+    box = block.bbox
+    whole = _rect(box)
+    box.x0 = box.x1 = -1
+    if area(rect := intersection(whole, content.rect)):
+        image = mupdf.FzStextBlock(block).i_image()
+        facts = image.m_internal
+        opaque = not (facts.mask or facts.imagemask or facts.use_colorkey)
+        dpi = 72 * (facts.w * facts.h / area(whole)) ** 0.5
+        is_detailed = dpi >= _COARSEST_DPI or max(facts.w, facts.h) >= _POSTER_PIXELS
+        content.pictures.append(Picture(order, rect, dpi, is_detailed, opaque, image))

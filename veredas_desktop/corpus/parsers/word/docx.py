@@ -1,0 +1,217 @@
+"""Word documents, read as they stand with every tracked change accepted.
+
+python-docx skips insertions, content controls, text boxes, footnotes and list numbers.
+"""
+
+from collections.abc import Iterator
+
+from veredas_desktop.corpus.parsers.base import ParseOptions
+from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, plain_text
+from veredas_desktop.corpus.parsers.markup import Look, hidden, in_font, raised, styled
+from veredas_desktop.corpus.parsers.office.drawings import drawn_text, embed_files
+from veredas_desktop.corpus.parsers.office.package import Element, Package, attribute, is_on, local_name
+from veredas_desktop.corpus.parsers.word.counters import numeral
+from veredas_desktop.corpus.parsers.word.docx_styles import Numbering, Styles, first_found, value_of
+from veredas_desktop.domain.documents import Extraction
+
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_REMOVED = ("del", "moveFrom")
+_NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote", "commentReference": "comment"}
+_ILLEGIBLE_HALF_POINTS = ("1", "2", "3", "4")
+
+
+def parse_docx(data: bytes, options: ParseOptions) -> Extraction:
+    return _Document(Package(data)).flow().extraction("docx")
+
+
+class _Document:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._part = package.main_part()
+        self._flow = Flow()
+        self._styles = Styles(self._linked("styles"))
+        self._numbering = Numbering(self._linked("numbering"))
+        self._notes = {
+            (kind, attribute(note, "id")): note
+            for kind in _NOTES.values()
+            if (root := self._linked(kind + "s")) is not None
+            for note in root.iterchildren("{*}" + kind)
+            if attribute(note, "type", "normal") == "normal"
+        }
+        self._note_counts = {"footnote": 0, "endnote": 0}
+        self._waiting_notes: list[tuple[str, Element]] = []
+        self._text_boxes: list[Element] = []
+        # One entry for each open field: whether its instruction, which is not shown, is still running.
+        self._fields: list[bool] = []
+
+    def flow(self) -> Flow:
+        blocks = self._flow.blocks
+        blocks += self._margins("header")
+        for body in self._root(self._part).iterchildren("{*}body"):
+            for element in _children(body, "p", "tbl"):
+                blocks += self._block(element)
+                # A note follows the paragraph or table that calls it, so that they are read together.
+                blocks += self._called_notes()
+        self._waiting_notes += [(attribute(note, "author"), note) for note in self._notes.values()]
+        blocks += map(hidden, self._called_notes())
+        blocks += drawn_text(self._package, self._part)
+        blocks += self._margins("footer")
+        others = self._package.linked(self._part, "header", "footer", "footnotes", "endnotes", "comments")
+        for part in (self._part, *others):
+            self._flow.warnings |= embed_files(self._package, part, self._flow.members)
+        return self._flow
+
+    def _root(self, part: str) -> Element:
+        root = self._package.xml(part)
+        if next(root.iter("{*}ins", "{*}del", "{*}moveFrom", "{*}moveTo"), None) is not None:
+            self._flow.warnings.add("tracked_changes")
+        return root
+
+    def _linked(self, kind: str) -> Element | None:
+        return next(map(self._root, self._package.linked(self._part, kind)), None)
+
+    def _margins(self, kind: str) -> list[Block]:
+        """Sections repeat their headers and footers; each is kept once."""
+        versions = [self._blocks(self._root(part)) for part in self._package.linked(self._part, kind)]
+        return [
+            block for blocks in {plain_text(each): each for each in versions}.values() for block in blocks
+        ]
+
+    def _called_notes(self) -> Iterator[str]:
+        while self._waiting_notes:
+            label, note = self._waiting_notes.pop(0)
+            if text := plain_text(self._blocks(note)):
+                yield f"[{label}: {text}]" if local_name(note) == "comment" else f"[{label or '*'}] {text}"
+
+    def _blocks(self, parent: Element) -> list[Block]:
+        return [block for element in _children(parent, "p", "tbl") for block in self._block(element)]
+
+    def _block(self, element: Element) -> list[Block]:
+        if local_name(element) == "p":
+            return self._paragraph(element)
+        rows = (row for row in _children(element, "tr") if row.find("{*}trPr/{*}del") is None)
+        return [Grid([self._row(row) for row in rows])]
+
+    def _row(self, row: Element) -> list[TableCell]:
+        skipped = int(value_of(row.find("{*}trPr"), "gridBefore", "0"))
+        cells = [TableCell(columns=skipped)] if skipped else []
+        for cell in _children(row, "tc"):
+            merge = cell.find("{*}tcPr/{*}vMerge")
+            continues = merge is not None and attribute(merge, "val") != "restart"
+            columns = int(value_of(cell.find("{*}tcPr"), "gridSpan", "1"))
+            cells.append(TableCell(self._blocks(cell), columns, continues=continues))
+        return cells
+
+    def _paragraph(self, paragraph: Element) -> list[Block]:
+        layers = [paragraph, *self._styles.lineage(value_of(paragraph.find("{*}pPr"), "pStyle"))]
+        text = self._inline(paragraph, layers)
+        # A paragraph that was deleted or hidden whole gives up its number.
+        mark = [local_name(switch) for switch in paragraph.iterfind("{*}pPr/{*}rPr/*") if is_on(switch)]
+        is_gone = any(name in mark for name in _REMOVED) and not text.strip()
+        label = "" if is_gone or "vanish" in mark else self._numbering.label(layers)
+        boxes, self._text_boxes = self._text_boxes, []
+        self._fields = [False] * len(self._fields)
+        return [f"{label} {text}", *(block for box in boxes for block in self._blocks(box))]
+
+    def _inline(self, parent: Element, layers: list[Element]) -> str:
+        pieces: list[tuple[Look, str]] = []
+        for element in _children(parent, "r", "f", "sSup"):
+            if local_name(element) == "r":
+                pieces.append(self._run(element, layers))
+                continue
+            # An equation's fraction or power.
+            first, second = (
+                self._inline(part, layers) for part in _children(element, "num", "den", "e", "sup")
+            )
+            pieces.append(
+                (Look(), f"({first})/({second})" if local_name(element) == "f" else first + raised(second))
+            )
+        return styled(pieces)
+
+    def _run(self, run: Element, paragraph_layers: list[Element]) -> tuple[Look, str]:
+        own_styles = self._styles.lineage(value_of(run.find("{*}rPr"), "rStyle"))
+        layers = [run, *own_styles, *paragraph_layers[1:]]
+        settings = {
+            local_name(each): each for layer in reversed(layers) for each in layer.iterfind("{*}rPr/*")
+        }
+        font = attribute(settings.get("rFonts"), "ascii")
+        text = "".join(self._content(child, font) for child in run)
+        is_call = any(local_name(child) in _NOTES for child in run)
+        lifted = (
+            attribute(settings.get("position"), "val").isdigit()
+            and int(attribute(settings["position"], "val")) > 4
+        )
+        return Look(
+            is_raised=not is_call
+            and (lifted or attribute(settings.get("vertAlign"), "val") == "superscript"),
+            is_struck=is_on(settings.get("strike")) or is_on(settings.get("dstrike")),
+            is_hidden=_is_invisible(run, settings, paragraph_layers),
+        ), text
+
+    def _content(self, element: Element, font: str) -> str:
+        tag = local_name(element)
+        if tag == "fldChar":
+            return self._field_mark(element)
+        if any(self._fields) or tag == "rPr":
+            return ""
+        if tag == "t":
+            return in_font(element.text or "", font)
+        if tag == "sym":
+            return in_font(chr(int(attribute(element, "char", "20"), 16)), attribute(element, "font"))
+        if tag in _NOTES:
+            return self._call_note(_NOTES[tag], element)
+        self._text_boxes += _children(element, "txbxContent")
+        # Watermarks keep their words in an attribute.
+        art = "".join(f" {attribute(path, 'string')} " for path in _children(element, "textpath"))
+        return _CHARACTERS.get(tag, art)
+
+    def _field_mark(self, mark: Element) -> str:
+        kind = attribute(mark, "fldCharType")
+        if kind == "begin":
+            self._fields.append(True)
+            return _form_value(mark)
+        self._fields[-1:] = [False] if kind == "separate" else []
+        return ""
+
+    def _call_note(self, kind: str, call: Element) -> str:
+        if (note := self._notes.pop((kind, attribute(call, "id")), None)) is None:
+            return ""
+        if kind == "comment" or attribute(call, "customMarkFollows") in ("1", "true"):
+            self._waiting_notes.append((attribute(note, "author"), note))
+            return ""
+        self._note_counts[kind] += 1
+        label = numeral(self._note_counts[kind], "1" if kind == "footnote" else "i")
+        self._waiting_notes.append((label, note))
+        return f"[{label}]"
+
+
+def _children(parent: Element, *tags: str) -> Iterator[Element]:
+    """The nearest descendants with these names, through links, content controls and insertions."""
+    # Alternate content says one thing twice, for newer and older programs.
+    for child in parent[:1] if local_name(parent) == "AlternateContent" else parent:
+        tag = local_name(child)
+        if tag in tags:
+            yield child
+        elif tag not in _REMOVED and not tag.endswith("Pr"):
+            yield from _children(child, *tags)
+
+
+def _is_invisible(run: Element, settings: dict[str, Element], paragraph_layers: list[Element]) -> bool:
+    if is_on(settings.get("vanish")) or attribute(settings.get("sz"), "val") in _ILLEGIBLE_HALF_POINTS:
+        return True
+    if attribute(settings.get("color"), "val").upper() != "FFFFFF" or is_on(settings.get("highlight")):
+        return False
+    # White letters are usual in table heads and shapes, whose fill may be set in many places.
+    shades = (settings.get("shd"), first_found(paragraph_layers, "{*}pPr/{*}shd"))
+    is_shaded = any(attribute(shade, "fill", "auto").upper() not in ("AUTO", "FFFFFF") for shade in shades)
+    return not is_shaded and next(run.iterancestors("{*}tc", "{*}txbxContent"), None) is None
+
+
+def _form_value(mark: Element) -> str:
+    if (box := mark.find("{*}ffData/{*}checkBox")) is not None:
+        state = box.find("{*}checked")
+        return "☒" if is_on(box.find("{*}default") if state is None else state) else "☐"
+    if (menu := mark.find("{*}ffData/{*}ddList")) is not None:
+        chosen = int(value_of(menu, "result", value_of(menu, "default", "0")))
+        return "".join(attribute(entry, "val") for entry in menu.findall("{*}listEntry")[chosen : chosen + 1])
+    return ""
