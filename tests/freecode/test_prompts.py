@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.support.model_server import error
 from tests.support.programmer import finish, repl
+from veredas_desktop.domain.runs import WorkingState
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.working import WorkingState
 from veredas_desktop.freecode import notes
 from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_for
 from veredas_desktop.freecode.replies import parse_reply

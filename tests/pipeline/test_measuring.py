@@ -13,8 +13,7 @@ from veredas_desktop.domain.documents import Metadata
 from veredas_desktop.domain.pages import Page, Table
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.models import tokens
-from veredas_desktop.pipeline.measuring import prompt_size
-from veredas_desktop.pipeline.prompts import show
+from veredas_desktop.pipeline.prompts import prompt_size, show
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.store.documents import Listing
 

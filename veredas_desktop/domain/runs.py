@@ -1,23 +1,64 @@
-"""A run and its steps, as read back from the journal."""
+"""A run and its steps, as read back from the journal, with the working state of a free-code step."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from itertools import takewhile
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from veredas_desktop.domain.acts import Act
 from veredas_desktop.domain.changes import CorpusChange
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.erasures import Erasure
 from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Destination, FreeCode, Request
 from veredas_desktop.domain.samples import Sample
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Ceiling, Spend
-from veredas_desktop.domain.working import CodeWork, WorkingState
+
+
+class PlanItem(Frozen):
+    step: str
+    status: Literal["todo", "doing", "done", "dropped"] = "todo"
+
+
+class Fact(Frozen):
+    fact: str
+    source: str
+
+
+class WorkingState(Frozen):
+    """The model's own notes. They guide its next turn, and are never evidence."""
+
+    goal: str = ""
+    plan: tuple[PlanItem, ...] = ()
+    decisions: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    open_questions: tuple[str, ...] = ()
+
+    def sections(self) -> dict[str, list[str]]:
+        """The lines of each part that is not empty."""
+        parts = {
+            "goal": [self.goal] if self.goal else [],
+            "plan": [f"[{item.status}] {item.step}" for item in self.plan],
+            "decisions": list(self.decisions),
+            "facts": [f"{item.fact} ({item.source})" for item in self.facts],
+            "open_questions": list(self.open_questions),
+        }
+        return {name: lines for name, lines in parts.items() if lines}
+
+
+class CodeWork(Frozen):
+    """One block of code, with the variables and the working state as it left them."""
+
+    code: str
+    output: str
+    error: str | None = None
+    variables: dict[str, str] = {}  # noqa: RUF012
+    state: WorkingState = WorkingState()
 
 
 class RunStatus(StrEnum):

@@ -15,7 +15,7 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import planning, running
 from veredas_desktop.runs.history import load_run
-from veredas_desktop.runs.noting import check_notes_unchanged
+from veredas_desktop.runs.notices import check_notes_unchanged
 from veredas_desktop.store import Store
 
 _FIXED_ONLY = ("recipe", "near", "fields", "chunk_tokens", "stages")

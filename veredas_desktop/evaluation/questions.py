@@ -13,8 +13,8 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Kind, Question
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.i18n.language import catalogue
-from veredas_desktop.runs.modes import mentions
-from veredas_desktop.runs.proposals import vocabulary
+from veredas_desktop.runs.notices import mentions
+from veredas_desktop.runs.requests import vocabulary
 from veredas_desktop.store.settings_file import decoded
 from veredas_desktop.text.folding import one_line, storable
 

@@ -11,7 +11,7 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.evaluation.questions import as_lines, kind_by_words, read_questions
 from veredas_desktop.pipeline.cookbook import GENERIC
-from veredas_desktop.runs.modes import mentions
+from veredas_desktop.runs.notices import mentions
 from veredas_desktop.store import Store
 from veredas_desktop.store.settings_file import decoded
 

@@ -9,8 +9,8 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.plans import FreeCode
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.runs import CodeWork
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.domain.working import CodeWork
 from veredas_desktop.freecode import notes
 from veredas_desktop.freecode.answers import Draft, as_text
 from veredas_desktop.freecode.calls import call_patiently

@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-from veredas_desktop.domain.working import WorkingState
+from veredas_desktop.domain.runs import WorkingState
 from veredas_desktop.freecode.sandbox.protocol import HostError, Json
 
 MOST_CHARS = 4000

@@ -27,9 +27,13 @@ from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.tokens import estimate_prompt, safe_bound
 from veredas_desktop.runs.budget import even_share
 from veredas_desktop.runs.history import load_run
-from veredas_desktop.runs.modes import advice_on_mode, remember_run_cost
-from veredas_desktop.runs.notices import notices_for
-from veredas_desktop.runs.noting import advice_on_notes, fitting
+from veredas_desktop.runs.notices import (
+    advice_on_mode,
+    advice_on_notes,
+    fitting,
+    notices_for,
+    remember_run_cost,
+)
 from veredas_desktop.runs.requests import completed
 from veredas_desktop.runs.selection import select
 from veredas_desktop.store import Store

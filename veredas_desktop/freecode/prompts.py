@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from veredas_desktop.domain.plans import FreeCode, Plan
-from veredas_desktop.domain.runs import Prompt
+from veredas_desktop.domain.runs import Prompt, WorkingState
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.working import WorkingState
 from veredas_desktop.freecode.notes import rendered
 from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
 from veredas_desktop.models.prompting import feedback, template, without_control_tokens

@@ -8,11 +8,10 @@ from statistics import mean
 
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
 from veredas_desktop.domain.plans import Offer, Outline, Plan
-from veredas_desktop.domain.runs import Step
+from veredas_desktop.domain.runs import Step, WorkingState
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import FieldSpec
-from veredas_desktop.domain.working import WorkingState
 from veredas_desktop.i18n.language import Language, catalogue
 from veredas_desktop.text.folding import one_line
 

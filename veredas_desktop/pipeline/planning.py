@@ -1,4 +1,4 @@
-"""Works out what a question would read and cost. It calls no model."""
+"""Works out what a question would read and cost, and what other filters would. It calls no model."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,19 +18,17 @@ from veredas_desktop.models import tokens
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.advice import advice_for
+from veredas_desktop.pipeline.allowances import longest_schema
 from veredas_desktop.pipeline.checking import check_stages
 from veredas_desktop.pipeline.cookbook import with_recipe
 from veredas_desktop.pipeline.limit_store import stored_limits
-from veredas_desktop.pipeline.measuring import prompt_size
-from veredas_desktop.pipeline.prompts import prompt_for
+from veredas_desktop.pipeline.prompts import prompt_for, prompt_size
 from veredas_desktop.pipeline.reuse import Shelf, model_key
-from veredas_desktop.pipeline.small_model import longest_schema
 from veredas_desktop.pipeline.sources import Sources, header_of
 from veredas_desktop.pipeline.splitting import split
 from veredas_desktop.recipes import PEEKS
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
-from veredas_desktop.runs.notices import notices_for
-from veredas_desktop.runs.noting import advice_on_notes, fitting, notices_on_notes
+from veredas_desktop.runs.notices import advice_on_notes, fitting, notices_for, notices_on_notes
 from veredas_desktop.runs.requests import completed
 from veredas_desktop.runs.selection import Selection, gives_documents, select
 from veredas_desktop.store import Store
@@ -228,3 +226,16 @@ def _notices(plan: Plan, selection: Selection, habits: Habits) -> Iterator[Messa
     yield from notices_on_notes(plan)
     if plan.destination.reach is Reach.EMBEDDED and plan.chunks:
         yield message("notice.embedded_slow" if plan.seconds > _SLOW_SECONDS else "notice.embedded")
+
+
+def alternatives(
+    store: Store, reader: ReaderModel, plan: Plan, cancel: CancelToken
+) -> Iterator[tuple[str, Outline]]:
+    """Each is summed over its real chunks. The widest, which takes longest, comes last."""
+    request = plan.request
+    ways: dict[str, dict[str, object]] = {"everything": {"terms": (), "regex": None, "near": None}}
+    if request.terms or request.regex:
+        ways = {"near_hits": {"near": request.near or 0}, "terms": {"near": None}, **ways}
+    for name, changes in ways.items():
+        other = request.model_copy(update=changes)
+        yield name, plan.outline if other == request else outline_plan(store, reader, other, cancel)

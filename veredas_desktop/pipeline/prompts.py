@@ -1,7 +1,9 @@
-"""Shows a chunk to the reader as numbered lines, and remembers which line each number is."""
+"""Builds the reader's prompt for a chunk, as numbered lines, and measures its size for the ceiling."""
 
 import json
+import math
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,11 +12,14 @@ from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.pages import Page, Table
 from veredas_desktop.domain.plans import Chunk, Passage, Request
 from veredas_desktop.domain.runs import Prompt
-from veredas_desktop.domain.sizes import PageSize
+from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.sizes import PageSize, Size
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.memory.recalling import as_prompt
+from veredas_desktop.models import tokens
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.runs.ceilings import PromptSize
 from veredas_desktop.shipped import resource
 
 
@@ -120,3 +125,40 @@ def _missing_heads(page: Page, passage: Passage) -> dict[int, str]:
         if table.head and table_of(page, start) == table and not page.text.startswith(table.head, start):
             heads[start] = table.head
     return heads
+
+
+# Around each line's number: "\nL" before it and ": " after it.
+_LABEL_CHARS, _LABEL_SIGNS = 4, 2
+
+
+def prompt_size(
+    chunk: Chunk,
+    stage: Stage,
+    request: Request,
+    sources: Sources,
+    notes: tuple[Note, ...],
+    model: ModelLimits,
+    schema: Mapping[str, object],
+) -> PromptSize:
+    """Counts a whole, plain page from its stored sizes, without fetching its text."""
+    text, _, left_out = written_out(chunk, sources, without_plain_pages=True)
+    chars = utf8_bytes = digits = signs = escapes = 0
+    for before, page in left_out:
+        numbers = _digits_up_to(before + page.lines) - _digits_up_to(before)
+        added = _LABEL_CHARS * page.lines + numbers - page.line_ends
+        chars += page.chars + added
+        utf8_bytes += page.utf8_bytes + added
+        digits += page.digits + numbers
+        signs += page.signs + _LABEL_SIGNS * page.lines - page.line_ends
+        escapes += page.escapes + page.lines
+    prompt = prompt_for(stage, request, text, notes)
+    estimate = tokens.estimate_turns(prompt, model) + tokens.estimate_size(
+        Size(chars, utf8_bytes, digits, signs), model
+    )
+    return PromptSize(math.ceil(estimate), tokens.safe_bound(prompt, schema) + utf8_bytes + escapes)
+
+
+def _digits_up_to(last: int) -> int:
+    """In all the numbers from 1 to `last`."""
+    width = len(str(last))
+    return (last + 1) * width - int("1" * width)

@@ -17,16 +17,16 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.memory.recalling import still_allowed
 from veredas_desktop.models.replies import CallFailed, Fault
+from veredas_desktop.pipeline.allowances import schema_for, skipped_rows, tidied, without_its_loop
+from veredas_desktop.pipeline.coverage import CoverageCounter, documents_of
 from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.placing import placed
 from veredas_desktop.pipeline.prompts import ShownChunk, asks_the_question, show
 from veredas_desktop.pipeline.records import Records, parse_records
 from veredas_desktop.pipeline.reuse import Shelf, model_key
-from veredas_desktop.pipeline.small_model import schema_for, skipped_rows, tidied, without_its_loop
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.pipeline.splitting import halve
-from veredas_desktop.pipeline.tally import Tally, documents_of
 from veredas_desktop.runs.budget import CeilingReached
 from veredas_desktop.runs.ledger import Answered, Call, Ledger, ServerOverran, failure_message, pause
 from veredas_desktop.runs.recorder import Recorder
@@ -58,8 +58,8 @@ class _Understood(NamedTuple):
     skipped: Chunk | None
 
 
-class Reading:
-    """Other threads make the calls and keep their replies; all the counting happens in the caller's."""
+class ChunkReader:
+    """Reads a plan's chunks. Worker threads make the calls; coverage is counted in the caller's thread."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class Reading:
             name: Shelf(store, sources, stage, plan.request, model_key(plan))
             for name, stage in self._stages.items()
         }
-        self._tally = Tally(plan)
+        self._coverage = CoverageCounter(plan)
         self._queue = deque(map(_Task, plan.chunks))
         self._second_looks: deque[_Task] = deque()
         self._done = 0
@@ -89,7 +89,7 @@ class Reading:
         self._halt: tuple[RunStatus, Message] | None = None
         self._first_failure: Message | None = None
         self._ceiling_reached = False
-        self._cover(self._tally.at_the_start())
+        self._cover(self._coverage.at_the_start())
 
     def read(self, ledger: Ledger, cancel: CancelToken) -> None:
         calls = CancelToken(cancel)
@@ -118,7 +118,7 @@ class Reading:
 
     def finish(self) -> tuple[RunStatus, Message | None]:
         """Records what was left unread, and says how the run ended."""
-        if self._tally.all_read:
+        if self._coverage.all_read:
             return RunStatus.COMPLETE, None
         if self._halt:
             status, reason = self._halt
@@ -126,8 +126,8 @@ class Reading:
             status, reason = RunStatus.FAILED, message("ended.calls_failed", cause=self._first_failure)
         else:
             status, reason = RunStatus.PARTIAL, message("ended.ceiling")
-        self._cover(self._tally.unfinished(message("ended.ceiling") if self._ceiling_reached else reason))
-        got_something = self._tally.any_read or self._gatherer.any_records
+        self._cover(self._coverage.unfinished(message("ended.ceiling") if self._ceiling_reached else reason))
+        got_something = self._coverage.any_read or self._gatherer.any_records
         return RunStatus.PARTIAL if status is RunStatus.FAILED and got_something else status, reason
 
     def _going(self, cancel: CancelToken) -> bool:
@@ -204,9 +204,9 @@ class Reading:
             if task.second_look:
                 return
             if whole:
-                self._cover(self._tally.read(chunk))
+                self._cover(self._coverage.read(chunk))
                 return
-            self._cover(self._tally.touched({line.doc for item in items for line in item.lines}))
+            self._cover(self._coverage.touched({line.doc for item in items for line in item.lines}))
         if cut:
             self._split_again(task, message("call.reply_cut"))
         else:
@@ -235,13 +235,13 @@ class Reading:
     def _split_again(self, task: _Task, reason: Message) -> None:
         halves = halve(task.chunk, self._sources) if task.halvings < _HALVINGS else []
         if halves:
-            self._tally.divided(task.chunk, halves)
+            self._coverage.divided(task.chunk, halves)
             self._queue.extend(_Task(half, halvings=task.halvings + 1, setback=reason) for half in halves)
         else:
             self._give_up(task, reason)
 
     def _give_up(self, task: _Task, reason: Message) -> None:
-        self._tally.failed(task.chunk, reason)
+        self._coverage.failed(task.chunk, reason)
         self._first_failure = self._first_failure or reason
 
     def _cover(self, events: Iterable[DocumentsCovered]) -> None:

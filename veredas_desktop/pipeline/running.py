@@ -13,13 +13,13 @@ from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.gathering import Gatherer
-from veredas_desktop.pipeline.reading import Reading
+from veredas_desktop.pipeline.reading import ChunkReader
 from veredas_desktop.pipeline.reuse import items_of
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.runs.budget import Budget
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.ledger import Ledger
-from veredas_desktop.runs.modes import remember_run_cost
+from veredas_desktop.runs.notices import remember_run_cost
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, check_affordable, end, why_cancelled
 from veredas_desktop.store import Store
@@ -43,7 +43,7 @@ def run_plan(
         )
         gatherer = Gatherer(plan, sources, recorder)
         _reuse(store, plan, sources, recorder, gatherer)
-        reading = Reading(store, plan, sources, recorder, gatherer, on_progress)
+        reading = ChunkReader(store, plan, sources, recorder, gatherer, on_progress)
         try:
             if plan.chunks:
                 with reader.open(on_progress, clock) as model:

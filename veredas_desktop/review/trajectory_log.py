@@ -6,8 +6,7 @@ It holds what was exchanged with the models. Variables are described, never copi
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from veredas_desktop.domain.runs import Run, Step
-from veredas_desktop.domain.working import CodeWork
+from veredas_desktop.domain.runs import CodeWork, Run, Step
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.runs.history import exchange
 from veredas_desktop.store import Store

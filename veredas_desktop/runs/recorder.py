@@ -15,9 +15,8 @@ from veredas_desktop.domain.events import (
     StepTaken,
 )
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.runs import Prompt, RunStatus
+from veredas_desktop.domain.runs import CodeWork, Prompt, RunStatus
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.domain.working import CodeWork
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json
 

@@ -1,14 +1,19 @@
-"""Checks a request, and fills in what it leaves to be proposed."""
+"""Checks a request, and proposes its sites and filter terms from the question, without a model."""
 
 import datetime
 import difflib
-from collections.abc import Sequence
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
 
+from veredas_desktop.corpus.inflection import spellings
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import MOST_ATTEMPTS, Request
-from veredas_desktop.runs.proposals import propose_terms, recognise_sites
-from veredas_desktop.text.folding import folded_words, one_line
+from veredas_desktop.shipped import resource
+from veredas_desktop.text.folding import fold, folded_words, one_line
 
 _ABSURD = 10**12
 
@@ -58,3 +63,66 @@ def _sites(name: str, known: Sequence[str]) -> list[str]:
         return matches
     nearest = difflib.get_close_matches(name, known, n=10, cutoff=0)
     raise VeredasError("error.no_such_site", site=one_line(name), known=", ".join(nearest) or "—")
+
+
+# Keeps codes such as PM-01 and 412/2021 in one piece.
+_WORD = re.compile(r"[^\W_]+(?:[-/.,](?=\d)[^\W_]+)*")
+_QUOTED = re.compile(r'["“]([^"“”]+)["”]')
+
+
+@cache
+def vocabulary() -> dict[str, Any]:
+    return tomllib.loads(resource("vocabulary", "questions.toml").read_text("utf-8"))
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    return frozenset(folded_words(" ".join(vocabulary()["common"].values())))
+
+
+def recognise_sites(question: str, sites: Iterable[str]) -> tuple[str, ...]:
+    """A site is named by its whole name, or by two telling words that stand together in it."""
+    asked = folded_words(question)
+    mentions = {site: _mention(folded_words(site), asked) for site in sites}
+    # "Serra Azul II" in the question does not also name the site "Serra Azul", nor the other way round.
+    return tuple(
+        site
+        for site, (places, whole) in mentions.items()
+        if places
+        and not any(
+            places < other or (places == other and other_whole and not whole)
+            for other, other_whole in mentions.values()
+        )
+    )
+
+
+def _mention(name: Sequence[str], asked: Sequence[str]) -> tuple[frozenset[int], bool]:
+    """The question's words that the longest mention takes, and whether it is the whole name."""
+    telling = {word for word in name if word not in _common_words() and not word.isdigit()}
+    for length in range(len(name), 0, -1):
+        for start in range(len(name) - length + 1):
+            part = name[start : start + length]
+            if not telling or len(telling.intersection(part)) < min(2, len(telling)):
+                continue
+            places = [at for at in range(len(asked)) if asked[at : at + length] == part]
+            if places:
+                return frozenset(at + step for at in places for step in range(length)), length == len(name)
+    return frozenset(), False
+
+
+def propose_terms(question: str, sites: Iterable[str]) -> tuple[str, ...]:
+    """Quoted phrases, then the question's telling words, each English one with its Portuguese."""
+    skipped = _common_words() | {word for site in sites for word in folded_words(site)}
+    terms = [phrase.strip() for phrase in _QUOTED.findall(question) if folded_words(phrase)]
+    for word in _WORD.findall(_QUOTED.sub(" ", question)):
+        forms = spellings(fold(word))
+        is_acronym = word.isupper() or word[1:].isupper()
+        if fold(word) in skipped or word.isdigit() or (len(word) < 3 and not (is_acronym and len(word) == 2)):
+            continue
+        terms.append(word if is_acronym or not word.isalpha() else word.lower())
+        terms.extend(related for form in forms for related in vocabulary()["related"].get(form, ()))
+    unique: dict[str, str] = {}
+    for term in terms:
+        if not any(form in unique for form in spellings(fold(term))):
+            unique[fold(term)] = term
+    return tuple(unique.values())

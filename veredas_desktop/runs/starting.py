@@ -1,18 +1,19 @@
-"""How a run of either mode begins, and how it ends when it is cut short."""
+"""The start and the end of a run of either mode, with the checks that may refuse it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from veredas_desktop.corpus.barred import Barred
 from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Event, Planned, Resumed, RunStarted
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.runs.admission import check_plan_holds
 from veredas_desktop.runs.history import load_run
-from veredas_desktop.runs.noting import check_notes_unchanged, record_notes
+from veredas_desktop.runs.notices import check_notes_unchanged, record_notes
 from veredas_desktop.runs.recorder import Recorder, new_id, recording
 from veredas_desktop.store import Store
 
@@ -98,3 +99,14 @@ def _record_selection(recorder: Recorder, plan: Plan) -> None:
         rule = message("step.near", rule=rule, near=request.near)
     left_out = coverage.counts[Outcome.FILTERED_OUT]
     recorder.step("filter", message("step.filter", count=plan.documents, left_out=left_out, rule=rule))
+
+
+def check_plan_holds(store: Store, plan: Plan) -> None:
+    if plan.resumes and store.journal.arrival(plan.resumes):
+        raise VeredasError("error.cannot_resume", cause=message("dossier.made_elsewhere"))
+    if any(entry.chain == plan.resumes for entry in store.journal.entries_of_kind(Erased)):
+        raise VeredasError("error.cannot_resume", cause=message("erased.in_part"))
+    barred = Barred(store).documents
+    # A barred path is listed only as a file that was not read, which has no hash.
+    if any(entry.doc in barred and entry.sha256 for entry in plan.coverage.documents):
+        raise VeredasError("erasing.plan_outdated")

@@ -16,7 +16,7 @@ from veredas_desktop.freecode import follow_up
 from veredas_desktop.freecode import planning as free_planning
 from veredas_desktop.freecode import running as free_running
 from veredas_desktop.pipeline import limit_store, planning, running, suggesting
-from veredas_desktop.pipeline.alternatives import alternatives
+from veredas_desktop.pipeline.planning import alternatives
 from veredas_desktop.recipes.limit_table import read_limit_table
 from veredas_desktop.runs import history, starting
 from veredas_desktop.text.folding import one_line

@@ -10,7 +10,7 @@ from veredas_desktop.domain.events import Planned, RunStarted
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.review.chain_check import CheckedChain
-from veredas_desktop.runs.replay import Replay
+from veredas_desktop.runs.history import Replay
 
 
 def makes_sense(chain: CheckedChain) -> bool:

@@ -4,8 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from veredas_desktop.domain.runs import Exchange, Step
-from veredas_desktop.domain.working import WorkingState
+from veredas_desktop.domain.runs import Exchange, Step, WorkingState
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import spent, state_text, step_account
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, panel, row, side_by_side

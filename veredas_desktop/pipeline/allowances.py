@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from veredas_desktop.domain.plans import Chunk
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.pipeline.grounding import grounded
 from veredas_desktop.pipeline.items import Item
+from veredas_desktop.pipeline.placing import grounded
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
 from veredas_desktop.pipeline.records import Record, Records, schema
 from veredas_desktop.pipeline.sources import Sources
@@ -27,12 +27,12 @@ def schema_for(stage: Stage, shown: ShownChunk, sources: Sources, *, embedded: b
 
 
 def longest_schema(stage: Stage, *, embedded: bool) -> dict[str, object]:
-    """As long, written out, as any that `schema_for` gives."""
+    """The largest schema that `schema_for` can give, for sizing a ceiling."""
     return schema(stage, SUBJECT_CHARS, 9999) if embedded else schema(stage)
 
 
 def without_its_loop(reading: Records, shown: ShownChunk, sources: Sources) -> tuple[Records, bool]:
-    """Also says whether the reply ran out of room before it had gone through the lines."""
+    """Drops repeated records, and says whether the reply ran out of room before the last lines."""
     kept: list[Record] = []
     said: set[object] = set()
     repeats, every_line = 0, [set(folded_words(sources.text(line))) for line in shown.lines]
@@ -44,7 +44,7 @@ def without_its_loop(reading: Records, shown: ShownChunk, sources: Sources) -> t
             (record.line, words, record.value),
             {(record.line, record.value), (words, record.value)},
         )
-        # A number past the end is a loop counting on, unless it is a clause's and the words are there.
+        # Small models keep numbering after the last line. Drop such a record, unless its words are there.
         counts_on = not line and not (words and any(set(words) <= others for others in every_line))
         if exact in said or (said & loose and not is_its_own) or (kept and counts_on):
             repeats += 1

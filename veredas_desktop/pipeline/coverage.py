@@ -1,4 +1,4 @@
-"""Keeps count of how much of each selected document has really been read."""
+"""Counts how much of each selected document has been read, as replies come in."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ def documents_of(chunk: Chunk) -> list[str]:
     return list(dict.fromkeys(passage.doc for passage in chunk.passages))
 
 
-class Tally:
+class CoverageCounter:
     """A document is read only when every chunk that holds a line of it got a whole reply."""
 
     def __init__(self, plan: Plan) -> None:
