@@ -2,8 +2,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from tests.support.firm import pdf_of
 from veredas_desktop.domain.pages import Box
-from veredas_desktop.ui.corpus.dialogs import CorrectionDialog, PasswordDialog, TranscriptionDialog
-from veredas_desktop.ui.viewer.geometry import upright_box
+from veredas_desktop.ui.corpus.actions import CorrectionDialog, PasswordDialog, TranscriptionDialog
+from veredas_desktop.ui.viewer.place import upright_box
 
 
 def corpus_of(app, firm, files):

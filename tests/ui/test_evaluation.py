@@ -7,9 +7,9 @@ from tests.support.model_server import error, finds_deadlines
 from tests.support.needle_reader import sees_up_to
 from tests.support.question_sets import CORPUS, write_questions
 from tests.support.signing import sign
-from veredas_desktop.ui.evaluation.calibration_dialogs import AdoptDialog
-from veredas_desktop.ui.evaluation.pricing import PricedDialog
-from veredas_desktop.ui.evaluation.starting import CompareDialog
+from veredas_desktop.ui.evaluation.calibration import AdoptDialog
+from veredas_desktop.ui.evaluation.page import PricedDialog
+from veredas_desktop.ui.evaluation.question_sets import CompareDialog
 
 
 def open_page(app, name, language="en"):

@@ -1,8 +1,8 @@
 from PySide6.QtWidgets import QFileDialog
 
 from tests.support.programmer import Programmer, citing, finish, repl
-from veredas_desktop.ui.asking.follow_up import FollowUpDialog
-from veredas_desktop.ui.review.step_dialog import StepDialog
+from veredas_desktop.ui.asking.run_actions import FollowUpDialog
+from veredas_desktop.ui.review.trajectory import StepDialog
 from veredas_desktop.ui.settings.dialog import SettingsDialog
 
 FILES = {"Serra/a.txt": "Enviar o relatório do poço em 90 dias."}

@@ -12,8 +12,7 @@ from tests.support.signing import PASSPHRASE, PREPARER, confirm_all, sign
 from tests.support.window import Driver
 from veredas_desktop.review import keys
 from veredas_desktop.ui.custody.erasing import EraseDialog, ErasuresReport, ReadmitDialog
-from veredas_desktop.ui.custody.keys import TrustDialog
-from veredas_desktop.ui.custody.reports import KeysReport, VerificationReport
+from veredas_desktop.ui.custody.keys import KeysReport, TrustDialog, VerificationReport
 from veredas_desktop.ui.custody.signing import SignDialog
 from veredas_desktop.ui.widgets import ACCENT
 

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QFileDialog
 from tests.support.firm import pdf_of
 from tests.support.model_server import HANG, finds_deadlines
 from veredas_desktop.ui.custody.signing import SignDialog
+from veredas_desktop.ui.review.acting import DecisionDialog
 from veredas_desktop.ui.review.coverage import CoverageDialog
-from veredas_desktop.ui.review.dialogs import DecisionDialog
-from veredas_desktop.ui.review.step_dialog import StepDialog
+from veredas_desktop.ui.review.trajectory import StepDialog
 
 FILES = {
     "Serra Azul/licença.pdf": pdf_of(

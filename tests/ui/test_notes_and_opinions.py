@@ -8,7 +8,7 @@ from tests.support.model_server import completion, finds_deadlines
 from tests.support.programmer import Programmer, citing, finish
 from veredas_desktop.domain.notes import NoteDraft
 from veredas_desktop.ui.asking.contrast import ContrastDialog
-from veredas_desktop.ui.notes.dialog import NoteDialog
+from veredas_desktop.ui.notes import NoteDialog
 
 FILES = {"Serra/a.txt": "Prazo do laudo do poço: 90 dias.\nPrazo da outorga: 30 dias."}
 WELL = "PM-01 e <b>Poço 1</b> são o mesmo poço"

@@ -8,13 +8,13 @@ from tests.support.firm import conditions, pdf_of
 from tests.support.readings import ask, fields, reader
 from tests.support.reviews import BY, LICENCE, OTHER, Keyboard, quick_loading  # noqa: F401
 from tests.support.signing import sign
-from veredas_desktop.ui.review.actor import ActDialog
+from veredas_desktop.ui.review.acting import ActDialog
 from veredas_desktop.ui.review.chart import ChartDialog
 from veredas_desktop.ui.review.comparison import ComparisonDialog
 from veredas_desktop.ui.review.coverage import CoverageDialog
 from veredas_desktop.ui.review.log import ChangesDialog, LogDialog
 from veredas_desktop.ui.review.sample import SampleDialog
-from veredas_desktop.ui.review.step_dialog import StepDialog
+from veredas_desktop.ui.review.trajectory import StepDialog
 
 pytestmark = pytest.mark.usefixtures("quick_loading")
 

@@ -8,8 +8,7 @@ from shiboken6 import isValid
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.jobs import Lane
+from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.widgets import Banner, column, label
 
 _Role = QDialogButtonBox.ButtonRole

@@ -13,7 +13,7 @@ from veredas_desktop.domain.runs import RunSummary
 from veredas_desktop.review.dossier.importing import Arrival
 from veredas_desktop.review.verification import Verification
 from veredas_desktop.ui.custody.erasing import ErasuresReport
-from veredas_desktop.ui.custody.reports import KeysReport, VerificationReport
+from veredas_desktop.ui.custody.keys import KeysReport, VerificationReport
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, button, column, hint, row

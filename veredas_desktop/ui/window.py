@@ -18,7 +18,7 @@ from veredas_desktop.ui.corpus.view import CorpusView
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.evaluation.view import EvaluationView
 from veredas_desktop.ui.history import HistoryView
-from veredas_desktop.ui.notes.view import NotesView
+from veredas_desktop.ui.notes import NotesView
 from veredas_desktop.ui.settings.dialog import SettingsDialog
 from veredas_desktop.ui.status import StatusBar
 from veredas_desktop.ui.widgets import button, label, panel, row

@@ -1,6 +1,7 @@
 """The question, its mode and its filters."""
 
 import re
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from PySide6.QtCore import QDate, Signal
@@ -11,17 +12,145 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QLabel,
     QLineEdit,
+    QMenu,
+    QPushButton,
     QRadioButton,
     QSpinBox,
     QWidget,
 )
 
 from veredas_desktop.domain.plans import DEFAULT_USD, MOST_ATTEMPTS, Request
+from veredas_desktop.domain.stages import Stage
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.i18n.wording import fields_text
-from veredas_desktop.ui.asking.recipe_bar import RecipeBar
-from veredas_desktop.ui.asking.sites import SitePicker
+from veredas_desktop.i18n.wording import fields_text, parse_fields
+from veredas_desktop.pipeline.cookbook import GENERIC, recipes
 from veredas_desktop.ui.widgets import button, column, label, row
+
+
+class SitePicker(QPushButton):
+    """No site ticked means all of them."""
+
+    picked = Signal()
+
+    def __init__(self, words: Language) -> None:
+        super().__init__()
+        self._words = words
+        self._known: Sequence[str] = ()
+        self.sites: tuple[str, ...] = ()
+        self.setAccessibleName(words("ask.sites"))
+        self.setMenu(QMenu(self))
+        self.menu().aboutToShow.connect(self._fill_menu)
+        self.show_sites(())
+
+    def offer(self, known: Sequence[str]) -> None:
+        self._known = known
+
+    def show_sites(self, sites: Sequence[str]) -> None:
+        self.sites = tuple(sites)
+        text = ", ".join(sites) if len(sites) <= 2 else self._words("question.site_count", count=len(sites))
+        self.setText(_literal(text[:48] or self._words("question.every_site")))
+
+    def toggle_site(self, site: str | None) -> None:
+        self.show_sites(() if site is None else sorted(set(self.sites) ^ {site}))
+        self.picked.emit()
+
+    def _fill_menu(self) -> None:
+        menu = self.menu()
+        menu.clear()
+        for site in (None, *sorted({*self._known, *self.sites})):
+            action = menu.addAction(_literal(site or self._words("question.every_site")))
+            action.setCheckable(True)
+            action.setChecked(site in self.sites if site else not self.sites)
+            action.triggered.connect(lambda _=False, site=site: self.toggle_site(site))
+
+
+def _literal(text: str) -> str:
+    """On a button, a single ampersand would become a keyboard accelerator."""
+    return text.replace("&", "&&")
+
+
+class RecipeBar(QWidget):
+    edited = Signal()
+    recipe_chosen = Signal()
+    saved_plan_chosen = Signal(str)
+    wants_suggestion = Signal()
+    wants_saving = Signal()
+    wants_limits = Signal()
+
+    def __init__(self, words: Language) -> None:
+        super().__init__()
+        self._words = words
+        self._recipe = GENERIC
+        # Those of a saved plan or an earlier run, until another recipe is chosen.
+        self._stages: tuple[Stage, ...] | None = None
+        self.recipes = QComboBox()
+        self.recipes.setAccessibleName(words("planning.recipe"))
+        self.fields = QLineEdit(placeholderText=words("planning.fields_hint"))
+        self._fields_caption = label(words("planning.fields"))
+        self._fields_caption.setBuddy(self.fields)
+        self.chunk = QSpinBox(maximum=10**7, singleStep=5000)
+        self.chunk.setSpecialValueText(words("planning.chunk_automatic"))
+        self.chunk.setSuffix(" tokens")
+        self.chunk.setToolTip(words("planning.chunk_tip"))
+        self.chunk.setAccessibleName(words("planning.chunk_tip"))
+        self.fresh = QCheckBox(words("planning.fresh"))
+        self.fresh.setToolTip(words("planning.fresh_tip"))
+        self.suggest_button = self._button("suggest", self.wants_suggestion.emit)
+        self.limits_button = self._button("limits", self.wants_limits.emit)
+        self.save_button = self._button("save", self.wants_saving.emit)
+        controls = (self.suggest_button, self.limits_button, self.chunk, self.fresh, self.save_button)
+        self.setLayout(row(self.recipes, self._fields_caption, self.fields, *controls, grow=self.fields))
+        self.offer_saved(())
+        self.recipes.activated.connect(self._chosen)
+        for signal in (self.fields.textEdited, self.chunk.valueChanged, self.fresh.clicked):
+            signal.connect(lambda _: self.edited.emit())
+
+    def completing(self, request: Request) -> Request:
+        return request.model_copy(
+            update={
+                "recipe": self._recipe,
+                "stages": self._stages,
+                "fields": parse_fields(self.fields.text().split(";")) if self._recipe == GENERIC else (),
+                "chunk_tokens": self.chunk.value() or None,
+                "fresh": self.fresh.isChecked(),
+            }
+        )
+
+    def show_request(self, request: Request) -> None:
+        self._recipe, self._stages = request.recipe, request.stages
+        self.fields.setText(fields_text(request.fields))
+        self.fields.setCursorPosition(0)
+        self.chunk.setValue(request.chunk_tokens or 0)
+        self._show_recipe()
+
+    def offer_saved(self, names: Sequence[str]) -> None:
+        self.recipes.clear()
+        for name in recipes():
+            self.recipes.addItem(self._words(f"recipe.{name}"), name)
+        if names:
+            self.recipes.insertSeparator(self.recipes.count())
+        for name in names:
+            self.recipes.addItem(self._words("planning.saved", name=name), f"/{name}")
+        self._show_recipe()
+
+    def _button(self, name: str, pressed: Callable[[], None]) -> QWidget:
+        return button(self._words(f"planning.{name}"), pressed)
+
+    def _chosen(self, position: int) -> None:
+        name = self.recipes.itemData(position)
+        if name.startswith("/"):
+            self.saved_plan_chosen.emit(name[1:])
+        else:
+            self._recipe, self._stages = name, None
+            self._show_recipe()
+            self.recipe_chosen.emit()
+
+    def _show_recipe(self) -> None:
+        self.recipes.setCurrentIndex(self.recipes.findData(self._recipe))
+        for control in (self._fields_caption, self.fields, self.suggest_button):
+            control.setEnabled(self._recipe == GENERIC)
+        self.limits_button.setVisible(self._recipe in ("exceedances", "cross"))
+
 
 # A comma inside a number, as in 0,05, separates nothing.
 _BETWEEN_TERMS = re.compile(r";|,(?!\d)|(?<!\d),")

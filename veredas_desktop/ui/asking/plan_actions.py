@@ -9,8 +9,7 @@ from veredas_desktop.domain.plans import Offer, Plan, Request
 from veredas_desktop.i18n.wording import offer_text
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.asking.form import QuestionForm
-from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.jobs import Lane
+from veredas_desktop.ui.desk import Desk, Lane
 
 
 class PlanActions(QObject):

@@ -18,11 +18,10 @@ from veredas_desktop.models.embedded.catalogue import ModelSource
 from veredas_desktop.runs.requests import site_names
 from veredas_desktop.runs.starting import obstacle_to_resuming
 from veredas_desktop.ui import dialogs
-from veredas_desktop.ui.asking.follow_up import FollowUpDialog
 from veredas_desktop.ui.asking.form import QuestionForm
 from veredas_desktop.ui.asking.plan_actions import PlanActions
 from veredas_desktop.ui.asking.preview import PlanPreview
-from veredas_desktop.ui.asking.run_actions import RunActions
+from veredas_desktop.ui.asking.run_actions import FollowUpDialog, RunActions
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.review.view import RunView
 from veredas_desktop.ui.widgets import ElidedLabel, button, column, embolden, hint, row

@@ -12,9 +12,8 @@ from veredas_desktop.review.acting import person
 from veredas_desktop.review.custody_wording import erasure_lines, past_erasure_line
 from veredas_desktop.review.erasure.erasing import ErasurePlan, PastErasure
 from veredas_desktop.ui import dialogs
-from veredas_desktop.ui.custody.reports import Report
-from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.jobs import Lane
+from veredas_desktop.ui.custody.keys import Report
+from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, row
 

@@ -1,15 +1,21 @@
-"""Forms for a person's own key, and for vouching for another's."""
+"""Making and trusting keys, and the report of a verification."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QDialog, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from shiboken6 import isValid
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.review.custody_wording import run_lines, with_registration
 from veredas_desktop.review.known_keys import Identity
-from veredas_desktop.ui.desk import Desk
+from veredas_desktop.review.verification import Verification
+from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
-from veredas_desktop.ui.jobs import Lane
+from veredas_desktop.ui.tables import Column, Table
+from veredas_desktop.ui.widgets import STRETCH, WARNING_MARK, Banner, button, column, label, row
 
 
 class KeyFields:
@@ -77,3 +83,92 @@ class TrustDialog(FormDialog):
         workspace, signer = self.desk.workspace, self._signer
         fingerprint, by = self.fingerprint.text(), self.name.text()
         self.save(self._lane, lambda: workspace.trust(signer.name, fingerprint, by=by), self._then)
+
+
+class Report(QDialog):
+    def __init__(self, desk: Desk, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.desk = desk
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.resize(860, 420)
+        self.close_button = button(desk.words("button.close"), self.accept)
+
+
+class SignerList(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        words = self._words = desk.words
+        columns: list[Column[Identity]] = [
+            Column(words("key.signer"), lambda s: with_registration(s.name, s.registration)),
+            Column(words("key.fingerprint"), lambda s: s.fingerprint, 39),
+            Column(words("key.key"), lambda s: words("key.known" if s.known else "key.unknown"), 20),
+        ]
+        self.table = Table(words("key.keys_title"), columns, lambda s: (s.name, s.fingerprint))
+        self.warning = Banner()
+        self.setLayout(column(self.table, self.warning))
+        QShortcut(
+            QKeySequence.StandardKey.Copy, self.table, self._copy, context=Qt.ShortcutContext.WidgetShortcut
+        )
+
+    def show_signers(self, signers: Sequence[Identity]) -> None:
+        self.table.show_rows(signers)
+        self.warning.warn(*([] if all(signer.known for signer in signers) else [self._words("key.compare")]))
+
+    def _copy(self) -> None:
+        if signer := self.table.current:
+            QApplication.clipboard().setText(signer.fingerprint)
+
+
+class VerificationReport(Report):
+    def __init__(self, desk: Desk, parent: QWidget, result: Verification, subject: str) -> None:
+        words = desk.words
+        super().__init__(desk, parent, words("verifying.title"))
+        verdict = (
+            f"✓ {words('verifying.intact')}" if result.ok else f"{WARNING_MARK} {words('verifying.altered')}"
+        )
+        self.subject, self.verdict = label(subject, wrap=True), label(verdict, bold=True, wrap=True)
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.details.setPlainText(
+            "\n".join(run_lines(result, words) if result.ok else map(words.say, result.problems))
+        )
+        self.signers = SignerList(desk)
+        self.signers.show_signers(result.signers)
+        self.signers.setMaximumHeight(190)
+        self.signers.setHidden(not result.signers)
+        parts = (self.subject, self.verdict, self.details, self.signers, row(STRETCH, self.close_button))
+        self.setLayout(column(*parts, grow=self.details, margin=14))
+
+
+class KeysReport(Report):
+    def __init__(self, desk: Desk, parent: QWidget, lane: Lane) -> None:
+        words = desk.words
+        super().__init__(desk, parent, words("key.keys_title"))
+        self._lane = lane
+        self.signers, self.empty = SignerList(desk), label(wrap=True)
+        self.make_button = button(
+            words("key.make"), lambda: MakeKeyDialog(desk, self, lane, self._refresh).open()
+        )
+        self.trust_button = button(words("key.trust"), self._trust)
+        buttons = row(self.make_button, self.trust_button, STRETCH, self.close_button)
+        self.setLayout(column(self.empty, self.signers, buttons, margin=14))
+        self.signers.table.chosen.connect(self._enable)
+        self._enable()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._lane.replace(lambda _: self.desk.workspace.reviewers(), self._show)
+
+    def _show(self, signers: Sequence[Identity]) -> None:
+        if isValid(self):
+            self.signers.show_signers(signers)
+            self.empty.setText(self.desk.words("key.meaning" if signers else "key.nobody"))
+            self._enable()
+
+    def _enable(self) -> None:
+        signer = self.signers.table.current
+        self.trust_button.setEnabled(signer is not None and not signer.known)
+
+    def _trust(self) -> None:
+        if signer := self.signers.table.current:
+            TrustDialog(self.desk, self, self._lane, signer, self._refresh).open()

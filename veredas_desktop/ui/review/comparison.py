@@ -8,9 +8,8 @@ from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.runs import Run, RunSummary
 from veredas_desktop.i18n.review_wording import comparison_text, difference_text, offer_text, title_of
 from veredas_desktop.i18n.wording import decision_text
-from veredas_desktop.ui.review.actor import Actor
-from veredas_desktop.ui.review.inspection import Inspection
-from veredas_desktop.ui.review.keys import keyed_button
+from veredas_desktop.ui.review.acting import Actor, Inspection
+from veredas_desktop.ui.review.deciding import keyed_button
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.viewer.place import cited_place
 from veredas_desktop.ui.viewer.viewer import PageViewer

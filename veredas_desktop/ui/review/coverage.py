@@ -8,8 +8,7 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.review.page_fates import PageFate
 from veredas_desktop.text.folding import fold
-from veredas_desktop.ui.review.actor import Actor
-from veredas_desktop.ui.review.inspection import Inspection
+from veredas_desktop.ui.review.acting import Actor, Inspection
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.viewer.place import Place
 from veredas_desktop.ui.widgets import column, label, panel, side_by_side

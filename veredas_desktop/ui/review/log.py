@@ -10,8 +10,7 @@ from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text, change_text, review_lines, title_of
 from veredas_desktop.i18n.wording import decision_text
-from veredas_desktop.ui.review.actor import Actor
-from veredas_desktop.ui.review.inspection import Inspection
+from veredas_desktop.ui.review.acting import Actor, Inspection
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import column, label, panel
 

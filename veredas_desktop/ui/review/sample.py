@@ -6,10 +6,8 @@ from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample, Sampled, upper_bound
 from veredas_desktop.i18n.review_wording import sample_lines, sampled_text
 from veredas_desktop.review.sampling import population
-from veredas_desktop.ui.review.actor import ActDialog, Actor, Work
-from veredas_desktop.ui.review.dialogs import TextDialog
-from veredas_desktop.ui.review.inspection import Inspection
-from veredas_desktop.ui.review.keys import keyed_button, undo
+from veredas_desktop.ui.review.acting import ActDialog, Actor, Inspection, TextDialog, Work
+from veredas_desktop.ui.review.deciding import keyed_button, undo
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.viewer.place import Place
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, panel, side_by_side

@@ -8,14 +8,13 @@ from veredas_desktop.domain.changes import Comparison
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.i18n.review_wording import change_text, sample_lines
-from veredas_desktop.ui.custody.bar import SignOffBar
-from veredas_desktop.ui.review.actor import Actor
+from veredas_desktop.ui.custody.signing import SignOffBar
+from veredas_desktop.ui.review.acting import Actor
 from veredas_desktop.ui.review.chart import ChartDialog
 from veredas_desktop.ui.review.comparison import ComparisonDialog
 from veredas_desktop.ui.review.coverage import CoverageDialog
-from veredas_desktop.ui.review.filters import FilterBar
-from veredas_desktop.ui.review.findings import FindingList
-from veredas_desktop.ui.review.keys import KeysDialog
+from veredas_desktop.ui.review.deciding import KeysDialog
+from veredas_desktop.ui.review.findings import FilterBar, FindingList
 from veredas_desktop.ui.review.log import ChangesDialog, LogDialog
 from veredas_desktop.ui.review.sample import SampleDialog
 from veredas_desktop.ui.widgets import STRETCH, Banner, column, keyed_tool, label, row

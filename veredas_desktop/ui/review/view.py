@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.review.actor import Actor
+from veredas_desktop.ui.review.acting import Actor
 from veredas_desktop.ui.review.deciding import DecisionBar
 from veredas_desktop.ui.review.evidence import EvidencePanel
 from veredas_desktop.ui.review.summary import FindingsPanel

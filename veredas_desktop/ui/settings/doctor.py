@@ -9,9 +9,8 @@ from shiboken6 import isValid
 from veredas_desktop.diagnosis.checks import MARKS, Check, report, verdict
 from veredas_desktop.diagnosis.doctor import examine
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.ui.custody.reports import Report
-from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.jobs import Lane
+from veredas_desktop.ui.custody.keys import Report
+from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, panel, row
 
 

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from functools import reduce
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QHelpEvent,
-    QImage,
-    QMouseEvent,
-    QPainter,
-    QPen,
-)
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
 from veredas_desktop.domain.findings import Span
 from veredas_desktop.domain.pages import Box, Page
-from veredas_desktop.ui.viewer.drawing import Drawn
-from veredas_desktop.ui.viewer.geometry import area_of, upright_box
-from veredas_desktop.ui.viewer.place import Place, boxes_of
-from veredas_desktop.ui.viewer.scrolling import ScrollingPages
-from veredas_desktop.ui.viewer.selecting import Drag, Point, Selection, stored_point, unseen_text_at
+from veredas_desktop.ui.viewer.place import (
+    Drag,
+    Place,
+    Point,
+    Selection,
+    area_of,
+    boxes_of,
+    stored_point,
+    unseen_text_at,
+    upright_box,
+)
+from veredas_desktop.ui.viewer.scrolling import Drawn, ScrollingPages
 from veredas_desktop.ui.widgets import ACCENT, tooltip
 
 _CITED, _FOUND, _SELECTED = QColor(255, 224, 130), QColor(178, 235, 190), QColor(180, 213, 254)

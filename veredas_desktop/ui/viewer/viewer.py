@@ -14,13 +14,11 @@ from veredas_desktop.domain.findings import Excerpt
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.viewer.drawing import Drawings, Drawn
 from veredas_desktop.ui.viewer.finder import Finder
-from veredas_desktop.ui.viewer.flowing import TextView
 from veredas_desktop.ui.viewer.picture import PictureView
-from veredas_desktop.ui.viewer.place import Place
-from veredas_desktop.ui.viewer.selecting import Selection
-from veredas_desktop.ui.viewer.sheet import Grid, SheetView
+from veredas_desktop.ui.viewer.place import Place, Selection
+from veredas_desktop.ui.viewer.scrolling import Drawings, Drawn
+from veredas_desktop.ui.viewer.text import Grid, SheetView, TextView
 from veredas_desktop.ui.widgets import Banner, ElidedLabel, column, hint, row, tool, tooltip
 
 __all__ = ["PageViewer", "Place"]

@@ -1,20 +1,110 @@
-"""The forms that decide, correct, note and add a finding."""
+"""Records what the reviewer does to a run: the worker, its forms, and the frame of the inspection windows."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtCore import QObject, QSize, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QDialog, QLayout, QLineEdit, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import UNJUDGED, Excerpt, Finding
+from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import title_of
 from veredas_desktop.i18n.wording import field_name, field_value, state_name
 from veredas_desktop.review.correcting import states_to_choose
 from veredas_desktop.review.sorting import state_of
-from veredas_desktop.ui.dialogs import tell
-from veredas_desktop.ui.review.actor import ActDialog, Actor, Work
-from veredas_desktop.ui.widgets import label
+from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.dialogs import FormDialog, tell
+from veredas_desktop.ui.viewer.viewer import PageViewer
+from veredas_desktop.ui.widgets import Banner, button, column, label, row
+
+# Given the person's name. It runs on another thread, so it must touch no widget.
+Work = Callable[[str], object]
+
+
+class Actor(QObject):
+    acted = Signal()
+    run_changed = Signal()
+    wants_finding = Signal(str)
+
+    def __init__(self, desk: Desk, parent: QObject) -> None:
+        super().__init__(parent)
+        self.desk, self.lane = desk, desk.lane()
+        self.run: Run | None = None
+
+    @property
+    def needs_no_form(self) -> bool:
+        """One key is enough, unless the name is unknown or a signed run would get an addendum."""
+        return bool(self.desk.reviewer and self.run and not self.run.signatures)
+
+    def do(self, work: Work, then: Callable[[], object] = lambda: None) -> None:
+        name = self.desk.reviewer
+
+        def done(_: object) -> None:
+            self.acted.emit()
+            then()
+
+        def failed(error: VeredasError) -> None:
+            self.acted.emit()
+            self.desk.failed.emit(error)
+
+        self.lane.submit(lambda _: work(name), done, failed)
+
+    def do_or_ask(
+        self, parent: QWidget, action: str, intro: str, work: Work, then: Callable[[], object] = lambda: None
+    ) -> None:
+        if self.needs_no_form:
+            self.do(work, then)
+        else:
+            ActDialog(self, parent, action, intro, then, work).open()
+
+
+class ActDialog(FormDialog):
+    """A subclass adds its rows and overrides `work`, which reads them."""
+
+    def __init__(
+        self,
+        actor: Actor,
+        parent: QWidget,
+        action: str,
+        intro: str,
+        then: Callable[[], object] = lambda: None,
+        work: Work | None = None,
+    ) -> None:
+        super().__init__(actor.desk, parent, action, action, intro[:400] + "…" * (len(intro) > 400))
+        assert actor.run is not None
+        self.run, self.workspace, self.words = actor.run, actor.desk.workspace, actor.desk.words
+        self._actor, self._then, self._work = actor, then, work
+        if self.run.signatures:
+            self.form.addRow(addendum := Banner())
+            addendum.warn(self.words("reviewed.is_addendum"))
+        self.name = self.add_name_field()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # Over the list, so that the page can be read while the form is filled in.
+        if parent := self.parentWidget():
+            self.move(parent.window().x() + 4, self.y())
+
+    def start_at(self, field: QWidget) -> None:
+        (field if self.desk.reviewer else self.name).setFocus()
+
+    def work(self) -> Work:
+        assert self._work is not None
+        return self._work
+
+    def submit(self) -> None:
+        name, work, actor, then = self.name.text(), self.work(), self._actor, self._then
+        self.desk.set_reviewer(name)
+
+        def saved() -> None:
+            then()
+            actor.acted.emit()
+
+        self.save(actor.lane, lambda: work(name), saved)
+
 
 Verdict = Literal["confirm", "reject"]
 Then = Callable[[], object]
@@ -142,3 +232,48 @@ def add_selected(actor: Actor, parent: QWidget, *selections: tuple[Excerpt, str]
         AdditionDialog(actor, parent, excerpts).open()
     else:
         tell(parent, actor.desk.words, actor.desk.words("refused.nothing_selected"))
+
+
+class Inspection(QDialog):
+    """Made once and kept. While it is open, `show_run` is called each time the run changes."""
+
+    def __init__(self, actor: Actor, parent: QWidget, title: str, size: QSize | None = None) -> None:
+        super().__init__(parent)
+        self.actor, self.desk, self.words = actor, actor.desk, actor.desk.words
+        self.setWindowTitle(self.words(title))
+        self.resize((size or QSize(1280, 700)).boundedTo(self.screen().availableSize() - QSize(20, 50)))
+        actor.run_changed.connect(self._follow)
+
+    def show_run(self, run: Run) -> None:
+        raise NotImplementedError
+
+    def inspect(self) -> None:
+        if self.actor.run:
+            self.open()
+            self.show_run(self.actor.run)
+
+    def lay_out(
+        self, *items: QWidget | QLayout, grow: QWidget, foot: tuple[QWidget | None, ...] = (None,)
+    ) -> None:
+        close = button(self.words("button.close"), self.accept)
+        self.setLayout(column(*items, row(*foot, close), grow=grow, margin=12))
+
+    def viewer_to_add_from(self) -> PageViewer:
+        viewer = PageViewer(self.desk, find_key="Ctrl+F")
+        viewer.add_tool(
+            self.words("viewer.add"),
+            "viewer.add_tip",
+            lambda: add_selected(self.actor, self, viewer.selection),
+            "A",
+        )
+        return viewer
+
+    def open_finding(self, finding_id: str) -> None:
+        self.accept()
+        self.actor.wants_finding.emit(finding_id)
+
+    def _follow(self) -> None:
+        if self.actor.run is None:
+            self.hide()
+        elif self.isVisible():
+            self.show_run(self.actor.run)
