@@ -18,8 +18,8 @@ from tests.support.pdfs import (
     write,
 )
 from veredas_desktop.corpus.layout.shapes import Token
-from veredas_desktop.corpus.ocr import rapid, second_reading, tesseract
-from veredas_desktop.corpus.ocr.reading import OcrResult, Outcome
+from veredas_desktop.corpus.ocr import rapid, rereading, tesseract
+from veredas_desktop.corpus.ocr.result import OcrResult, Outcome
 from veredas_desktop.corpus.parsers.base import ParseOptions
 from veredas_desktop.corpus.parsers.scanning import OcrQueue
 from veredas_desktop.domain.documents import DocumentStatus
@@ -124,7 +124,7 @@ def settled(monkeypatch, first, second):
         ]
 
     monkeypatch.setattr(rapid, "read_line", lambda gray, strip: line(second))
-    [result] = second_reading.reread_boxes(None, [line(first)], [(0, 0, 500, 20)])
+    [result] = rereading.reread_boxes(None, [line(first)], [(0, 0, 500, 20)])
     return [(token.text, token.confidence) for token in result]
 
 

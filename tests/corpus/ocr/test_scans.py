@@ -17,7 +17,7 @@ from tests.support.pdfs import (
     word,
     write,
 )
-from veredas_desktop.corpus.parsers.pdf import figures
+from veredas_desktop.corpus.parsers.pdf import regions
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.pages import Origin, Table, WordFlag
 
@@ -134,7 +134,7 @@ def test_a_smudged_paragraph_leaves_the_page_unread_with_the_rest_of_its_text():
 
 
 def test_a_poster_is_read_at_a_lower_resolution(monkeypatch):
-    monkeypatch.setattr(figures, "MAX_OCR_PIXELS", 1_500_000)
+    monkeypatch.setattr(regions, "MAX_OCR_PIXELS", 1_500_000)
     page = read_page(scanned(picture(write(new_page()))))
     assert word(page, "vazamento")
     assert page.warnings == ("reduced_resolution",)

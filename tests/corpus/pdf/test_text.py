@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.pdfs import PROSE, ink_outside_boxes, new_page, read, read_page, table, write
-from veredas_desktop.corpus.layout.characters import clean
+from veredas_desktop.corpus.layout.shapes import clean
 from veredas_desktop.domain.pages import Origin
 
 

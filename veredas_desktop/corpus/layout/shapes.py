@@ -1,6 +1,7 @@
-"""Words and lines on an upright page, in any unit, before they become a `Page`."""
+"""Words and lines on an upright page, in any unit, and the cleaning of a word's text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +9,14 @@ from typing import NamedTuple
 Rect = tuple[float, float, float, float]
 
 _VALUE = re.compile(r"[<>≤≥]?=? ?[-+]?\d[\d.,/]*( ?\S{1,7})?")
+
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_UNSEEN = re.compile(
+    r"[\s\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff\ufffe\uffff]"
+)
+# Anything outside this set may need `clean`. Most lines have none, and skip it.
+UNUSUAL = re.compile(r"[^ -~\xa0-\xac\xae-\xff\u2010-\u2027]")
+SUPERSCRIPTS = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 
 
 class Token(NamedTuple):
@@ -112,3 +121,10 @@ def level(one: Token, other: Token) -> bool:
     """Whether two words stand on one visual line."""
     shared = min(one.y1, other.y1) - max(one.y0, other.y0)
     return shared > 0.5 * min(one.y1 - one.y0, other.y1 - other.y0)
+
+
+def clean(word: str, *, ends_line: bool = False) -> str:
+    """Composes accents, expands ligatures and drops what has no shape. The result may be empty."""
+    if ends_line and word.endswith("\xad"):
+        word = word[:-1] + "-"
+    return unicodedata.normalize("NFC", _UNSEEN.sub("", word).translate(_LIGATURES))

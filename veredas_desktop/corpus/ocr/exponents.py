@@ -5,11 +5,9 @@ import re
 import cv2
 import numpy as np
 
-from veredas_desktop.corpus.layout.characters import SUPERSCRIPTS
-from veredas_desktop.corpus.layout.shapes import Fragment, Token
+from veredas_desktop.corpus.layout.shapes import SUPERSCRIPTS, Fragment, Token
 from veredas_desktop.corpus.ocr import rapid, tesseract
-from veredas_desktop.corpus.ocr.ink import ink_mask
-from veredas_desktop.corpus.ocr.paper import Gray, crop, scaled
+from veredas_desktop.corpus.ocr.ink import Gray, crop, ink_mask, scaled
 
 _POWER = re.compile(r"(?P<base>(?:[\d.,]*[xX×*·])?10)(?P<rest>[^.,;:]{0,3})(?P<stop>[.,;:]?)")
 _ORDINAL = ("º", "°", "ª")

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from veredas_desktop.corpus.layout.characters import clean
-from veredas_desktop.corpus.layout.shapes import Fragment, Rect, Token
-from veredas_desktop.corpus.ocr.paper import Gray, scaled
-from veredas_desktop.corpus.ocr.reading import EngineFailure
+from veredas_desktop.corpus.layout.shapes import Fragment, Rect, Token, clean
+from veredas_desktop.corpus.ocr.ink import Gray, scaled
+from veredas_desktop.corpus.ocr.result import EngineFailure
 from veredas_desktop.domain.pages import WordFlag
 
 # The detector's cost grows with the pixels, and it finds letters of this height well.

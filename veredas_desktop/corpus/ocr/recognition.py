@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass, replace
 
-from veredas_desktop.corpus.layout.grids import Grid
 from veredas_desktop.corpus.layout.lines import arrange
 from veredas_desktop.corpus.layout.shapes import Fragment, Rect, bounds, holds
+from veredas_desktop.corpus.layout.tables import Grid
 from veredas_desktop.corpus.ocr import rapid, tesseract
 from veredas_desktop.corpus.ocr.exponents import with_exponents
-from veredas_desktop.corpus.ocr.first_reading import read_with_tesseract, written_cells
-from veredas_desktop.corpus.ocr.ink import Ink, find_ink, find_smudges, remove_specks
-from veredas_desktop.corpus.ocr.paper import Gray, is_marked, is_mostly_paper, whitened
-from veredas_desktop.corpus.ocr.reading import EngineFailure, OcrResult, Outcome
-from veredas_desktop.corpus.ocr.rules import remove_rules
-from veredas_desktop.corpus.ocr.second_reading import (
-    is_doubtful,
-    reread_boxes,
-    reread_page,
-    suspect_stretches,
+from veredas_desktop.corpus.ocr.ink import (
+    Gray,
+    Ink,
+    find_ink,
+    find_smudges,
+    is_marked,
+    is_mostly_paper,
+    remove_specks,
+    whitened,
 )
-from veredas_desktop.corpus.ocr.straighten import Straightened, likely_turn, straighten
+from veredas_desktop.corpus.ocr.preparation import Straightened, likely_turn, remove_rules, straighten
+from veredas_desktop.corpus.ocr.rereading import is_doubtful, reread_boxes, reread_page, suspect_stretches
+from veredas_desktop.corpus.ocr.result import EngineFailure, OcrResult, Outcome
+from veredas_desktop.corpus.ocr.tesseract import read_with_tesseract, written_cells
 from veredas_desktop.corpus.ocr.trust import Account, account_for, margins_apart, without_noise
 
 # Shares of the writing that was read with confidence.
@@ -79,7 +81,7 @@ def read_picture(gray: Gray, dpi: float, *, figure: bool = False) -> OcrResult:
 
 
 def _has_writing(ink: Ink) -> bool:
-    """Foliage and gravel break into marks too, but few of those stand in rows."""
+    """Whether enough marks stand in rows. Foliage and gravel break into marks too, but not in rows."""
     return len(ink.letters) >= _LEAST_IN_A_FIGURE and len(ink.letters) > 0.3 * len(ink.marks)
 
 

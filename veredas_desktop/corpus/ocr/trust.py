@@ -1,4 +1,4 @@
-"""Weighs a reading against the writing on the page."""
+"""Drops noise from what OCR read, and measures how much of the page's writing the rest covers."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from veredas_desktop.corpus.layout.shapes import Fragment, Token
 from veredas_desktop.corpus.ocr.ink import Ink, centres
-from veredas_desktop.corpus.ocr.reading import Outcome
+from veredas_desktop.corpus.ocr.result import Outcome
 
 SURE = 75
 _LEGIBLE_LINE = 45

@@ -47,3 +47,21 @@ def from_pages(
     status = DocumentStatus.PARTIAL if has_text else DocumentStatus.ILLEGIBLE
     reason = reason or message("reason.illegible_pages", count=len(unread), total=len(pages))
     return Extraction(file_format, status, pages, reason, tuple(members), provisional)
+
+
+def damaged(code: str = "reason.broken_file") -> Unreadable:
+    return Unreadable(DocumentStatus.DAMAGED, message(code))
+
+
+def unsupported(code: str = "reason.unknown_format") -> Unreadable:
+    return Unreadable(DocumentStatus.UNSUPPORTED, message(code))
+
+
+def locked(password: str | None) -> Unreadable:
+    code = "reason.file_password_refused" if password else "reason.file_needs_password"
+    return Unreadable(DocumentStatus.ENCRYPTED, message(code))
+
+
+def sealed() -> Unreadable:
+    """Encrypted in a way that no password given here can open."""
+    return Unreadable(DocumentStatus.ENCRYPTED, message("reason.sealed_file"))

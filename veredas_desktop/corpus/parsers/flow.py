@@ -8,7 +8,7 @@ from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import from_pages
 from veredas_desktop.corpus.parsers.markup import one_line, resolve, unmarked
 from veredas_desktop.corpus.parsers.members import Members
-from veredas_desktop.corpus.parsers.sheets.heads import first_row
+from veredas_desktop.corpus.parsers.sheets.workbook import first_row
 from veredas_desktop.domain.documents import Extraction
 from veredas_desktop.domain.pages import CELL_SEPARATOR, Page, Table, pack_words
 

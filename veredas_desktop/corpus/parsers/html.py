@@ -8,12 +8,11 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from veredas_desktop.corpus.parsers import failures, limits
-from veredas_desktop.corpus.parsers.base import ParseOptions
+from veredas_desktop.corpus.parsers import limits
+from veredas_desktop.corpus.parsers.base import ParseOptions, unsupported
 from veredas_desktop.corpus.parsers.decoding import decode_text
 from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, plain_text
-from veredas_desktop.corpus.parsers.markup import Look, in_font, styled
-from veredas_desktop.corpus.parsers.word.counters import BULLET, numeral
+from veredas_desktop.corpus.parsers.markup import BULLET, Look, in_font, numeral, styled
 from veredas_desktop.domain.documents import Extraction
 
 _UNSHOWN = {"script", "style", "template", "noframes", "datalist", "-comment"}
@@ -37,7 +36,7 @@ def parse_html(data: bytes, options: ParseOptions) -> Extraction:
     flow = Flow()
     flow.blocks += html_blocks(data, flow)
     if "linked_files" in flow.warnings and not flow.members.found and not plain_text(flow.blocks):
-        raise failures.unsupported("reason.only_links")
+        raise unsupported("reason.only_links")
     return flow.extraction("html")
 
 

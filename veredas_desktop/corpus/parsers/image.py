@@ -8,7 +8,7 @@ from functools import partial
 
 from PIL import Image, ImageOps
 
-from veredas_desktop.corpus.layout.drafts import Draft
+from veredas_desktop.corpus.layout.pages import Draft
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
 from veredas_desktop.corpus.parsers.scanning import (
     MAX_OCR_PIXELS,
@@ -94,7 +94,7 @@ def displayed_frame(image: Image.Image, frame: int) -> Image.Image:
 
 
 def _start_page(image: Image.Image, frame: int, number: int, queue: OcrQueue) -> PendingPage:
-    from veredas_desktop.corpus.ocr.paper import as_gray
+    from veredas_desktop.corpus.ocr.ink import as_gray
     from veredas_desktop.corpus.ocr.recognition import read_picture
 
     try:

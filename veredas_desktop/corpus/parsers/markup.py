@@ -1,4 +1,4 @@
-"""Text on its way to a page: cleaned, with its raised, lowered and hidden runs kept apart."""
+"""Cleans the text of office files and web pages, marks raised, struck and hidden runs, and numbers lists."""
 
 import re
 import unicodedata
@@ -29,6 +29,12 @@ _SYMBOL_FONT = dict(
 _TICKS = {"ü": "✓", "û": "✗", "þ": "☑", "ý": "☒", "x": "☒", "¨": "☐", "o": "☐", "q": "☐"}
 _TICKS_2 = {"P": "✓", "O": "✗", "R": "☑", "S": "☒", "T": "☒", "Q": "☒", "£": "☐", "*": "☐"}
 _NOWHERE = Box(0, 0, 0, 0)
+
+_ROMAN = (
+    (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"),
+    (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
+)  # fmt: skip
+BULLET = "•"
 
 
 class Look(NamedTuple):
@@ -76,7 +82,7 @@ def unmarked(text: str) -> str:
 
 
 def raised(text: str) -> str:
-    """Keeps "10³" from being read as 103."""
+    """Writes raised text as superscripts, so that "10³" is not read as 103."""
     core = text.strip()
     if core in _ORDINALS:
         return text.replace(core, _ORDINALS[core])
@@ -86,7 +92,7 @@ def raised(text: str) -> str:
 
 
 def struck(text: str) -> str:
-    """A revoked clause stays legible under its line, and must not pass for one in force."""
+    """Writes struck-out text as ~~text~~, so that a revoked clause does not pass for one in force."""
     core = text.strip()
     # Brazilian laws strike the "º" of "Art. 1º" to draw its underline.
     return text if core in ("", "º", "ª", "°", "ºs") else text.replace(core, f"~~{core}~~", 1)
@@ -121,3 +127,17 @@ def _hidden_words(text: str, offset: int) -> Iterator[Word]:
             for word in re.finditer(r"\S{1,60000}", piece):
                 yield Word(offset + word.start(), offset + word.end(), _NOWHERE, flags=WordFlag.HIDDEN)
         offset += len(piece)
+
+
+def numeral(number: int, style: str) -> str:
+    """`style` is how the first item looks: "1", "01", "1º", "a", "A", "i", "I", or empty for none."""
+    if style in ("i", "I") and 0 < number < 4000:
+        text = ""
+        for value, letters in _ROMAN:
+            times, number = divmod(number, value)
+            text += letters * times
+        return text if style == "I" else text.lower()
+    if style in ("a", "A") and 0 < number < 1000:
+        rounds, letter = divmod(number - 1, 26)
+        return chr(ord(style) + letter) * (rounds + 1)
+    return {"": "", "01": f"{number:02}", "1º": f"{number}º"}.get(style, str(number))

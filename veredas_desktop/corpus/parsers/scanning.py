@@ -7,10 +7,9 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from veredas_desktop.corpus.layout.drafts import Draft
-from veredas_desktop.corpus.layout.pages import build_pages
+from veredas_desktop.corpus.layout.pages import Draft, build_pages
 from veredas_desktop.corpus.layout.shapes import Affine, Passage
-from veredas_desktop.corpus.ocr.reading import OcrResult, Outcome
+from veredas_desktop.corpus.ocr.result import OcrResult, Outcome
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable, from_pages
 from veredas_desktop.domain.documents import DocumentStatus, Extraction, Member
 from veredas_desktop.domain.messages import message

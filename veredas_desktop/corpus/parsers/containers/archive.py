@@ -10,8 +10,8 @@ from functools import partial
 
 import pyzipper
 
-from veredas_desktop.corpus.parsers import failures, limits
-from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
+from veredas_desktop.corpus.parsers import limits
+from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable, damaged, locked, sealed, unsupported
 from veredas_desktop.corpus.parsers.decoding import likeliest_western
 from veredas_desktop.corpus.parsers.flow import Flow
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
@@ -68,16 +68,14 @@ def _content(
                     content.write(block)
                 return content.getvalue()
         except NotImplementedError as error:
-            raise (
-                failures.sealed() if is_encrypted else failures.unsupported("reason.zip_method")
-            ) from error
+            raise (sealed() if is_encrypted else unsupported("reason.zip_method")) from error
         except (MemoryError, Cancelled):
             raise
         except Exception as error:
             # Each decompressor has errors of its own, and a wrong password can set off any of them.
             if not is_encrypted:
-                raise failures.damaged() from error
-    raise failures.locked(password)
+                raise damaged() from error
+    raise locked(password)
 
 
 def _keys(password: str | None) -> list[bytes | None]:

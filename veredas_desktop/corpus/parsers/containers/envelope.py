@@ -3,7 +3,8 @@
 import base64
 import re
 
-from veredas_desktop.corpus.parsers import failures, limits
+from veredas_desktop.corpus.parsers import limits
+from veredas_desktop.corpus.parsers.base import damaged, sealed, unsupported
 
 # A sequence that opens with one of the PKCS #7 content types.
 _BINARY = re.compile(rb"\x30.{1,6}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07", re.DOTALL)
@@ -21,7 +22,7 @@ def unwrap(data: bytes) -> bytes:
         if not is_envelope(data):
             return data
         data = _content(data)
-    raise failures.damaged()
+    raise damaged()
 
 
 def _content(data: bytes) -> bytes:
@@ -32,10 +33,10 @@ def _content(data: bytes) -> bytes:
             data = base64.b64decode(data[armoured.start(1) :].partition(b"-----")[0])
         envelope = ContentInfo.load(data)
         if envelope["content_type"].native != "signed_data":
-            raise failures.sealed()
+            raise sealed()
         content = envelope["content"]["encap_content_info"]["content"].native
     except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise failures.damaged() from error
+        raise damaged() from error
     if not isinstance(content, bytes) or not content:
-        raise failures.unsupported("reason.detached_signature")
+        raise unsupported("reason.detached_signature")
     return content

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
-from veredas_desktop.corpus.layout.characters import clean
-from veredas_desktop.corpus.layout.shapes import Affine, Fragment, Rect, Token, holds
+from veredas_desktop.corpus.layout.shapes import Affine, Fragment, Rect, Token, clean, holds
 from veredas_desktop.corpus.parsers.pdf.content import Content
 from veredas_desktop.corpus.parsers.pdf.words import Run
 from veredas_desktop.domain.pages import WordFlag

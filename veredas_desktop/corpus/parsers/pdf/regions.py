@@ -1,12 +1,15 @@
-"""Finds the parts of a page whose writing, if any, is not in the text layer."""
+"""Finds the parts of a page whose writing is not in the text layer, and sends them to OCR."""
 
 import math
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 from veredas_desktop.corpus.layout.shapes import Rect, Token, area, bounds, enclosing, holds, intersection
-from veredas_desktop.corpus.parsers.pdf.content import Content, Picture
+from veredas_desktop.corpus.parsers.pdf.content import Content, Picture, draw
+from veredas_desktop.corpus.parsers.pdf.opening import warned_of_loss
 from veredas_desktop.corpus.parsers.pdf.words import Run
+from veredas_desktop.corpus.parsers.scanning import MAX_OCR_PIXELS, OcrQueue, Scan
 
 # In points. A smaller picture is a logo, a signature or an icon.
 _NARROWEST, _LOWEST, _SMALLEST_AREA = 60, 9, 2_500
@@ -17,6 +20,10 @@ _FEWEST_OUTLINES = 12
 _MOST_REGIONS = 100
 # Of a picture's area. With this much text typed over it, it is a watermark or a background.
 _BACKDROP_SHARE = 0.12
+
+_LOWEST_DPI, _HIGHEST_DPI, _OUTLINE_DPI = 150, 300, 220
+# A poster with few pixels gains nothing from being drawn with more than this along its longer side.
+_POSTER_SIDE = 3_500
 
 
 class Region(NamedTuple):
@@ -93,3 +100,44 @@ def _could_hold_writing(rect: Rect, page: Rect) -> bool:
     in_letterhead = y1 < _LETTERHEAD_SHARE * page[3] or y0 > (1 - _LETTERHEAD_SHARE) * page[3]
     smallest = _LETTERHEAD_AREA if in_letterhead else _SMALLEST_AREA
     return max(x1 - x0, y1 - y0) >= _NARROWEST and min(x1 - x0, y1 - y0) >= _LOWEST and area(rect) >= smallest
+
+
+class RegionScanner:
+    """Reads only once a picture that the pages repeat, such as a letterhead."""
+
+    def __init__(self, queue: OcrQueue) -> None:
+        self._queue = queue
+        self._seen: dict[object, Scan] = {}
+
+    def figure(self, content: Content, region: Region, known: list[Token]) -> Scan:
+        if not region.pictures:
+            return self.scan(content, region, known, figure=True)
+        key = content.to_page, *((picture.rect, picture.digest()) for picture in region.pictures)
+        if key not in self._seen:
+            self._seen[key] = self.scan(content, region, known, figure=True)
+        return self._seen[key]
+
+    def scan(self, content: Content, region: Region, known: list[Token], *, figure: bool = False) -> Scan:
+        """Draws the region less the words already `known`, and queues it."""
+        import numpy as np
+
+        from veredas_desktop.corpus.ocr.recognition import read_picture
+
+        x0, y0, x1, y1 = region.rect
+        enough = min(_LOWEST_DPI, 72 * _POSTER_SIDE / max(x1 - x0, y1 - y0))
+        wanted = min(max(region.dpi, enough), _HIGHEST_DPI) if region.pictures else _OUTLINE_DPI
+        dpi = min(wanted, 72 * math.sqrt(MAX_OCR_PIXELS / area(region.rect)))
+        drawing = draw(content, region.rect, dpi)
+        for token in known:
+            if holds(region.rect, token):
+                drawing.image.paste(
+                    255, drawing.box((token.x0 - 1, token.y0 - 1, token.x1 + 1, token.y1 + 1))
+                )
+        read = partial(read_picture, np.asarray(drawing.image), max(dpi, _LOWEST_DPI), figure=figure)
+        return Scan(
+            self._queue.submit(read),
+            drawing.to_page,
+            content.turn,
+            dpi < wanted,
+            warned_of_loss(content.page),
+        )

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from veredas_desktop.corpus.layout.grids import Grid, Rule, find_grids
 from veredas_desktop.corpus.layout.shapes import Affine, Rect
+from veredas_desktop.corpus.layout.tables import Grid, Rule, find_grids
 from veredas_desktop.corpus.parsers.pdf.content import Content
 
 _WHITE = 0xFFFFFF

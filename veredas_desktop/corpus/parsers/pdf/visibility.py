@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 from pymupdf import mupdf
 
 from veredas_desktop.corpus.layout.shapes import Rect, Token, area, enclosing, holds, intersection
-from veredas_desktop.corpus.parsers.pdf.content import Content
+from veredas_desktop.corpus.parsers.pdf.content import Content, draw
 from veredas_desktop.corpus.parsers.pdf.words import Run, Span
 from veredas_desktop.domain.pages import WordFlag
 
@@ -47,7 +47,6 @@ def flag_unseen(content: Content, runs: list[Run]) -> None:
     suspects = list(_suspects(content, runs))
     if not suspects:
         return
-    from veredas_desktop.corpus.parsers.pdf.drawing import draw
 
     rect = enclosing(run.tokens[index][1:5] for run, index, _ in suspects)
     drawing = draw(content, rect, min(_DPI, 72 * math.sqrt(_MAX_PIXELS / max(area(rect), 1))))

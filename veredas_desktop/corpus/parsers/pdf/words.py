@@ -7,9 +7,7 @@ from itertools import accumulate, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from veredas_desktop.corpus.layout.characters import SUPERSCRIPTS, UNUSUAL, clean
-from veredas_desktop.corpus.layout.shapes import Fragment, Token
-from veredas_desktop.corpus.parsers.pdf import symbols
+from veredas_desktop.corpus.layout.shapes import SUPERSCRIPTS, UNUSUAL, Fragment, Token, clean
 from veredas_desktop.corpus.parsers.pdf.content import Content
 
 Span = dict[str, Any]
@@ -23,7 +21,30 @@ _ORDINALS = {"o": "º", "a": "ª"}
 # Fonts often declare absurd heights, so a word's box comes from its baseline and size.
 _ASCENT, _DESCENT = 0.85, 0.22
 
-_translation = lru_cache(maxsize=256)(symbols.translation)
+
+_PRIVATE = 0xF000
+_SYMBOL = dict(
+    zip(
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@£³´¸¹»·¥®¬Öå¢²",
+        "αβχδεφγηιϕκλµνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ≅≤≥×÷≠≈•∞→←√∑′″",
+        strict=True,
+    )
+)
+# A private-use code below 0xC0 with no meaning of its own here is the Latin-1 sign: "<", "°", "±", a digit.
+_SYMBOL_TABLE = {
+    **{_PRIVATE + code: chr(code) for code in (*range(0x21, 0x7F), 0xB0, 0xB1)},
+    **{_PRIVATE + ord(code): meaning for code, meaning in _SYMBOL.items()},
+    **{ord(code): meaning for code, meaning in _SYMBOL.items()},
+}
+_WINGDINGS = dict(zip("ûüýþ¨oxl§Ø", "✗✓☒☑☐☐☒•▪➢", strict=True))
+_WINGDINGS_TABLE = {base + ord(code): sign for code, sign in _WINGDINGS.items() for base in (0, _PRIVATE)}
+# Fonts lose their names when embedded, and these codes still mean the same in nearly every such file.
+_UNNAMED_TABLE = {_PRIVATE + ord(code): _SYMBOL[code] for code in "m£³·"} | {
+    0xF020: "",
+    0xF0B0: "°",
+    0xF0B1: "±",
+}
+_SYMBOL_FONT = re.compile(r"(\w{6}\+)?(Symbol(MT|PS|Std)?|StandardSym\w*)([-,]\w+)?", re.IGNORECASE)
 
 
 class Run(NamedTuple):
@@ -89,7 +110,7 @@ def _cleaned(words: list[Any], size: float) -> list[Any]:
     result: list[Any] = []
     after_ligature = False
     for index, (x0, y0, x1, y1, raw, *_) in enumerate(words, 1):
-        text = clean(symbols.without_private_codes(raw), ends_line=index == len(words))
+        text = clean(raw.translate(_UNNAMED_TABLE), ends_line=index == len(words))
         if x1 - x0 < 0.36 * size * len(raw):
             text = UNKNOWN_LEADER.sub("...", text)
         if after_ligature and abs(x0 - result[-1][2]) < 0.05 * size:
@@ -103,7 +124,7 @@ def _cleaned(words: list[Any], size: float) -> list[Any]:
 
 
 def _meaning(span: Span, before: Span | None) -> str:
-    """The span's text, letter for letter. It is the same object if nothing changes."""
+    """The span's text with symbols and exponents translated one for one, or the same object if unchanged."""
     text: str = span["text"]
     if table := _translation(span["font"]):
         text = text.translate(table)
@@ -131,3 +152,11 @@ def _respelled(words: list[Any], letters: str) -> list[Any]:
     if ends[-1] != len(letters):
         return words
     return [(*word[:4], letters[end - len(word[4]) : end]) for word, end in zip(words, ends, strict=True)]
+
+
+@lru_cache(maxsize=256)
+def _translation(font: str) -> dict[int, str] | None:
+    """The table for `str.translate`, if this is a symbol font."""
+    if _SYMBOL_FONT.fullmatch(font):
+        return _SYMBOL_TABLE
+    return _WINGDINGS_TABLE if re.search(r"wingdings(?![ -]?[23])", font, re.IGNORECASE) else None

@@ -9,9 +9,8 @@ from veredas_desktop.corpus.parsers.flow import plain_text
 from veredas_desktop.corpus.parsers.markup import Look, hidden
 from veredas_desktop.corpus.parsers.office.opendocument import OpenDocument, table_parts
 from veredas_desktop.corpus.parsers.office.package import Element, attribute, local_name
-from veredas_desktop.corpus.parsers.sheets.grid import Area, CellCounter, Sheet
 from veredas_desktop.corpus.parsers.sheets.number_format import show_general
-from veredas_desktop.corpus.parsers.sheets.workbook import NO_VALUE, from_sheets
+from veredas_desktop.corpus.parsers.sheets.workbook import NO_VALUE, Area, CellCounter, Sheet, from_sheets
 from veredas_desktop.domain.documents import Extraction
 
 _TRUTHS = ("VERDADEIRO", "FALSO", "TRUE", "FALSE")

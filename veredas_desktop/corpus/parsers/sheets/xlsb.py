@@ -5,20 +5,22 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from veredas_desktop.corpus.parsers import failures
-from veredas_desktop.corpus.parsers.base import ParseOptions
+from veredas_desktop.corpus.parsers.base import ParseOptions, damaged
 from veredas_desktop.corpus.parsers.markup import Look, in_font, struck, styled
 from veredas_desktop.corpus.parsers.members import Members
-from veredas_desktop.corpus.parsers.office.drawings import drawn_text, embed_cell_pictures, embed_files
-from veredas_desktop.corpus.parsers.office.package import Package
-from veredas_desktop.corpus.parsers.sheets.grid import Area, CellCounter, Sheet
+from veredas_desktop.corpus.parsers.office.package import (
+    Package,
+    drawn_text,
+    embed_cell_pictures,
+    embed_files,
+)
 from veredas_desktop.corpus.parsers.sheets.number_format import (
     format_code,
     show_boolean,
     show_number,
     show_text,
 )
-from veredas_desktop.corpus.parsers.sheets.workbook import ERRORS, from_sheets
+from veredas_desktop.corpus.parsers.sheets.workbook import ERRORS, Area, CellCounter, Sheet, from_sheets
 from veredas_desktop.domain.documents import Extraction
 
 # Record numbers, from Microsoft's specification MS-XLSB.
@@ -148,7 +150,7 @@ def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
         kind, position = _variable_integer(data, position)
         size, position = _variable_integer(data, position)
         if position + size > len(data):
-            raise failures.damaged()
+            raise damaged()
         yield kind, data[position : position + size]
         position += size
 

@@ -13,17 +13,31 @@ from typing import NamedTuple
 from veredas_desktop.corpus.parsers.base import ParseOptions
 from veredas_desktop.corpus.parsers.markup import Look, in_font, struck, styled
 from veredas_desktop.corpus.parsers.members import Members
-from veredas_desktop.corpus.parsers.office.drawings import drawn_text, embed_cell_pictures, embed_files
-from veredas_desktop.corpus.parsers.office.package import Element, Package, attribute, is_on, local_name
-from veredas_desktop.corpus.parsers.sheets.date_format import day_count
-from veredas_desktop.corpus.parsers.sheets.grid import Area, CellCounter, Sheet
+from veredas_desktop.corpus.parsers.office.package import (
+    Element,
+    Package,
+    attribute,
+    drawn_text,
+    embed_cell_pictures,
+    embed_files,
+    is_on,
+    local_name,
+)
 from veredas_desktop.corpus.parsers.sheets.number_format import (
+    day_count,
     format_code,
     show_boolean,
     show_number,
     show_text,
 )
-from veredas_desktop.corpus.parsers.sheets.workbook import NO_VALUE, from_sheets, margin_text
+from veredas_desktop.corpus.parsers.sheets.workbook import (
+    NO_VALUE,
+    Area,
+    CellCounter,
+    Sheet,
+    from_sheets,
+    margin_text,
+)
 from veredas_desktop.domain.documents import Extraction
 
 _TRUE = ("1", "true")

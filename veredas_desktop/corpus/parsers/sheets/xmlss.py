@@ -9,10 +9,13 @@ from veredas_desktop.corpus.parsers.decoding import decode_text
 from veredas_desktop.corpus.parsers.markup import Look, styled
 from veredas_desktop.corpus.parsers.members import Members
 from veredas_desktop.corpus.parsers.office.package import Element, attribute, local_name, parse_xml
-from veredas_desktop.corpus.parsers.sheets.date_format import day_count
-from veredas_desktop.corpus.parsers.sheets.grid import Area, CellCounter, Sheet
-from veredas_desktop.corpus.parsers.sheets.number_format import show_boolean, show_number, show_text
-from veredas_desktop.corpus.parsers.sheets.workbook import NO_VALUE, from_sheets
+from veredas_desktop.corpus.parsers.sheets.number_format import (
+    day_count,
+    show_boolean,
+    show_number,
+    show_text,
+)
+from veredas_desktop.corpus.parsers.sheets.workbook import NO_VALUE, Area, CellCounter, Sheet, from_sheets
 from veredas_desktop.domain.documents import Extraction
 
 _NAMED_FORMATS = {

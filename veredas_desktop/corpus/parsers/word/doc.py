@@ -15,8 +15,8 @@ from pathlib import Path
 import olefile
 import psutil
 
-from veredas_desktop.corpus.parsers import failures, limits
-from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
+from veredas_desktop.corpus.parsers import limits
+from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable, damaged
 from veredas_desktop.corpus.parsers.office.protection import decrypted
 from veredas_desktop.corpus.parsers.word.docx import parse_docx
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
@@ -74,7 +74,7 @@ def _stream(data: bytes, name: str) -> bytes:
     with olefile.OleFileIO(io.BytesIO(data)) as compound:
         content = compound.openstream(name).read()
         if len(content) < compound.get_size(name):
-            raise failures.damaged()
+            raise damaged()
         return content
 
 
@@ -82,7 +82,7 @@ def _check_whole(document: bytes, table: bytes) -> None:
     """Without the table that orders the text, LibreOffice gives a blank or garbage, and no error."""
     start, size = struct.unpack_from("<II", document, _PIECE_TABLE_ENTRY)
     if not size or start + size > len(table) or table[start] not in (1, 2):
-        raise failures.damaged()
+        raise damaged()
 
 
 def find_libreoffice() -> str | None:

@@ -1,17 +1,21 @@
 """Rich Text Format. The usual strippers keep deleted text and drop exponents, notes and pictures."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from veredas_desktop.corpus.parsers import failures, limits
-from veredas_desktop.corpus.parsers.base import ParseOptions
+from veredas_desktop.corpus.parsers import limits
+from veredas_desktop.corpus.parsers.base import ParseOptions, damaged
 from veredas_desktop.corpus.parsers.decoding import code_page, decode_text
-from veredas_desktop.corpus.parsers.flow import Block, Flow, plain_text
-from veredas_desktop.corpus.parsers.markup import Look, in_font
-from veredas_desktop.corpus.parsers.office.objects import COMPOUND_SIGNATURE, unwrap_native
-from veredas_desktop.corpus.parsers.word.rtf_story import Story
-from veredas_desktop.corpus.parsers.word.rtf_tokens import Token, tokens
+from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, plain_text
+from veredas_desktop.corpus.parsers.markup import Look, in_font, styled
+from veredas_desktop.corpus.parsers.members import COMPOUND_SIGNATURE, unwrap_native
 from veredas_desktop.domain.documents import Extraction
+
+_TOKEN = re.compile(
+    rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2})+)|\\(.)|([{}])|([^\\{}]+)", re.DOTALL
+)
 
 _CHARACTERS = {
     "tab": " ", "line": " ", "~": " ", "_": "-", "emspace": " ", "enspace": " ", "emdash": "—",
@@ -37,9 +41,110 @@ _CODE_PAGES = {77: 10000, 128: 932, 134: 936, 161: 1253, 162: 1254, 186: 1257, 2
 _DEEPEST_TABLE = 50
 
 
+class _Token(NamedTuple):
+    """`word` is a brace, a control word or symbol, or empty for the text in `data`."""
+
+    word: str
+    number: int | None = None
+    data: bytes = b""
+
+
+def _tokens(source: bytes) -> Iterator[_Token]:
+    position = 0
+    while match := _TOKEN.search(source, position):
+        position = match.end()
+        word, number, escaped, symbol, brace, text = match.groups()
+        if word == b"bin":
+            end = position + max(int(number or 0), 0)
+            yield _Token("bin", data=source[position:end])
+            position = end
+        elif word:
+            yield _Token(word.decode(), int(number) if number else None)
+        elif escaped:
+            yield _Token("", data=bytes.fromhex(escaped.replace(b"\\'", b"").decode()))
+        elif symbol and symbol in b"\\{}":
+            yield _Token("", data=symbol)
+        elif symbol or brace:
+            yield _Token("par" if symbol in (b"\r", b"\n") else (symbol or brace).decode("latin-1"))
+        elif text := text.translate(None, b"\r\n"):
+            yield _Token("", data=text)
+
+
+@dataclass
+class _Level:
+    """The blocks gathered at one depth of table nesting, and the finished cells of the row around them."""
+
+    blocks: list[Block] = field(default_factory=list)
+    row: list[TableCell] = field(default_factory=list)
+
+
+class _Story:
+    """One stream of paragraphs and tables: the body, or a note, header or text box."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        # For each cell of the current row, whether it continues the one above.
+        self.merges: list[bool] = []
+        self.asides: list[Block] = []
+        self._runs: list[tuple[Look, str]] = []
+        self._levels = [_Level()]
+
+    def write(self, look: Look, text: str) -> None:
+        self._runs.append((look, text))
+
+    def end_paragraph(self, depth: int | None = None) -> None:
+        depth = self.depth if depth is None else depth
+        # A character beyond the basic plane comes as two halves.
+        text = styled(self._runs).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        self._runs = []
+        if not depth:
+            self._close_tables()
+        self._level(depth).blocks.append(text)
+        if not depth:
+            self._levels[0].blocks += self.asides
+            self.asides = []
+
+    def end_cell(self, *, nested: bool) -> None:
+        depth = max(self.depth, 2) if nested else 1
+        self.end_paragraph(depth)
+        self._close_tables(depth)
+        level = self._level(depth)
+        level.row.append(TableCell(level.blocks))
+        level.blocks = []
+
+    def end_row(self, *, nested: bool) -> None:
+        self._end_row(max(self.depth, 2) if nested else 1)
+
+    def finish(self) -> list[Block]:
+        self.end_paragraph(0)
+        return self._levels[0].blocks
+
+    def _level(self, depth: int) -> _Level:
+        self._levels += [_Level() for _ in range(len(self._levels), depth + 1)]
+        return self._levels[depth]
+
+    def _end_row(self, depth: int) -> None:
+        level, outer = self._level(depth), self._level(depth - 1).blocks
+        row = level.row + ([TableCell(level.blocks)] if level.blocks else [])
+        self._levels[depth] = _Level()
+        for cell, continues in zip(row, self.merges, strict=False):
+            cell.continues = continues
+        if outer and isinstance(outer[-1], Grid):
+            outer[-1].rows.append(row)
+        elif row:
+            outer.append(Grid([row]))
+
+    def _close_tables(self, depth: int = 0) -> None:
+        """Keeps the text of a row that the file never ends."""
+        while len(self._levels) > depth + 1:
+            if self._levels[-1].row or self._levels[-1].blocks:
+                self._end_row(len(self._levels) - 1)
+            self._levels.pop()
+
+
 @dataclass
 class _Group:
-    story: Story
+    story: _Story
     # "text", "skip", "fonts", "property", or the name of a file being gathered.
     target: str = "text"
     look: Look = field(default_factory=Look)
@@ -62,7 +167,7 @@ def rtf_blocks(data: bytes, flow: Flow) -> list[Block]:
 
 
 def _escape_utf8(data: bytes) -> bytes:
-    """Systems that fill in a template write UTF-8 straight into it, against the format's rules."""
+    """Escapes raw UTF-8, which systems that fill in a template write against the format's rules."""
     try:
         text = data.decode()
     except UnicodeDecodeError:
@@ -75,7 +180,7 @@ def _escape_utf8(data: bytes) -> bytes:
 class _Parser:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self._group = _Group(Story())
+        self._group = _Group(_Story())
         self._outer: list[_Group] = []
         self._encoding = "cp1252"
         self._font_names: dict[int, str] = {}
@@ -86,7 +191,7 @@ class _Parser:
         self._margins: dict[str, list[Block]] = {}
 
     def parse(self, data: bytes) -> list[Block]:
-        for token in tokens(data):
+        for token in _tokens(data):
             if token.word == "{":
                 self._outer.append(self._group)
                 self._group, self._to_skip = replace(self._group, opened=""), 0
@@ -95,7 +200,7 @@ class _Parser:
             elif self._group.target != "skip":
                 self._accept(token)
         if self._outer and not data.rstrip(b"\x00\r\n\t ").endswith(b"}"):
-            raise failures.damaged()
+            raise damaged()
         while self._outer:
             self._close()
         return [
@@ -134,7 +239,7 @@ class _Parser:
             name, data = unwrap_native(name, data[28:])
         self._flow.embed(name, data)
 
-    def _accept(self, token: Token) -> None:
+    def _accept(self, token: _Token) -> None:
         group, word = self._group, token.word
         is_optional, self._is_optional = self._is_optional, word == "*"
         if word in _SKIPPED or (is_optional and word not in _WANTED):
@@ -178,7 +283,7 @@ class _Parser:
     def _set_target(self, word: str) -> None:
         group = self._group
         if word in _STORIES:
-            self._group = replace(group, story=Story(), target="text", look=Look(), opened=word)
+            self._group = replace(group, story=_Story(), target="text", look=Look(), opened=word)
         elif word in ("pict", "objdata"):
             group.target, group.opened, self._file = "bin" if word == "objdata" else "dib", word, []
         elif word in _PICTURES:

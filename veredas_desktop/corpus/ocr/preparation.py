@@ -1,11 +1,23 @@
-"""Finds a scanned page's table rules and wipes them, since the engines stumble on them."""
+"""Prepares a scan for the engines: turns it upright and level, scales it, and wipes its table rules."""
+
+import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from veredas_desktop.corpus.layout.grids import Grid, Rule, find_grids
-from veredas_desktop.corpus.ocr.ink import ink_mask
-from veredas_desktop.corpus.ocr.paper import Gray, as_gray, crop, kernel
+from veredas_desktop.corpus.layout.shapes import Affine
+from veredas_desktop.corpus.layout.tables import Grid, Rule, find_grids
+from veredas_desktop.corpus.ocr.ink import Gray, Ink, as_gray, centres, crop, ink_mask, kernel, scaled
+
+# Heights of a typical letter, in pixels.
+_SMALLEST, _BEST, _LARGEST = 15, 22, 40
+_MAX_PIXELS = 40_000_000
+# Tesseract counts pixels in 16 bits.
+_MAX_SIDE = 30_000
+_MAX_SKEW = 30
+_BORDER = 16
 
 # In letter heights.
 _SHORTEST_ACROSS, _SHORTEST_DOWN, _SURE_DOWN = 4, 1.8, 8
@@ -14,6 +26,61 @@ _SHORTEST_DIVIDER = 20
 _GAP_ACROSS = 3
 _THICKEST = 0.55
 _TOLERANCE = 0.7
+
+
+@dataclass(frozen=True)
+class Straightened:
+    """`to_picture` takes its pixels back to fractions of the picture that it was made from."""
+
+    gray: Gray
+    dpi: float
+    turn: int
+    to_picture: Affine
+
+
+def likely_turn(ink: Ink) -> int:
+    """The clockwise turn that would set the writing upright."""
+    if ink.sideways:
+        return 90 if ink.uprightness > 0 else 270
+    return 180 if ink.uprightness < -0.1 else 0
+
+
+def straighten(white: Gray, ink: Ink, dpi: float, turn: int) -> Straightened:
+    scale = 1.0
+    if ink.letter_height and not _SMALLEST <= ink.letter_height <= _LARGEST:
+        scale = min(_BEST / ink.letter_height, 4, math.sqrt(_MAX_PIXELS / white.size))
+    scale = min(scale, _MAX_SIDE / max(white.shape))
+    source = white if scale == 1 else scaled(white, scale)
+    height, width = source.shape
+    rotation = _rotation(turn - _skew(ink, turn))
+    x0, y0, x1, y1 = rotation.rect(0, 0, width, height)
+    forward = rotation.then(Affine(e=_BORDER - x0, f=_BORDER - y0))
+    matrix = np.array(forward).reshape(3, 2).T
+    size = round(x1 - x0) + 2 * _BORDER, round(y1 - y0) + 2 * _BORDER
+    gray = cv2.warpAffine(source, matrix, size, flags=cv2.INTER_LINEAR, borderValue=255)
+    back = Affine(*map(float, cv2.invertAffineTransform(matrix).T.flat))
+    return Straightened(as_gray(gray), dpi * scale, turn, back.then(Affine(a=1 / width, d=1 / height)))
+
+
+def _rotation(degrees: float) -> Affine:
+    cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return Affine(cosine, sine, -sine, cosine)
+
+
+def _skew(ink: Ink, turn: int) -> float:
+    """The clockwise slope of the lines once turned: the angle along which letters pile up most sharply."""
+    if len(ink.letters) < 12:
+        return 0
+    points = centres(ink.letters) @ np.array(_rotation(turn)[:4]).reshape(2, 2) / (ink.letter_height / 4)
+    coarse = max(np.arange(-_MAX_SKEW, _MAX_SKEW, 0.5), key=lambda angle: _sharpness(points, angle))
+    fine = max(np.arange(coarse - 0.5, coarse + 0.5, 0.05), key=lambda angle: _sharpness(points, angle))
+    return float(fine) if _sharpness(points, fine) > 1.02 * _sharpness(points, 0) else 0
+
+
+def _sharpness(points: NDArray[np.float64], degrees: float) -> float:
+    heights = points @ [-math.sin(math.radians(degrees)), math.cos(math.radians(degrees))]
+    counts = np.convolve(np.bincount((heights - heights.min()).astype(int)), [1, 2, 1])
+    return float(counts @ counts)
 
 
 def remove_rules(gray: Gray, letter_height: float) -> tuple[list[Grid], list[Rule]]:
@@ -59,7 +126,7 @@ def _long_strokes(
 
 
 def _is_in_writing(mask: Gray, box: tuple[int, int, int, int], letter_height: float) -> bool:
-    """Heavy or serifed letters run together into a stroke, with the rest of their ink right beside it."""
+    """Whether the stroke is only heavy or serifed letters run together, with more ink right beside it."""
     x, y, width, height = box
     reach = max(2, round(letter_height / 8))
     sides = mask[max(0, y - reach) : y, x : x + width], mask[y + height : y + height + reach, x : x + width]

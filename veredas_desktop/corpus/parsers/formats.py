@@ -1,12 +1,36 @@
-"""Tells a file's format from its content."""
+"""Tells a file's format from its content, hands it to its parser, and turns errors into a status."""
 
 import io
 import re
 import zipfile
+from importlib import import_module
 
-from veredas_desktop.corpus.parsers.containers.envelope import is_envelope
+from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable, damaged, unsupported
+from veredas_desktop.corpus.parsers.containers.envelope import is_envelope, unwrap
 from veredas_desktop.corpus.parsers.decoding import decode_text, looks_like_text
-from veredas_desktop.corpus.parsers.office.objects import COMPOUND_SIGNATURE
+from veredas_desktop.corpus.parsers.members import COMPOUND_SIGNATURE
+from veredas_desktop.domain.documents import DocumentStatus, Extraction
+from veredas_desktop.domain.errors import Cancelled
+from veredas_desktop.domain.messages import message
+
+_PARSERS = {
+    "pdf": ("pdf", "parse_pdf"),
+    "image": ("image", "parse_image"),
+    "text": ("text", "parse_text"),
+    "html": ("html", "parse_html"),
+    "xlsx": ("sheets.xlsx", "parse_xlsx"),
+    "xlsb": ("sheets.xlsb", "parse_xlsb"),
+    "xls": ("sheets.xls", "parse_xls"),
+    "xmlss": ("sheets.xmlss", "parse_xmlss"),
+    "ods": ("sheets.ods", "parse_ods"),
+    "docx": ("word.docx", "parse_docx"),
+    "doc": ("word.doc", "parse_doc"),
+    "odt": ("office.opendocument", "parse_odt"),
+    "rtf": ("word.rtf", "parse_rtf"),
+    "zip": ("containers.archive", "parse_zip"),
+    "eml": ("containers.mail", "parse_eml"),
+    "msg": ("containers.mail", "parse_msg"),
+}
 
 _SIGNATURES = (
     (rb"%PDF-", "pdf"),
@@ -38,6 +62,53 @@ _TRANSPORT_HEADERS = {"mime-version", "received", "message-id", "return-path", "
 _SAMPLE_BYTES = 131_072
 
 
+def parse_file(data: bytes, options: ParseOptions = ParseOptions()) -> Extraction:  # noqa: B008
+    """Never raises for a bad file: the extraction's status and reason say what is wrong with it."""
+    file_format = "unknown"
+    try:
+        if not data:
+            raise damaged("reason.empty_file")
+        file_format = detect_format(data)
+        if file_format == "p7s":
+            data = unwrap(data)
+            file_format = detect_format(data)
+        if file_format == "office":
+            from veredas_desktop.corpus.parsers.office.protection import decrypted
+
+            data = decrypted(data, options.password)
+            file_format = detect_format(data)
+        return _parse_as(file_format, data, options)
+    except Unreadable as unreadable:
+        return unreadable.extraction(file_format)
+    except Cancelled:
+        raise
+    except MemoryError:
+        reason = message("reason.reader_out_of_memory")
+        return Extraction(file_format, DocumentStatus.TOO_LARGE, reason=reason, provisional=True)
+    except ImportError as error:
+        reason = message("reason.reader_not_installed", name=error.name or file_format)
+        return Extraction(file_format, DocumentStatus.UNSUPPORTED, reason=reason, provisional=True)
+    except Exception:
+        # Parsers raise nearly anything on broken input.
+        return damaged().extraction(file_format)
+
+
+def displayable_bytes(data: bytes) -> bytes:
+    """The content of a signature envelope, or else the data as it is."""
+    try:
+        return unwrap(data)
+    except Unreadable:
+        return data
+
+
+def _parse_as(file_format: str, data: bytes, options: ParseOptions) -> Extraction:
+    if file_format not in _PARSERS:
+        raise unsupported()
+    module, function = _PARSERS[file_format]
+    extraction: Extraction = getattr(import_module(f"{__package__}.{module}"), function)(data, options)
+    return extraction
+
+
 def detect_format(data: bytes) -> str:
     """A protected Office file is "office" until it is opened; delimited values are still "text"."""
     for signature, file_format in _SIGNATURES:
@@ -59,7 +130,7 @@ def detect_format(data: bytes) -> str:
 
 
 def _is_other_archive(data: bytes) -> bool:
-    """These may store a PDF as it is, and reading that one would hide the files after it."""
+    """RAR, 7z, gzip, TNEF or tar. One may hold a PDF uncompressed, and must not be mistaken for that PDF."""
     return data.startswith((b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b", b"x\x9f>\x22")) or data[257:262] == b"ustar"
 
 
