@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from veredas_desktop.corpus.search import pages_with_term
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Question
 from veredas_desktop.evaluation.agreement_with_key import holds
+from veredas_desktop.search.terms import pages_with_term
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import folded_words
 

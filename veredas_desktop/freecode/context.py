@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from veredas_desktop.corpus.search import hits_in
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.search.terms import hits_in
 from veredas_desktop.store import Store
 from veredas_desktop.store.extractions import PageText
 from veredas_desktop.text.folding import one_line

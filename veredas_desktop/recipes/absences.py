@@ -4,13 +4,13 @@ import datetime
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from veredas_desktop.corpus.search import pages_with_term
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.recipes.vocabulary import vocabulary
 from veredas_desktop.rules.workdays import shown
+from veredas_desktop.search.terms import pages_with_term
 
 _NAMES_SHOWN = 5
 

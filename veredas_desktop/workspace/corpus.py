@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from veredas_desktop.corpus import amending, corrections, loading, sample, search
+from veredas_desktop.corpus import amending, corrections, loading, sample
 from veredas_desktop.corpus.cluster import cluster_pool
 from veredas_desktop.corpus.pool import ParserPool
 from veredas_desktop.domain.documents import Document, LoadReport, SearchHit
@@ -13,6 +13,7 @@ from veredas_desktop.domain.pages import Page, PageImage
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.evidence.locating import Locator
 from veredas_desktop.models.destination import destination_of
+from veredas_desktop.search import terms
 from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.base import Base, PathLike
 
@@ -69,7 +70,7 @@ class Corpus(Base):
         return self._drawer.draw(extraction, number, width)
 
     def search(self, words: str, *, limit: int = 200) -> list[SearchHit]:
-        return search.search(self._store, storable(words), limit)
+        return terms.search(self._store, storable(words), limit)
 
     def locate(self, id_or_path: str, quote: str, *, page: int | None = None) -> Citation:
         document = self.document(id_or_path)

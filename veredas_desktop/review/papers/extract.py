@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from veredas_desktop.corpus.search import pages_with_term
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.erasures import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
@@ -17,6 +16,7 @@ from veredas_desktop.review.papers.paper import Paper
 from veredas_desktop.review.papers.screen import Screen
 from veredas_desktop.review.papers.withholding import Withholder
 from veredas_desktop.runs.answer import answered
+from veredas_desktop.search.terms import pages_with_term
 from veredas_desktop.store import Store
 
 
