@@ -1,6 +1,7 @@
 """Queries on the full-text index."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from veredas_desktop.store.connections import Connections
@@ -44,13 +45,40 @@ class PageIndex:
             expression, f"{current} ORDER BY rank LIMIT {-1 if limit is None else min(limit, 2**62):d}"
         )
 
-    def _match(self, expression: str, tail: str = "") -> list[PageKey]:
+    def likeliest_pages(
+        self, phrases: Sequence[Phrase], extractions: Collection[str], limit: int
+    ) -> list[PageKey]:
+        """The pages of these extractions that hold any of the phrases, best first by BM25."""
+        if not phrases:
+            return []
+        among = "AND extraction IN (SELECT value FROM json_each(?))"
+        tail = f"{among} ORDER BY bm25(page_index) LIMIT {min(limit, 2**62):d}"
+        return self._match(f"{{body unhyphenated}}: {_any_of(phrases)}", tail, json.dumps(list(extractions)))
+
+    def count_pages(self, phrases: Sequence[Phrase] | None = None) -> int:
+        """How many stored pages hold any of the phrases, or how many there are."""
+        with self._connections.reading() as db:
+            if phrases is None:
+                return int(db.execute("SELECT count(*) FROM pages").fetchone()[0])
+            query = "SELECT count(*) FROM page_index WHERE page_index MATCH ?"
+            return int(db.execute(query, (_any_of(phrases),)).fetchone()[0])
+
+    def words_starting(self, prefix: str) -> list[str]:
+        """The indexed words that begin with these letters."""
+        with self._connections.reading() as db:
+            db.execute(
+                "CREATE VIRTUAL TABLE IF NOT EXISTS temp.words USING fts5vocab (main, page_index, row)"
+            )
+            query = "SELECT term FROM temp.words WHERE term >= ? AND term < ?"
+            return [word for (word,) in db.execute(query, (prefix, prefix + "\U0010ffff"))]
+
+    def _match(self, expression: str, tail: str = "", *values: str) -> list[PageKey]:
         query = (
             "SELECT extraction, number FROM page_index CROSS JOIN pages ON pages.id = page_index.rowid"
             f" WHERE page_index MATCH ? {tail}"
         )
         with self._connections.reading() as db:
-            return db.execute(query, (expression,)).fetchall()
+            return db.execute(query, (expression, *values)).fetchall()
 
 
 def _any_of(phrases: Iterable[Phrase]) -> str:
