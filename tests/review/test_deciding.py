@@ -13,7 +13,7 @@ from veredas_desktop.domain.findings import Citation, Excerpt, FieldValue, Findi
 from veredas_desktop.domain.pages import Box
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text, restated, review_lines
-from veredas_desktop.review.sorting import Listing, doubts, totals
+from veredas_desktop.review.listing import Listing, doubts, totals
 
 pytestmark = pytest.mark.usefixtures("quick_loading")
 

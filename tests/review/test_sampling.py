@@ -10,7 +10,7 @@ import pytest
 from tests.support.reviews import BY, quick_loading  # noqa: F401
 from veredas_desktop import VeredasError
 from veredas_desktop.domain.findings import Excerpt
-from veredas_desktop.domain.samples import draw, upper_bound
+from veredas_desktop.domain.review import draw, upper_bound
 
 pytestmark = pytest.mark.usefixtures("quick_loading")
 

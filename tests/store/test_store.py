@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from veredas_desktop import VeredasError, Workspace
+from veredas_desktop.custody.chains import checked_chain
 from veredas_desktop.domain.events import HeadRecorded, Planned
-from veredas_desktop.review.chain_check import checked_chain
 from veredas_desktop.store import Store
 from veredas_desktop.store.settings_file import SettingsFile
 

@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 import psutil
 
 from veredas_desktop.cli.app import run
+from veredas_desktop.custody import keys
 from veredas_desktop.freecode.sandbox import confinement
 from veredas_desktop.freecode.sandbox.daemon import connect
-from veredas_desktop.review import keys
 
 # With the imports done beforehand, a kill lands in the work itself.
 _PROCESSES = multiprocessing.get_context("forkserver")
@@ -19,8 +19,8 @@ _PROCESSES.set_forkserver_preload(
         __name__,
         "veredas_desktop.workspace",
         "veredas_desktop.models.client",
-        "veredas_desktop.review.papers.working_paper",
-        "veredas_desktop.review.papers.workbook",
+        "veredas_desktop.exports.working_paper",
+        "veredas_desktop.exports.workbook",
         "docker",
         "keyring",
     ]

@@ -10,7 +10,7 @@ from tests.support.custody import load, members_of, places_with, zip_of
 from tests.support.firm import pdf_of
 from tests.support.signing import PASSPHRASE, PREPARER, confirm_all, sign
 from tests.support.window import Driver
-from veredas_desktop.review import keys
+from veredas_desktop.custody import keys
 from veredas_desktop.ui.custody.erasing import EraseDialog, ErasuresReport, ReadmitDialog
 from veredas_desktop.ui.custody.keys import KeysReport, TrustDialog, VerificationReport
 from veredas_desktop.ui.custody.signing import SignDialog

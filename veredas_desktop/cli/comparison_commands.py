@@ -7,8 +7,8 @@ import typer
 from veredas_desktop.cli import shapes
 from veredas_desktop.cli.decision_commands import tell_if_addendum
 from veredas_desktop.cli.session import AsJson, By, RunId, emit, say, session_of
-from veredas_desktop.domain.changes import Comparison
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.review import Comparison
 from veredas_desktop.i18n.review_wording import comparison_text, difference_text, offer_text, title_of
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.text.folding import one_line
 
 if TYPE_CHECKING:
-    from veredas_desktop.review.verification import Verification
+    from veredas_desktop.domain.custody import Verification
 
 commands = typer.Typer()
 commands.add_typer(key_commands.commands, name="reviewer")
@@ -31,9 +31,9 @@ def sign(
     as_json: AsJson = False,
 ) -> None:
     """Sign a run off with your key, once every finding is decided, or sign its addenda."""
-    from veredas_desktop.review.custody_wording import signature_line
-    from veredas_desktop.review.keys import signer_named
-    from veredas_desktop.review.signing import check_may_sign
+    from veredas_desktop.custody.keys import signer_named
+    from veredas_desktop.custody.signing import check_may_sign
+    from veredas_desktop.i18n.custody_wording import signature_line
 
     session = session_of(context)
     words = session.words
@@ -126,7 +126,7 @@ def _proven(result: "Verification") -> dict[str, object]:
 
 
 def _say_proven(result: "Verification", words: Language) -> None:
-    from veredas_desktop.review.custody_wording import identity_line, run_lines
+    from veredas_desktop.i18n.custody_wording import identity_line, run_lines
 
     if result.ok:
         say(*run_lines(result, words))

@@ -22,8 +22,8 @@ def erase(
     as_json: AsJson = False,
 ) -> None:
     """Remove a site's or a document's content for good. First names the signed runs affected."""
-    from veredas_desktop.review.acting import person
-    from veredas_desktop.review.custody_wording import erasure_lines
+    from veredas_desktop.i18n.custody_wording import erasure_lines
+    from veredas_desktop.review.decisions import person
 
     session = session_of(context)
     words, by = session.words, person(by)
@@ -46,7 +46,7 @@ def erase(
 @commands.command()
 def erasures(context: typer.Context, as_json: AsJson = False) -> None:
     """List the erasures made in this workspace."""
-    from veredas_desktop.review.custody_wording import past_erasure_line
+    from veredas_desktop.i18n.custody_wording import past_erasure_line
 
     session = session_of(context)
     with session.workspace() as workspace:

@@ -60,7 +60,7 @@ def add(
 @commands.command("list")
 def list_keys(context: typer.Context, as_json: AsJson = False) -> None:
     """List the keys that this workspace knows, and the others that have signed its runs."""
-    from veredas_desktop.review.custody_wording import identity_line
+    from veredas_desktop.i18n.custody_wording import identity_line
 
     session = session_of(context)
     with session.workspace() as workspace:
@@ -80,7 +80,7 @@ def trust(
     as_json: AsJson = False,
 ) -> None:
     """Make known the key of someone who signed on another machine."""
-    from veredas_desktop.review.custody_wording import identity_line
+    from veredas_desktop.i18n.custody_wording import identity_line
 
     session = session_of(context)
     with session.workspace() as workspace:

@@ -19,7 +19,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import UNJUDGED
 from veredas_desktop.i18n.review_wording import act_line
 from veredas_desktop.i18n.wording import judged_states
-from veredas_desktop.review.sorting import DOUBTS, KINDS, ORDERS, Listing
+from veredas_desktop.review.listing import DOUBTS, KINDS, ORDERS, Listing
 from veredas_desktop.text.folding import one_line
 
 commands = typer.Typer()

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.changes import CorpusChange
 from veredas_desktop.domain.findings import Decision, ReviewNote
-from veredas_desktop.domain.samples import Sample
+from veredas_desktop.domain.review import Act, CorpusChange, Sample
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text
 

@@ -10,12 +10,12 @@ from veredas_desktop.cli import review_shapes, shapes
 from veredas_desktop.cli.decision_commands import tell_if_addendum
 from veredas_desktop.cli.session import AsJson, By, Doc, RunId, emit, say, session_of, table
 from veredas_desktop.domain.coverage import Outcome
-from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
+from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import sample_lines, sampled_text
 
 if TYPE_CHECKING:
-    from veredas_desktop.review.page_fates import PageFate
+    from veredas_desktop.domain.review import PageFate
 
 commands = typer.Typer()
 samples = typer.Typer(

@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from veredas_desktop.cli import review_shapes
-from veredas_desktop.domain.changes import Comparison
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.custody import Signature
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.plans import FreeCode, Outline, Plan, Request
+from veredas_desktop.domain.review import Comparison
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.review.sorting import doubts, totals
+from veredas_desktop.review.listing import doubts, totals
 
 Json = dict[str, Any]
 

@@ -1,8 +1,7 @@
 """The journal's records of keys, arrivals and erasures. Like the others, they are the stored format."""
 
-from veredas_desktop.domain.erasures import Erasure
+from veredas_desktop.domain.custody import Erasure, Signer
 from veredas_desktop.domain.events import Event, HeadRecorded
-from veredas_desktop.domain.signatures import Signer
 
 
 class KeyKnown(Event):

@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import ClassVar
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
+from veredas_desktop.domain.custody import Signature
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Request, Reuse
+from veredas_desktop.domain.review import Check
 from veredas_desktop.domain.runs import CodeWork, RunStatus
-from veredas_desktop.domain.samples import Check
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
-from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import LimitRow
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from veredas_desktop.domain.erasures import ERASED_STATE
+from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Box

@@ -6,17 +6,14 @@ from enum import StrEnum
 from itertools import takewhile
 from typing import Literal, TypedDict
 
-from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.changes import CorpusChange
 from veredas_desktop.domain.coverage import Coverage
-from veredas_desktop.domain.erasures import Erasure
+from veredas_desktop.domain.custody import Erasure, Signature
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Destination, FreeCode, Request
-from veredas_desktop.domain.samples import Sample
+from veredas_desktop.domain.review import Act, CorpusChange, Sample
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Ceiling, Spend
 
 

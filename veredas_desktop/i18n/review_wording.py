@@ -2,10 +2,8 @@
 
 import re
 
-from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.changes import Comparison, CorpusChange, Difference
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.samples import Sample, Sampled
+from veredas_desktop.domain.review import Act, Comparison, CorpusChange, Difference, Sample, Sampled
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import decision_text, field_name, field_value, state_name
 

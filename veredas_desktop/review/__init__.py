@@ -1,1 +1,1 @@
-"""What people do with a run: decide, sign and verify."""
+"""What people do with a run's findings: decide, correct, add, sample and compare."""

@@ -1,20 +1,56 @@
-"""Verdicts, notes and undoing. A later record replaces an earlier one, and the journal keeps both."""
+"""Verdicts, notes and undoing, and the checks that every act of review shares.
 
+A later record replaces an earlier one, and the journal keeps both.
+"""
+
+import unicodedata
 from datetime import UTC, datetime
 from typing import Literal
 
-from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.erasures import ERASED_STATE
+from veredas_desktop.domain.coverage import Covered
+from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Decided, Noted, Undone
-from veredas_desktop.domain.findings import Decision, ReviewNote
+from veredas_desktop.domain.events import Decided, Noted, ReviewEvent, Undone
+from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
+from veredas_desktop.domain.review import Act
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.review.acting import finding_of, person, record_about, typed
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
-from veredas_desktop.text.folding import fold
+from veredas_desktop.text.folding import fold, one_line, storable
 
-__all__ = ["decide", "last_act", "note", "person", "undo"]
+
+def person(name: str) -> str:
+    if not (name := one_line(name)):
+        raise VeredasError("error.no_name")
+    return name
+
+
+def typed(text: str | None) -> str | None:
+    return storable(text or "").strip() or None
+
+
+def finding_of(run: Run, finding_id: str) -> Finding:
+    finding = next((finding for finding in run.findings if finding.id == finding_id), None)
+    if finding is None:
+        raise VeredasError("error.no_such_finding", finding=one_line(finding_id), run=run.id)
+    if finding.state == ERASED_STATE:
+        raise VeredasError("refused.finding_erased")
+    return finding
+
+
+def record_about(store: Store, run: Run, finding: Finding, event: ReviewEvent) -> None:
+    """Journals an act, linked for erasure to the finding's documents, or to the run if they are unknown."""
+    vague = not finding.documents or (run.free and not finding.added_by)
+    store.journal.append_and_anchor(run.id, event, finding.documents | ({run.id} if vague else set()))
+
+
+def covered_of(run: Run, id_or_path: str) -> Covered:
+    """A document as the run saw it, whatever has become of the file."""
+    name = unicodedata.normalize("NFC", storable(id_or_path))
+    for spelling in (name, name.replace("\\", "/")):
+        if entry := next((e for e in run.coverage.documents if spelling in (e.doc, e.path)), None):
+            return entry
+    raise VeredasError("refused.not_in_run", document=name, run=run.id)
 
 
 def decide(

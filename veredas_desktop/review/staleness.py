@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Literal
 from weakref import WeakKeyDictionary
 
-from veredas_desktop.domain.changes import CorpusChange
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.review import CorpusChange
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.runs.history import planned_coverage
 from veredas_desktop.runs.selection import select

@@ -8,12 +8,11 @@ from weakref import WeakKeyDictionary
 
 from veredas_desktop.domain import events
 from veredas_desktop.domain.coverage import Coverage, Covered
+from veredas_desktop.domain.custody import Erasure, Signature
 from veredas_desktop.domain.custody_events import Erased
-from veredas_desktop.domain.erasures import Erasure
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.runs import Exchange, Run, RunStatus, RunSummary, Step
-from veredas_desktop.domain.signatures import Signature
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.runs.answer import answered
 from veredas_desktop.runs.recorder import run_lock

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from veredas_desktop.domain import events
-from veredas_desktop.domain.acts import Act, ActKind
 from veredas_desktop.domain.coverage import Coverage, Covered
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
-from veredas_desktop.domain.samples import Check, Sample, Sampled, population_of
+from veredas_desktop.domain.review import Act, ActKind, Check, Sample, Sampled, population_of
 
 
 @dataclass

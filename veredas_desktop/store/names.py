@@ -4,7 +4,7 @@ A plan lists the whole corpus. Those out of its scope are stored by id, and name
 """
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
-from veredas_desktop.domain.erasures import GAP
+from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.events import Planned
 from veredas_desktop.store.blobs import text_hash
 from veredas_desktop.store.connections import Connections

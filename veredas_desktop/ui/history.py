@@ -7,11 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QPushButton, QStackedWidget, QWidget
 
+from veredas_desktop.domain.custody import Arrival, Verification
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunSummary
-from veredas_desktop.review.dossier.importing import Arrival
-from veredas_desktop.review.verification import Verification
 from veredas_desktop.ui.custody.erasing import ErasuresReport
 from veredas_desktop.ui.custody.keys import KeysReport, VerificationReport
 from veredas_desktop.ui.desk import Desk

@@ -8,7 +8,7 @@ from typing import Self
 
 from veredas_desktop.corpus.loading import LOAD_LOCK
 from veredas_desktop.corpus.viewing import PageDrawer
-from veredas_desktop.domain.erasures import GAP
+from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.settings import Settings

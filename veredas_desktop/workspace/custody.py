@@ -4,16 +4,22 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from veredas_desktop.corpus.loading import loaded_folder
-from veredas_desktop.domain.erasures import Erasure
+from veredas_desktop.custody import dossiers, erasure, keys, signing, transfers, verification
+from veredas_desktop.custody.erasable import Holdings
+from veredas_desktop.domain.custody import (
+    Arrival,
+    Erasure,
+    ErasurePlan,
+    Identity,
+    PastErasure,
+    Signature,
+    Verification,
+)
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.signatures import Signature
+from veredas_desktop.exports import files
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.review import exports, keys, known_keys, signing, verification
-from veredas_desktop.review.dossier import importing, reading
-from veredas_desktop.review.erasure import erasing
-from veredas_desktop.review.erasure.reach import Holdings
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import DATABASE_NAME, Store
 from veredas_desktop.text.folding import storable
@@ -26,7 +32,7 @@ def verify_dossier(
     workspace: PathLike | None = None,
     on_progress: OnProgress = ignore_progress,
     cancel: CancelToken | None = None,
-) -> verification.Verification:
+) -> Verification:
     """Needs no workspace, and makes none. If there is one in that folder, it says which keys are known."""
     folder = Path(workspace).expanduser() if workspace else None
     with ExitStack() as stack:
@@ -34,7 +40,7 @@ def verify_dossier(
         with suppress(VeredasError):
             if folder and (folder / DATABASE_NAME).is_file():
                 store = stack.enter_context(closing(Store(folder)))
-        return reading.verify_dossier(Path(file), store, on_progress, cancel or CancelToken())
+        return dossiers.verify_dossier(Path(file), store, on_progress, cancel or CancelToken())
 
 
 class Custody(Base):
@@ -43,14 +49,14 @@ class Custody(Base):
     ) -> keys.Enrolment:
         """Makes the person's key, or opens the one that they have, and makes it known here."""
         enrolment = keys.add_key(name, passphrase, registration, new_key=new_key)
-        known_keys.get_to_know(self._store, enrolment.signer)
+        keys.get_to_know(self._store, enrolment.signer)
         return enrolment
 
-    def reviewers(self) -> tuple[known_keys.Identity, ...]:
-        return known_keys.reviewers(self._store)
+    def reviewers(self) -> tuple[Identity, ...]:
+        return keys.reviewers(self._store)
 
-    def trust(self, name: str, fingerprint: str, *, by: str) -> known_keys.Identity:
-        return known_keys.trust(self._store, name, fingerprint, by)
+    def trust(self, name: str, fingerprint: str, *, by: str) -> Identity:
+        return keys.trust(self._store, name, fingerprint, by)
 
     def sign(self, run: Run | str, *, by: str, passphrase: str, reservation: str | None = None) -> Signature:
         """Given a run rather than its id, refuses if the run has changed since it was read."""
@@ -59,7 +65,7 @@ class Custody(Base):
 
     def verify(
         self, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
-    ) -> verification.Verification:
+    ) -> Verification:
         return verification.verify(self._store, on_progress, cancel or CancelToken())
 
     def export(
@@ -72,7 +78,7 @@ class Custody(Base):
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
     ) -> None:
-        exports.export(
+        files.export(
             self._store,
             self.run(run_id),
             Path(file),
@@ -84,8 +90,8 @@ class Custody(Base):
 
     def import_dossier(
         self, file: PathLike, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
-    ) -> importing.Arrival:
-        return importing.import_dossier(self._store, Path(file), on_progress, cancel or CancelToken())
+    ) -> Arrival:
+        return transfers.import_dossier(self._store, Path(file), on_progress, cancel or CancelToken())
 
     def backup(self, into: PathLike | None = None) -> Path:
         target, documents = Path(into).expanduser().resolve() if into else None, loaded_folder(self._store)
@@ -104,21 +110,21 @@ class Custody(Base):
 
     def plan_erasure(
         self, *, site: str | None = None, document: str | None = None, cancel: CancelToken | None = None
-    ) -> erasing.ErasurePlan:
-        return erasing.plan_erasure(self._store, site, document, cancel or CancelToken())
+    ) -> ErasurePlan:
+        return erasure.plan_erasure(self._store, site, document, cancel or CancelToken())
 
     def erase(
         self,
-        plan: erasing.ErasurePlan,
+        plan: ErasurePlan,
         *,
         by: str,
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
     ) -> Erasure:
-        return erasing.erase(self._store, plan, by, on_progress, cancel or CancelToken())
+        return erasure.erase(self._store, plan, by, on_progress, cancel or CancelToken())
 
-    def erasures(self) -> list[erasing.PastErasure]:
-        return erasing.past_erasures(self._store)
+    def erasures(self) -> list[PastErasure]:
+        return erasure.past_erasures(self._store)
 
     def readmit(self, number: int, *, by: str) -> None:
-        erasing.readmit(self._store, number, by)
+        erasure.readmit(self._store, number, by)

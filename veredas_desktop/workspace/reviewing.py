@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.changes import Comparison
 from veredas_desktop.domain.findings import Decision, Excerpt, Finding, ReviewNote, Span
 from veredas_desktop.domain.pages import Page
+from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Act, Comparison, PageFate, Sample
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
 from veredas_desktop.evidence.excerpts import occurrences
-from veredas_desktop.review import adding, carrying, comparing, correcting, decisions, sampling
-from veredas_desktop.review.page_fates import PageFate, page_fates
+from veredas_desktop.review import comparisons, corrections, decisions, samples
+from veredas_desktop.review.samples import page_fates
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.base import Base
@@ -41,7 +39,7 @@ class Reviewing(Base):
         statement: str | None = None,
         reason: str | None = None,
     ) -> Decision:
-        return correcting.correct(
+        return corrections.correct(
             self._store, storable(run_id), finding_id, by, fields or {}, state, statement, reason
         )
 
@@ -58,7 +56,7 @@ class Reviewing(Base):
         state: str | None = None,
         value: str | None = None,
     ) -> Finding:
-        return adding.add_finding(self._store, storable(run_id), excerpts, statement, by, state, value)
+        return corrections.add_finding(self._store, storable(run_id), excerpts, statement, by, state, value)
 
     def undo(self, run_id: str, *, by: str) -> Act:
         return decisions.undo(self._store, storable(run_id), by)
@@ -72,7 +70,7 @@ class Reviewing(Base):
         seed: str | None = None,
         confidence: int = DEFAULT_CONFIDENCE,
     ) -> Sample:
-        return sampling.draw_sample(self._store, storable(run_id), by, size, seed, confidence)
+        return samples.draw_sample(self._store, storable(run_id), by, size, seed, confidence)
 
     def check_sample(
         self,
@@ -84,19 +82,19 @@ class Reviewing(Base):
         note: str | None = None,
         sample: int | None = None,
     ) -> Sample:
-        return sampling.check_sampled(self._store, storable(run_id), id_or_path, missed, by, note, sample)
+        return samples.check_sampled(self._store, storable(run_id), id_or_path, missed, by, note, sample)
 
     def compare_runs(self, run_id: str, earlier_id: str | None = None) -> Comparison | None:
         """By default with what resuming superseded, or else with the same question's last reviewed run."""
         run = load_run(self._store, storable(run_id))
         if earlier_id is None:
-            earlier_id = run.id if run.superseded else comparing.earlier_run(self._store, run)
-        return comparing.compare(run, load_run(self._store, storable(earlier_id))) if earlier_id else None
+            earlier_id = run.id if run.superseded else comparisons.earlier_run(self._store, run)
+        return comparisons.compare(run, load_run(self._store, storable(earlier_id))) if earlier_id else None
 
     def carry_over(
         self, run_id: str, earlier_id: str, *, by: str, findings: Sequence[str] | None = None
     ) -> int:
-        return carrying.carry_over(self._store, storable(run_id), storable(earlier_id), by, findings)
+        return comparisons.carry_over(self._store, storable(run_id), storable(earlier_id), by, findings)
 
     def page_fates(self, run_id: str, id_or_path: str) -> list[PageFate]:
         return page_fates(self._store, load_run(self._store, storable(run_id)), id_or_path)

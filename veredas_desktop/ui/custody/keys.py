@@ -7,11 +7,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
+from veredas_desktop.domain.custody import Identity, Verification
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.i18n.custody_wording import run_lines, with_registration
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.review.custody_wording import run_lines, with_registration
-from veredas_desktop.review.known_keys import Identity
-from veredas_desktop.review.verification import Verification
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.tables import Column, Table

@@ -4,18 +4,18 @@ import textwrap
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
 
-from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.signatures import Signer
-from veredas_desktop.review.custody_wording import signature_line, with_registration
-from veredas_desktop.review.keys import signer_named
-from veredas_desktop.review.signing import (
+from veredas_desktop.custody.keys import signer_named
+from veredas_desktop.custody.signing import (
     check_may_sign,
     grounds_for_reservation,
     obstacle_to_signing,
     role_of,
     unsigned_addenda,
 )
+from veredas_desktop.domain.custody import Signer
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.runs import Run
+from veredas_desktop.i18n.custody_wording import signature_line, with_registration
 from veredas_desktop.ui.custody.handing import HandOverButton
 from veredas_desktop.ui.custody.keys import KeyFields
 from veredas_desktop.ui.desk import Desk, Lane

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
-from veredas_desktop.domain.changes import Comparison, Difference
 from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.review import Comparison, Difference
 from veredas_desktop.domain.runs import Run, RunSummary
 from veredas_desktop.i18n.review_wording import comparison_text, difference_text, offer_text, title_of
 from veredas_desktop.i18n.wording import decision_text

@@ -5,8 +5,8 @@ from collections import Counter
 from PySide6.QtWidgets import QLineEdit, QTabBar, QWidget
 
 from veredas_desktop.domain.coverage import Covered, Outcome
+from veredas_desktop.domain.review import PageFate
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.review.page_fates import PageFate
 from veredas_desktop.text.folding import fold
 from veredas_desktop.ui.review.acting import Actor, Inspection
 from veredas_desktop.ui.tables import Column, Table

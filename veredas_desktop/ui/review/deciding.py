@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QWidget
 
-from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.erasures import ERASED_STATE
+from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.review import Act
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text, title_of
 from veredas_desktop.review.decisions import last_act

@@ -3,9 +3,8 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from veredas_desktop.domain.acts import Act
-from veredas_desktop.domain.changes import CorpusChange
 from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.review import Act, CorpusChange
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text, change_text, review_lines, title_of

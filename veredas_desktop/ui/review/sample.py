@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
+from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample, Sampled, upper_bound
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.domain.samples import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample, Sampled, upper_bound
 from veredas_desktop.i18n.review_wording import sample_lines, sampled_text
-from veredas_desktop.review.sampling import population
+from veredas_desktop.review.samples import population
 from veredas_desktop.ui.review.acting import ActDialog, Actor, Inspection, TextDialog, Work
 from veredas_desktop.ui.review.deciding import keyed_button, undo
 from veredas_desktop.ui.tables import Column, Table

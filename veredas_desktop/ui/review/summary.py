@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from PySide6.QtWidgets import QPlainTextEdit, QToolButton, QWidget
 
-from veredas_desktop.domain.changes import Comparison
 from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.review import Comparison
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.i18n.review_wording import change_text, sample_lines
 from veredas_desktop.ui.custody.signing import SignOffBar

@@ -1,0 +1,1 @@
+"""Proving what was signed: keys, signatures, verification, dossiers and erasure."""

@@ -1,0 +1,195 @@
+"""What reviewing a run produces: acts, comparisons with other runs, and samples of what gave no finding."""
+
+import hashlib
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from math import comb
+from typing import Literal
+
+from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.frozen import Frozen
+
+ActKind = Literal["confirm", "reject", "correct", "note", "add", "draw", "clean", "missed", "undo"]
+
+
+@dataclass(frozen=True)
+class Act:
+    """`number` is its position in the run's chain, and `signatures` counts those that came before it."""
+
+    number: int
+    kind: ActKind
+    by: str
+    at: datetime
+    signatures: int
+    # The finding on either side of the act. One is None where the act adds it or takes it back.
+    before: Finding | None = None
+    after: Finding | None = None
+    # The reason, the note, or a sample's seed.
+    text: str | None = None
+    sample: int | None = None
+    # The id and path of a sampled document.
+    doc: str | None = None
+    path: str | None = None
+    undoes: "Act | None" = None
+    undone: bool = False
+
+    @property
+    def finding(self) -> Finding | None:
+        return self.after or self.before
+
+    @property
+    def can_be_undone(self) -> bool:
+        """A sample stays, so that nobody can draw until one comes out clean."""
+        return not self.undone and self.kind not in ("draw", "undo")
+
+
+@dataclass(frozen=True)
+class CorpusChange:
+    """A document that makes a run stale. One that is `reassigned` has another site or type."""
+
+    kind: Literal["arrived", "changed", "gone", "reassigned"]
+    doc: str
+    path: str
+    site: str | None
+    cited: bool
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A finding of two runs. `now` is None if it is gone, and `earlier` if it is new."""
+
+    kind: Literal["new", "changed", "gone", "same"]
+    now: Finding | None
+    earlier: Finding | None
+    # Both cite the same words of the same files.
+    same_evidence: bool = False
+
+    @property
+    def finding(self) -> Finding:
+        finding = self.now or self.earlier
+        assert finding is not None
+        return finding
+
+    @property
+    def offered(self) -> bool:
+        """The earlier decision may be taken over. A finding that a person added may be added again."""
+        if self.earlier is None or self.earlier.decision is None or not self.same_evidence:
+            return False
+        return self.now.decision is None if self.now else self.earlier.stands
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`earlier` is the id of the other run, or the run's own where it is compared with its past."""
+
+    run: str
+    earlier: str
+    differences: tuple[Difference, ...]
+
+    def count(self, kind: str) -> int:
+        return sum(difference.kind == kind for difference in self.differences)
+
+    @property
+    def offers(self) -> tuple[Difference, ...]:
+        return tuple(difference for difference in self.differences if difference.offered)
+
+
+# The smallest clean sample that rules out a miss rate of 5%, at 95% confidence.
+DEFAULT_SIZE = 59
+DEFAULT_CONFIDENCE = 95
+
+
+class Check(Frozen):
+    """`missed` says that the document holds something that the run should have found."""
+
+    doc: str
+    missed: bool
+    by: str
+    note: str | None = None
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Sampled:
+    doc: str
+    # None once the document has been erased.
+    entry: Covered | None
+    check: Check | None
+    # A finding that stands was added on it, which makes it a miss whatever its check says.
+    has_finding: bool
+
+    @property
+    def path(self) -> str:
+        return self.entry.path if self.entry else self.doc
+
+    @property
+    def missed(self) -> bool | None:
+        """None until someone has looked."""
+        return self.has_finding or (self.check.missed if self.check else None)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`number` counts a run's samples from 1. `confidence` is in percent."""
+
+    number: int
+    seed: str
+    population: int
+    confidence: int
+    by: str
+    at: datetime
+    items: tuple[Sampled, ...]
+    # Documents with no finding that a resumed run has read since. The bound says nothing of them.
+    not_covered: int = 0
+
+    @property
+    def checked(self) -> int:
+        return sum(item.missed is not None for item in self.items)
+
+    @property
+    def missed(self) -> int:
+        return sum(item.missed is True for item in self.items)
+
+    @property
+    def bound(self) -> int | None:
+        """The most documents of the population that may hold a miss. None until all are checked."""
+        if self.checked < len(self.items):
+            return None
+        return upper_bound(self.population, len(self.items), self.missed, self.confidence)
+
+
+def population_of(coverage: Coverage, findings: Iterable[Finding]) -> list[Covered]:
+    """What was filtered out, or read with no finding. What nobody read is a known gap, not a risk."""
+    cited = {citation.doc for finding in findings for citation in finding.citations if citation.located}
+    entries = coverage.having(Outcome.FILTERED_OUT, Outcome.READ, Outcome.PARTLY_READ)
+    return [entry for entry in entries if entry.doc not in cited]
+
+
+def draw(documents: Iterable[str], size: int, seed: str) -> tuple[str, ...]:
+    """The ids with the lowest SHA-256 of "seed:id". Unlike `random`, that is the same everywhere for ever."""
+    return tuple(sorted(documents, key=lambda doc: hashlib.sha256(f"{seed}:{doc}".encode()).digest())[:size])
+
+
+@lru_cache(maxsize=64)
+def upper_bound(population: int, size: int, missed: int, confidence: int = DEFAULT_CONFIDENCE) -> int:
+    """The most misses under which a sample this good is likelier than 1 - confidence, in whole numbers."""
+    samples = comb(population, size)
+
+    def is_ruled_out(misses: int) -> bool:
+        as_good = sum(comb(misses, k) * comb(population - misses, size - k) for k in range(missed + 1))
+        return 100 * as_good <= (100 - confidence) * samples
+
+    return bisect_left(range(population + 1), True, lo=missed, key=is_ruled_out) - 1
+
+
+@dataclass(frozen=True)
+class PageFate:
+    """`fate` is an outcome, or `not_sent` for a page that the plan kept from the model."""
+
+    number: int
+    fate: str
+    findings: int

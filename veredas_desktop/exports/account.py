@@ -1,0 +1,253 @@
+"""A snapshot of a run, and the wording that the working paper and the workbook share."""
+
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import cached_property
+from importlib.metadata import PackageNotFoundError, version
+from typing import Literal
+
+from veredas_desktop.custody.verification import run_problems
+from veredas_desktop.domain import events
+from veredas_desktop.domain.coverage import Covered, Outcome
+from veredas_desktop.domain.findings import Citation, Finding
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.review import Act
+from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
+from veredas_desktop.domain.stages import LimitRow
+from veredas_desktop.i18n.language import Language, catalogue
+from veredas_desktop.i18n.review_wording import change_text
+from veredas_desktop.i18n.wording import differences, fields_text
+from veredas_desktop.runs.history import load_run
+from veredas_desktop.store import Store
+
+Standing = Literal["draft", "amended", "prepared", "reviewed", "unsound"]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that an export tells of a run, read at one moment. With a `site`, `run` is only its part."""
+
+    run: Run
+    made: datetime
+    head: str
+    # Why the run does not verify.
+    problems: tuple[Message, ...]
+    # With their prices. A resumed run may have had more than one reader.
+    readers: tuple[ModelLimits, ...]
+    calendar: CalendarSettings
+    limits: tuple[LimitRow, ...]
+    # The notes that the models were given.
+    notes: tuple[Message, ...]
+    records: int | None = None
+    site: str | None = None
+    cautions: tuple[Message, ...] = ()
+    # Whether a page's text holds anything that this paper may not show.
+    confidential: Callable[[str], bool] = lambda text: False
+
+    @property
+    def unsigned_addenda(self) -> tuple[Act, ...]:
+        return tuple(act for act in self.run.addenda if act.signatures == len(self.run.signatures))
+
+    @cached_property
+    def standing(self) -> Standing:
+        """It shows the run as it is now, so a change since the last signature makes it a draft again."""
+        if self.problems:
+            return "unsound"
+        if not self.run.signatures:
+            return "draft"
+        if self.unsigned_addenda:
+            return "amended"
+        return "reviewed" if any(s.role == "reviewer" for s in self.run.signatures) else "prepared"
+
+    @cached_property
+    def numbered(self) -> list[tuple[int, Finding]]:
+        """Rejected findings keep their numbers, which are the same in the PDF and the workbook."""
+        return list(enumerate(self.run.findings, 1))
+
+    @cached_property
+    def documents(self) -> dict[str, Covered]:
+        """Those out of scope are other sites' business, and are only ever counted."""
+        entries = self.run.coverage.documents
+        return {entry.doc: entry for entry in entries if entry.outcome is not Outcome.OUT_OF_SCOPE}
+
+
+def snapshot_of(store: Store, run: Run) -> Snapshot:
+    with store.snapshot():
+        # Read again, so that the head is that of what is printed even while someone goes on reviewing.
+        return _snapshot_of(store, replace(load_run(store, run.id), stale=run.stale, changes=run.changes))
+
+
+def _snapshot_of(store: Store, run: Run) -> Snapshot:
+    entries = store.journal.entries(run.id)
+    kinds = (events.RunStarted.KIND, events.Resumed.KIND, events.Planned.KIND)
+    opening = [store.journal.event(entry) for entry in entries if entry.kind in kinds]
+    readers = (event.model for event in opening if isinstance(event, events.RunStarted | events.Resumed))
+    plan = next((event for event in reversed(opening) if isinstance(event, events.Planned)), None)
+    sites = {"", *(entry.site for entry in run.coverage.documents if entry.outcome != Outcome.OUT_OF_SCOPE)}
+    return Snapshot(
+        run=run,
+        made=datetime.now(UTC),
+        head=entries[-1].hash,
+        records=len(entries),
+        problems=tuple(run_problems(store, run.id)),
+        readers=tuple(dict.fromkeys(readers)),
+        calendar=run.free.calendar if run.free else plan.calendar if plan else CalendarSettings(),
+        limits=tuple(row for row in (plan.limits if plan else ()) if row.site in sites),
+        notes=tuple(step.summary for step in run.steps if step.kind == "note"),
+    )
+
+
+# The parts of an answer that a reader must not pass over.
+_CAUTIONS = frozenset(
+    f"answer.{name}"
+    for name in "draft unsupported incomplete not_read files_not_loaded unreadable before_review".split()
+) | {"answer.without_a_site", "erased.site", "erased.documents"}
+_STAMPS = {"draft": "paper.draft", "amended": "paper.draft", "unsound": "paper.unsound"}
+_SHOWN = 5
+
+
+def product() -> str:
+    try:
+        return f"Veredas Desktop {version('veredas-desktop')}"
+    except PackageNotFoundError:
+        return "Veredas Desktop"
+
+
+def title(snapshot: Snapshot, words: Language) -> str:
+    return words("extract.title", site=snapshot.site) if snapshot.site else words("paper.title")
+
+
+def stamp(snapshot: Snapshot, words: Language) -> str:
+    """Empty for a paper that is signed as it stands."""
+    return words(_STAMPS[snapshot.standing]) if snapshot.standing in _STAMPS else ""
+
+
+def time_zone(snapshot: Snapshot) -> str:
+    offset = snapshot.made.astimezone().strftime("%z")
+    return f"UTC{offset[:3]}:{offset[3:]}"
+
+
+def remarks(snapshot: Snapshot, words: Language) -> list[str]:
+    return [words.say(part) for part in snapshot.run.answer[1:] if part.code not in _CAUTIONS]
+
+
+def cautions(snapshot: Snapshot, words: Language) -> Iterator[str]:
+    run = snapshot.run
+    yield from (f"{words('paper.unsound')}: {words.say(problem)}" for problem in snapshot.problems[:_SHOWN])
+    yield from (words.say(part) for part in run.answer[1:] if part.code in _CAUTIONS)
+    yield from map(words.say, snapshot.cautions)
+    if run.stale:
+        changes = [change_text(change, words) for change in run.changes[:_SHOWN]]
+        changes += ["…"] * (len(run.changes) > _SHOWN)
+        yield words("paper.stale", changes="; ".join(dict.fromkeys(changes)) or "—")
+
+
+def scope(request: Request, words: Language) -> str:
+    return ", ".join(request.sites or ()) or words("step.all_sites").capitalize()
+
+
+def method_facts(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, str]]:
+    run, request = snapshot.run, snapshot.run.request
+    yield words("paper.mode"), words(f"paper.mode_{request.mode}")
+    if not run.free:
+        code = f"recipe.{request.recipe}"
+        yield (
+            words("planning.recipe"),
+            f"{words(code)} ({request.recipe})" if code in catalogue() else request.recipe,
+        )
+    elif request.attempts > 1:
+        yield words("paper.attempts"), words.number(request.attempts)
+    if request.terms or not request.regex:
+        yield words("ask.terms"), ", ".join(request.terms or ()) or words("ask.no_filter")
+    if request.regex:
+        yield words("paper.pattern"), request.regex
+    if request.near is not None:
+        yield words("column.pages"), words("paper.near", count=request.near)
+    if request.fields:
+        yield words("planning.fields"), fields_text(request.fields)
+    if request.after:
+        yield words("paper.follows"), request.after
+    if run.free or request.recipe == "conditions":
+        yield words("paper.calendar"), _calendar(snapshot, words)
+    if run.free:
+        yield words("step_kind.sandbox"), words(f"plan.sandbox_{run.free.sandbox}")
+    places = dict.fromkeys([run.destination, *([run.free.destination] if run.free else [])])
+    yield words("paper.destination"), "; ".join(words.say(place.summary) for place in places)
+
+
+def _calendar(snapshot: Snapshot, words: Language) -> str:
+    calendar = snapshot.calendar
+    days = [
+        words("paper.national_holidays"),
+        *([words("paper.state_holidays", state=calendar.state)] if calendar.state else []),
+        *[words("paper.carnival")] * calendar.carnival,
+        *["Corpus Christi"] * calendar.corpus_christi,
+        *(day if isinstance(day, str) else words.day(day) for day in calendar.holidays),
+    ]
+    return words("paper.rolls" if calendar.roll_forward else "paper.does_not_roll", days=", ".join(days))
+
+
+def models(snapshot: Snapshot, words: Language) -> list[tuple[str, ModelLimits]]:
+    root = [(words("paper.writes_code"), snapshot.run.free.root)] if snapshot.run.free else []
+    return [*root, *((words("paper.reads"), reader) for reader in snapshot.readers)]
+
+
+def exact(amount: Decimal, words: Language) -> str:
+    """A price or a cost with all its decimals, so that the sums can be done again."""
+    return words.number(amount, max(2, len(f"{amount.normalize():f}".partition(".")[2])))
+
+
+def command(request: Request) -> str:
+    """Asks the same again, reusing no reading."""
+    options: list[tuple[str, object]] = [
+        ("--mode", "free") if request.mode == "free" else ("--recipe", request.recipe),
+        *(("--site", site) for site in request.sites or ()),
+        *(("--term", term) for term in request.terms or ()),
+        *(("--field", fields_text([field])) for field in request.fields),
+        ("--regex", request.regex),
+        ("--near", request.near),
+        ("--chunk-tokens", request.chunk_tokens),
+        ("--as-of", request.as_of),
+        ("--max-cost", request.max_cost),
+        ("--max-seconds", request.max_seconds),
+        ("--after", request.after),
+        ("--attempts", request.attempts if request.attempts > 1 else None),
+    ]
+    switches = {
+        "--all-sites": not request.sites,
+        "--all": not (request.terms or request.regex),
+        "--no-notes": not request.notes,
+        "--fresh": True,
+    }
+    given = [text for name, value in options if value is not None for text in (name, str(value))]
+    given += [name for name, wanted in switches.items() if wanted]
+    return shlex.join(["veredas", "ask", *given, "--", request.question])
+
+
+def gap(entry: Covered, words: Language) -> str:
+    """Why a document was not wholly read."""
+    pages = ", ".join(map(str, entry.unread_pages))
+    reason = words.say(entry.reason) if entry.reason else ""
+    return f"{reason} {words('paper.unread_pages', pages=pages)}".strip() if pages else reason
+
+
+def verdict(finding: Finding, words: Language) -> str:
+    decision = finding.decision
+    kind = "undecided" if decision is None else "correct" if decision.correction else decision.verdict
+    return words("paper.added" if finding.added_by and kind == "confirm" else f"decision.{kind}")
+
+
+def doubts(finding: Finding, words: Language) -> list[str]:
+    return [words(f"warning.{flag}") for flag in finding.flags]
+
+
+def citation_remarks(citation: Citation, words: Language) -> Iterator[str]:
+    if citation.confidence is not None:
+        yield words("citation.confidence", confidence=citation.confidence)
+    if changed := differences(citation):
+        yield words("citation.differs", differences=changed)

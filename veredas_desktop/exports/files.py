@@ -1,0 +1,126 @@
+"""Writes a run to a file, in the format that the file's suffix names."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.custody import GAP
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
+from veredas_desktop.domain.runs import Run
+from veredas_desktop.exports.trajectory_log import log_records
+from veredas_desktop.i18n.language import Language, system_language
+from veredas_desktop.store import Store
+from veredas_desktop.text.folding import folded_words, one_line
+
+SUFFIXES = (".pdf", ".xlsx", ".zip", ".jsonl")
+# A dossier or a trajectory is a whole run: its plan and its prompts cannot be cut by site.
+EXTRACT_SUFFIXES = (".pdf", ".xlsx")
+
+
+def sites_of(run: Run) -> list[str]:
+    """Those that an extract can be made for."""
+    sites = {e.site for e in run.coverage.documents if e.site and e.outcome is not Outcome.OUT_OF_SCOPE}
+    return sorted(sites - {GAP, *(erasure.site for erasure in run.erasures)})
+
+
+def export(
+    store: Store,
+    run: Run,
+    file: Path,
+    *,
+    language: Language | None = None,
+    site: str | None = None,
+    on_progress: OnProgress = ignore_progress,
+    cancel: CancelToken | None = None,
+) -> None:
+    """With `site`, it is that site's extract."""
+    suffix, cancel = file.suffix.lower(), cancel or CancelToken()
+    if suffix not in SUFFIXES:
+        raise VeredasError("export.unknown_format", name=one_line(file.name))
+    if site is not None and suffix not in EXTRACT_SUFFIXES:
+        raise VeredasError("export.whole_run_only", name=one_line(file.name))
+    site = None if site is None else _site_named(run, site)
+    with _replacing(file) as scratch:
+        if suffix == ".jsonl":
+            _write_trajectory(store, run, scratch, cancel)
+        elif suffix == ".zip":
+            from veredas_desktop.custody.transfers import write_dossier
+
+            write_dossier(store, run, scratch, on_progress, cancel)
+        else:
+            _write_paper(
+                store, run, scratch, suffix, site, language or system_language(), on_progress, cancel
+            )
+        cancel.check()
+
+
+def _write_trajectory(store: Store, run: Run, file: Path, cancel: CancelToken) -> None:
+    with file.open("w", encoding="ascii", newline="\n") as lines:
+        for record in log_records(store, run):
+            cancel.check()
+            lines.write(json.dumps(record) + "\n")
+
+
+def _write_paper(
+    store: Store,
+    run: Run,
+    file: Path,
+    suffix: str,
+    site: str | None,
+    words: Language,
+    on_progress: OnProgress,
+    cancel: CancelToken,
+) -> None:
+    from veredas_desktop.exports.account import snapshot_of
+    from veredas_desktop.exports.extract import extract_of
+
+    snapshot = snapshot_of(store, run)
+    snapshot = snapshot if site is None else extract_of(store, snapshot, site, words)
+    if suffix == ".pdf":
+        from veredas_desktop.exports.working_paper import write_working_paper
+
+        write_working_paper(store, snapshot, file, words, on_progress, cancel)
+    else:
+        from veredas_desktop.exports.workbook import write_workbook
+
+        write_workbook(snapshot, file, words, on_progress, cancel)
+
+
+def _site_named(run: Run, name: str) -> str:
+    sites = sites_of(run)
+    alike = [site for site in sites if folded_words(site) == (folded_words(name) or None)]
+    if name in sites or len(alike) == 1:
+        return name if name in sites else alike[0]
+    raise VeredasError("export.no_such_site", site=one_line(name), known=", ".join(sites) or "—")
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[Path]:
+    """A file that is there already gives way only to a whole new one."""
+    prefix = f".veredas-{hashlib.sha256(os.fsencode(file.name)).hexdigest()[:8]}-"
+    scratch = file.with_name(f"{prefix}{secrets.token_hex(4)}.part")
+    try:
+        if file.is_dir():
+            raise VeredasError("export.is_a_folder", path=one_line(str(file)))
+        for abandoned in file.parent.glob(f"{prefix}*.part"):
+            with suppress(OSError):
+                abandoned.unlink()
+        # A folder that cannot be written shows now, and not after the work.
+        scratch.touch(exist_ok=False)
+        try:
+            yield scratch
+            with scratch.open("r+b") as written:
+                os.fsync(written.fileno())
+            scratch.replace(file)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise VeredasError(
+            "error.cannot_write", path=one_line(str(file)), detail=error.strerror or ""
+        ) from error

@@ -1,0 +1,178 @@
+"""The list of findings, and each one with its reasoning, its evidence and what people decided."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from veredas_desktop.domain.findings import Citation, Finding
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.exports import account
+from veredas_desktop.exports.account import Snapshot
+from veredas_desktop.exports.pictures import Exhibits
+from veredas_desktop.exports.typesetting import parts
+from veredas_desktop.exports.typesetting.blocks import ACCENT, ALERT, GREY, SHADE, Block, Row, Style, Words
+from veredas_desktop.exports.typesetting.parts import SMALL, SMALL_BOLD, SMALL_MUTED, cell, paragraph
+from veredas_desktop.i18n import wording
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import review_lines, title_of
+
+_QUOTE = Style("tiit", 9, GREY)
+_LISTED_CHARS = 240
+_GRAVE = ("overdue", "violates")
+
+
+def listing(snapshot: Snapshot, words: Language) -> Iterator[Block]:
+    findings = snapshot.run.findings
+    shown = {
+        "column.site": len({finding.site for finding in findings}) > 1,
+        "own_field.state": any(wording.state_name(finding.state, words) for finding in findings),
+    }
+    shares = {
+        "paper.number": 0.9,
+        "column.site": 2.7,
+        "own_field.state": 2.5,
+        "paper.finding": 8,
+        "paper.decision": 2.1,
+        "column.page": 1.2,
+    }
+    wanted = [shown.get(code, True) for code in shares]
+
+    def row(number: int, finding: Finding) -> list[parts.Text]:
+        statement = finding.statement[:_LISTED_CHARS] + "…" * (len(finding.statement) > _LISTED_CHARS)
+        state, verdict = _state(finding, words, SMALL), account.verdict(finding, words)
+        texts: list[parts.Text] = [
+            str(number),
+            finding.site or "—",
+            state,
+            statement,
+            verdict,
+            parts.page_of(finding.id),
+        ]
+        return [text for text, keep in zip(texts, wanted, strict=True) if keep]
+
+    columns = [(words(code), share) for code, share in shares.items() if shown.get(code, True)]
+    yield from parts.table(columns, (row(*pair) for pair in snapshot.numbered), right=(len(columns) - 1,))
+
+
+def _state(finding: Finding, words: Language, style: Style) -> Words:
+    grave = finding.state in _GRAVE and finding.stands
+    return Words(
+        wording.state_name(finding.state, words), Style("hebo", style.size, ALERT) if grave else style
+    )
+
+
+def superseded(snapshot: Snapshot, words: Language) -> Iterator[Block]:
+    rows = (
+        (title_of(f, words), "\n".join([wording.decision_text(f.decision, words), *review_lines(f, words)]))
+        for f in snapshot.run.superseded
+    )
+    yield from parts.table([(words("paper.finding"), 3), (words("paper.decision"), 2)], rows)
+
+
+class FindingPages:
+    def __init__(self, snapshot: Snapshot, words: Language, exhibits: Exhibits) -> None:
+        self._snapshot, self._words, self._exhibits = snapshot, words, exhibits
+
+    def blocks(self, number: int, finding: Finding) -> Iterator[Block]:
+        words = self._words
+        name = words("paper.finding_number", number=number)
+        plain = Style(size=10)
+        heading = [Words(name, Style("hebo", 10, ACCENT))]
+        for part in (_state(finding, words, plain), Words(finding.site or "", plain)):
+            heading += [Words("  ·  ", plain), part] * bool(part.text)
+        yield Row(
+            (cell(heading, 4), cell(account.verdict(finding, words), 1, Style("hebo", 10), right=True)),
+            padding=3.5,
+            inset=6,
+            fill=SHADE,
+            before=16,
+            with_next=True,
+            anchor=finding.id,
+            bookmark=(2, f"{number}. {' '.join(title_of(finding, words).split())[:90]}"),
+        )
+        continued = Row((cell(words("paper.continued", name=name), style=SMALL_MUTED),), padding=4)
+        yield from (replace(block, head=continued) for block in self._body(finding))
+
+    def _body(self, finding: Finding) -> Iterator[Block]:
+        yield paragraph(finding.statement, parts.BOLD, with_next=True)
+        yield from self._values(finding)
+        yield from self._facts(finding)
+        if finding.original:
+            yield from self._correction(finding.original, finding)
+        yield from parts.warnings(account.doubts(finding, self._words))
+        for position, citation in enumerate(finding.citations, 1):
+            yield from self._evidence(position, citation)
+
+    def _values(self, finding: Finding) -> Iterator[Row]:
+        """Each with the numbers of the citations that it comes from."""
+        words, cells = self._words, []
+        for field in finding.fields:
+            if field.text and not (field.name == "subject" and field.text in finding.statement):
+                name, value = wording.field_name(field.name, words), wording.field_value(field, words)
+                cited = "".join(f"[{at + 1}]" for at in sorted(field.citations) if len(finding.citations) > 1)
+                texts = Words(f"{name}: ", SMALL_MUTED), Words(value, SMALL), Words(f" {cited}", SMALL_MUTED)
+                cells.append(cell(texts, 2.28))
+        for at in range(0, len(cells), 3):
+            label = cell("" if at else words("paper.values"), 1, SMALL_MUTED)
+            yield Row((label, *[*cells[at : at + 3], *[cell("", 2.28)] * 2][:3]), padding=1.2, with_next=True)
+
+    def _facts(self, finding: Finding) -> Iterator[Row]:
+        words, decision = self._words, finding.decision
+        decided = wording.decision_text(decision, words)
+        if decision and decision.reason and decision.reason not in decided:
+            decided += f": {decision.reason}"
+        decided += f" ({words.moment(decision.at)})" if decision else ""
+        review = review_lines(finding.model_copy(update={"original": None}), words)
+        origin = [finding.id, *([words("paper.from_step", step=finding.step)] if finding.step else [])]
+        if finding.agreement:
+            origin.append(words("attempts.agree", **dict(finding.agreement)))
+        facts: dict[str, parts.Text] = {
+            "paper.reasoning": "\n".join(wording.reasoning_of(finding, words)),
+            "paper.decision": "\n".join([decided, *review]),
+            "paper.reference": " · ".join(origin),
+        }
+        for code, text in facts.items():
+            if text:
+                yield Row(
+                    (cell(words(code), 1, SMALL_MUTED), cell(text, 7.11, SMALL)), padding=1.2, with_next=True
+                )
+
+    def _correction(self, original: Finding, corrected: Finding) -> Iterator[Block]:
+        words = self._words
+
+        def values(finding: Finding) -> dict[str, str]:
+            fields = {
+                wording.field_name(f.name, words): wording.field_value(f, words) for f in finding.fields
+            }
+            state = wording.state_name(finding.state, words)
+            return {
+                words("own_field.state"): state,
+                **fields,
+                words("own_field.statement"): finding.statement,
+            }
+
+        was, now = values(original), values(corrected)
+        rows = [(name, was.get(name) or "—", now[name] or "—") for name in now if was.get(name) != now[name]]
+        titles = (("paper.correction", 2), ("paper.original", 6), ("decision.correct", 6))
+        yield from parts.table([(words(code), share) for code, share in titles], rows)
+
+    def _evidence(self, position: int, citation: Citation) -> Iterator[Block]:
+        words = self._words
+        entry = self._snapshot.documents.get(citation.doc or "")
+        place = wording.place_of(citation, words) if citation.located else ""
+        where = f"[{position}] " + ", ".join(filter(None, (citation.path, place)))
+        status = words(
+            "paper.marked" if citation.located and not citation.quote else f"citation.{citation.status}"
+        )
+        digest = f" · SHA-256 {entry.sha256[:12]}…" if entry else ""
+        caption = (Words(where, SMALL_BOLD), Words(f"  {status}{digest}", SMALL_MUTED))
+        yield paragraph(caption, before=6, with_next=True)
+        remarks = list(account.citation_remarks(citation, words))
+        for exhibit in self._exhibits.of(citation) if citation.located and citation.extraction else ():
+            if isinstance(exhibit, Message):
+                remarks.append(words.say(exhibit))
+            else:
+                yield replace(exhibit, with_next=True)
+        quote = f"“{' '.join(citation.quote.split())}”" if citation.quote else ""
+        text = [Words(quote, _QUOTE)] * bool(quote)
+        text += [Words("\n" * bool(quote) + " ".join(remarks), Style(size=7.5, colour=GREY))] * bool(remarks)
+        yield paragraph(text, before=1)

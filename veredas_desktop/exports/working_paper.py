@@ -1,0 +1,128 @@
+"""Puts the working paper's sections in order, and its title, stamp and number on every page."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.exports import account, finding_pages, sections
+from veredas_desktop.exports.account import Snapshot
+from veredas_desktop.exports.pictures import Exhibits
+from veredas_desktop.exports.typesetting import blocks as page
+from veredas_desktop.exports.typesetting import parts
+from veredas_desktop.exports.typesetting.blocks import (
+    Block,
+    FillMark,
+    Mark,
+    Rect,
+    Style,
+    TextMark,
+    Watermark,
+    Words,
+)
+from veredas_desktop.exports.typesetting.layout import Layout
+from veredas_desktop.exports.typesetting.lines import shortened, width_of
+from veredas_desktop.exports.typesetting.painting import pdf_of
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.store import Store
+
+_MARGINAL = Style(size=7.5, colour=page.GREY)
+_STAMP = Style("hebo", 9, page.ALERT)
+# The share of the time that goes on the pictures, rather than on writing the pages.
+_SETTING = 0.8
+
+
+def write_working_paper(
+    store: Store,
+    snapshot: Snapshot,
+    file: Path,
+    words: Language,
+    on_progress: OnProgress,
+    cancel: CancelToken,
+) -> None:
+    pages = finding_pages.FindingPages(snapshot, words, Exhibits(store, snapshot.confidential))
+    total, done = len(snapshot.numbered), 0
+
+    def in_full(chosen: Sequence[tuple[int, Finding]]) -> Iterator[Block]:
+        nonlocal done
+        for number, finding in chosen:
+            done += 1
+            on_progress(
+                Progress(message("paper.setting", done=done, total=total), _SETTING * done / total, 1)
+            )
+            yield from pages.blocks(number, finding)
+
+    def writing(number: int) -> None:
+        cancel.check()
+        count = len(layout.pages)
+        share = _SETTING + (1 - _SETTING) * number / count
+        on_progress(Progress(message("paper.writing", done=number + 1, total=count), share, 1))
+
+    standing = [pair for pair in snapshot.numbered if pair[1].stands]
+    rejected = [pair for pair in snapshot.numbered if not pair[1].stands]
+    contents = {
+        "paper.listing": finding_pages.listing(snapshot, words) if total else None,
+        "paper.method": sections.method(snapshot, words),
+        "paper.coverage": sections.coverage(snapshot, words),
+        "paper.findings": in_full(standing) if standing else None,
+        "paper.rejected": in_full(rejected) if rejected else None,
+        "reviewed.superseded": finding_pages.superseded(snapshot, words) if snapshot.run.superseded else None,
+        "paper.addenda": sections.addenda(snapshot, words) if snapshot.run.addenda else None,
+        "paper.performing_again": sections.performing_again(snapshot, words),
+        "paper.documents": sections.documents(snapshot, words),
+    }
+    titles = [(code, f"{n}  {words(code)}") for n, code in enumerate(filter(contents.get, contents), 1)]
+    layout = Layout()
+    layout.add(_unless_cancelled(_in_order(snapshot, words, titles, contents), cancel))
+    for number, marks in enumerate(layout.pages, 1):
+        marks += _margins(snapshot, words, number, len(layout.pages))
+    title = " · ".join(
+        filter(None, (account.stamp(snapshot, words), account.title(snapshot, words), snapshot.run.id))
+    )
+    metadata = {
+        "title": title,
+        "creator": account.product(),
+        "creationDate": f"D:{snapshot.made:%Y%m%d%H%M%S}Z",
+    }
+    file.write_bytes(pdf_of(layout, metadata, "pt-BR" if words.code == "pt" else "en", writing))
+
+
+def _in_order(
+    snapshot: Snapshot,
+    words: Language,
+    titles: list[tuple[str, str]],
+    contents: dict[str, Iterator[Block] | None],
+) -> Iterator[Block]:
+    yield from sections.front(snapshot, words)
+    yield from sections.contents(titles, words)
+    for index, (code, title) in enumerate(titles):
+        yield parts.section(title, code, new_page=index == 0)
+        yield from contents[code] or ()
+
+
+def _unless_cancelled(blocks: Iterator[Block], cancel: CancelToken) -> Iterator[Block]:
+    for block in blocks:
+        cancel.check()
+        yield block
+
+
+def _margins(snapshot: Snapshot, words: Language, number: int, count: int) -> Iterator[Mark]:
+    left, right, top, foot = page.MARGIN, page.MARGIN + page.WIDTH, page.TOP - 26, page.BOTTOM + 26
+    stamp = account.stamp(snapshot, words)
+    stamp_width = width_of(stamp, _STAMP)
+    running = (
+        f"{account.title(snapshot, words)} · {snapshot.run.request.question}"
+        if number > 1
+        else "Veredas Desktop"
+    )
+    yield TextMark(left, top, Words(shortened(running, _MARGINAL, page.WIDTH - stamp_width - 16), _MARGINAL))
+    yield FillMark(Rect(left, foot - 12, right, foot - 11.5), page.RULE)
+    yield TextMark(
+        left, foot, Words(f"{snapshot.run.id} · {words('paper.head')} {snapshot.head[:16]}…", _MARGINAL)
+    )
+    folio = words("paper.page_of", page=number, count=count)
+    yield TextMark(right - width_of(folio, _MARGINAL), foot, Words(folio, _MARGINAL))
+    if stamp:
+        yield TextMark(right - stamp_width, top, Words(stamp, _STAMP))
+        yield Watermark(stamp)

@@ -1,0 +1,77 @@
+"""What both fronts say of signatures, verifications and erasures."""
+
+from collections.abc import Iterator, Sequence
+
+from veredas_desktop.domain.custody import ErasurePlan, Identity, PastErasure, Signature, Verification
+from veredas_desktop.i18n.language import Language
+
+_PATHS_SHOWN = 20
+
+
+def with_registration(name: str, registration: str | None) -> str:
+    return f"{name}, {registration}" if registration else name
+
+
+def signature_line(signature: Signature, words: Language) -> str:
+    by = with_registration(signature.by, signature.registration)
+    return words(f"signing.signed_{signature.role}", by=by, at=words.moment(signature.at))
+
+
+def identity_line(signer: Identity, words: Language) -> str:
+    name = with_registration(signer.name, signer.registration)
+    return f"{name} · {signer.fingerprint} · {words('key.known' if signer.known else 'key.unknown')}"
+
+
+def run_lines(result: Verification, words: Language) -> Iterator[str]:
+    """What is signed, what is not, and what was erased. "Intact" must never pass for "signed"."""
+    for run in result.runs:
+        if run.signed_by:
+            names = ", ".join(run.signed_by)
+            yield words("verifying.signed", run=run.id, names=names, length=run.length, head=run.head[:16])
+            if run.unsigned:
+                yield words("verifying.unsigned_addenda", run=run.id, count=run.unsigned)
+        if run.erased:
+            yield words("verifying.erased", run=run.id, count=run.erased)
+    if result.stale:
+        yield words("run.stale")
+    if not result.runs:
+        yield words("verifying.no_runs")
+    if unsigned := sum(not run.signed_by for run in result.runs):
+        yield words("verifying.unsigned", count=unsigned)
+    yield from (words.say(erasure.summary) for erasure in result.erasures)
+
+
+def erasure_lines(plan: ErasurePlan, words: Language) -> Iterator[str]:
+    """The signed runs come first."""
+    yield (
+        words("erasing.signed_runs", count=len(plan.signed_runs))
+        if plan.signed_runs
+        else words("erasing.none_signed")
+    )
+    for run in plan.signed_runs:
+        yield f"    {run.id} · {run.question} · {', '.join(run.signers)}"
+    if others := len(plan.runs) - len(plan.signed_runs):
+        yield words("erasing.other_runs", count=others)
+    for code, paths in (
+        ("erasing.documents", plan.paths),
+        ("erasing.implied", plan.implied),
+        ("erasing.spared", plan.spared),
+        ("erasing.unfiled", plan.unfiled),
+    ):
+        if paths:
+            yield words(code, count=len(paths))
+            yield from _listed(paths, words)
+    for code, count in (("erasing.notes", plan.notes), ("erasing.backups", plan.backups)):
+        if count:
+            yield words(code, count=count)
+
+
+def _listed(paths: Sequence[str], words: Language) -> Iterator[str]:
+    yield from (f"    {path}" for path in paths[:_PATHS_SHOWN])
+    if len(paths) > _PATHS_SHOWN:
+        yield "    " + words("erasing.more", count=len(paths) - _PATHS_SHOWN)
+
+
+def past_erasure_line(past: PastErasure, words: Language) -> str:
+    again = f" {words('erasing.readmitted_by', by=past.readmitted_by)}" if past.readmitted_by else ""
+    return f"{past.number}. {words.say(past.erasure.summary)}{again}"

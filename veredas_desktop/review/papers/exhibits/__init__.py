@@ -1,1 +1,0 @@
-"""Pictures of what a citation points at, with the cited words highlighted."""

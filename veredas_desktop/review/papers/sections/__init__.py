@@ -1,1 +1,0 @@
-"""The working paper's sections, as blocks to be typeset."""
