@@ -7,18 +7,8 @@ from typing import NamedTuple
 
 from veredas_desktop.text.dates import dates_in
 from veredas_desktop.text.folding import fold
+from veredas_desktop.text.numbers import COUNT_WORDS
 
-_NUMERALS = (
-    "zero um dois tres quatro cinco seis sete oito nove dez onze doze treze quatorze quinze dezesseis "
-    "dezessete dezoito dezenove vinte trinta quarenta cinquenta sessenta setenta oitenta noventa",
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety",
-)
-_VALUES = {
-    word: value
-    for words in _NUMERALS
-    for word, value in zip(words.split(), (*range(20), *range(20, 100, 10)), strict=True)
-} | {"uma": 1, "duas": 2, "catorze": 14, "nenhum": 0, "nenhuma": 0, "none": 0}
 # These are articles and pronouns too, so they are the answer only where it has no other figure.
 _WEAK = {"um", "uma", "one", "nenhum", "nenhuma", "none"}
 _DENIALS = {"nao", "nenhum", "nenhuma", "nada", "sem", "not", "none", "nothing", "cannot", "t"}
@@ -121,7 +111,7 @@ def _plain_tokens(text: str) -> list[_Token]:
             is_name = _IN_A_NAME.search(text[max(match.start() - 2, 0) : match.start()])
             is_name = is_name or re.match(r"/\d", text[match.end() : match.end() + 2])
             tokens.append(_Token(match[0] if value is None else f"{value:f}", None if is_name else value))
-        elif match[0] in _VALUES:
+        elif match[0] in COUNT_WORDS:
             _add_numeral(tokens, match[0])
         else:
             tokens.append(_Token(match[0]))
@@ -129,7 +119,7 @@ def _plain_tokens(text: str) -> list[_Token]:
 
 
 def _add_numeral(tokens: list[_Token], word: str) -> None:
-    value = _VALUES[word]
+    value = COUNT_WORDS[word]
     # "Quarenta e cinco" and "forty-five" are one number.
     tens = len(tokens) - (2 if tokens and tokens[-1].text == "e" else 1)
     if 0 < value < 10 and tens >= 0 and tokens[tens].figure in range(20, 100, 10):

@@ -15,6 +15,8 @@ from veredas_desktop.evidence.values import typed_value
 from veredas_desktop.shipped import resource
 from veredas_desktop.text.dates import dates_in
 from veredas_desktop.text.folding import fold, folded_words
+from veredas_desktop.text.numbers import COUNT_WORDS
+from veredas_desktop.text.stems import stem
 
 # "no" is left out where it stands alone: in Portuguese it only means "in the".
 _NEGATIONS = NEGATIONS - {"no"}
@@ -22,7 +24,7 @@ _NEGATION_REACH = 3
 _OPPOSITE = {"good": "bad", "bad": "good"}
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORD_INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_]{2,}")
-_SHORTEST_TERM, _STEM_LETTERS = 4, 5
+_SHORTEST_TERM = 4
 
 
 class Difference(StrEnum):
@@ -66,7 +68,7 @@ class Gist:
 
     @property
     def terms(self) -> frozenset[object]:
-        stems = (word[:_STEM_LETTERS] for word in self.words if len(word) >= _SHORTEST_TERM)
+        stems = (stem(word) for word in self.words if len(word) >= _SHORTEST_TERM)
         return frozenset([*stems, *self.dates, *self.numbers, *self.stances])
 
     def likeness(self, other: "Gist") -> float:
@@ -94,19 +96,15 @@ def _vocabulary() -> dict[str, Any]:
     return tomllib.loads(resource("vocabulary", "stances.toml").read_text("utf-8"))
 
 
-@cache
-def _number_words() -> dict[str, int]:
-    return {word: number for row in _vocabulary()["numbers"] for number, word in enumerate(row.split())}
-
-
 def _plain(number: str) -> str:
     _, value = typed_value(number)
     return f"{Decimal(value).normalize():f}" if value else number
 
 
 def _spelled_numbers(words: list[str]) -> Iterator[str]:
+    """The words "um" and "one" are also articles, so they count only as the first word."""
     for position, word in enumerate(words):
-        if (number := _number_words().get(word)) is not None and (number > 1 or position == 0):
+        if (number := COUNT_WORDS.get(word)) is not None and (number > 1 or position == 0):
             yield str(number)
 
 

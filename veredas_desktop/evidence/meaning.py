@@ -2,6 +2,8 @@
 
 import re
 
+from veredas_desktop.text.numbers import NUMBER_WORDS, ORDINAL_WORDS
+
 NEGATIONS = frozenset("nao nem nunca jamais sem nenhum nenhuma exceto no not nor never none without".split())
 NEGATING_PREFIXES = frozenset("a an anti contra de des dis i il im in ir nao non un".split())
 COMPARISON_SIGNS = frozenset("<>≤≥≠=≈~±")
@@ -10,12 +12,7 @@ PUNCTUATION = frozenset(".,;:'\"()[]-_*•·…!")
 
 _PROTECTED = re.compile(
     # Quantities in words.
-    r"uma?|dois|duas|tres|quatro|cinco|seis|sete|oito|nove|dez|onze|doze|treze|(c|qu)atorze|quinze"
-    r"|dez(esseis|essete|oito|enove)|vinte|trinta|(quar|cinqu|sess|set|oit|nov)enta|cem|cento"
-    r"|(duz|trez|quatroc|quinh|seisc|setec|oitoc|novec)ent[oa]s|mil|(m|b|tr)ilh(ao|oes)"
-    r"|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+illion"
-    r"|(twen|thir|for|fif|six|seven|eigh|nine)ty"
-    r"|(primeir|segund|terceir|quart|quint|sext|setim|oitav|non|decim)[oa]s?|[ivxlc]+"
+    rf"{'|'.join(NUMBER_WORDS)}|({'|'.join(ORDINAL_WORDS)})s?|(m|b|tr)ilh(ao|oes)|\w+illion|[ivxlc]+"
     # Time.
     r"|janeiro|fevereiro|marco|abril|maio|junho|julho|agosto|setembro|outubro|novembro|dezembro|june|july"
     r"|(minuto|hora|dia|semana|ano|hour|day|week|month|year)s?|mes(es)?|ut(il|eis)|corridos"

@@ -10,10 +10,10 @@ from functools import cache, lru_cache
 from veredas_desktop.domain.notes import Note
 from veredas_desktop.shipped import resource
 from veredas_desktop.text.folding import fold, folded_words
+from veredas_desktop.text.stems import stem
 
 # "PM-01", "PM 1" and "pm01" are one name.
 _NAME = re.compile(r"\b([^\W\d_]{1,12})[ -]?0*(\d{1,6})\b")
-_STEM_LETTERS = 6
 _SIMILAR_SHARE = 0.5
 
 
@@ -30,8 +30,7 @@ def _names(text: str) -> set[str]:
 @lru_cache(maxsize=20_000)
 def _terms(text: str) -> frozenset[str]:
     words = (word for word in folded_words(text) if word not in _common_words())
-    stems = (word.removesuffix("s")[:_STEM_LETTERS] if word.isalpha() else word for word in words)
-    return frozenset(stems) | _names(text)
+    return frozenset(map(stem, words)) | _names(text)
 
 
 def relevance(notes: Sequence[Note], words: str) -> dict[str, float]:

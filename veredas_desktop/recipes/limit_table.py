@@ -11,8 +11,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.stages import LimitRow
 from veredas_desktop.recipes.vocabulary import column_role
-from veredas_desktop.rules.measurements import Range, Unreadable
-from veredas_desktop.rules.standards import parse_limit
+from veredas_desktop.rules.measurements import Range, Unreadable, parse_limit
 from veredas_desktop.text.dates import dates_in
 from veredas_desktop.text.folding import one_line
 

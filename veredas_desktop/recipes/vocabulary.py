@@ -7,8 +7,8 @@ from typing import Any
 
 from veredas_desktop.shipped import resource
 from veredas_desktop.text.folding import fold, folded_words
+from veredas_desktop.text.stems import stem
 
-_STEM = 5
 _SERIAL = re.compile(r"(?<![\d/.])(\d[\d.]*) ?[/-] ?((?:19|20)\d\d)(?![\d/])")
 
 
@@ -41,8 +41,8 @@ def column_role(table: str, title: str) -> str | None:
 
 @lru_cache(maxsize=8192)
 def stems(text: str) -> frozenset[str]:
-    common = {word[:_STEM] for word in vocabulary()["words"]["common"]}
-    return frozenset(word[:_STEM] for word in folded_words(text) if len(word) > 3 and word.isalpha()) - common
+    common = {stem(word) for word in vocabulary()["words"]["common"]}
+    return frozenset(stem(word) for word in folded_words(text) if len(word) > 3 and word.isalpha()) - common
 
 
 def likeness(one: str, other: str) -> float:

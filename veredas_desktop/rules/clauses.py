@@ -20,6 +20,7 @@ from veredas_desktop.rules.terms import (
     Term,
     Unclear,
 )
+from veredas_desktop.text.numbers import PORTUGUESE_NUMBERS
 
 _LONGEST_CLAUSE = 2000
 
@@ -47,7 +48,8 @@ _TIMING = (
 _SEASON = r"(?:periodos?|estac\w+|epocas?|e) (?:de |das? )?"
 _RAINS = rf"chuvos[ao]s?|{_SEASON}(?:chuvas?|(?<=das )aguas)"
 _DROUGHT = rf"{_SEASON}sec[ao]s?|estiagem"
-_SO_MANY_ROUNDS = r"(?:\d+|duas|dois|tres|quatro|cinco|seis|oito|dez|doze) (?:campanhas|coletas|relatorios)"
+_SEVERAL = "|".join(word for word, number in PORTUGUESE_NUMBERS.items() if number > 1)
+_SO_MANY_ROUNDS = rf"(?:\d+|{_SEVERAL}) (?:campanhas|coletas|relatorios)"
 
 
 def parse_clause(text: str) -> Clause:

@@ -1,19 +1,110 @@
-"""Whether a result meets its limit."""
+"""Compares a result with its limit: the values that it may have against those that the limit allows."""
 
+from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
 from enum import StrEnum
 
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.rules.doubt import Doubt
-from veredas_desktop.rules.intervals import Interval
-from veredas_desktop.rules.measurements import BelowMethod, NotMeasured, Presence, Range, Unreadable
-from veredas_desktop.rules.notation import decimal_marks
+from veredas_desktop.rules.measurements import (
+    BelowMethod,
+    NotMeasured,
+    Presence,
+    Range,
+    Unreadable,
+    parse_limit,
+    parse_result,
+)
 from veredas_desktop.rules.numbers import DecimalMark, number_words
-from veredas_desktop.rules.results import parse_result
-from veredas_desktop.rules.standards import parse_limit
-from veredas_desktop.rules.units import Unit
+from veredas_desktop.rules.units import Unit, convert
 from veredas_desktop.text.folding import one_line
+
+_ENDLESS = Decimal("Infinity")
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An open end is not itself included."""
+
+    low: Decimal
+    high: Decimal
+    low_open: bool
+    high_open: bool
+
+    @staticmethod
+    def of(stated: Range, mark: DecimalMark, unit: Unit) -> "Interval":
+        low, high = stated.low, stated.high
+        margin = stated.margin.value(mark) if stated.margin else 0
+        return Interval(
+            convert(low.number.value(mark) - margin, stated.unit, unit) if low else -_ENDLESS,
+            convert(high.number.value(mark) + margin, stated.unit, unit) if high else _ENDLESS,
+            low is not None and low.strict,
+            high is not None and high.strict,
+        )
+
+    @property
+    def empty(self) -> bool:
+        return self._ends_before(self)
+
+    def within(self, other: "Interval") -> bool:
+        starts_inside = (self.low, self.low_open) >= (other.low, other.low_open)
+        return starts_inside and (self.high, not self.high_open) <= (other.high, not other.high_open)
+
+    def apart_from(self, other: "Interval") -> bool:
+        return self._ends_before(other) or other._ends_before(self)
+
+    def _ends_before(self, other: "Interval") -> bool:
+        return self.high < other.low or (self.high == other.low and (self.high_open or other.low_open))
+
+    @property
+    def words(self) -> Message:
+        if self.low == self.high:
+            return number_words(self.low)
+        sides = []
+        if self.low.is_finite():
+            sides.append(
+                message("amount.above" if self.low_open else "amount.at_least", value=number_words(self.low))
+            )
+        if self.high.is_finite():
+            sides.append(
+                message("amount.below" if self.high_open else "amount.at_most", value=number_words(self.high))
+            )
+        return sides[0] if len(sides) == 1 else message("amount.both", low=sides[0], high=sides[1])
+
+
+_BOTH: tuple[DecimalMark, ...] = (",", ".")
+
+
+def decimal_marks(
+    result: Range, limit: Range, known: DecimalMark | None
+) -> tuple[tuple[DecimalMark, ...], list[Message]]:
+    """The marks that the pair may have been written with, and the grounds if one was ruled out."""
+    numbers = result.numbers + limit.numbers
+    doubtful = [number for number in numbers if number.ambiguous]
+    if not doubtful:
+        return (",",), []
+    text = doubtful[0].text
+    if known:
+        return (known,), [message("notation.given", mark=known)]
+    shown = {number.shows for number in numbers if number.shows}
+    has_comma = any("," in number.text for number in doubtful)
+    if result.unit.counts_organisms:
+        # Nobody counts organisms to three decimal places, so "1,000" may well be an English thousand.
+        return (_BOTH, []) if has_comma else ((",",), [message("notation.count", text=text)])
+    if "." in shown:
+        # One side may come from a spreadsheet and the other from a Brazilian standard.
+        return _BOTH, []
+    if has_comma:
+        return (",",), []
+    if shown:
+        return (",",), [message("notation.comma_beside", text=text)]
+    if not any(number.ambiguous for number in result.numbers) and all(
+        n.text.endswith("00") for n in doubtful
+    ):
+        return (",",), [message("notation.round_limit", text=text)]
+    return _BOTH, []
+
 
 _LONGEST_TEXT = 200
 # What the multiple-tube method reports when no tube is positive.
@@ -119,6 +210,6 @@ def _shows_presence(result: Range | Presence | BelowMethod, limit: Presence) -> 
 
 
 def _check_sample(sample: str, unit: Unit) -> None:
-    """None in 1 mL says little of 100 mL."""
+    """Refuses counts in different volumes: finding none in 1 mL says little about 100 mL."""
     if sample and unit.counts_organisms and not unit.text.replace(" ", "").endswith(f"/{sample}"):
         raise Doubt("compare.other_samples")

@@ -72,7 +72,7 @@ class Unit:
 
 
 def parse_unit(text: str) -> Unit | None:
-    """`text` is plain. None if it is not a unit at all; an unknown one is comparable only with itself."""
+    """None if `text`, from `numbers.plain`, is no unit. An unknown unit compares only with itself."""
     text = name = text.strip(" .")
     for pattern, replacement in _SPELLINGS:
         name = re.sub(pattern, replacement, name)

@@ -9,9 +9,7 @@ from veredas_desktop.recipes.results.names import parameter_key, point_key
 from veredas_desktop.recipes.results.result import Result
 from veredas_desktop.recipes.vocabulary import says
 from veredas_desktop.rules.limits import compare
-from veredas_desktop.rules.measurements import BelowMethod, NotMeasured, Range
-from veredas_desktop.rules.results import parse_result
-from veredas_desktop.rules.standards import parse_limit
+from veredas_desktop.rules.measurements import BelowMethod, NotMeasured, Range, parse_limit, parse_result
 from veredas_desktop.text.folding import folded_words
 
 
