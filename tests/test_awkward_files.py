@@ -30,7 +30,7 @@ def overlap(one, other):
 
 @pytest.mark.parametrize("case", EXPECTED, ids=lambda case: f"{case['file']}: {case['why']}")
 def test_case(workspace, case):
-    document, pages = workspace.document(case["file"]), workspace.pages(case["file"])
+    document, pages = workspace.corpus.document(case["file"]), workspace.pages(case["file"])
     citation = workspace.locate(case["file"], case.get("quote", ""))
     lines = [line for page in pages for line in page.text.split("\n")]
     equal = {

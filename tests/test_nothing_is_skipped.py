@@ -67,7 +67,7 @@ def test_a_record_with_no_line_outlives_another_s_change_and_not_its_own_erasure
     firm.ask(fresh=False)
     firm.load({other: "Nada ainda."})
     assert len(firm.ask(fresh=False).findings) == 1
-    firm.workspace.erase(firm.workspace.plan_erasure(document="A/b.txt"), by=PREPARER)
+    firm.workspace.custody.erase(firm.workspace.custody.plan_erasure(document="A/b.txt"), by=PREPARER)
     assert (places_with(firm.workspace.folder, "zqsigilo"), firm.ask(fresh=False).findings) == ([], ())
     assert firm.workspace.verify().problems == ()
 
@@ -75,9 +75,9 @@ def test_a_record_with_no_line_outlives_another_s_change_and_not_its_own_erasure
 def test_a_note_goes_with_its_source_however_the_path_was_typed(firm):
     firm.load({"A/b.txt": "Sigiloso."})
     firm.command("memory", "add", "É sigiloso.", "--by", PREPARER, "--source", "A\\b.txt")
-    assert len(firm.workspace.notes()) == 1
-    firm.workspace.erase(firm.workspace.plan_erasure(document="A/b.txt"), by=PREPARER)
-    assert firm.workspace.notes() == []
+    assert len(firm.workspace.notes.all()) == 1
+    firm.workspace.custody.erase(firm.workspace.custody.plan_erasure(document="A/b.txt"), by=PREPARER)
+    assert firm.workspace.notes.all() == []
 
 
 def test_a_workspace_among_the_documents_hides_only_its_own_files(firm):

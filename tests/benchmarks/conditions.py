@@ -56,7 +56,7 @@ def measure(title, workspace, request, rows):
 def sample(scratch):
     conditions = [c for c in json.loads(KEY.read_text("utf-8"))["conditions"] if c["site"] == "Serra Azul"]
     with Workspace(scratch / "sample") as workspace:
-        workspace.ingest(workspace.prepare_sample())
+        workspace.ingest(workspace.corpus.prepare_sample())
         rows = rows_on(workspace, conditions[0]["licence"], {c["page"] for c in conditions})
         assert len(rows) == len(conditions)
         measure("Sample", workspace, Request(question=SAMPLE_QUESTION, as_of=SAMPLE_DATE), rows)

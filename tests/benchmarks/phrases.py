@@ -35,8 +35,8 @@ def main(folder):
         began = time.monotonic()
         workspace.ingest(REAL / "files")
         for path, password in PASSWORDS.items():
-            if workspace.document(path).status == "encrypted":
-                workspace.unlock(path, password)
+            if workspace.corpus.document(path).status == "encrypted":
+                workspace.corpus.unlock(path, password)
         documents = workspace.documents()
         print(
             f"{len(documents)} documents, {sum(d.pages for d in documents)} pages,"

@@ -57,7 +57,7 @@ def measure(workspace, recipe):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, Workspace(scratch) as workspace:
         workspace.fetch_model()
-        workspace.ingest(workspace.prepare_sample())
+        workspace.ingest(workspace.corpus.prepare_sample())
         for recipe in (exceedances, cross, conditions):
             if recipe.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 measure(workspace, recipe)

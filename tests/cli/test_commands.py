@@ -174,7 +174,7 @@ def test_the_real_process_follows_the_system_s_language_and_prints_no_traceback(
 
 def test_the_demo_never_replaces_a_workspace_s_own_documents(firm):
     with pytest.raises(VeredasError, match="would replace"):
-        firm.workspace.prepare_sample()
+        firm.workspace.corpus.prepare_sample()
 
 
 def test_every_command_and_option_is_documented():

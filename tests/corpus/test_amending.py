@@ -82,7 +82,7 @@ def test_one_bad_row_of_a_manifest_changes_nothing(firm, tmp_path, row, cause):
     before = metadata(firm)
     (sheet := tmp_path / "m.csv").write_bytes(f"{MANIFEST}{row}\r\n".encode())
     with pytest.raises(VeredasError, match=cause):
-        firm.workspace.apply_manifest(sheet)
+        firm.workspace.corpus.apply_manifest(sheet)
     assert metadata(firm) == before
 
 
@@ -96,13 +96,13 @@ def test_a_password_opens_every_copy_and_is_not_kept(firm, monkeypatch):
     locked = pdf_of("Prazo de 10 dias", password="abre-te-sésamo")
     firm.load({"A/a.pdf": locked, "B/a.pdf": locked})
     with pytest.raises(VeredasError, match="does not open"):
-        firm.workspace.unlock("A/a.pdf", "errada")
+        firm.workspace.corpus.unlock("A/a.pdf", "errada")
     monkeypatch.setenv("VEREDAS_DOCUMENT_PASSWORD", "abre-te-sésamo")
     assert firm.command("unlock", "A/a.pdf", "--json").json[0]["status"] == "read"
 
     load_with_a_newer_reader(firm, monkeypatch)
     citation = firm.workspace.locate("B/a.pdf", "10 dias")
-    assert firm.workspace.draw_page(citation.extraction, citation.page, 200).width == 200
+    assert firm.workspace.corpus.draw_page(citation.extraction, citation.page, 200).width == 200
     stored = (path.read_bytes() for path in firm.workspace.folder.rglob("*") if path.is_file())
     assert not any("abre-te-sésamo".encode() in data for data in stored)
 
@@ -113,8 +113,8 @@ def test_the_password_for_a_member_opens_its_archive(firm, monkeypatch):
         archive.writestr("a.txt", "Prazo de 10 dias")
     firm.load({"A/x.zip": data.getvalue()})
     with pytest.raises(VeredasError, match="does not open"):
-        firm.workspace.unlock("A/x.zip/a.txt", "errada")
-    firm.workspace.unlock("A/x.zip/a.txt", "abre")
+        firm.workspace.corpus.unlock("A/x.zip/a.txt", "errada")
+    firm.workspace.corpus.unlock("A/x.zip/a.txt", "abre")
     load_with_a_newer_reader(firm, monkeypatch)
     assert firm.workspace.pages("A/x.zip/a.txt")[0].text == "Prazo de 10 dias"
 

@@ -88,7 +88,7 @@ def test_a_cluster_that_loses_a_worker_gives_what_the_local_pool_gives(firm, das
         assert firm.workspace.documents() == local.documents()
         assert firm.workspace.search("laudo") == local.search("laudo")
     assert lost_at == [0]
-    assert firm.workspace.document("B/copy.pdf").origin == "ocr"
+    assert firm.workspace.corpus.document("B/copy.pdf").origin == "ocr"
 
 
 def test_a_reader_that_crashes_there_costs_one_file_and_another_version_is_refused(dask, monkeypatch):
@@ -120,7 +120,7 @@ def test_with_no_worker_or_no_scheduler_a_load_stops_and_keeps_what_it_read(firm
 
     with pytest.raises(VeredasError, match="what was read is kept"):
         firm.workspace.ingest(firm.folder, scheduler=dask.address.removeprefix("tcp://"), on_progress=lose_it)
-    assert 5 <= len(firm.workspace.documents()) == 40 - firm.workspace.files_not_loaded() < 40
+    assert 5 <= len(firm.workspace.documents()) == 40 - firm.workspace.corpus.files_not_loaded() < 40
     assert firm.load().documents == 40
 
 

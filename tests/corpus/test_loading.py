@@ -131,11 +131,11 @@ def test_a_cancelled_load_is_never_mistaken_for_the_whole_corpus(firm):
             firm.folder, on_progress=lambda p: p.done >= 3 and cancel.cancel(), cancel=cancel
         )
     kept = len(firm.workspace.documents())
-    assert 0 < kept == 300 - firm.workspace.files_not_loaded() < 300
+    assert 0 < kept == 300 - firm.workspace.corpus.files_not_loaded() < 300
     run = firm.ask()
     assert (run.status, run.answer[-1].code) == ("partial", "answer.files_not_loaded")
 
-    assert (firm.load().unchanged, firm.workspace.files_not_loaded()) == (kept, 0)
+    assert (firm.load().unchanged, firm.workspace.corpus.files_not_loaded()) == (kept, 0)
 
 
 def test_a_second_load_at_once_is_refused(firm):

@@ -47,10 +47,10 @@ def test_there_and_back_again(firm, run, dossier, other, tmp_path):
     assert (arrived.coverage.counts, arrived.stale) == (run.coverage.counts, False)
     assert (other.documents(), other.search("laudo")) == ([], [])
     cited = run.findings[0].citations[0].extraction
-    assert other.draw_page(cited, 1, 200) == firm.workspace.draw_page(cited, 1, 200)
+    assert other.corpus.draw_page(cited, 1, 200) == firm.workspace.corpus.draw_page(cited, 1, 200)
     assert other.import_dossier(dossier).outcome == "same"
 
-    other.note(run.id, run.findings[0].id, "Conferido.", by=REVIEWER)
+    other.review.note(run.id, run.findings[0].id, "Conferido.", by=REVIEWER)
     assert sign(other, run.id, REVIEWER).role == "reviewer"
     assert [(s.name, s.known) for s in other.verify().signers] == [(PREPARER, False), (REVIEWER, True)]
     other.export(run.id, tmp_path / "back.zip")
@@ -112,7 +112,7 @@ def test_runs_that_went_their_own_ways_are_refused_and_lose_nothing(firm, run, d
     other.import_dossier(dossier)
     sign(other, run.id, REVIEWER)
     other.export(run.id, tmp_path / "back.zip")
-    firm.workspace.note(run.id, run.findings[0].id, "Entretanto.", by=PREPARER)
+    firm.workspace.review.note(run.id, run.findings[0].id, "Entretanto.", by=PREPARER)
     before = firm.workspace.run(run.id)
     printed = firm.command("import", tmp_path / "back.zip")
     assert (printed.status, "changed both here (1 record)" in printed.err) == (2, True)
@@ -135,15 +135,15 @@ def test_the_sender_s_doubt_travels(firm, run, other, tmp_path):
 
 def test_a_file_with_a_password_is_drawn_on_the_other_machine_from_the_signed_copy(firm, other, tmp_path):
     load(firm, {"A/a.pdf": pdf_of("Laudo em 10 dias.", password="abre")})
-    firm.workspace.unlock("A/a.pdf", "abre")
+    firm.workspace.corpus.unlock("A/a.pdf", "abre")
     run, file = firm.ask(), tmp_path / "run.zip"
     confirm_all(firm.workspace, run)
     sign(firm.workspace, run.id, PREPARER)
     firm.workspace.export(run.id, file)
     other.import_dossier(file)
     cited = run.findings[0].citations[0].extraction
-    assert (other.draw_page(cited, 1, 200), other.verify().problems) == (
-        firm.workspace.draw_page(cited, 1, 200),
+    assert (other.corpus.draw_page(cited, 1, 200), other.verify().problems) == (
+        firm.workspace.corpus.draw_page(cited, 1, 200),
         (),
     )
 
@@ -202,5 +202,5 @@ def test_well_hashed_nonsense_is_not_let_in(firm, other, tmp_path):
         change(forged := Forgery(file))
         with pytest.raises(VeredasError, match=r"Nothing was imported|newer version"):
             other.import_dossier(forged.write(tmp_path / "forged.zip"))
-    assert (other.runs(), other.reviewers(), list(tmp_path.rglob("outside.txt"))) == ([], (), [])
+    assert (other.runs(), other.custody.reviewers(), list(tmp_path.rglob("outside.txt"))) == ([], (), [])
     assert other.import_dossier(Forgery(file).write(tmp_path / "forged.zip")).outcome == "new"

@@ -20,7 +20,7 @@ SHARED = "Norma comum zqshared: 5 dias."
 
 
 def erase(workspace, **target):
-    return workspace.erase(workspace.plan_erasure(**target), by=REVIEWER)
+    return workspace.custody.erase(workspace.custody.plan_erasure(**target), by=REVIEWER)
 
 
 def found_in(folder):
@@ -46,10 +46,10 @@ def test_no_byte_of_an_erased_site_remains_and_every_run_still_opens_and_verifie
             "B/licença.txt": "Beltrano entrega em 30 dias.",
         },
     )
-    workspace.unlock("A/fechado.pdf", "abre")
+    workspace.corpus.unlock("A/fechado.pdf", "abre")
     store = Store(workspace.folder)
     store.extractions.add_transcription(
-        workspace.document("A/fechado.pdf").sha256, (1, PREPARER, "", "zqtyped")
+        workspace.corpus.document("A/fechado.pdf").sha256, (1, PREPARER, "", "zqtyped")
     )
     store.close()
     assert firm.command("memory", "add", "zqmemory", "--by", PREPARER, "--site", "A").status == 0
@@ -64,8 +64,8 @@ def test_no_byte_of_an_erased_site_remains_and_every_run_still_opens_and_verifie
     of_a = next(finding for finding in wide.findings if finding.site == "A")
     for run in (wide, only_b, only_a, free):
         confirm_all(workspace, run)
-    workspace.correct_finding(wide.id, of_a.id, by=PREPARER, statement="zqreason", reason="zqreason")
-    workspace.note(wide.id, of_a.id, "zqnote", by=PREPARER)
+    workspace.review.correct_finding(wide.id, of_a.id, by=PREPARER, statement="zqreason", reason="zqreason")
+    workspace.review.note(wide.id, of_a.id, "zqnote", by=PREPARER)
     for run in (wide, only_b, only_a):
         sign(workspace, run.id, PREPARER, "Ciente." if run is only_b else "Ver zqname.txt.")
     untouched = workspace.run(only_b.id)
@@ -110,9 +110,9 @@ def test_one_document_goes_with_its_copies_and_its_archive_but_not_its_neighbour
     files = {"A/p.zip": zip_of({"in.zip": inner, "vizinho.txt": "Em 20 dias."}), "A/cópia.txt": secret}
     load(firm, {**files, "A/outro.txt": "Em 30 dias."})
     run = firm.ask()
-    plan = firm.workspace.plan_erasure(document="A/p.zip/in.zip/alvo.txt")
+    plan = firm.workspace.custody.plan_erasure(document="A/p.zip/in.zip/alvo.txt")
     assert plan.implied == ("A/cópia.txt", "A/p.zip", "A/p.zip/in.zip")
-    firm.workspace.erase(plan, by=REVIEWER)
+    firm.workspace.custody.erase(plan, by=REVIEWER)
     load(firm)
     assert (found_in(firm.workspace.folder), paths(firm.workspace)) == (
         [],
@@ -141,7 +141,7 @@ def test_a_reply_that_another_site_also_had_stays_with_that_site(firm):
     firm.ask(sites=("A",))
     other = firm.ask(sites=("B",))
     erase(firm.workspace, site="A")
-    reply = next(firm.workspace.exchange(step).reply for step in other.steps if step.reply)
+    reply = next(firm.workspace.asking.exchange(step).reply for step in other.steps if step.reply)
     assert (json.loads(reply), firm.workspace.run(other.id).erasures) == ({"records": []}, ())
     assert firm.plan(sites=("B",), fresh=False).calls == 0
     assert firm.ask(sites=("B",), fresh=False).status == "complete"
@@ -152,13 +152,17 @@ def test_a_reload_does_not_bring_it_back_and_says_so(firm):
     load(firm, {"A/a.txt": secret, "A/b.txt": "zqolder", "B/b.txt": "Em 20 dias."})
     erase(firm.workspace, site="A")
     report = load(firm)
-    assert (report.erased, paths(firm.workspace), firm.workspace.files_not_loaded()) == (2, ["B/b.txt"], 0)
+    assert (report.erased, paths(firm.workspace), firm.workspace.corpus.files_not_loaded()) == (
+        2,
+        ["B/b.txt"],
+        0,
+    )
 
     load(firm, {"A/b.txt": "zqolder, editado", "C/renomeado.txt": secret})
     assert [entry.path for entry in firm.ask().coverage.unreadable] == ["A/b.txt", "C/renomeado.txt"]
     assert found_in(firm.workspace.folder) == []
     load(firm, {"C/novo.zip": zip_of({"dentro.txt": secret})})
-    assert firm.workspace.document("C/novo.zip/dentro.txt").reason.code == "erased.file"
+    assert firm.workspace.corpus.document("C/novo.zip/dentro.txt").reason.code == "erased.file"
     assert (firm.workspace.search("zqtext"), firm.workspace.verify().problems) == ([], ())
 
     assert firm.command("readmit", 2, "--by", REVIEWER).status == 2
@@ -186,7 +190,7 @@ def test_an_imported_run_is_erased_too_and_its_old_dossier_cannot_restore_it(fir
     run, first = firm.ask(), tmp_path / "first.zip"
     later = firm.ask()
     confirm_all(firm.workspace, run)
-    firm.workspace.note(run.id, run.findings[0].id, "zqnote", by=PREPARER)
+    firm.workspace.review.note(run.id, run.findings[0].id, "zqnote", by=PREPARER)
     sign(firm.workspace, run.id, PREPARER)
     firm.workspace.export(run.id, first)
     firm.workspace.export(later.id, tmp_path / "later.zip")
@@ -197,7 +201,7 @@ def test_an_imported_run_is_erased_too_and_its_old_dossier_cannot_restore_it(fir
         with pytest.raises(VeredasError, match="was erased here"):
             other.import_dossier(tmp_path / "later.zip")
         assert (found_in(other.folder), other.verify().problems) == ([], ())
-        assert other.stored_page(run.findings[1].citations[0].extraction, 1)[0].text == "Em 20 dias."
+        assert other.corpus.stored_page(run.findings[1].citations[0].extraction, 1)[0].text == "Em 20 dias."
         other.export(run.id, tmp_path / "erased.zip")
     assert not any(b"zq" in data for data in members_of(tmp_path / "erased.zip").values())
     with Workspace(tmp_path / "third") as third:
@@ -224,10 +228,10 @@ def test_nothing_is_erased_without_a_yes_a_name_or_the_facts_that_were_shown(fir
     ]:
         printed = firm.command("erase", *arguments)
         assert (printed.status, cause in printed.err) == (2, True)
-    shown = firm.workspace.plan_erasure(site="A")
+    shown = firm.workspace.custody.plan_erasure(site="A")
     firm.ask()
     with pytest.raises(VeredasError, match="no longer those that you were shown"):
-        firm.workspace.erase(shown, by=REVIEWER)
+        firm.workspace.custody.erase(shown, by=REVIEWER)
     assert len(firm.workspace.search("zqtext")) == 1
 
     made_before = firm.plan()

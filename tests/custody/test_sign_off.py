@@ -113,7 +113,7 @@ def test_a_key_from_the_command_line_and_a_new_one_after_a_lost_passphrase(firm,
     signed = firm.command("sign", run.id, "--by", PREPARER, "--json").json
     assert (signed["fingerprint"], signed["registration"]) == (first["fingerprint"], "CREA 1")
 
-    firm.workspace.note(run.id, run.findings[0].id, "depois", by=PREPARER)
+    firm.workspace.review.note(run.id, run.findings[0].id, "depois", by=PREPARER)
     monkeypatch.setenv("VEREDAS_PASSPHRASE", "a segunda")
     assert "does not open the key" in firm.command("sign", run.id, "--by", PREPARER).err
     second = firm.command("reviewer", "add", PREPARER, "--json").json
@@ -132,9 +132,13 @@ def test_one_key_serves_every_workspace_and_survives_a_mistyped_passphrase(firm,
     made = firm.workspace.add_reviewer(PREPARER, "a\u00e7\u00e3o")
     assert firm.workspace.add_reviewer(PREPARER, "engano").outcome == "replaced"
     with Workspace(tmp_path / "other") as other:
-        assert other.reviewers() == ()
+        assert other.custody.reviewers() == ()
         again = other.add_reviewer(PREPARER, "ac\u0327a\u0303o")
-        assert (again.outcome, again.signer, other.reviewers()[0].known) == ("same", made.signer, True)
+        assert (again.outcome, again.signer, other.custody.reviewers()[0].known) == (
+            "same",
+            made.signer,
+            True,
+        )
         assert other.add_reviewer(PREPARER, "ação", new_key=True).signer != made.signer
 
 
@@ -181,6 +185,6 @@ def test_a_run_is_stale_once_a_document_that_bears_on_it_changes(firm, run, chan
     again = firm.workspace.run(run.id)
     assert again.stale == stale
     assert again.findings == run.findings
-    assert firm.workspace.stored_page(again.findings[0].citations[0].extraction, 1)[0].text.startswith(
+    assert firm.workspace.corpus.stored_page(again.findings[0].citations[0].extraction, 1)[0].text.startswith(
         "Em 10 dias."
     )

@@ -38,7 +38,7 @@ def signed(tmp_path_factory):
         sign(firm.workspace, run.id, PREPARER, "Com ressalva.")
         sign(firm.workspace, run.id, REVIEWER)
         firm.workspace.export(run.id, root / "run.zip")
-        firm.workspace.erase(firm.workspace.plan_erasure(site="B"), by=REVIEWER)
+        firm.workspace.custody.erase(firm.workspace.custody.plan_erasure(site="B"), by=REVIEWER)
         firm.workspace.close()
     return root
 
@@ -154,7 +154,7 @@ def test_an_altered_run_is_neither_signed_nor_handed_over(signed, tmp_path):
     with copy_of(signed) as (folder, db), Workspace(folder) as workspace:
         db.execute("UPDATE pages SET text = replace(text, '10', '99')")
         run = workspace.run(workspace.runs()[0].id)
-        workspace.note(run.id, run.findings[0].id, "Depois.", by=PREPARER)
+        workspace.review.note(run.id, run.findings[0].id, "Depois.", by=PREPARER)
         for act in (
             lambda: sign(workspace, run.id, PREPARER, "R."),
             lambda: workspace.export(run.id, tmp_path / "r.zip"),

@@ -99,9 +99,9 @@ def test_a_mode_that_failed_is_not_taken_for_one_that_found_nothing(firm, progra
 def test_stopping_the_first_mode_keeps_its_run_and_starts_no_second(firm, programmer):
     cancel = CancelToken()
     programmer.reader = lambda request: cancel.cancel() or finds_deadlines(request)
-    plans = firm.workspace.plan_both(Request(question="Quais são os prazos?"))
+    plans = firm.workspace.asking.plan_both(Request(question="Quais são os prazos?"))
     with pytest.raises(VeredasError, match="The fixed run is kept as r"):
-        firm.workspace.ask_both(plans, cancel=cancel)
+        firm.workspace.asking.ask_both(plans, cancel=cancel)
     assert ([run.mode for run in firm.workspace.runs()], programmer.turns) == (["fixed"], [])
 
 
@@ -116,7 +116,7 @@ def test_runs_that_were_not_asked_together_are_compared_with_a_warning(firm, pro
     fixed = firm.ask()
     firm.load({"Serra/nova.txt": "Um documento novo."})
     free = firm.ask("Outra pergunta?", mode="free")
-    assert [w.code for w in firm.workspace.contrast(free.id, fixed.id).warnings] == [
+    assert [w.code for w in firm.workspace.asking.contrast(free.id, fixed.id).warnings] == [
         "contrast.other_corpus",
         "contrast.other_question",
     ]

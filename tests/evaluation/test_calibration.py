@@ -126,7 +126,7 @@ def test_a_root_model_s_budget_is_its_own(firm):
     Programmer(firm)
     firm.server.script = sees_up_to(10**6, 10**6)
     report = calibrate(firm, "--root", "--lengths", "2500", "--trials", "1").json
-    firm.workspace.adopt_calibration(report["id"])
+    firm.workspace.calibrations.adopt(report["id"])
     settings = firm.workspace.settings_file.read()
     assert (settings.free_code.working_tokens, settings.models.reader.chunk_tokens) == (2500, 30_000)
     assert {request.body["model"] for request in firm.server.requests} == {"scripted-root"}
@@ -138,7 +138,7 @@ def test_a_root_model_s_budget_is_its_own(firm):
 )
 def test_the_usual_lengths_are_fitted_to_the_window(firm, window, lengths):
     firm.use_model(context_tokens=window)
-    design = firm.workspace.plan_calibration(chunks=(), trials=1).design
+    design = firm.workspace.calibrations.plan(chunks=(), trials=1).design
     assert design.lengths == tuple(1000 * length for length in lengths)
 
 

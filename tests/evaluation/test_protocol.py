@@ -69,12 +69,12 @@ def test_no_reading_is_reused_and_a_repeat_is_a_tie(firm, server):
 
 
 def test_nothing_is_spent_above_the_most_allowed_or_without_consent(firm, server, monkeypatch):
-    ceiling = firm.workspace.plan_evaluation(write_questions(firm)).ceiling.usd
+    ceiling = firm.workspace.evaluations.plan(write_questions(firm)).ceiling.usd
     assert evaluate(firm, "--max-cost", ceiling - Decimal("0.0001")).status == 2
     monkeypatch.setattr("sys.stdin", None)
     assert firm.command("eval", write_questions(firm)).status == 2
-    assert (server.requests, firm.workspace.evaluations()) == ([], [])
-    both = firm.workspace.plan_evaluation(write_questions(firm), "both", max_cost=ceiling + Decimal("0.6"))
+    assert (server.requests, firm.workspace.evaluations.all()) == ([], [])
+    both = firm.workspace.evaluations.plan(write_questions(firm), "both", max_cost=ceiling + Decimal("0.6"))
     assert both.ceiling.usd == ceiling + Decimal("0.6")
     assert {plan.ceiling.limit.usd for plan in both.plans if plan.free} == {Decimal("0.1")}
 
@@ -167,15 +167,15 @@ def test_no_note_reaches_the_model(firm, server):
 
 
 def test_a_run_that_ended_just_before_a_crash_is_not_paid_for_again(firm, server, monkeypatch):
-    plan = firm.workspace.plan_evaluation(write_questions(firm), only=["right"])
+    plan = firm.workspace.evaluations.plan(write_questions(firm), only=["right"])
     with monkeypatch.context() as patch, pytest.raises(TypeError):  # noqa: PT012
         patch.setattr(running, "score", None)
-        firm.workspace.evaluate(plan)
-    assert float(firm.workspace.evaluation(plan.id).usd) == pytest.approx(billed(server))
+        firm.workspace.evaluations.run(plan)
+    assert float(firm.workspace.evaluations.get(plan.id).usd) == pytest.approx(billed(server))
     assert firm.command("eval", "--resume", plan.id, "--yes", "--json").json["correct"] == 1
     assert len(server.requests) == 1
     with pytest.raises(VeredasError, match="went on after"):
-        firm.workspace.evaluate(plan)
+        firm.workspace.evaluations.run(plan)
 
 
 def test_stopping_by_hand_scores_nothing_of_the_run_in_hand(firm, server):
@@ -185,8 +185,8 @@ def test_stopping_by_hand_scores_nothing_of_the_run_in_hand(firm, server):
         if progress.done >= 1:
             cancel.cancel()
 
-    plan = firm.workspace.plan_evaluation(write_questions(firm))
-    stopped = firm.workspace.evaluate(plan, on_progress=stop_in_the_second, cancel=cancel)
+    plan = firm.workspace.evaluations.plan(write_questions(firm))
+    stopped = firm.workspace.evaluations.run(plan, on_progress=stop_in_the_second, cancel=cancel)
     assert (stopped.status, stopped.runs_left) == ("stopped", 5)
 
 

@@ -84,6 +84,6 @@ def test_nothing_is_erased_while_a_calibration_may_still_store_its_text(firm):
         if progress.done == 1:
             refusals.append(firm.command("erase", "--site", "Vale", "--by", "Ana", "--yes").status)
 
-    plan = firm.workspace.plan_calibration(lengths=[300], chunks=(), trials=1)
-    firm.workspace.calibrate(plan, on_progress=erase)
+    plan = firm.workspace.calibrations.plan(lengths=[300], chunks=(), trials=1)
+    firm.workspace.calibrations.run(plan, on_progress=erase)
     assert (refusals, len(firm.workspace.documents())) == ([2], len(CORPUS))

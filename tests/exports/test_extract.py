@@ -50,17 +50,17 @@ def test_nothing_of_the_other_site_is_left(firm, name):
     run = firm.ask("Que prazos há, após o vazamento no Buriti?", ("dias", "cianeto", "prazos"), sites=())
     first, second, *others = run.findings
     workspace.decide(run.id, first.id, "reject", by="Ana", reason="Repete o auto 77-2026")
-    workspace.correct_finding(
+    workspace.review.correct_finding(
         run.id, second.id, by="Ana", statement="Como em VALE_DO_BURITI", reason="Bem lido"
     )
-    workspace.note(run.id, second.id, "Conferido na pasta", by="Ana")
-    workspace.note(run.id, second.id, f"Ver {others[0].id}", by="Ana")
+    workspace.review.note(run.id, second.id, "Conferido na pasta", by="Ana")
+    workspace.review.note(run.id, second.id, f"Ver {others[0].id}", by="Ana")
     for finding in others:
         workspace.decide(run.id, finding.id, "confirm", by="Ana", reason="O vazamento é grave")
-    workspace.draw_sample(run.id, by="Ana")
+    workspace.review.draw_sample(run.id, by="Ana")
     sign(workspace, run.id, "Ana", "O arquivo sobre o vazamento não abre.")
     sign(workspace, run.id, "Bruno", f"Em {OWN} nada ficou por ler.")
-    workspace.note(run.id, others[0].id, "A vizinha foi paga", by="Ana")
+    workspace.review.note(run.id, others[0].id, "A vizinha foi paga", by="Ana")
     firm.load({f"{OTHER}/novo vazamento.txt": "Conter em 5 dias."})
 
     assert leaks(export(firm, run, f"whole-{name}"), run) >= set(SECRETS)
@@ -156,7 +156,7 @@ def test_a_file_that_both_sites_hold_is_the_site_s_own(firm):
 def test_a_misfiled_document_leaves_the_extract_once_its_site_is_corrected(firm):
     firm.load(FILES | {f"{OWN}/vazamento.txt": "Conter o cianeto em 3 dias."})
     run = firm.ask()
-    firm.workspace.correct([f"{OWN}/vazamento.txt"], {"site": OTHER})
+    firm.workspace.corpus.correct([f"{OWN}/vazamento.txt"], {"site": OTHER})
     file = export(firm, run, "x.pdf", site=OWN)
     assert leaks(file, run) == set()
     assert "Out of date" in printed(file)

@@ -62,9 +62,9 @@ def test_values_have_their_types(firm):
 def test_the_sheets_follow_the_review_and_agree_with_each_other(firm, language):
     firm.load({"Mina/a.txt": conditions(3), "Mina/b.txt": "Nada.", "Mina/c.pdf": b"%PDF-1.7"})
     run = firm.ask()
-    firm.workspace.correct_finding(run.id, run.findings[0].id, by="Ana", fields={"value": "7"})
+    firm.workspace.review.correct_finding(run.id, run.findings[0].id, by="Ana", fields={"value": "7"})
     firm.workspace.decide(run.id, run.findings[1].id, "reject", by="Ana", reason="Repetida")
-    firm.workspace.draw_sample(run.id, by="Ana")
+    firm.workspace.review.draw_sample(run.id, by="Ana")
     summary, findings, citations, coverage, review, samples = sheets(
         export(firm, run, "b.xlsx", language)
     ).values()

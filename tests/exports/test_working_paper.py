@@ -92,12 +92,14 @@ def test_an_altered_run_is_not_presented_as_signed(firm, run):
 
 def test_it_shows_what_the_review_did(firm, run):
     workspace, (first, second, _) = firm.workspace, run.findings
-    workspace.correct_finding(run.id, first.id, by="Ana", fields={"value": "21 dias"}, reason="Retificação")
+    workspace.review.correct_finding(
+        run.id, first.id, by="Ana", fields={"value": "21 dias"}, reason="Retificação"
+    )
     workspace.decide(run.id, second.id, "reject", by="Ana", reason="É de outra licença")
-    workspace.note(run.id, first.id, "Conferido no original", by="Bruno")
-    workspace.draw_sample(run.id, by="Ana", seed="semente-7")
+    workspace.review.note(run.id, first.id, "Conferido no original", by="Bruno")
+    workspace.review.draw_sample(run.id, by="Ana", seed="semente-7")
     ata = Excerpt(doc="Mina/ata.txt", page=1, quote="Reunião sem prazos")
-    workspace.add_finding(run.id, [ata], "A ata trata do assunto", by="Bruno")
+    workspace.review.add_finding(run.id, [ata], "A ata trata do assunto", by="Bruno")
     text = printed(export(firm, run, "paper.pdf"))
     standing, rejected = text.rsplit("Rejected findings", 1)
     for expected in (

@@ -170,7 +170,7 @@ def test_a_second_load_at_once_is_refused_and_a_backup_is_whole(firm, tmp_path):
     assert says_why(seen[0], "Another window or command is loading")
     with Workspace(seen[1].json["folder"]) as copy:
         assert copy.folder.parent == tmp_path / "usb"
-        assert (copy.verify().problems, len(copy.documents()) + copy.files_not_loaded()) == ((), 30)
+        assert (copy.verify().problems, len(copy.documents()) + copy.corpus.files_not_loaded()) == ((), 30)
 
 
 @pytest.mark.parametrize("seed", range(6))

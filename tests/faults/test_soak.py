@@ -75,7 +75,7 @@ def test_a_load(firm, tmp_path, monkeypatch):
     kept = set()
     for workspace, _ in kills(firm, [("ingest", firm.folder)], 20):
         kept.add(count := len(workspace.documents()))
-        assert count == 0 or count + workspace.files_not_loaded() == len(expected)
+        assert count == 0 or count + workspace.corpus.files_not_loaded() == len(expected)
         assert workspace.ingest(firm.folder).unchanged == count
         assert workspace.documents() == expected
         assert [*workspace.folder.rglob("*.part"), *scratch.glob("veredas-*")] == []
@@ -102,11 +102,14 @@ def test_a_fixed_run(firm, server):
         interrupted += 1
         confirm_all(workspace, run)
         answered = {
-            n for step in run.steps if step.reply for n in conditions_in(workspace.exchange(step).prompt)
+            n
+            for step in run.steps
+            if step.reply
+            for n in conditions_in(workspace.asking.exchange(step).prompt)
         }
         resumed = workspace.ask(workspace.plan_to_resume(run.id))
         later = [step for step in resumed.steps[len(run.steps) :] if step.prompt]
-        sent = Counter(n for step in later for n in conditions_in(workspace.exchange(step).prompt))
+        sent = Counter(n for step in later for n in conditions_in(workspace.asking.exchange(step).prompt))
         assert sent == Counter(set(map(str, range(40))) - answered)
         assert (resumed.status, len(resumed.findings)) == ("complete", 40)
         assert resumed.undecided == 40 - len(run.findings)

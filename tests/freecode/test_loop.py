@@ -46,7 +46,7 @@ def test_from_question_to_signature(in_either_sandbox, firm):
     assert run.state_at(run.steps[7]).goal == "Achar o prazo"
     assert run.state_at(run.steps[3]).goal == ""
     assert set(run.spend_by_model) == {"scripted", "scripted-root"}
-    sent = [firm.workspace.exchange(step).prompt for step in run.steps if step.kind == "turn"]
+    sent = [firm.workspace.asking.exchange(step).prompt for step in run.steps if step.kind == "turn"]
     assert sent == [request.body["messages"] for request in programmer.turns]
     firm.workspace.decide(run.id, finding.id, "confirm", by="A")
     sign(firm.workspace, run.id, "A", "Um arquivo ilegível.")

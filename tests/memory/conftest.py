@@ -14,6 +14,8 @@ def save(firm):
     firm.load(FILES)
 
     def saved(text, over=None, supersedes=(), by="Ana", **rest):
-        return firm.workspace.save_note(NoteDraft(text=text, by=by, **rest), over=over, supersedes=supersedes)
+        return firm.workspace.notes.save(
+            NoteDraft(text=text, by=by, **rest), over=over, supersedes=supersedes
+        )
 
     return saved

@@ -38,12 +38,12 @@ def test_erasing_a_site_takes_its_notes_and_all_that_held_them(firm, save, ask_i
     note, kept = save(f"O poço é {SECRET}", site="Serra"), save("Outra coisa", site="Vale")
     ask_in_each_mode("Serra")
     if deleted_first:
-        firm.workspace.delete_note(note.id)
+        firm.workspace.notes.delete(note.id)
     assert holds_the_secret(firm)
-    assert len(firm.workspace.proposals()) == 1
+    assert len(firm.workspace.notes.proposals()) == 1
     assert firm.command("erase", "--site", "Serra", "--by", "Ana", "--yes").status == 0
     assert not holds_the_secret(firm)
-    assert (firm.workspace.notes(), firm.workspace.proposals()) == ([kept], [])
+    assert (firm.workspace.notes.all(), firm.workspace.notes.proposals()) == ([kept], [])
     assert firm.command("verify").status == 0
 
 

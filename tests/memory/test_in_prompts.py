@@ -27,7 +27,7 @@ def every_kind(firm, save):
     save("Nota SERRA", site="Serra")
     save("Nota VALE", site="Vale")
     save("Nota VENCIDA", expires=YESTERDAY)
-    firm.workspace.delete_note(save("Nota APAGADA").id)
+    firm.workspace.notes.delete(save("Nota APAGADA").id)
 
 
 def marks(text):
@@ -132,7 +132,7 @@ def test_a_changed_note_has_only_its_own_site_read_again(firm, save):
     assert (calls(), calls()) == (1, 0)
     save("PM-01 é o Poço 2", site="Serra", over=note.id)
     assert calls() == 1
-    firm.workspace.delete_note(note.id)
+    firm.workspace.notes.delete(note.id)
     assert {reuse.run for reuse in firm.plan(fresh=False).reuses} == {firm.workspace.runs()[-1].id}
 
 
@@ -143,7 +143,7 @@ def test_a_plan_whose_note_no_longer_holds_is_refused(firm, server, save, monkey
     note = save(WELL, expires=TODAY)
     plan = firm.plan(mode=mode)
     if change == "deleted":
-        firm.workspace.delete_note(note.id)
+        firm.workspace.notes.delete(note.id)
     elif change == "expired":
 
         class Tomorrow(datetime.date):
@@ -167,7 +167,7 @@ def test_a_note_deleted_during_a_run_is_left_out_of_the_later_calls(firm, server
 
     def deleting(request):
         if request.number == 1:
-            firm.workspace.delete_note(note.id)
+            firm.workspace.notes.delete(note.id)
         return script(request)
 
     server.script = deleting
@@ -218,10 +218,10 @@ for n in range(7):
 print(search_notes('poço'))"""
     programmer.ask(repl(code), finish(), sites=("Serra",))
     assert "refused 0\nrefused 6\n[]" in programmer.told(2)
-    assert [(each.site, each.model) for each in firm.workspace.proposals()] == [
+    assert [(each.site, each.model) for each in firm.workspace.notes.proposals()] == [
         ("Serra", "scripted-root")
     ] * 5
-    assert firm.workspace.notes() == []
+    assert firm.workspace.notes.all() == []
     programmer.ask(finish())
     assert "Ignore" not in programmer.turns[0].text
 

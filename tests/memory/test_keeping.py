@@ -59,7 +59,7 @@ def test_a_note_is_added_listed_edited_and_deleted(firm, save):
 )
 def test_bad_input_is_refused_and_saves_nothing(firm, arguments, said):
     printed = firm.command("memory", *arguments)
-    assert (printed.status, firm.workspace.notes()) == (2, [])
+    assert (printed.status, firm.workspace.notes.all()) == (2, [])
     assert said in printed.err
 
 
@@ -89,12 +89,12 @@ def test_similar_notes_are_shown_and_superseded_only_when_named(firm, save):
     printed = firm.command("memory", "add", *new)
     assert printed.json["similar"] == [old.id]
     assert WELL in printed.err
-    assert [note.status() for note in firm.workspace.notes()] == ["current"] * 3
+    assert [note.status() for note in firm.workspace.notes.all()] == ["current"] * 3
     assert firm.command("memory", "supersede", elsewhere.id, printed.json["id"]).status == 2
     assert firm.command("memory", "supersede", old.id, printed.json["id"]).status == 0
     assert firm.command("memory", "supersede", printed.json["id"], old.id).status == 2
-    firm.workspace.delete_note(printed.json["id"])
-    assert [note.status() for note in firm.workspace.notes()] == ["superseded", "current"]
+    firm.workspace.notes.delete(printed.json["id"])
+    assert [note.status() for note in firm.workspace.notes.all()] == ["superseded", "current"]
 
 
 def test_a_person_at_a_terminal_is_asked_before_the_note_is_saved(firm, save, monkeypatch):
@@ -106,21 +106,21 @@ def test_a_person_at_a_terminal_is_asked_before_the_note_is_saved(firm, save, mo
 
         def readline(self):
             assert WELL in sys.stderr.getvalue()
-            assert firm.workspace.notes() == [old]
+            assert firm.workspace.notes.all() == [old]
             return "s\n"
 
     monkeypatch.setattr(sys, "stdin", Terminal())
     monkeypatch.setattr(sys, "stderr", Terminal())
     draft = NoteDraft(text="PM-01 é o Poço 2", by="Rui")
     memory_commands._save(firm.workspace, Language(), draft, None, None, True, ask=True)
-    assert [note.status() for note in firm.workspace.notes()] == ["superseded", "current"]
+    assert [note.status() for note in firm.workspace.notes.all()] == ["superseded", "current"]
 
 
 def test_a_refused_supersession_saves_nothing(firm, save):
     general = save(WELL)
     with pytest.raises(VeredasError, match="only for Serra"):
         save("PM-01 é o Poço 2", site="Serra", supersedes=[general.id])
-    assert firm.workspace.notes() == [general]
+    assert firm.workspace.notes.all() == [general]
 
 
 def test_the_reader_proposes_from_a_run_and_only_a_person_saves(firm, save, server):
@@ -134,5 +134,5 @@ def test_the_reader_proposes_from_a_run_and_only_a_person_saves(firm, save, serv
     assert firm.plan().notes_given == ()
     saved = firm.command("memory", "accept", proposal["id"], "--by", "Ana", "--json").json
     assert (saved["by"], saved["proposed_by"], saved["site"]) == ("Ana", "scripted", "Serra")
-    assert firm.workspace.proposals() == []
+    assert firm.workspace.notes.proposals() == []
     assert [note.text for note in firm.plan().notes_given] == [WELL]

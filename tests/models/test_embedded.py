@@ -103,7 +103,12 @@ def test_a_question_goes_through_a_real_embedded_server(firm, tiny_model):
     assert (step.model, run.destination.reach) == ("SmolLM2-135M-Instruct-Q8_0", "embedded")
     assert step.usage_reported
     assert 200 < step.spend.input_tokens < 900
-    assert firm.workspace.exchange(step).reply.replace(" ", "").replace("\n", "").startswith('{"records":[')
+    assert (
+        firm.workspace.asking.exchange(step)
+        .reply.replace(" ", "")
+        .replace("\n", "")
+        .startswith('{"records":[')
+    )
     assert run.status == "complete"
     assert run.spend.within(run.ceiling.limit)
     assert multiprocessing.active_children() == []

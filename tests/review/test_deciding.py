@@ -32,7 +32,7 @@ def test_a_correction_keeps_the_original_and_changes_the_totals(firm):
     assert "1 overdue · 1 upcoming" in answer(run)
 
     changes = {"due": "5/4/2025", "delivered": "01/04/2025"}
-    workspace.correct_finding(run.id, first.id, by=BY, state="met", fields=changes)
+    workspace.review.correct_finding(run.id, first.id, by=BY, state="met", fields=changes)
     workspace.decide(run.id, first.id, "confirm", by=OTHER)
 
     run = workspace.run(run.id)
@@ -46,10 +46,13 @@ def test_a_correction_keeps_the_original_and_changes_the_totals(firm):
         "Corrected in review — State: Overdue → Met; Due: 05/03/2025 → 05/04/2025; Delivered: — → 01/04/2025."
     ]
     with pytest.raises(VeredasError, match="31/02/2025"):
-        workspace.correct_finding(run.id, first.id, by=BY, fields={"due": "31/02/2025"})
+        workspace.review.correct_finding(run.id, first.id, by=BY, fields={"due": "31/02/2025"})
 
     back = {"due": "05/03/2025", "delivered": ""}
-    assert workspace.correct_finding(run.id, first.id, by=BY, state="overdue", fields=back).correction is None
+    assert (
+        workspace.review.correct_finding(run.id, first.id, by=BY, state="overdue", fields=back).correction
+        is None
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ def test_rejected_findings_leave_the_count(firm, run):
 
 def test_a_missed_finding_is_cited_from_a_quote_a_box_or_a_bare_region(firm, run):
     def add(**where):
-        return firm.workspace.add_finding(run.id, [Excerpt("B/b.pdf", **where)], "Cerca", by=BY)
+        return firm.workspace.review.add_finding(run.id, [Excerpt("B/b.pdf", **where)], "Cerca", by=BY)
 
     (firm.folder / "B/b.pdf").unlink()
     firm.load()
@@ -109,9 +112,11 @@ def test_undoing_walks_back_through_every_state(firm, run):
             [
                 lambda key, _: workspace.decide(run.id, key, "confirm", by=BY),
                 lambda key, text: workspace.decide(run.id, key, "reject", by=BY, reason=text),
-                lambda key, text: workspace.correct_finding(run.id, key, by=BY, fields={"value": text}),
-                lambda key, text: workspace.note(run.id, key, text, by=BY),
-                lambda _, text: workspace.add_finding(
+                lambda key, text: workspace.review.correct_finding(
+                    run.id, key, by=BY, fields={"value": text}
+                ),
+                lambda key, text: workspace.review.note(run.id, key, text, by=BY),
+                lambda _, text: workspace.review.add_finding(
                     run.id, [Excerpt("B/b.pdf", quote="muro")], text, by=BY
                 ),
             ]
@@ -120,10 +125,10 @@ def test_undoing_walks_back_through_every_state(firm, run):
     with Workspace(workspace.folder) as afresh:
         assert afresh.run(run.id) == workspace.run(run.id)
     for earlier in reversed(states[:-1]):
-        workspace.undo(run.id, by=BY)
+        workspace.review.undo(run.id, by=BY)
         assert workspace.run(run.id).findings == earlier
     with pytest.raises(VeredasError, match="nothing to undo"):
-        workspace.undo(run.id, by=BY)
+        workspace.review.undo(run.id, by=BY)
     assert (len(workspace.run(run.id).acts), workspace.verify().ok) == (80, True)
 
 
@@ -131,12 +136,12 @@ def test_nobody_undoes_the_work_of_another(firm, run):
     workspace = firm.workspace
     workspace.decide(run.id, run.findings[0].id, "confirm", by=BY)
     workspace.decide(run.id, run.findings[0].id, "reject", by=OTHER, reason="repetido")
-    workspace.undo(run.id, by=BY.upper())
+    workspace.review.undo(run.id, by=BY.upper())
     assert workspace.run(run.id).findings[0].decision.by == OTHER
-    added = workspace.add_finding(run.id, [Excerpt("B/b.pdf", quote="muro")], "Muro", by=BY)
-    workspace.note(run.id, added.id, "Conferido em campo.", by=OTHER)
+    added = workspace.review.add_finding(run.id, [Excerpt("B/b.pdf", quote="muro")], "Muro", by=BY)
+    workspace.review.note(run.id, added.id, "Conferido em campo.", by=OTHER)
     with pytest.raises(VeredasError, match="Reject it instead"):
-        workspace.undo(run.id, by=BY)
+        workspace.review.undo(run.id, by=BY)
 
 
 def test_changes_after_a_signature_are_addenda_and_what_was_signed_stays(firm, run):
@@ -145,9 +150,9 @@ def test_changes_after_a_signature_are_addenda_and_what_was_signed_stays(firm, r
         workspace.decide(run.id, finding.id, "confirm", by=BY)
     sign(workspace, run.id, BY)
     signed = workspace.run(run.id)
-    workspace.correct_finding(run.id, first.id, by=OTHER, fields={"value": "12 dias"}, reason="errata")
+    workspace.review.correct_finding(run.id, first.id, by=OTHER, fields={"value": "12 dias"}, reason="errata")
     sign(workspace, run.id, OTHER)
-    workspace.undo(run.id, by=BY)
+    workspace.review.undo(run.id, by=BY)
 
     run = workspace.run(run.id)
     assert [(act.kind, act.by, act.signatures) for act in run.addenda] == [

@@ -66,25 +66,25 @@ def test_a_sample_is_drawn_checked_and_bounded(firm):
     firm.load(files)
     workspace, run = firm.workspace, firm.ask(terms=("prazo",), sites=("A",))
 
-    everything = workspace.draw_sample(run.id, by=BY)
+    everything = workspace.review.draw_sample(run.id, by=BY)
     assert {item.path for item in everything.items} == set(files) - {"A/achada.txt", "A/vazia.pdf", "B/b.txt"}
-    sample = workspace.draw_sample(run.id, by=BY, size=8, seed="1")
+    sample = workspace.review.draw_sample(run.id, by=BY, size=8, seed="1")
     assert (sample.number, sample.population, sample.bound) == (2, 19, None)
     assert tuple(item.doc for item in sample.items) == draw((item.doc for item in everything.items), 8, "1")
     with pytest.raises(VeredasError, match="nothing to undo"):
-        workspace.undo(run.id, by=BY)
+        workspace.review.undo(run.id, by=BY)
     with pytest.raises(VeredasError, match="not in the sample"):
-        workspace.check_sample(run.id, "A/achada.txt", missed=False, by=BY)
+        workspace.review.check_sample(run.id, "A/achada.txt", missed=False, by=BY)
 
     for item in sample.items:
-        sample = workspace.check_sample(run.id, item.path, missed=False, by=BY)
+        sample = workspace.review.check_sample(run.id, item.path, missed=False, by=BY)
     assert (sample.missed, sample.bound) == (0, 4)
-    workspace.undo(run.id, by=BY)
+    workspace.review.undo(run.id, by=BY)
     assert workspace.run(run.id).samples[1].bound is None
 
     last = sample.items[-1]
-    workspace.add_finding(run.id, [Excerpt(last.doc, 1, ranges=((0, 3),))], "Cerca", by=BY)
+    workspace.review.add_finding(run.id, [Excerpt(last.doc, 1, ranges=((0, 3),))], "Cerca", by=BY)
     with pytest.raises(VeredasError, match="counts as a miss"):
-        workspace.check_sample(run.id, last.doc, missed=False, by=BY)
+        workspace.review.check_sample(run.id, last.doc, missed=False, by=BY)
     sample = workspace.run(run.id).samples[1]
     assert (sample.missed, sample.bound, workspace.verify().ok) == (1, 7, True)

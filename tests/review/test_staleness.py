@@ -23,14 +23,14 @@ def test_each_document_that_bears_on_the_run_is_named_and_no_other(firm):
         files | {"A/ata.txt": "Ata.", "A/nota.txt": "Nota.", "A/cerca.txt": "Cerca.", "B/b.txt": "Prazo."}
     )
     run = firm.ask(terms=("prazo",), sites=("A",))
-    firm.workspace.add_finding(run.id, [Excerpt("A/cerca.txt", quote="Cerca")], "Cerca", by=BY)
+    firm.workspace.review.add_finding(run.id, [Excerpt("A/cerca.txt", quote="Cerca")], "Cerca", by=BY)
     firm.load({"A/nota.txt": "Outra nota.", "A/alheia.txt": "Nada.", "B/b.txt": "Outro prazo."})
     assert changes(firm, run) == []
 
     (firm.folder / "A/sai.txt").unlink()
     firm.load({"A/muda.txt": "Nada mais.", "A/ata.txt": "Ata com prazo.", "A/nova.txt": "Novo prazo."})
     firm.load({"A/cerca.txt": "Cerca nova.", "A/ilegível.pdf": b""})
-    firm.workspace.correct(["A/troca.txt"], {"site": "B"})
+    firm.workspace.corpus.correct(["A/troca.txt"], {"site": "B"})
     assert changes(firm, run) == [
         ("changed", "A/cerca.txt", True),
         ("changed", "A/muda.txt", True),
@@ -51,9 +51,9 @@ def test_a_copy_matters_only_at_a_site_that_did_not_have_the_file(firm):
 
 def test_a_corrected_type_that_changes_the_selection_makes_it_stale(firm):
     firm.load({"A/x.txt": "Ferro | 5 mg/L"})
-    firm.workspace.correct(["A/x.txt"], {"type": "licence"})
+    firm.workspace.corpus.correct(["A/x.txt"], {"type": "licence"})
     firm.server.script = reader()
     run = ask(firm, "exceedances", terms=())
     assert (run.coverage.counts["filtered_out"], changes(firm, run)) == (1, [])
-    firm.workspace.correct(["A/x.txt"], {"type": "other"})
+    firm.workspace.corpus.correct(["A/x.txt"], {"type": "other"})
     assert changes(firm, run) == [("reassigned", "A/x.txt", False)]

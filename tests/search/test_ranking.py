@@ -38,7 +38,7 @@ def test_other_forms_of_the_words_find_the_passage_with_no_index_built(firm, ran
 
 
 def test_a_scope_is_ranked_whole_even_where_no_word_matches(firm, rank):
-    minutes = firm.workspace.document("Norte/ata.txt")
+    minutes = firm.workspace.corpus.document("Norte/ata.txt")
     ranking = rank("multa", documents=[minutes.id], limit=100)
     assert len(ranking.passages) == ranking.total > 1
     assert "\n".join(text_of(firm, passage) for passage in ranking.passages) == FILLER.strip()

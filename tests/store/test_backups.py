@@ -12,7 +12,7 @@ def test_a_backup_made_during_writing_opens_whole_and_verifies(firm):
 
     def keep_deciding():
         while not done.is_set():
-            firm.workspace.note(run.id, run.findings[0].id, "mais uma", by="A")
+            firm.workspace.review.note(run.id, run.findings[0].id, "mais uma", by="A")
             writing.set()
 
     (thread := threading.Thread(target=keep_deciding)).start()

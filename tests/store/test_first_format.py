@@ -31,8 +31,8 @@ def check_the_fixed_run(workspace, run):
     assert [(s.by, s.role) for s in run.signatures] == [(PREPARER, "preparer"), (REVIEWER, "reviewer")]
     assert (len(run.addenda), run.samples[0].checked, run.stale) == (1, 1, False)
     citation = corrected.citations[0]
-    assert "laudo em 90 dias" in workspace.stored_page(citation.extraction, citation.page)[0].text
-    assert workspace.draw_page(citation.extraction, citation.page, 100).rgb
+    assert "laudo em 90 dias" in workspace.corpus.stored_page(citation.extraction, citation.page)[0].text
+    assert workspace.corpus.draw_page(citation.extraction, citation.page, 100).rgb
 
 
 def test_the_first_workspace_opens_whole_and_verifies(old):
@@ -43,19 +43,19 @@ def test_the_first_workspace_opens_whole_and_verifies(old):
     free, fixed, wide = (old.run(summary.id) for summary in old.runs())
     check_the_fixed_run(old, fixed)
     assert (free.conclusion, free.findings[0].decision.verdict) == ("Um prazo, de 15 dias.", "confirm")
-    assert "Resposta ao ofício" in str([old.exchange(step).prompt for step in free.steps])
+    assert "Resposta ao ofício" in str([old.asking.exchange(step).prompt for step in free.steps])
     assert (wide.erasures[0].site, [f.state for f in wide.findings].count("erased")) == ("Campo", 1)
     assert (len(old.documents()), [hit.path for hit in old.search("recibos entrega")]) == (
         6,
         ["Serra/anexos.zip/recibo.txt"],
     )
-    assert [note.text for note in old.notes()] == ["O poço PM-01 também é chamado de poço 1."]
+    assert [note.text for note in old.notes.all()] == ["O poço PM-01 também é chamado de poço 1."]
 
 
 def test_it_can_still_be_signed_and_erased(old):
     free = old.runs()[0]
     assert sign(old, free.id, REVIEWER).role == "reviewer"
-    old.erase(old.plan_erasure(site="Serra"), by=REVIEWER)
+    old.custody.erase(old.custody.plan_erasure(site="Serra"), by=REVIEWER)
     assert (old.verify().problems, places_with(old.folder, "hidrômetro")) == ((), [])
 
 

@@ -104,7 +104,7 @@ def test_the_list_of_documents_follows_every_write_from_here_or_elsewhere(firm):
     firm.load({"Norte/a.txt": "Prazo de 10 dias."})
     firm.workspace.documents().clear()
     assert listed() == listed() == [("Norte/a.txt", "Norte")]
-    firm.workspace.correct(["Norte/a.txt"], {"site": "Sul"})
+    firm.workspace.corpus.correct(["Norte/a.txt"], {"site": "Sul"})
     assert listed() == [("Norte/a.txt", "Sul")]
     firm.write({"Norte/b.txt": "Prazo de 20 dias."})
     with Workspace(firm.workspace.folder) as other:

@@ -14,7 +14,7 @@ def corpus_of(app, firm, files):
 
 
 def choose(app, corpus, path):
-    corpus.table.choose(app.firm.workspace.document(path).id)
+    corpus.table.choose(app.firm.workspace.corpus.document(path).id)
     app.settle()
 
 

@@ -50,13 +50,13 @@ def test_no_view_takes_anybodys_words_for_markup(app, firm, server):
     )
     for _ in range(2):
         run = firm.ask(MARKUP)
-        workspace.correct_finding(
+        workspace.review.correct_finding(
             run.id, run.findings[0].id, by=MARKUP, fields={"value": MARKUP * 2}, reason=MARKUP
         )
-    drawn = workspace.draw_sample(run.id, by=MARKUP, seed=MARKUP)
-    workspace.check_sample(run.id, drawn.items[0].doc, missed=True, by=MARKUP, note=MARKUP)
+    drawn = workspace.review.draw_sample(run.id, by=MARKUP, seed=MARKUP)
+    workspace.review.check_sample(run.id, drawn.items[0].doc, missed=True, by=MARKUP, note=MARKUP)
     sign(workspace, run.id, MARKUP, MARKUP)
-    workspace.note(run.id, run.findings[0].id, MARKUP, by=MARKUP)
+    workspace.review.note(run.id, run.findings[0].id, MARKUP, by=MARKUP)
     firm.load({f"{MARKUP}/{MARKUP}2.txt": MARKUP * 2})
     keys = Keyboard(app)
     app.window.desk.set_reviewer(MARKUP)

@@ -27,7 +27,7 @@ def open_notes(app):
 
 def test_a_note_supersedes_a_similar_one_goes_with_the_question_and_is_deleted(app, firm):
     firm.load(FILES)
-    firm.workspace.save_note(NoteDraft(text="PM-01 é o Poço 2", by="Rui", site="Serra"))
+    firm.workspace.notes.save(NoteDraft(text="PM-01 é o Poço 2", by="Rui", site="Serra"))
     app.start()
     app.type_question("Quais são os prazos?")
     notes = open_notes(app)
@@ -52,7 +52,7 @@ def test_a_note_supersedes_a_similar_one_goes_with_the_question_and_is_deleted(a
     app.click(notes.delete_button)
     confirm(app)
     app.until(lambda: app.question.plan and not app.question.plan.notes_given)
-    assert [note.by for note in firm.workspace.notes()] == ["Rui"]
+    assert [note.by for note in firm.workspace.notes.all()] == ["Rui"]
 
 
 def test_a_proposal_from_a_run_is_edited_and_saved(app, firm, server):

@@ -125,7 +125,7 @@ def check_model(
     """Test the reader's settings with one tiny call that holds no document's text."""
     session = session_of(context)
     with session.workspace() as workspace, session.long_work() as (_, cancel):
-        result = session.words.say(workspace.check_connection(root=root, cancel=cancel))
+        result = session.words.say(workspace.models.check_connection(root=root, cancel=cancel))
     if as_json:
         emit({"result": result})
     else:

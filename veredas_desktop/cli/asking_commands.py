@@ -117,25 +117,25 @@ def plan_or_ask(
         after=storable(after) if after else None,
     )
     with session.workspace() as workspace:
-        request = _over(workspace.saved_plans.load(saved), request) if saved else request
-        both = workspace.plan_both(request) if mode is Mode.BOTH else None
+        request = _over(workspace.asking.saved_plans.load(saved), request) if saved else request
+        both = workspace.asking.plan_both(request) if mode is Mode.BOTH else None
         plan = both.fixed if both else workspace.plan(request)
         if save:
-            workspace.saved_plans.save(save, plan.request)
+            workspace.asking.saved_plans.save(save, plan.request)
         if both:
             _in_both_modes(context, workspace, both, yes, as_json)
             return
         if context.info_name == "ask":
             _ask(session, workspace, plan, yes, as_json)
             return
-        others = {} if plan.free else workspace.alternatives(plan)
+        others = {} if plan.free else workspace.asking.alternatives(plan)
         lines = [*reports.plan_lines(plan, session.words), *reports.alternative_lines(others, session.words)]
         if as_json:
             note(*lines)
             emit(shapes.plan(plan, others, session.words))
         else:
             say(*lines)
-        workspace.check_affordable(plan)
+        workspace.asking.check_affordable(plan)
 
 
 @commands.command()
@@ -177,7 +177,7 @@ def _over(saved: Request, given: Request) -> Request:
 def _ask(session: Session, workspace: "Workspace", plan: Plan, yes: bool, as_json: bool) -> None:
     words = session.words
     note(*reports.plan_lines(plan, words))
-    workspace.check_affordable(plan)
+    workspace.asking.check_affordable(plan)
     with _accepted(session, workspace, plan, yes) as (on_progress, cancel):
         run = workspace.ask(plan, on_progress=on_progress, cancel=cancel)
     if as_json:
@@ -201,7 +201,7 @@ def _in_both_modes(
     (note if asking or as_json else say)(*lines)
     if asking:
         with _accepted(session, workspace, plans.free, yes) as (on_progress, cancel):
-            result = workspace.ask_both(plans, on_progress=on_progress, cancel=cancel)
+            result = workspace.asking.ask_both(plans, on_progress=on_progress, cancel=cancel)
         print_contrast(result, words, as_json)
         _exit_unless_complete(session, result.fixed, result.free)
     elif as_json:
@@ -214,7 +214,7 @@ def _accepted(
     session: Session, workspace: "Workspace", plan: Plan, yes: bool
 ) -> Iterator[tuple[OnProgress, CancelToken]]:
     """Once the ceiling is accepted and the plan's models are at hand."""
-    reader = workspace.reader()
+    reader = workspace.models.reader()
     for role in (reader, reader.root) if plan.free else (reader,):
         if role.endpoint:
             role.check_ready()

@@ -46,9 +46,9 @@ def calibrate(
     most = None if max_cost is None else money_argument(max_cost)
     with session.workspace() as workspace:
         if resume:
-            plan = workspace.plan_to_resume_calibration(resume)
+            plan = workspace.calibrations.plan_to_resume(resume)
         else:
-            plan = workspace.plan_calibration(
+            plan = workspace.calibrations.plan(
                 lengths=None if lengths is None else wording.parse_sizes(lengths),
                 chunks=None if chunks is None else wording.parse_sizes(chunks),
                 trials=trials,
@@ -59,13 +59,13 @@ def calibrate(
         note(*wording.plan_lines(plan, session.words))
         if most is not None and (ceiling := plan.ceiling.limit.usd) > most:
             raise VeredasError("error.calibration_over_max_cost", ceiling=f"{ceiling:f}", most=f"{most:f}")
-        if source := None if plan.design.as_root else workspace.reader().to_download:
+        if source := None if plan.design.as_root else workspace.models.reader().to_download:
             note(source.download_notice(session.words))
         accept(session, yes)
         with session.long_work() as (on_progress, cancel):
             if source:
                 workspace.fetch_model(on_progress=on_progress, cancel=cancel)
-            calibration = workspace.calibrate(plan, on_progress=on_progress, cancel=cancel)
+            calibration = workspace.calibrations.run(plan, on_progress=on_progress, cancel=cancel)
     _show(session, calibration, as_json, ceiling=float(plan.ceiling.limit.usd))
     if calibration.trials_left:
         note(session.words("evaluation.how_to_resume", command=f"calibrate --resume {calibration.id}"))
@@ -78,7 +78,7 @@ def calibrations(context: typer.Context, as_json: AsJson = False) -> None:
     """Show every calibration, newest first."""
     session = session_of(context)
     with session.workspace() as workspace:
-        every = workspace.calibrations()
+        every = workspace.calibrations.all()
     if as_json:
         emit([_shape(calibration, session) for calibration in every])
         return
@@ -102,7 +102,7 @@ def adopt(
 
     session = session_of(context)
     with session.workspace() as workspace:
-        adoption = workspace.adopt_calibration(
+        adoption = workspace.calibrations.adopt(
             calibration_id, working_budget=budget, chunk_tokens=chunk_tokens
         )
     if as_json:

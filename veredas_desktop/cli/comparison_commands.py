@@ -55,7 +55,7 @@ def carry_over(
     session = session_of(context)
     with session.workspace() as workspace:
         source = _comparison(workspace, run_id, earlier).earlier
-        count = workspace.carry_over(run_id, source, by=by, findings=findings or None)
+        count = workspace.review.carry_over(run_id, source, by=by, findings=findings or None)
         tell_if_addendum(workspace.run(run_id), session.words)
     if as_json:
         emit({"earlier": source, "carried": count})
@@ -64,6 +64,6 @@ def carry_over(
 
 
 def _comparison(workspace: "Workspace", run_id: str, earlier: str | None) -> Comparison:
-    if (comparison := workspace.compare_runs(run_id, earlier)) is None:
+    if (comparison := workspace.review.compare_runs(run_id, earlier)) is None:
         raise VeredasError("refused.no_earlier_run")
     return comparison

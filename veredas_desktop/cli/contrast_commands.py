@@ -26,7 +26,7 @@ def contrast(
     """Set a fixed run beside a free-code one, with the disagreements first. Calls no model."""
     session = session_of(context)
     with session.workspace() as workspace:
-        print_contrast(workspace.contrast(run_id, other), session.words, as_json)
+        print_contrast(workspace.asking.contrast(run_id, other), session.words, as_json)
 
 
 def print_contrast(result: "Contrast", words: Language, as_json: bool) -> None:

@@ -53,7 +53,7 @@ def docs(context: typer.Context, as_json: AsJson = False) -> None:
     """List every document, with the reason for any that could not be read."""
     session = session_of(context)
     with session.workspace() as workspace:
-        _warn_of_unfinished_load(workspace.files_not_loaded(), session.words)
+        _warn_of_unfinished_load(workspace.corpus.files_not_loaded(), session.words)
         _print_documents(workspace.documents(), session.words, as_json)
 
 
@@ -63,7 +63,7 @@ def text(context: typer.Context, doc: Doc, as_json: AsJson = False) -> None:
     session = session_of(context)
     words = session.words
     with session.workspace() as workspace:
-        document, pages = workspace.document(doc), workspace.pages(doc)
+        document, pages = workspace.corpus.document(doc), workspace.pages(doc)
     if document.reason:
         note(words.say(document.reason))
     if as_json:
@@ -84,7 +84,7 @@ def search(
     """Find pages, ignoring case, accents and plurals."""
     session = session_of(context)
     with session.workspace() as workspace:
-        _warn_of_unfinished_load(workspace.files_not_loaded(), session.words)
+        _warn_of_unfinished_load(workspace.corpus.files_not_loaded(), session.words)
         hits = workspace.search(" ".join(words), limit=limit)
     if len(hits) >= limit:
         note(session.words("cli.search_limit", limit=limit))
@@ -108,7 +108,7 @@ def locate(
     words = session.words
     with session.workspace() as workspace:
         citation = workspace.locate(doc, quote, page=page)
-        if reason := workspace.document(doc).reason:
+        if reason := workspace.corpus.document(doc).reason:
             note(words.say(reason))
     if as_json:
         emit(shapes.citation(citation))
@@ -139,8 +139,8 @@ def correct(
     if not fields:
         raise VeredasError("error.nothing_to_correct")
     with session.workspace() as workspace:
-        workspace.correct(documents, fields)
-        _print_documents([workspace.document(name) for name in documents], session.words, as_json)
+        workspace.corpus.correct(documents, fields)
+        _print_documents([workspace.corpus.document(name) for name in documents], session.words, as_json)
 
 
 @commands.command()
@@ -148,7 +148,7 @@ def manifest(context: typer.Context, file: Path, as_json: AsJson = False) -> Non
     """Take sites, types and dates from a sheet with one row per file."""
     session = session_of(context)
     with session.workspace() as workspace:
-        count = workspace.apply_manifest(file)
+        count = workspace.corpus.apply_manifest(file)
     if as_json:
         emit({"corrected": count})
     else:
@@ -160,13 +160,13 @@ def unlock(context: typer.Context, doc: Doc, as_json: AsJson = False) -> None:
     """Read a protected document. The password is asked for, or taken from VEREDAS_DOCUMENT_PASSWORD."""
     session = session_of(context)
     with session.workspace() as workspace:
-        document = workspace.document(doc)
+        document = workspace.corpus.document(doc)
         password = os.environ.get("VEREDAS_DOCUMENT_PASSWORD") or typer.prompt(
             session.words("corpus.password"), hide_input=True, err=True
         )
         with session.long_work() as (on_progress, cancel):
-            workspace.unlock(document.id, password, on_progress=on_progress, cancel=cancel)
-        _print_documents([workspace.document(doc)], session.words, as_json)
+            workspace.corpus.unlock(document.id, password, on_progress=on_progress, cancel=cancel)
+        _print_documents([workspace.corpus.document(doc)], session.words, as_json)
 
 
 @commands.command()
@@ -181,8 +181,8 @@ def transcribe(
     """Type in, under your own name, a page that could not be read."""
     session = session_of(context)
     with session.workspace() as workspace:
-        workspace.transcribe(doc, page, text, by=by)
-        _print_documents([workspace.document(doc)], session.words, as_json)
+        workspace.corpus.transcribe(doc, page, text, by=by)
+        _print_documents([workspace.corpus.document(doc)], session.words, as_json)
 
 
 def _warn_of_unfinished_load(count: int, words: Language) -> None:

@@ -75,7 +75,7 @@ def amend(
     }
     session = session_of(context)
     with session.workspace() as workspace:
-        workspace.correct_finding(
+        workspace.review.correct_finding(
             run_id, finding, by=by, fields=fields, state=state, statement=statement, reason=reason
         )
         _print_finding(workspace.run(run_id), finding, session.words, as_json)
@@ -88,7 +88,7 @@ def write_note(
     """Write a note on a finding."""
     session = session_of(context)
     with session.workspace() as workspace:
-        workspace.note(run_id, finding, text, by=by)
+        workspace.review.note(run_id, finding, text, by=by)
         _print_finding(workspace.run(run_id), finding, session.words, as_json)
 
 
@@ -116,7 +116,7 @@ def add_finding(
     excerpts += [Excerpt(doc, page, box=Box(*box))] if box else []
     session = session_of(context)
     with session.workspace() as workspace:
-        added = workspace.add_finding(run_id, excerpts, statement, by=by, state=state, value=value)
+        added = workspace.review.add_finding(run_id, excerpts, statement, by=by, state=state, value=value)
         _print_finding(workspace.run(run_id), added.id, session.words, as_json)
 
 
@@ -125,7 +125,7 @@ def undo(context: typer.Context, run_id: RunId, by: By, as_json: AsJson = False)
     """Take back this person's latest decision, note, added finding or check."""
     session = session_of(context)
     with session.workspace() as workspace:
-        undone = workspace.undo(run_id, by=by)
+        undone = workspace.review.undo(run_id, by=by)
         run = workspace.run(run_id)
     tell_if_addendum(run, session.words)
     undoing = next(act for act in run.acts if act.undoes and act.undoes.number == undone.number)

@@ -28,7 +28,7 @@ def erase(
     session = session_of(context)
     words, by = session.words, person(by)
     with session.workspace() as workspace:
-        plan = workspace.plan_erasure(site=site, document=doc)
+        plan = workspace.custody.plan_erasure(site=site, document=doc)
         (note if as_json else say)(*erasure_lines(plan, words))
         if not yes:
             sys.stdout.flush()
@@ -36,7 +36,7 @@ def erase(
             if sys.stdin is None or sys.stdin.readline().strip().lower() not in ("y", "yes", "s", "sim"):
                 raise VeredasError("erasing.not_accepted")
         with session.long_work() as (on_progress, cancel):
-            erasure = workspace.erase(plan, by=by, on_progress=on_progress, cancel=cancel)
+            erasure = workspace.custody.erase(plan, by=by, on_progress=on_progress, cancel=cancel)
     (note if as_json else say)(words.say(erasure.summary), words("erasing.beyond_reach"))
     if as_json:
         runs = {"runs": [run.id for run in plan.runs], "signed_runs": [run.id for run in plan.signed_runs]}
@@ -50,7 +50,7 @@ def erasures(context: typer.Context, as_json: AsJson = False) -> None:
 
     session = session_of(context)
     with session.workspace() as workspace:
-        past = workspace.erasures()
+        past = workspace.custody.erasures()
     if as_json:
         emit(
             [
@@ -72,7 +72,7 @@ def readmit(
     """Let the next load read an erasure's files again. What the runs lost stays lost."""
     session = session_of(context)
     with session.workspace() as workspace:
-        workspace.readmit(number, by=by)
+        workspace.custody.readmit(number, by=by)
     if as_json:
         emit({"number": number})
     else:

@@ -60,12 +60,12 @@ def evaluate(
         raise VeredasError("error.options_conflict", one="--resume", other=other)
     with session.workspace() as workspace:
         if resume:
-            plan = workspace.plan_to_resume_evaluation(resume)
+            plan = workspace.evaluations.plan_to_resume(resume)
         elif file is None:
             raise VeredasError("error.no_question_file")
         else:
             chosen = set(mode or [Modes.FIXED])
-            plan = workspace.plan_evaluation(
+            plan = workspace.evaluations.plan(
                 file,
                 "fixed" if chosen == {Modes.FIXED} else "free" if chosen == {Modes.FREE} else "both",
                 only=[name.strip() for names in only or () for name in names.split(",")],
@@ -74,14 +74,14 @@ def evaluate(
                 restart=restart,
             )
         note(*wording.plan_lines(plan, session.words))
-        source = workspace.reader().to_download if plan.needs_a_model else None
+        source = workspace.models.reader().to_download if plan.needs_a_model else None
         if source:
             note(source.download_notice(session.words))
         accept(session, yes)
         with session.long_work() as (on_progress, cancel):
             if source:
                 workspace.fetch_model(on_progress=on_progress, cancel=cancel)
-            evaluation = workspace.evaluate(plan, on_progress=on_progress, cancel=cancel)
+            evaluation = workspace.evaluations.run(plan, on_progress=on_progress, cancel=cancel)
         _show(session, workspace, evaluation, as_json, ceiling=float(plan.ceiling.usd))
     if evaluation.runs_left:
         note(session.words("evaluation.how_to_resume", command=f"eval --resume {evaluation.id}"))
@@ -97,7 +97,7 @@ def evals(context: typer.Context, as_json: AsJson = False) -> None:
 
     session = session_of(context)
     with session.workspace() as workspace:
-        evaluations = workspace.evaluations()
+        evaluations = workspace.evaluations.all()
     if as_json:
         emit([evaluation_shapes.listed(evaluation) for evaluation in evaluations])
         return
@@ -116,7 +116,7 @@ def show(context: typer.Context, evaluation_id: EvaluationId, as_json: AsJson = 
     """Show an evaluation's report."""
     session = session_of(context)
     with session.workspace() as workspace:
-        _show(session, workspace, workspace.evaluation(evaluation_id), as_json)
+        _show(session, workspace, workspace.evaluations.get(evaluation_id), as_json)
 
 
 @commands.command("eval-compare")
@@ -129,7 +129,7 @@ def compare(
 
     session = session_of(context)
     with session.workspace() as workspace:
-        pair = workspace.evaluation(first), workspace.evaluation(second)
+        pair = workspace.evaluations.get(first), workspace.evaluations.get(second)
     if as_json:
         emit(
             [
@@ -153,7 +153,7 @@ def from_runs(
 
     session = session_of(context)
     with session.workspace() as workspace:
-        written = workspace.questions_from_runs(file, run or ())
+        written = workspace.evaluations.questions_from_runs(file, run or ())
     if as_json:
         skipped = [{"run": key, "reason": session.words.say(why)} for key, why in written.skipped.items()]
         emit({"added": [question.id for question in written.questions], "skipped": skipped})

@@ -40,11 +40,11 @@ def restate(
     """Turn a follow-up into one whole question, to edit and then give to `ask --mode free --after RUN`."""
     session = session_of(context)
     with session.workspace() as workspace:
-        offer = workspace.restating_offer(run_id, question)
+        offer = workspace.asking.restating_offer(run_id, question)
         note(offer_text(offer, session.words))
         accept(session, yes)
         with session.long_work() as (on_progress, cancel):
-            restated = workspace.restate(run_id, question, on_progress=on_progress, cancel=cancel)
+            restated = workspace.asking.restate(run_id, question, on_progress=on_progress, cancel=cancel)
     if as_json:
         emit({"question": restated, "ceiling": float(offer.ceiling.usd)})
     else:

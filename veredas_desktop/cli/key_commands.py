@@ -64,7 +64,7 @@ def list_keys(context: typer.Context, as_json: AsJson = False) -> None:
 
     session = session_of(context)
     with session.workspace() as workspace:
-        reviewers = workspace.reviewers()
+        reviewers = workspace.custody.reviewers()
     if as_json:
         emit(list(map(asdict, reviewers)))
     else:
@@ -84,7 +84,7 @@ def trust(
 
     session = session_of(context)
     with session.workspace() as workspace:
-        signer = workspace.trust(name, fingerprint, by=by)
+        signer = workspace.custody.trust(name, fingerprint, by=by)
     if as_json:
         emit(asdict(signer))
     else:

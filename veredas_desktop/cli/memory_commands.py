@@ -82,7 +82,7 @@ def edit(
     """Change or renew a note. You become its author, and today its date."""
     session = session_of(context)
     with session.workspace() as workspace:
-        old = _one_of(workspace.notes(), note_id, "notes.no_such_note")
+        old = _one_of(workspace.notes.all(), note_id, "notes.no_such_note")
         draft = _draft(old, by, text, site, all_sites, source, expires)
         _save(workspace, session.words, draft, old.id, supersedes, as_json, ask=False)
 
@@ -103,7 +103,7 @@ def accept_proposal(
     """Save a model's proposal as a note of yours."""
     session = session_of(context)
     with session.workspace() as workspace:
-        proposal = _one_of(workspace.proposals(), proposal_id, "notes.no_such_proposal")
+        proposal = _one_of(workspace.notes.proposals(), proposal_id, "notes.no_such_proposal")
         draft = _draft(proposal, by, text, site, all_sites, None, expires)
         _save(workspace, session.words, draft, proposal.id, supersedes, as_json, ask=not yes)
 
@@ -113,8 +113,8 @@ def list_notes(context: typer.Context, as_json: AsJson = False) -> None:
     """List every note, even those that have expired or been superseded."""
     session = session_of(context)
     with session.workspace() as workspace:
-        _print_notes(workspace.notes(), session.words, as_json)
-        if waiting := len(workspace.proposals()):
+        _print_notes(workspace.notes.all(), session.words, as_json)
+        if waiting := len(workspace.notes.proposals()):
             note(session.words("notes.waiting", count=waiting))
 
 
@@ -123,7 +123,7 @@ def similar(context: typer.Context, text: str, site: Site = None, as_json: AsJso
     """List the notes that resemble a text, and save nothing."""
     session = session_of(context)
     with session.workspace() as workspace:
-        _print_notes(workspace.similar_notes(storable(text), site), session.words, as_json)
+        _print_notes(workspace.notes.similar(storable(text), site), session.words, as_json)
 
 
 @memory.command()
@@ -131,7 +131,7 @@ def supersede(context: typer.Context, old: str, new: str, as_json: AsJson = Fals
     """Retire the note OLD in favour of the note NEW."""
     session = session_of(context)
     with session.workspace() as workspace:
-        retired = workspace.supersede_note(old, new)
+        retired = workspace.notes.supersede(old, new)
     if as_json:
         emit(_shape(retired))
     else:
@@ -143,7 +143,7 @@ def delete(context: typer.Context, note_id: Id, as_json: AsJson = False) -> None
     """Delete a note, or dismiss a proposal."""
     session = session_of(context)
     with session.workspace() as workspace:
-        workspace.delete_note(note_id)
+        workspace.notes.delete(note_id)
     if as_json:
         emit({"deleted": note_id})
     else:
@@ -155,7 +155,7 @@ def proposals(context: typer.Context, as_json: AsJson = False) -> None:
     """List what models have proposed. None of it reaches a prompt until it is accepted."""
     session = session_of(context)
     with session.workspace() as workspace:
-        _print_proposals(workspace.proposals(), session.words, as_json)
+        _print_proposals(workspace.notes.proposals(), session.words, as_json)
 
 
 @memory.command()
@@ -163,10 +163,10 @@ def propose(context: typer.Context, run_id: RunId, yes: Yes = False, as_json: As
     """Have the reader propose notes from what a run cited, in one call whose cost is shown first."""
     session = session_of(context)
     with session.workspace() as workspace:
-        note(offer_text(workspace.proposing_offer(run_id), session.words))
+        note(offer_text(workspace.notes.proposing_offer(run_id), session.words))
         accept(session, yes)
         with session.long_work() as (on_progress, cancel):
-            made = workspace.propose_notes(run_id, on_progress=on_progress, cancel=cancel)
+            made = workspace.notes.propose(run_id, on_progress=on_progress, cancel=cancel)
     _print_proposals(made, session.words, as_json)
 
 
@@ -216,14 +216,14 @@ def _save(
 ) -> None:
     """Only a person at a terminal is asked: a script must not hang, nor retire a note unawares."""
     retiring = list(supersedes or ())
-    alike = [older for older in workspace.similar_notes(draft.text, draft.site) if older.id != over]
+    alike = [older for older in workspace.notes.similar(draft.text, draft.site) if older.id != over]
     asking = ask and not retiring and sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     for older in alike:
         note(words("notes.resembles", id=older.id, note=attribution(older)))
         if asking and draft.site in (None, older.site) and _wants_to_supersede(words):
             retiring.append(older.id)
-    saved = workspace.save_note(draft, over=over, supersedes=retiring)
-    note(*map(words.say, workspace.note_cautions(saved)))
+    saved = workspace.notes.save(draft, over=over, supersedes=retiring)
+    note(*map(words.say, workspace.notes.cautions(saved)))
     if as_json:
         emit({**_shape(saved), "similar": [older.id for older in alike], "supersedes": retiring})
     else:

@@ -16,11 +16,11 @@ def suggest(context: typer.Context, question: str, yes: Yes = False, as_json: As
     """Have the reader draft terms and fields for a question, in one call whose cost is shown first."""
     session = session_of(context)
     with session.workspace() as workspace:
-        offer = workspace.suggestion_offer(question)
+        offer = workspace.asking.suggestion_offer(question)
         note(offer_text(offer, session.words))
         accept(session, yes)
         with session.long_work() as (on_progress, cancel):
-            request = workspace.suggest(question, on_progress=on_progress, cancel=cancel)
+            request = workspace.asking.suggest(question, on_progress=on_progress, cancel=cancel)
     if as_json:
         fields = [field.model_dump(include={"name", "description"}) for field in request.fields]
         emit({"terms": request.terms or (), "fields": fields, "ceiling": float(offer.ceiling.usd)})
@@ -32,7 +32,7 @@ def suggest(context: typer.Context, question: str, yes: Yes = False, as_json: As
 def plans(context: typer.Context, as_json: AsJson = False) -> None:
     """List the saved plans."""
     with session_of(context).workspace() as workspace:
-        names = workspace.saved_plans.names()
+        names = workspace.asking.saved_plans.names()
     if as_json:
         emit(names)
     else:
@@ -48,7 +48,7 @@ def limits(
     """Print the firm's table of limits, or import it from a sheet."""
     session = session_of(context)
     with session.workspace() as workspace:
-        rows = workspace.import_limits(file) if file else workspace.limits()
+        rows = workspace.asking.import_limits(file) if file else workspace.asking.limits()
     names = ("parameter", "limit", "source", "valid_from", "valid_to", "site", "point")
     values = [row.model_dump(mode="json", include=set(names)) for row in rows]
     if as_json:

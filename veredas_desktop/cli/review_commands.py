@@ -87,10 +87,10 @@ def trace(
     with session.workspace() as workspace:
         steps = workspace.run(run_id).steps
         if as_json:
-            emit([shapes.step(step, workspace.exchange(step), session.words) for step in steps])
+            emit([shapes.step(step, workspace.asking.exchange(step), session.words) for step in steps])
             return
         for step in steps:
-            say(*reports.step_lines(step, workspace.exchange(step) if full else None, session.words))
+            say(*reports.step_lines(step, workspace.asking.exchange(step) if full else None, session.words))
 
 
 @commands.command()

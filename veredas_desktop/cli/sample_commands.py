@@ -44,7 +44,7 @@ def coverage(
     words = session.words
     with session.workspace() as workspace:
         if doc is not None:
-            _print_pages(workspace.page_fates(run_id, doc), words, as_json)
+            _print_pages(workspace.review.page_fates(run_id, doc), words, as_json)
             return
         covered = workspace.run(run_id).coverage
     entries = covered.having(outcome) if outcome else covered.documents
@@ -73,7 +73,7 @@ def draw(
     """Draw a sample. It is recorded with its seed, and cannot be taken back."""
     session = session_of(context)
     with session.workspace() as workspace:
-        sample = workspace.draw_sample(run_id, by=by, size=size, seed=seed, confidence=confidence)
+        sample = workspace.review.draw_sample(run_id, by=by, size=size, seed=seed, confidence=confidence)
         tell_if_addendum(workspace.run(run_id), session.words)
     if as_json:
         emit(review_shapes.sample(sample))
@@ -97,7 +97,7 @@ def check(
     """Record whether a sampled document holds something that the run missed."""
     session = session_of(context)
     with session.workspace() as workspace:
-        sample = workspace.check_sample(
+        sample = workspace.review.check_sample(
             run_id, doc, missed=seen is Seen.MISSED, by=by, note=note, sample=number
         )
         tell_if_addendum(workspace.run(run_id), session.words)

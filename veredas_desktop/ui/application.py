@@ -43,7 +43,7 @@ def run_window(folder: Path, demo: bool) -> int:
             window.close()
 
     workspace = open_or_choose(folder, words)
-    sample = workspace.prepare_sample() if demo else None
+    sample = workspace.corpus.prepare_sample() if demo else None
     first = open_window(workspace)
     # Or each full collection goes through all that was imported, and the window stands still meanwhile.
     gc.freeze()

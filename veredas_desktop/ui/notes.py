@@ -101,7 +101,7 @@ class NoteDialog(FormDialog):
 
         self.save(
             self._lane,
-            lambda: saved.append(desk.workspace.save_note(draft, over=over, supersedes=ticked)),
+            lambda: saved.append(desk.workspace.notes.save(draft, over=over, supersedes=ticked)),
             done,
         )
 
@@ -112,7 +112,7 @@ class NoteDialog(FormDialog):
     def _find_similar(self) -> None:
         workspace, text, site = self.desk.workspace, self.text.toPlainText(), self.site.currentData()
         self.submit_button.setEnabled(False)
-        self._lane.replace(lambda _: workspace.similar_notes(text, site), self._show_similar)
+        self._lane.replace(lambda _: workspace.notes.similar(text, site), self._show_similar)
 
     def _show_similar(self, notes: Sequence[Note]) -> None:
         words, ticked, site = self.desk.words, self._ticked(), self.site.currentData()
@@ -185,7 +185,9 @@ class NotesView(QWidget):
         workspace = self._desk.workspace
 
         def read(_: CancelToken) -> tuple[list[Item], list[str]]:
-            return [*workspace.proposals(), *reversed(workspace.notes())], site_names(workspace.documents())
+            return [*workspace.notes.proposals(), *reversed(workspace.notes.all())], site_names(
+                workspace.documents()
+            )
 
         def show(found: tuple[list[Item], list[str]]) -> None:
             self._items, self._sites = found
@@ -248,7 +250,7 @@ class NotesView(QWidget):
 
         def delete() -> None:
             self._writing.submit(
-                lambda _: desk.workspace.delete_note(item.id), lambda _: desk.notes_changed.emit()
+                lambda _: desk.workspace.notes.delete(item.id), lambda _: desk.notes_changed.emit()
             )
 
         question = desk.words(

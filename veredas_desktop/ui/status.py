@@ -40,7 +40,7 @@ class StatusBar(QStatusBar):
 
     def refresh_destination(self) -> None:
         def look(_: object) -> dict[Destination, dict[str, None]]:
-            reader = self._desk.workspace.reader()
+            reader = self._desk.workspace.models.reader()
             models: dict[Destination, dict[str, None]] = {}
             for role in (reader, reader.root):
                 models.setdefault(role.destination(), {})[role.limits.name[:30]] = None

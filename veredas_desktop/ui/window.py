@@ -73,7 +73,7 @@ class MainWindow(QMainWindow):
             elif folder:
                 self._focus_question()
 
-        self._settings_lane.submit(lambda _: (workspace.runs(), workspace.loaded_folder()), show)
+        self._settings_lane.submit(lambda _: (workspace.runs(), workspace.corpus.loaded_folder()), show)
 
     def show_sample(self, folder: Path, question: str, as_of: datetime.date) -> None:
         self.corpus.load(folder)

@@ -1,43 +1,29 @@
-"""Loading, searching and amending the documents."""
+"""`workspace.corpus`: looking into the documents and amending them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
 
 from veredas_desktop.corpus import amending, corrections, loading, sample
 from veredas_desktop.corpus.cluster import cluster_pool
-from veredas_desktop.corpus.pool import ParserPool
-from veredas_desktop.domain.documents import Document, LoadReport, SearchHit
+from veredas_desktop.corpus.pool import ParserPool, Pool
+from veredas_desktop.corpus.viewing import PageDrawer
+from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.findings import Citation
+from veredas_desktop.domain.findings import Span
 from veredas_desktop.domain.pages import Page, PageImage
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
-from veredas_desktop.evidence.locating import Locator
+from veredas_desktop.evidence.excerpts import occurrences
 from veredas_desktop.models.destination import destination_of
-from veredas_desktop.search import terms
 from veredas_desktop.text.folding import storable
-from veredas_desktop.workspace.base import Base, PathLike
+from veredas_desktop.workspace.group import Group, PathLike
 
 
-class Corpus(Base):
-    def ingest(
-        self,
-        folder: PathLike,
-        *,
-        scheduler: str | None = None,
-        recheck: bool = False,
-        on_progress: OnProgress = ignore_progress,
-        cancel: CancelToken | None = None,
-    ) -> LoadReport:
-        """With `scheduler`, the files are read on that Dask cluster. With `recheck`, each is hashed again."""
-        if recheck:
-            self._store.documents.forget_stamps()
-        with ParserPool() if scheduler is None else cluster_pool(scheduler, self._check_cluster) as pool:
-            return loading.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
-
-    def _check_cluster(self, address: str) -> None:
-        destination = destination_of(address, self.settings_file.read().cluster.allow_external)
-        if not destination.allowed:
-            raise VeredasError("cluster.outside", host=destination.host)
+class Corpus(Group):
+    @cached_property
+    def _drawer(self) -> PageDrawer:
+        return PageDrawer(self._store)
 
     def prepare_sample(self) -> Path:
         return sample.prepare_sample(self._store)
@@ -48,34 +34,30 @@ class Corpus(Base):
     def files_not_loaded(self) -> int:
         return loading.files_not_loaded(self._store)
 
-    def documents(self) -> list[Document]:
-        return self._store.documents.all()
-
     def document(self, id_or_path: str) -> Document:
         found = self._store.documents.find(name := storable(id_or_path))
         if found is None:
             raise VeredasError("error.no_such_document", document=name)
         return found
 
-    def pages(self, id_or_path: str) -> list[Page]:
-        return self._store.extractions.pages(self.document(id_or_path).extraction)
-
     def stored_page(self, extraction: str, number: int) -> tuple[Page | None, int]:
-        """A page as a run saw it, whatever became of the file since, and the number of pages beside it."""
-        return self._store.extractions.page(extraction, number), self._store.extractions.info(
-            extraction
-        ).pages
+        """Returns a page as a run saw it, even if the file has changed, and its document's page count."""
+        extractions = self._store.extractions
+        return extractions.page(extraction, number), extractions.info(extraction).pages
+
+    def stored_pages(self, extraction: str) -> list[Page]:
+        """As a run saw them, without their words' boxes."""
+        self._store.extractions.info(extraction)
+        return self._store.extractions.pages(extraction)
+
+    def find_in(self, extraction: str, text: str) -> tuple[list[Span], int]:
+        """Where the text occurs, and how many pages could not be searched in full."""
+        pages = self.stored_pages(extraction)
+        hits = [Span(page=p.number, start=a, end=b) for p in pages for a, b in occurrences(p.text, text)]
+        return hits, sum(page.unread for page in pages)
 
     def draw_page(self, extraction: str, number: int, width: int) -> PageImage:
         return self._drawer.draw(extraction, number, width)
-
-    def search(self, words: str, *, limit: int = 200) -> list[SearchHit]:
-        return terms.search(self._store, storable(words), limit)
-
-    def locate(self, id_or_path: str, quote: str, *, page: int | None = None) -> Citation:
-        document = self.document(id_or_path)
-        pages = self._store.extractions.pages(document.extraction, geometry=True)
-        return Locator(document.id, document, pages).locate(storable(quote), page)
 
     def correct(self, ids_or_paths: Sequence[str], fields: Mapping[str, str]) -> None:
         corrections.correct(self._store, [self.document(name) for name in ids_or_paths], fields)
@@ -97,3 +79,12 @@ class Corpus(Base):
 
     def transcribe(self, id_or_path: str, page: int, text: str, *, by: str) -> None:
         amending.transcribe(self._store, self.document(id_or_path), page, text, by)
+
+    def parser_pool(self, scheduler: str | None) -> AbstractContextManager[Pool]:
+        """Returns the processes that parse files: on this computer, or on the cluster at `scheduler`."""
+        return ParserPool() if scheduler is None else cluster_pool(scheduler, self._check_cluster)
+
+    def _check_cluster(self, address: str) -> None:
+        destination = destination_of(address, self._workspace.settings_file.read().cluster.allow_external)
+        if not destination.allowed:
+            raise VeredasError("cluster.outside", host=destination.host)

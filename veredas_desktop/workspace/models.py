@@ -1,22 +1,26 @@
-"""Setting up the models."""
+"""`workspace.models`: the models' settings, and testing them."""
 
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
+from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import Settings
 from veredas_desktop.models import keys
-from veredas_desktop.models.embedded import files
+from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs import connection_check
-from veredas_desktop.workspace.base import Base
+from veredas_desktop.workspace.group import Group
 
 
-class Models(Base):
+class Models(Group):
+    def reader(self, settings: Settings | None = None) -> ReaderModel:
+        """Returns the reader model, loading the settings if none are given."""
+        return ReaderModel(settings or self._workspace.settings_file.read(), self._workspace.folder)
+
     def save_settings(
         self, settings: Settings, api_key: str | None = None, root_key: str | None = None
     ) -> None:
         for endpoint, key in ((settings.models.reader, api_key), (settings.models.root, root_key)):
             if endpoint and key:
                 keys.remember_key(endpoint, key)
-        self.settings_file.write(settings)
+        self._workspace.settings_file.write(settings)
 
     def check_connection(
         self,
@@ -30,10 +34,3 @@ class Models(Base):
         return connection_check.check_connection(
             self._store, reader.root if root else reader, api_key, cancel or CancelToken()
         )
-
-    def fetch_model(
-        self, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
-    ) -> None:
-        """Downloads the embedded model, if it is the reader and is not here yet."""
-        if source := self.reader().to_download:
-            files.fetch(source, on_progress, cancel or CancelToken())

@@ -85,7 +85,7 @@ def test_the_firms_limit_serves_where_none_is_printed(firm, printed, limits, sta
     (file := firm.folder.parent / "limits.csv").write_text(
         "\n".join(["parameter;limit;source;to;site;point", *limits])
     )
-    firm.workspace.import_limits(file)
+    firm.workspace.asking.import_limits(file)
     [row] = rows(firm, {REPORT: report(ZINC[:-1] + printed)})
     assert (row.state, fields(row).get("limit_source")) == (state, source)
 

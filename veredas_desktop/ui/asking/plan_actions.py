@@ -26,14 +26,18 @@ class PlanActions(QObject):
         self._list_saved()
 
     def _list_saved(self) -> None:
-        self._lane.submit(lambda _: self._desk.workspace.saved_plans.names(), self._form.recipe.offer_saved)
+        self._lane.submit(
+            lambda _: self._desk.workspace.asking.saved_plans.names(), self._form.recipe.offer_saved
+        )
 
     def _suggest(self) -> None:
         desk, question = self._desk, self._form.question.text()
 
         def start() -> None:
             desk.start(
-                lambda report, cancel: desk.workspace.suggest(question, on_progress=report, cancel=cancel),
+                lambda report, cancel: desk.workspace.asking.suggest(
+                    question, on_progress=report, cancel=cancel
+                ),
                 self._form.show_suggestion,
                 lambda: None,
             )
@@ -42,7 +46,7 @@ class PlanActions(QObject):
             text = f"{desk.words('planning.suggest_intro')} {offer_text(offer, desk.words)}"
             dialogs.confirm(self._view, desk.words, text, desk.words("planning.suggest_action"), start)
 
-        self._lane.replace(lambda _: desk.workspace.suggestion_offer(question), show)
+        self._lane.replace(lambda _: desk.workspace.asking.suggestion_offer(question), show)
 
     def _save(self) -> None:
         if plan := self._plan():
@@ -53,7 +57,7 @@ class PlanActions(QObject):
             self._form.show_request(request, keep_scope=True)
             self._form.edited.emit()
 
-        self._lane.replace(lambda _: self._desk.workspace.saved_plans.load(name), show)
+        self._lane.replace(lambda _: self._desk.workspace.asking.saved_plans.load(name), show)
 
     def _import_limits(self) -> None:
         desk = self._desk
@@ -64,7 +68,7 @@ class PlanActions(QObject):
 
         file, _ = QFileDialog.getOpenFileName(self._view, desk.words("limits.choose"))
         if file:
-            self._lane.submit(lambda _: len(desk.workspace.import_limits(file)), imported)
+            self._lane.submit(lambda _: len(desk.workspace.asking.import_limits(file)), imported)
 
 
 class SavePlanDialog(dialogs.FormDialog):
@@ -80,5 +84,5 @@ class SavePlanDialog(dialogs.FormDialog):
         self.form.addRow(words("planning.plan_name"), self.name)
 
     def submit(self) -> None:
-        name, plans = self.name.text(), self.desk.workspace.saved_plans
+        name, plans = self.name.text(), self.desk.workspace.asking.saved_plans
         self.save(self._lane, lambda: plans.save(name, self._request), self._then)

@@ -43,7 +43,7 @@ class FollowUpDialog(FormDialog):
             raise VeredasError("follow_up.busy")
 
         def work(report: OnProgress, cancel: CancelToken) -> str:
-            return workspace.restate(run_id, text, on_progress=report, cancel=cancel)
+            return workspace.asking.restate(run_id, text, on_progress=report, cancel=cancel)
 
         # If the call fails, the words typed are not lost: they stand as the question, to be completed.
         self._then(text)
@@ -54,7 +54,7 @@ class FollowUpDialog(FormDialog):
         workspace, words, run_id = self.desk.workspace, self.desk.words, self._run_id
 
         def notice(_: CancelToken) -> str:
-            return offer_text(workspace.restating_offer(run_id, text), words)
+            return offer_text(workspace.asking.restating_offer(run_id, text), words)
 
         def show(said: str) -> None:
             self.cost.setText(said)
@@ -85,7 +85,7 @@ class RunActions(QObject):
             self.contrast_button.hide()
             if run:
                 self._looking.replace(
-                    lambda _: self._desk.workspace.partner_of(run) is not None,
+                    lambda _: self._desk.workspace.asking.partner_of(run) is not None,
                     self.contrast_button.setVisible,
                 )
 
@@ -94,7 +94,7 @@ class RunActions(QObject):
 
     def _compare(self) -> None:
         if run := self._run:
-            self._lane.replace(lambda _: self._desk.workspace.contrast(run.id), self.show_contrast)
+            self._lane.replace(lambda _: self._desk.workspace.asking.contrast(run.id), self.show_contrast)
 
     def _propose(self) -> None:
         desk, run = self._desk, self._run
@@ -106,7 +106,7 @@ class RunActions(QObject):
 
         def start() -> None:
             desk.start(
-                lambda report, cancel: desk.workspace.propose_notes(
+                lambda report, cancel: desk.workspace.notes.propose(
                     run.id, on_progress=report, cancel=cancel
                 ),
                 proposed,
@@ -117,4 +117,4 @@ class RunActions(QObject):
             text = f"{desk.words('notes.propose_intro')} {offer_text(offer, desk.words)}"
             dialogs.confirm(self._view, desk.words, text, desk.words("notes.propose_action"), start)
 
-        self._lane.replace(lambda _: desk.workspace.proposing_offer(run.id), show)
+        self._lane.replace(lambda _: desk.workspace.notes.proposing_offer(run.id), show)

@@ -135,7 +135,7 @@ class QuestionView(QWidget):
 
         def work(report: OnProgress, cancel: CancelToken) -> Contrast:
             workspace.fetch_model(on_progress=report, cancel=cancel)
-            return workspace.ask_both(plans, on_progress=report, cancel=cancel)
+            return workspace.asking.ask_both(plans, on_progress=report, cancel=cancel)
 
         def done(contrast: Contrast) -> None:
             self._show_live(contrast.free.id)
@@ -152,7 +152,7 @@ class QuestionView(QWidget):
         desk, words, run_id = self._desk, self._desk.words, self.run_view.run_id
 
         def show(plan: Plan) -> None:
-            source = desk.workspace.reader().to_download if plan.needs_a_model else None
+            source = desk.workspace.models.reader().to_download if plan.needs_a_model else None
             parts = [words("planning.resume_intro"), plan_headline(plan, words), *plan_models(plan, words)]
             text = "\n\n".join(parts + ([source.download_notice(words)] if source else []))
             self._followed = None
@@ -204,9 +204,9 @@ class QuestionView(QWidget):
             self.form.show_proposals(request)
             self._show_message(self._desk.words("question.empty"))
             return
-        make = workspace.plan_both if self.form.both.isChecked() else workspace.plan
+        make = workspace.asking.plan_both if self.form.both.isChecked() else workspace.plan
         self._planning.replace(
-            lambda cancel: (make(request, cancel=cancel), workspace.reader().to_download),
+            lambda cancel: (make(request, cancel=cancel), workspace.models.reader().to_download),
             lambda result: self._show_plan(*result),
             self._show_refusal,
         )
@@ -227,7 +227,8 @@ class QuestionView(QWidget):
         if not plan.free:
             workspace = self._desk.workspace
             self._comparing.replace(
-                lambda cancel: workspace.alternatives(plan, cancel=cancel), self.preview.show_alternatives
+                lambda cancel: workspace.asking.alternatives(plan, cancel=cancel),
+                self.preview.show_alternatives,
             )
 
     def _show_run_figures(self, run: Run) -> None:

@@ -50,7 +50,9 @@ class CorrectionDialog(FormDialog):
             name: field.text() for name, field in self.fields.items() if field.text() != self._before[name]
         }
         self.save(
-            self._lane, lambda: self.desk.workspace.correct(self._ids, changed), self.desk.corpus_changed.emit
+            self._lane,
+            lambda: self.desk.workspace.corpus.correct(self._ids, changed),
+            self.desk.corpus_changed.emit,
         )
 
 
@@ -67,7 +69,7 @@ class PasswordDialog(FormDialog):
         desk, document, password = self.desk, self._id, self.password.text()
         self.accept()
         desk.start(
-            lambda report, cancel: desk.workspace.unlock(
+            lambda report, cancel: desk.workspace.corpus.unlock(
                 document, password, on_progress=report, cancel=cancel
             ),
             lambda _: None,
@@ -91,7 +93,7 @@ class TranscriptionDialog(FormDialog):
         desk.set_reviewer(name)
         self.save(
             self._lane,
-            lambda: desk.workspace.transcribe(self._id, self._number, text, by=name),
+            lambda: desk.workspace.corpus.transcribe(self._id, self._number, text, by=name),
             desk.corpus_changed.emit,
         )
 
@@ -155,4 +157,4 @@ class DocumentActions(QWidget):
             desk.corpus_changed.emit()
 
         if file:
-            self._lane.submit(lambda _: desk.workspace.apply_manifest(file), announce)
+            self._lane.submit(lambda _: desk.workspace.corpus.apply_manifest(file), announce)

@@ -115,7 +115,11 @@ class CorpusView(QWidget):
     def refresh(self) -> None:
         workspace = self._desk.workspace
         self._lane.replace(
-            lambda _: (workspace.documents(), workspace.loaded_folder(), workspace.files_not_loaded()),
+            lambda _: (
+                workspace.documents(),
+                workspace.corpus.loaded_folder(),
+                workspace.corpus.files_not_loaded(),
+            ),
             lambda state: self._show_corpus(*state),
         )
 

@@ -44,7 +44,7 @@ class EraseDialog(dialogs.FormDialog):
         self.target.currentIndexChanged.connect(self._survey)
         self.understood.toggled.connect(self._enable)
         self.finished.connect(lane.drop_latest)
-        lane.submit(lambda _: desk.workspace.erasable_sites(), self._offer)
+        lane.submit(lambda _: desk.workspace.custody.erasable_sites(), self._offer)
         self._survey()
 
     def submit(self) -> None:
@@ -67,7 +67,9 @@ class EraseDialog(dialogs.FormDialog):
             desk.runs_changed.emit()
 
         desk.start(
-            lambda report, cancel: desk.workspace.erase(plan, by=by, on_progress=report, cancel=cancel),
+            lambda report, cancel: desk.workspace.custody.erase(
+                plan, by=by, on_progress=report, cancel=cancel
+            ),
             done,
             refresh,
         )
@@ -88,7 +90,7 @@ class EraseDialog(dialogs.FormDialog):
         self._enable()
         if choice:
             self._lane.replace(
-                lambda cancel: workspace.plan_erasure(**choice, cancel=cancel), self._show, self._fail
+                lambda cancel: workspace.custody.plan_erasure(**choice, cancel=cancel), self._show, self._fail
             )
 
     def _show(self, plan: ErasurePlan) -> None:
@@ -129,7 +131,7 @@ class ErasuresReport(Report):
         self._refresh()
 
     def _refresh(self) -> None:
-        self._lane.submit(lambda _: self.desk.workspace.erasures(), self._show)
+        self._lane.submit(lambda _: self.desk.workspace.custody.erasures(), self._show)
 
     def _show(self, erasures: Sequence[PastErasure]) -> None:
         if isValid(self):
@@ -155,4 +157,4 @@ class ReadmitDialog(dialogs.FormDialog):
 
     def submit(self) -> None:
         desk, number, by = self.desk, self._number, self.name.text()
-        self.save(self._lane, lambda: desk.workspace.readmit(number, by=by), desk.runs_changed.emit)
+        self.save(self._lane, lambda: desk.workspace.custody.readmit(number, by=by), desk.runs_changed.emit)

@@ -81,7 +81,7 @@ class TrustDialog(FormDialog):
     def submit(self) -> None:
         workspace, signer = self.desk.workspace, self._signer
         fingerprint, by = self.fingerprint.text(), self.name.text()
-        self.save(self._lane, lambda: workspace.trust(signer.name, fingerprint, by=by), self._then)
+        self.save(self._lane, lambda: workspace.custody.trust(signer.name, fingerprint, by=by), self._then)
 
 
 class Report(QDialog):
@@ -156,7 +156,7 @@ class KeysReport(Report):
         self._refresh()
 
     def _refresh(self) -> None:
-        self._lane.replace(lambda _: self.desk.workspace.reviewers(), self._show)
+        self._lane.replace(lambda _: self.desk.workspace.custody.reviewers(), self._show)
 
     def _show(self, signers: Sequence[Identity]) -> None:
         if isValid(self):

@@ -60,7 +60,7 @@ class CalibrateDialog(PricedDialog[CalibrationPlan]):
         )
         workspace, trials = self.desk.workspace, self.trials.value()
         own_text, root = self.own_text.isChecked(), self.root.isChecked()
-        return lambda cancel: workspace.plan_calibration(
+        return lambda cancel: workspace.calibrations.plan(
             lengths=lengths,
             chunks=() if root else chunks,
             trials=trials,
@@ -86,7 +86,7 @@ class AdoptDialog(FormDialog):
         budget, chunk = self.budget.currentData(), self.chunk.currentData()
         self.save(
             self._lane,
-            lambda: workspace.adopt_calibration(calibration_id, working_budget=budget, chunk_tokens=chunk),
+            lambda: workspace.calibrations.adopt(calibration_id, working_budget=budget, chunk_tokens=chunk),
             self.desk.settings_changed.emit,
         )
 
@@ -139,7 +139,7 @@ class CalibrationPage(MeasuringPage[Calibration, CalibrationPlan]):
         self.lay_out(panel(column(self.warnings, plots, legend, foot, grow=plots)))
 
     def load(self, cancel: CancelToken) -> list[Calibration]:
-        return self.desk.workspace.calibrations()
+        return self.desk.workspace.calibrations.all()
 
     def title_of(self, measured: Calibration) -> tuple[str, ...]:
         words = self.desk.words
@@ -161,17 +161,17 @@ class CalibrationPage(MeasuringPage[Calibration, CalibrationPlan]):
         CalibrateDialog(self.desk, self, self.pricing, self.describe, self.start)
 
     def plan_to_resume(self, measured: Calibration, cancel: CancelToken) -> CalibrationPlan:
-        return self.desk.workspace.plan_to_resume_calibration(measured.id, cancel=cancel)
+        return self.desk.workspace.calibrations.plan_to_resume(measured.id, cancel=cancel)
 
     def describe(self, plan: CalibrationPlan) -> list[str]:
-        words, source = self.desk.words, self.desk.workspace.reader().to_download
+        words, source = self.desk.words, self.desk.workspace.models.reader().to_download
         download = [source.download_notice(words)] if source and not plan.design.as_root else []
         return wording.plan_lines(plan, words) + download
 
     def carry_out(self, plan: CalibrationPlan, report: OnProgress, cancel: CancelToken) -> Calibration:
         if not plan.design.as_root:
             self.desk.workspace.fetch_model(on_progress=report, cancel=cancel)
-        return self.desk.workspace.calibrate(plan, on_progress=report, cancel=cancel)
+        return self.desk.workspace.calibrations.run(plan, on_progress=report, cancel=cancel)
 
     def _adopt(self) -> None:
         if current := self.current:

@@ -69,7 +69,7 @@ class EvaluateDialog(PricedDialog[EvaluationPlan]):
         if not file:
             return None
         # Resuming has a button of its own.
-        return lambda cancel: workspace.plan_evaluation(
+        return lambda cancel: workspace.evaluations.plan(
             file, mode, only=only, max_cost=most, restart=True, cancel=cancel
         )
 
@@ -130,7 +130,7 @@ class QuestionSetsPage(MeasuringPage[Evaluation, EvaluationPlan]):
 
     def load(self, cancel: CancelToken) -> list[Evaluation]:
         self._paths = {document.id: document.path for document in self.desk.workspace.documents()}
-        return self.desk.workspace.evaluations()
+        return self.desk.workspace.evaluations.all()
 
     def title_of(self, measured: Evaluation) -> tuple[str, ...]:
         words = self.desk.words
@@ -151,17 +151,17 @@ class QuestionSetsPage(MeasuringPage[Evaluation, EvaluationPlan]):
         dialog.file.textChanged.connect(self._remember)
 
     def plan_to_resume(self, measured: Evaluation, cancel: CancelToken) -> EvaluationPlan:
-        return self.desk.workspace.plan_to_resume_evaluation(measured.id, cancel=cancel)
+        return self.desk.workspace.evaluations.plan_to_resume(measured.id, cancel=cancel)
 
     def describe(self, plan: EvaluationPlan) -> list[str]:
-        words, source = self.desk.words, self.desk.workspace.reader().to_download
+        words, source = self.desk.words, self.desk.workspace.models.reader().to_download
         download = [source.download_notice(words)] if source and plan.needs_a_model else []
         return wording.plan_lines(plan, words) + download
 
     def carry_out(self, plan: EvaluationPlan, report: OnProgress, cancel: CancelToken) -> Evaluation:
         if plan.needs_a_model:
             self.desk.workspace.fetch_model(on_progress=report, cancel=cancel)
-        return self.desk.workspace.evaluate(plan, on_progress=report, cancel=cancel)
+        return self.desk.workspace.evaluations.run(plan, on_progress=report, cancel=cancel)
 
     def _remember(self, file: str) -> None:
         self._file = file
@@ -176,7 +176,7 @@ class QuestionSetsPage(MeasuringPage[Evaluation, EvaluationPlan]):
         if file := QFileDialog.getSaveFileName(self, title, "questions.jsonl", "*.jsonl", options=keeps)[0]:
             self._remember(file)
             self.lane.submit(
-                lambda _: desk.workspace.questions_from_runs(file),
+                lambda _: desk.workspace.evaluations.questions_from_runs(file),
                 lambda written: self._tell("\n".join(wording.written_lines(written, words)[:12])),
             )
 
@@ -192,7 +192,7 @@ class QuestionSetsPage(MeasuringPage[Evaluation, EvaluationPlan]):
             )
 
         if folder := QFileDialog.getExistingDirectory(self, words("evaluation_view.generate_where")):
-            self.lane.submit(lambda _: desk.workspace.write_question_set(folder), tell)
+            self.lane.submit(lambda _: desk.workspace.evaluations.write_question_set(folder), tell)
 
     def _tell(self, text: str) -> None:
         dialogs.tell(self, self.desk.words, text)

@@ -170,7 +170,7 @@ class CorrectionDialog(ActDialog):
         fields = {name: field.text() for name, field in self.values.items() if field.isModified()}
         statement = self.statement.text() if self.statement.isModified() else None
         state = self.state.currentData()
-        return lambda by: self.workspace.correct_finding(
+        return lambda by: self.workspace.review.correct_finding(
             self.run.id, finding.id, by=by, fields=fields, state=state, statement=statement, reason=reason
         )
 
@@ -221,7 +221,7 @@ class AdditionDialog(ActDialog):
     def work(self) -> Work:
         statement, value, state = self.statement.text(), self.value.text(), self.state.currentData()
         return lambda by: self._added.append(
-            self.workspace.add_finding(
+            self.workspace.review.add_finding(
                 self.run.id, self._excerpts, statement, by=by, state=state, value=value
             )
         )

@@ -67,7 +67,7 @@ class ComparisonDialog(Inspection):
         if run := self.actor.run:
             workspace = self.desk.workspace
             self._lane.replace(
-                lambda _: (workspace.compare_runs(run.id, earlier), workspace.runs()), self._show
+                lambda _: (workspace.review.compare_runs(run.id, earlier), workspace.runs()), self._show
             )
 
     def _show(self, result: tuple[Comparison | None, list[RunSummary]]) -> None:
@@ -118,7 +118,9 @@ class ComparisonDialog(Inspection):
                 self,
                 self.words("comparing.take"),
                 offer_text(offer, self.words) if offer else self.all_button.text(),
-                lambda by: workspace.carry_over(comparison.run, comparison.earlier, by=by, findings=findings),
+                lambda by: workspace.review.carry_over(
+                    comparison.run, comparison.earlier, by=by, findings=findings
+                ),
                 lambda: self.differences.choose_next(lambda each: each.offered) if offer else None,
             )
 

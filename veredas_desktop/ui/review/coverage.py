@@ -113,7 +113,7 @@ class CoverageDialog(Inspection):
 
         if entry:
             self._lane.replace(
-                lambda _: self.desk.workspace.page_fates(run_id, entry.doc),
+                lambda _: self.desk.workspace.review.page_fates(run_id, entry.doc),
                 show,
                 lambda error: self.viewer.show_message(words.say(error.message)),
             )

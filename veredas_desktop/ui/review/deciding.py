@@ -61,7 +61,9 @@ def undo(actor: Actor, parent: QWidget) -> None:
     coming = last_act(run, desk.reviewer)
     intro = act_text(coming, desk.words) if coming else ""
     action = desk.words("forms.undo")
-    actor.do_or_ask(parent, action, intro, lambda by: undone.append(desk.workspace.undo(run.id, by=by)), tell)
+    actor.do_or_ask(
+        parent, action, intro, lambda by: undone.append(desk.workspace.review.undo(run.id, by=by)), tell
+    )
 
 
 class KeysDialog(QDialog):
@@ -122,7 +124,7 @@ class DecisionBar(QWidget):
                 self,
                 words("forms.note_action"),
                 title_of(finding, words),
-                lambda text, by: actor.desk.workspace.note(run.id, finding.id, text, by=by),
+                lambda text, by: actor.desk.workspace.review.note(run.id, finding.id, text, by=by),
             ).open()
 
     def _go_on(self, after: Finding) -> None:

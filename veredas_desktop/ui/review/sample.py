@@ -35,7 +35,7 @@ class DrawDialog(ActDialog):
 
     def work(self) -> Work:
         size, seed = self.count.value(), self.seed.text()
-        return lambda by: self.workspace.draw_sample(self.run.id, by=by, size=size, seed=seed)
+        return lambda by: self.workspace.review.draw_sample(self.run.id, by=by, size=size, seed=seed)
 
     def _promise(self) -> None:
         bound = upper_bound(self._population, self.count.value(), 0)
@@ -141,7 +141,7 @@ class SampleDialog(Inspection):
                 self,
                 self.words("sample.clean"),
                 item.path,
-                lambda by: workspace.check_sample(
+                lambda by: workspace.review.check_sample(
                     run.id, item.doc, missed=False, by=by, sample=sample.number
                 ),
                 lambda: self._go_on(item),
@@ -160,7 +160,7 @@ class SampleDialog(Inspection):
                 self,
                 self.words("sampling.missed_action"),
                 self.words("sampling.missed_intro", path=item.path),
-                lambda note, by: workspace.check_sample(
+                lambda note, by: workspace.review.check_sample(
                     run.id, item.doc, missed=True, by=by, note=note, sample=sample.number
                 ),
             ).open()

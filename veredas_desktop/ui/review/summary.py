@@ -125,7 +125,7 @@ class FindingsPanel(QWidget):
             self.warnings.warn(*self._warnings(self._actor.run) if self._actor.run else ())
 
         if run and run.status is not RunStatus.RUNNING and run.undecided:
-            self._comparing.replace(lambda _: self._actor.desk.workspace.compare_runs(run.id), show)
+            self._comparing.replace(lambda _: self._actor.desk.workspace.review.compare_runs(run.id), show)
 
     def _opener(self, name: str, kind: type[_Kind], key: str) -> QToolButton:
         text, tip = self._words(f"inspect.{name}"), self._words(f"inspect.{name}_tip")

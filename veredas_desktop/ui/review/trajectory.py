@@ -204,6 +204,6 @@ class TrajectoryPanel(QWidget):
         if run and step and (step.prompt or step.work):
             state = run.state_at(step) if run.free else None
             self._lane.replace(
-                lambda _: self._desk.workspace.exchange(step),
+                lambda _: self._desk.workspace.asking.exchange(step),
                 lambda exchange: StepDialog(self, self._desk.words, step, exchange, state).open(),
             )

@@ -87,7 +87,7 @@ class RunView(QWidget):
         listing = self.summary.filters.listing
 
         def read(run_id: str) -> tuple[Run, list[Finding]]:
-            run = workspace.reread(known) if known else workspace.run(run_id)
+            run = workspace.review.reread(known) if known else workspace.run(run_id)
             return run, listing.of(run.findings)
 
         def show(result: tuple[Run, list[Finding]]) -> None:

@@ -124,7 +124,9 @@ class SettingsDialog(FormDialog):
         desk, settings, keys = self.desk, self._settings(), (self.reader.key, self.root.key)
         self._lane.drop_latest()
         self.save(
-            self._lane, lambda: desk.workspace.save_settings(settings, *keys), desk.settings_changed.emit
+            self._lane,
+            lambda: desk.workspace.models.save_settings(settings, *keys),
+            desk.settings_changed.emit,
         )
 
     def _reader_page(self) -> QWidget:
@@ -162,7 +164,7 @@ class SettingsDialog(FormDialog):
         values["sandbox"]["kind"] = _SANDBOXES[self.sandbox.currentIndex()]
         settings = self.desk.workspace.settings_file.validate(values)
         if self.embedded.isChecked() and settings.embedded.file:
-            self.desk.workspace.reader(settings).check_ready()
+            self.desk.workspace.models.reader(settings).check_ready()
         return settings
 
     def _browse(self) -> None:
@@ -188,7 +190,7 @@ class SettingsDialog(FormDialog):
         self.error.warn()
         self.result_label.setText(words("settings.testing"))
         self._lane.replace(
-            lambda cancel: workspace.check_connection(settings, key, root=root, cancel=cancel),
+            lambda cancel: workspace.models.check_connection(settings, key, root=root, cancel=cancel),
             lambda result: self.result_label.setText(words.say(result)),
             failed,
         )

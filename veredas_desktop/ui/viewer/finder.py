@@ -82,7 +82,7 @@ class Finder(QWidget):
                 self.step(1)
 
         if place and text.strip():
-            self._lane.replace(lambda _: workspace.find_in(place.extraction, text), show)
+            self._lane.replace(lambda _: workspace.corpus.find_in(place.extraction, text), show)
         else:
             self._lane.drop_latest()
             show(([], 0))

@@ -52,7 +52,7 @@ class Drawings:
     def outline(self, extraction: str) -> list[Page]:
         """Every page's size, without its text."""
         if (pages := self._outlines.get(extraction)) is None:
-            pages = [replace(page, text="") for page in self._workspace.stored_pages(extraction)]
+            pages = [replace(page, text="") for page in self._workspace.corpus.stored_pages(extraction)]
             with self._lock:
                 self._outlines = dict([*self._outlines.items(), (extraction, pages)][-_DOCUMENTS_KEPT:])
         return pages
@@ -61,7 +61,7 @@ class Drawings:
         key = (extraction, page.number, width)
         if (drawn := self._drawn.get(key)) is None:
             stored_width = round(width * page.width / page.height) if page.turn % 180 else width
-            picture = self._workspace.draw_page(extraction, page.number, stored_width)
+            picture = self._workspace.corpus.draw_page(extraction, page.number, stored_width)
             drawn = Drawn(page, upright_image(picture, page.turn), width)
             with self._lock:
                 self._drawn[key] = drawn

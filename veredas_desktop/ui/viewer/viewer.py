@@ -148,7 +148,7 @@ class PageViewer(QWidget):
             self._lane.replace(lambda _: self._load(place, width, as_text), self._display, self._failed)
 
     def _load(self, place: Place, width: int, as_text: bool) -> _Loaded:
-        page, pages = self._desk.workspace.stored_page(place.extraction, place.page)
+        page, pages = self._desk.workspace.corpus.stored_page(place.extraction, place.page)
         if page is None or as_text:
             return _Loaded(page, pages, None)
         if page.width:
@@ -214,7 +214,7 @@ class PageViewer(QWidget):
 
         def work(_: CancelToken) -> Drawn | str:
             try:
-                page, _pages = workspace.stored_page(place.extraction, number)
+                page, _pages = workspace.corpus.stored_page(place.extraction, number)
                 if page is None or not page.width:
                     raise VeredasError("warning.damaged_page")
                 return self._drawings.draw(place.extraction, page, width)

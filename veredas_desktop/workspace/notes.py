@@ -1,4 +1,4 @@
-"""Long-term notes, and the proposals that wait for a person."""
+"""`workspace.notes`: long-term notes, and the proposals that wait for a person."""
 
 from collections.abc import Iterable
 
@@ -8,40 +8,40 @@ from veredas_desktop.domain.plans import Offer
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.memory import keeping
 from veredas_desktop.pipeline.proposing import Proposing
-from veredas_desktop.workspace.base import Base
+from veredas_desktop.workspace.group import Group
 
 
-class Memory(Base):
-    def notes(self) -> list[Note]:
+class Notes(Group):
+    def all(self) -> list[Note]:
         """Every one, oldest first, even if it has expired or been superseded."""
         return self._store.notes.all()
 
     def proposals(self) -> list[Proposal]:
         return self._store.notes.proposals()
 
-    def similar_notes(self, text: str, site: str | None = None) -> list[Note]:
+    def similar(self, text: str, site: str | None = None) -> list[Note]:
         return keeping.similar(self._store, text, site)
 
-    def save_note(self, draft: NoteDraft, *, over: str | None = None, supersedes: Iterable[str] = ()) -> Note:
+    def save(self, draft: NoteDraft, *, over: str | None = None, supersedes: Iterable[str] = ()) -> Note:
         """`over` is the id of the note that this edits, or of the proposal that it accepts."""
         return keeping.save(self._store, draft, over=over, supersedes=supersedes)
 
-    def supersede_note(self, old_id: str, new_id: str) -> Note:
+    def supersede(self, old_id: str, new_id: str) -> Note:
         return keeping.supersede(self._store, old_id, new_id)
 
-    def delete_note(self, note_or_proposal_id: str) -> None:
+    def delete(self, note_or_proposal_id: str) -> None:
         keeping.delete(self._store, note_or_proposal_id)
 
-    def note_cautions(self, note: Note) -> list[Message]:
+    def cautions(self, note: Note) -> list[Message]:
         return keeping.cautions(self._store, note)
 
     def proposing_offer(self, run_id: str) -> Offer:
-        return Proposing(self.reader(), self.run(run_id)).call.offer()
+        return Proposing(self._reader(), self._workspace.run(run_id)).call.offer()
 
-    def propose_notes(
+    def propose(
         self, run_id: str, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
     ) -> list[Proposal]:
         """From what the run cited, with a single call to the reader."""
-        proposing = Proposing(self.reader(), self.run(run_id))
+        proposing = Proposing(self._reader(), self._workspace.run(run_id))
         reply = proposing.call.make(self._store, on_progress, cancel or CancelToken())
         return proposing.keep(self._store, reply)

@@ -1,4 +1,4 @@
-"""Measuring how often answers are right, and how much text a model can take."""
+"""`workspace.evaluations` (how often answers are right) and `.calibrations` (how much text a model takes)."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -20,11 +20,11 @@ from veredas_desktop.evaluation.questions import read_questions
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.history import list_runs
 from veredas_desktop.text.folding import storable
-from veredas_desktop.workspace.base import Base, PathLike
+from veredas_desktop.workspace.group import Group, PathLike
 
 
-class Evaluating(Base):
-    def plan_evaluation(
+class Evaluations(Group):
+    def plan(
         self,
         file: PathLike,
         mode: Mode | Literal["both"] = "fixed",
@@ -40,43 +40,43 @@ class Evaluating(Base):
             if value is not None and not 0 <= value < 10**12:
                 raise VeredasError("error.negative_option", option=option)
         modes: tuple[Mode, ...] = ("fixed", "free") if mode == "both" else (mode,)
-        planner = Planner(self._store, self.reader(), cancel or CancelToken())
+        planner = Planner(self._store, self._reader(), cancel or CancelToken())
         return planner.plan(read_questions(Path(file), only), modes, max_cost, max_seconds, restart=restart)
 
-    def plan_to_resume_evaluation(
-        self, evaluation_id: str, *, cancel: CancelToken | None = None
-    ) -> EvaluationPlan:
-        planner = Planner(self._store, self.reader(), cancel or CancelToken())
-        return planner.plan_to_resume(self.evaluation(evaluation_id))
+    def plan_to_resume(self, evaluation_id: str, *, cancel: CancelToken | None = None) -> EvaluationPlan:
+        planner = Planner(self._store, self._reader(), cancel or CancelToken())
+        return planner.plan_to_resume(self.get(evaluation_id))
 
-    def evaluate(
+    def run(
         self,
         plan: EvaluationPlan,
         *,
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
     ) -> Evaluation:
-        return running.evaluate(self._store, self.reader(), plan, on_progress, cancel or CancelToken())
+        return running.evaluate(self._store, self._reader(), plan, on_progress, cancel or CancelToken())
 
-    def evaluation(self, evaluation_id: str) -> Evaluation:
+    def get(self, evaluation_id: str) -> Evaluation:
         return records.load(self._store, storable(evaluation_id))
 
-    def evaluations(self) -> list[Evaluation]:
+    def all(self) -> list[Evaluation]:
         """Newest first."""
-        return [self.evaluation(evaluation_id) for evaluation_id in records.protocols(self._store)]
+        return [self.get(evaluation_id) for evaluation_id in records.protocols(self._store)]
 
     def questions_from_runs(self, file: PathLike, run_ids: Sequence[str] = ()) -> signed_runs.Written:
         """Adds to the file a question for each of these runs or, by default, for every signed one."""
         if not (chosen := run_ids or [run.id for run in reversed(list_runs(self._store)) if run.signers]):
             raise VeredasError("error.no_signed_runs")
-        return signed_runs.add_questions(self._store, map(self.run, chosen), Path(file))
+        return signed_runs.add_questions(self._store, map(self._workspace.run, chosen), Path(file))
 
     def write_question_set(self, folder: PathLike, seed: int = 1) -> QuestionSet:
         """120 questions and their fictional corpus, which is best loaded into a workspace of its own."""
         signed_runs.check_outside_the_corpus(self._store, Path(folder))
         return write_question_set(Path(folder), seed)
 
-    def plan_calibration(
+
+class Calibrations(Group):
+    def plan(
         self,
         *,
         lengths: Sequence[int] | None = None,
@@ -96,14 +96,12 @@ class Evaluating(Base):
             self._store, model, design, cancel or CancelToken(), restart=restart
         )
 
-    def plan_to_resume_calibration(
-        self, calibration_id: str, *, cancel: CancelToken | None = None
-    ) -> CalibrationPlan:
-        calibration = self.calibration(calibration_id)
+    def plan_to_resume(self, calibration_id: str, *, cancel: CancelToken | None = None) -> CalibrationPlan:
+        calibration = self.get(calibration_id)
         model = self._model(calibration.design.as_root)
         return calibration_planning.plan_to_resume(self._store, model, calibration, cancel or CancelToken())
 
-    def calibrate(
+    def run(
         self,
         plan: CalibrationPlan,
         *,
@@ -113,19 +111,21 @@ class Evaluating(Base):
         model = self._model(plan.design.as_root)
         return calibrate(self._store, model, plan, on_progress, cancel or CancelToken())
 
-    def calibration(self, calibration_id: str) -> Calibration:
+    def get(self, calibration_id: str) -> Calibration:
         return results.load(self._store, storable(calibration_id))
 
-    def calibrations(self) -> list[Calibration]:
+    def all(self) -> list[Calibration]:
         """Newest first."""
         return results.load_all(self._store)
 
-    def adopt_calibration(
+    def adopt(
         self, calibration_id: str, *, working_budget: int | None = None, chunk_tokens: int | None = None
     ) -> Adoption:
         """Writes the sizes into the settings. One that is not given is the one that the results propose."""
-        calibration = self.calibration(calibration_id)
-        return adopting.adopt(self._store, self.settings_file, calibration, working_budget, chunk_tokens)
+        calibration = self.get(calibration_id)
+        return adopting.adopt(
+            self._store, self._workspace.settings_file, calibration, working_budget, chunk_tokens
+        )
 
     def _model(self, root: bool) -> ReaderModel:
-        return self.reader().root if root else self.reader()
+        return self._reader().root if root else self._reader()

@@ -1,33 +1,19 @@
-"""What a person decides about a run's findings, and how they look for what it missed."""
+"""`workspace.review`: correcting findings, and looking for what a run missed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
 
-from veredas_desktop.domain.findings import Decision, Excerpt, Finding, ReviewNote, Span
-from veredas_desktop.domain.pages import Page
+from veredas_desktop.domain.findings import Decision, Excerpt, Finding, ReviewNote
 from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Act, Comparison, PageFate, Sample
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.evidence.excerpts import occurrences
 from veredas_desktop.review import comparisons, corrections, decisions, samples
 from veredas_desktop.review.samples import page_fates
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.text.folding import storable
-from veredas_desktop.workspace.base import Base
+from veredas_desktop.workspace.group import Group
 
 
-class Reviewing(Base):
-    def decide(
-        self,
-        run_id: str,
-        finding_id: str,
-        verdict: Literal["confirm", "reject"],
-        *,
-        by: str,
-        reason: str | None = None,
-    ) -> Decision:
-        return decisions.decide(self._store, storable(run_id), finding_id, verdict, by, reason)
-
+class Review(Group):
     def correct_finding(
         self,
         run_id: str,
@@ -102,14 +88,3 @@ class Reviewing(Base):
     def reread(self, run: Run) -> Run:
         """The run after further review. Quicker than `run`, since it does not look at the corpus again."""
         return replace(load_run(self._store, run.id), stale=run.stale, changes=run.changes)
-
-    def stored_pages(self, extraction: str) -> list[Page]:
-        """As a run saw them, without their words' boxes."""
-        self._store.extractions.info(extraction)
-        return self._store.extractions.pages(extraction)
-
-    def find_in(self, extraction: str, text: str) -> tuple[list[Span], int]:
-        """Where the text occurs, and how many pages could not be searched in full."""
-        pages = self.stored_pages(extraction)
-        hits = [Span(page=p.number, start=a, end=b) for p in pages for a, b in occurrences(p.text, text)]
-        return hits, sum(page.unread for page in pages)
