@@ -8,8 +8,8 @@ import pyzipper
 
 from tests.support.firm import pdf_of
 from veredas_desktop import VeredasError
-from veredas_desktop.corpus import loader, loading, saving
 from veredas_desktop.corpus.metadata import propose_metadata
+from veredas_desktop.corpus.parsers import VERSIONS, parser_version
 
 
 @pytest.mark.parametrize(
@@ -87,9 +87,18 @@ def test_one_bad_row_of_a_manifest_changes_nothing(firm, tmp_path, row, cause):
 
 
 def load_with_a_newer_reader(firm, monkeypatch):
-    for module in (loader, loading, saving):
-        monkeypatch.setattr(module, "READER_VERSION", module.READER_VERSION + 1)
+    for file_format in ("pdf", "zip", "text", "image"):
+        monkeypatch.setitem(VERSIONS, file_format, parser_version(file_format) + 1)
     firm.load()
+
+
+def test_only_the_format_whose_version_rose_is_parsed_again(firm, monkeypatch):
+    firm.load({"A/a.pdf": pdf_of("Prazo de 10 dias"), "A/b.txt": "Prazo de 20 dias"})
+    before = {document.path: document.extraction for document in firm.workspace.documents()}
+    monkeypatch.setitem(VERSIONS, "pdf", parser_version("pdf") + 1)
+    firm.load()
+    assert [d.path for d in firm.workspace.documents() if d.extraction != before[d.path]] == ["A/a.pdf"]
+    assert firm.load().changed == 0
 
 
 def test_a_password_opens_every_copy_and_is_not_kept(firm, monkeypatch):

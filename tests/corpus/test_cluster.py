@@ -101,7 +101,7 @@ def test_a_reader_that_crashes_there_costs_one_file_and_another_version_is_refus
             results |= {result.sha256: result.extraction for result in pool.collect(1)}
     assert (results["1"].reason.code, results["2"].pages[0].text) == ("reason.reader_crashed", "fine")
 
-    monkeypatch.setattr(cluster, "READER_VERSION", 0)
+    monkeypatch.setattr(cluster, "VERSIONS", {"pdf": 1000})
     with cluster.cluster_pool(dask.address, lambda address: None) as pool:
         pool.submit(Job("2", b"fine"))
         with pytest.raises(VeredasError, match="same version"):

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from veredas_desktop.corpus.parsers import READER_VERSION, parse_file
+from veredas_desktop.corpus.parsers import VERSIONS, parse_file
 from veredas_desktop.corpus.pool import Job, Parser, ParserPool, Result, given_up
 from veredas_desktop.domain.errors import VeredasError
 
@@ -147,7 +147,7 @@ class ClusterPool:
 def release() -> str:
     from importlib.metadata import version
 
-    return f"{version('veredas-desktop')}/{READER_VERSION}"
+    return f"{version('veredas-desktop')}/{sum(VERSIONS.values())}"
 
 
 def read_here(sha256: str, data: bytes, wanted_release: str, parser: Parser) -> Result | str:

@@ -8,9 +8,9 @@ from pathlib import Path
 from veredas_desktop.corpus.barred import ERASED_FILE, Barred
 from veredas_desktop.corpus.folder import SourceFile, is_clutter
 from veredas_desktop.corpus.metadata import propose_metadata
-from veredas_desktop.corpus.parsers import READER_VERSION, limits
+from veredas_desktop.corpus.parsers import limits, parser_version
 from veredas_desktop.corpus.pool import Job, Pool
-from veredas_desktop.corpus.saving import save_failure, save_result
+from veredas_desktop.corpus.saving import add_failure, save_failure, save_result
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
@@ -83,7 +83,7 @@ class Loader:
                 reason = limits.file_too_large()
                 self._list(tree, file.path, save_failure(self._store, DocumentStatus.TOO_LARGE, reason))
             elif self._barred and self._barred.bars(document_id(file.path), hashlib.sha256(data).hexdigest()):
-                self._list(tree, file.path, self._store.extractions.add("", READER_VERSION, ERASED_FILE))
+                self._list(tree, file.path, add_failure(self._store, ERASED_FILE))
             else:
                 self._visit(tree, file.path, self._store.originals.put(data), 0)
         self._record_if_whole(tree)
@@ -140,7 +140,9 @@ class Loader:
         if sha256 in self._just_read:
             return self._just_read[sha256]
         stored = self._store.extractions.in_use(sha256)
-        return stored.id if stored and stored.reader == READER_VERSION and not stored.provisional else None
+        if stored and stored.reader == parser_version(stored.format) and not stored.provisional:
+            return stored.id
+        return None
 
     def _list(self, tree: _Tree, path: str, extraction: str, *, is_folder: bool = False) -> None:
         info = self._store.extractions.info(extraction)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from veredas_desktop.corpus.folder import SourceFile, is_the_workspace_s, list_folder
 from veredas_desktop.corpus.loader import Loader
-from veredas_desktop.corpus.parsers import READER_VERSION
+from veredas_desktop.corpus.parsers import parser_version
 from veredas_desktop.corpus.pool import Pool
 from veredas_desktop.domain.documents import LoadReport
 from veredas_desktop.domain.errors import VeredasError
@@ -69,7 +69,7 @@ def _is_current(document: Loaded, file: SourceFile | None) -> bool:
     return (
         file is not None
         and document.stamp == file.stamp != ""
-        and document.reader == READER_VERSION
+        and document.reader == parser_version(document.format)
         and not document.provisional
     )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from veredas_desktop.corpus.barred import ERASED_FILE
 from veredas_desktop.corpus.indexing import words_to_index
-from veredas_desktop.corpus.parsers import READER_VERSION
+from veredas_desktop.corpus.parsers import parser_version
 from veredas_desktop.corpus.parsers.base import from_pages
 from veredas_desktop.corpus.pool import Result
 from veredas_desktop.domain.documents import DocumentStatus, Extraction, Member
@@ -32,7 +32,9 @@ def save_result(store: Store, result: Result, erased: Set[str]) -> str:
     opened = {m.name: m for m in store.extractions.members(earlier.id) if not m.failure} if earlier else {}
     members = [_save_member(store, member, opened.get(member.name)) for member in extraction.members]
     with store.transaction(durable=False):
-        identity = store.extractions.add(sha256, READER_VERSION, extraction, words, members)
+        identity = store.extractions.add(
+            sha256, parser_version(extraction.format), extraction, words, members
+        )
         store.extractions.use(sha256, identity)
     return identity
 
@@ -42,7 +44,11 @@ def save_failure(
 ) -> str:
     """For a file that never reached a reader. Without its bytes, it has no hash."""
     failure = Extraction("unknown", status, reason=reason, provisional=provisional)
-    return store.extractions.add(sha256, READER_VERSION, failure)
+    return add_failure(store, failure, sha256)
+
+
+def add_failure(store: Store, failure: Extraction, sha256: str = "") -> str:
+    return store.extractions.add(sha256, parser_version(failure.format), failure)
 
 
 def with_transcriptions(extraction: Extraction, transcriptions: Sequence[Transcription]) -> Extraction:
@@ -87,5 +93,5 @@ def _save_member(store: Store, member: Member, earlier: StoredMember | None) -> 
     if earlier and member.failure and member.failure.status is DocumentStatus.ENCRYPTED:
         return earlier
     if member.failure:
-        return StoredMember(member.name, "", 0, store.extractions.add("", READER_VERSION, member.failure))
+        return StoredMember(member.name, "", 0, add_failure(store, member.failure))
     return StoredMember(member.name, store.originals.put(member.data), len(member.data), None)

@@ -15,7 +15,7 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.runs.notices import mentions
 from veredas_desktop.runs.requests import vocabulary
-from veredas_desktop.store.settings_file import decoded
+from veredas_desktop.text.decoding import decode_text
 from veredas_desktop.text.folding import one_line, storable
 
 # Not str.splitlines, which also breaks at characters that JSON allows inside a string.
@@ -26,7 +26,7 @@ _NEARLY_A_FIELD = 0.85
 def read_questions(file: Path, only: Sequence[str] = ()) -> list[Question]:
     """`only` has ids, or patterns of them with `*`."""
     try:
-        text = decoded(file.read_bytes())
+        text = decode_text(file.read_bytes())
     except OSError as error:
         raise VeredasError("error.cannot_read", path=storable(str(file)), detail=str(error)) from error
     questions: dict[str, Question] = {}

@@ -13,7 +13,7 @@ from veredas_desktop.evaluation.questions import as_lines, kind_by_words, read_q
 from veredas_desktop.pipeline.cookbook import GENERIC
 from veredas_desktop.runs.notices import mentions
 from veredas_desktop.store import Store
-from veredas_desktop.store.settings_file import decoded
+from veredas_desktop.text.decoding import decode_text
 
 _HOW_MANY = ("quantos", "quantas", "how many")
 
@@ -29,7 +29,7 @@ def add_questions(store: Store, runs: Iterable[Run], file: Path) -> Written:
     check_outside_the_corpus(store, file)
     paths = {document.path for document in store.documents.all()}
     try:
-        before = decoded(file.read_bytes()).rstrip() if file.exists() else ""
+        before = decode_text(file.read_bytes()).rstrip() if file.exists() else ""
     except OSError as error:
         raise VeredasError("error.cannot_read", path=str(file), detail=str(error)) from error
     taken = {question.id for question in read_questions(file)} if before else set()

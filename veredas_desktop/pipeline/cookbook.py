@@ -13,7 +13,7 @@ from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.shipped import resource
-from veredas_desktop.store.settings_file import decoded
+from veredas_desktop.text.decoding import decode_text
 from veredas_desktop.text.folding import one_line
 
 GENERIC = "generic"
@@ -81,7 +81,7 @@ class SavedPlans:
     def load(self, name: str) -> Request:
         file = self._file(name)
         try:
-            values = tomllib.loads(decoded(file.read_bytes()))
+            values = tomllib.loads(decode_text(file.read_bytes()))
             if unknown := sorted(set(values) - _SAVED):
                 raise VeredasError("error.setting_unknown", path=str(file), key=unknown[0], detail="")
             return Request.model_validate(values)

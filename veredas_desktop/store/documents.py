@@ -45,6 +45,7 @@ class Loaded(NamedTuple):
     extraction: str
     reader: int
     provisional: bool
+    format: str
 
 
 class Holding(NamedTuple):
@@ -91,7 +92,7 @@ class Documents:
 
     def loaded(self) -> list[Loaded]:
         query = (
-            "SELECT path, source, stamp, d.sha256, extraction, reader, provisional"
+            "SELECT path, source, stamp, d.sha256, extraction, reader, provisional, e.format"
             " FROM documents d JOIN extractions e ON e.id = d.extraction"
         )
         with self._connections.reading() as db:

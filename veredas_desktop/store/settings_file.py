@@ -1,6 +1,5 @@
 """Reads and writes the workspace's `veredas.toml`."""
 
-import codecs
 import tomllib
 from collections.abc import Mapping, MutableMapping
 from contextlib import suppress
@@ -13,6 +12,7 @@ from pydantic import ValidationError
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.settings import Settings
 from veredas_desktop.shipped import resource
+from veredas_desktop.text.decoding import decode_text
 
 SETTINGS_NAME = "veredas.toml"
 
@@ -63,21 +63,11 @@ class SettingsFile:
 
     def _text(self) -> str:
         try:
-            data = self.path.read_bytes()
+            return decode_text(self.path.read_bytes())
         except FileNotFoundError:
             return ""
         except OSError as error:
             raise VeredasError("error.settings_syntax", path=str(self.path), detail=str(error)) from error
-        return decoded(data)
-
-
-def decoded(data: bytes) -> str:
-    """Notepad and PowerShell save with a byte order mark, in UTF-16 or in the Windows code page."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _merge(table: MutableMapping[str, Any], values: Mapping[str, Any]) -> None:

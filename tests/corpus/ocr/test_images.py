@@ -3,7 +3,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from tests.support.pdfs import PROSE, encoded, ink_outside_boxes, new_page, picture, write
-from veredas_desktop.corpus.parsers import image as image_reader
+from veredas_desktop.corpus.parsers import image as images
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
 from veredas_desktop.domain.documents import DocumentStatus
 
@@ -13,7 +13,7 @@ def sheet(lines=PROSE):
 
 
 def read(data):
-    return image_reader.read_image(data, ParseOptions())
+    return images.parse_image(data, ParseOptions())
 
 
 def tiff():

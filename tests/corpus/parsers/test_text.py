@@ -1,15 +1,18 @@
 import unicodedata
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support.office import lines, only_page, read
+from veredas_desktop.text.decoding import decode_text
 
 SENTENCE = "A concentração de manganês no poço é alta. NÃO há remediação"
 
 
 @pytest.mark.parametrize(
     "encoding",
-    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp850", "mac_roman"],
+    ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"],
 )
 def test_usual_encodings(encoding):
     assert lines(SENTENCE.encode(encoding)) == [SENTENCE]
@@ -22,13 +25,25 @@ def test_a_few_windows_characters_are_enough(text):
     assert lines(text.encode("cp1252")) == [text]
 
 
-def test_another_alphabet():
-    text = "Результаты анализа воды из скважины получены в лаборатории и переданы заказчику."
-    assert lines(text.encode("cp1251")) == [text]
+@given(
+    st.lists(
+        st.sampled_from([*SENTENCE.split(), "µg/L", "≤", "±", "m³", "°C", "§", "1º", "“", "–", ";", "0,5"])
+    ),
+    st.sampled_from([" ", "\n", ";"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_any_mixture_of_words_and_signs_is_decoded(words, separator, encoding):
+    data = separator.join(words).encode(encoding, "ignore")
+    assert decode_text(data) == data.decode(encoding)
 
 
-def test_windows_text_appended_to_utf8():
-    assert lines("poço raso\n".encode() + "manganês".encode("cp1252")) == ["poço raso", "manganês"]
+def test_text_in_no_known_encoding_is_refused_with_the_remedy():
+    extraction = read("É proibido".encode("cp850"))
+    assert (extraction.status, extraction.reason.code) == ("unsupported", "reason.unknown_encoding")
+
+
+def test_a_character_cut_by_the_end_of_the_sample_does_not_hide_a_web_page():
+    assert read(("\ufeff<p>a" + "ç" * 70_000).encode()).format == "html"
 
 
 def test_text_is_composed_and_free_of_control_characters():

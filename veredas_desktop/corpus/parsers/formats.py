@@ -1,5 +1,6 @@
 """Tells a file's format from its content, hands it to its parser, and turns errors into a status."""
 
+import codecs
 import io
 import re
 import zipfile
@@ -7,11 +8,15 @@ from importlib import import_module
 
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable, damaged, unsupported
 from veredas_desktop.corpus.parsers.containers.envelope import is_envelope, unwrap
-from veredas_desktop.corpus.parsers.decoding import decode_text, looks_like_text
 from veredas_desktop.corpus.parsers.members import COMPOUND_SIGNATURE
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.messages import message
+from veredas_desktop.text.decoding import UnknownEncoding, decode_text
+
+# By `Extraction.format`; a format that is not listed is at 1. Raise a format's version when its parser would
+# read the same bytes better: the next load parses those files again, and no others.
+VERSIONS: dict[str, int] = {}
 
 _PARSERS = {
     "pdf": ("pdf", "parse_pdf"),
@@ -59,7 +64,12 @@ _HTML_START = re.compile(
 _HTML_TABLE = re.compile(r"<table[\s>].*?<t[dh][\s>]", re.IGNORECASE | re.DOTALL)
 _HEADER = re.compile(r"([!-9;-~]+):.*(?:\n[ \t].*)*\n")
 _TRANSPORT_HEADERS = {"mime-version", "received", "message-id", "return-path", "content-transfer-encoding"}
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _SAMPLE_BYTES = 131_072
+
+
+def parser_version(file_format: str) -> int:
+    return VERSIONS.get(file_format, 1)
 
 
 def parse_file(data: bytes, options: ParseOptions = ParseOptions()) -> Extraction:  # noqa: B008
@@ -80,6 +90,8 @@ def parse_file(data: bytes, options: ParseOptions = ParseOptions()) -> Extractio
         return _parse_as(file_format, data, options)
     except Unreadable as unreadable:
         return unreadable.extraction(file_format)
+    except UnknownEncoding:
+        return unsupported("reason.unknown_encoding").extraction(file_format)
     except Cancelled:
         raise
     except MemoryError:
@@ -120,13 +132,21 @@ def detect_format(data: bytes) -> str:
         return _compound_format(data)
     if is_envelope(data):
         return "p7s"
-    sample = decode_text(data[:_SAMPLE_BYTES])
+    # The sample may end inside a character. Latin-1 takes any byte, and only ASCII matters here.
+    sample = decode_text(data[:_SAMPLE_BYTES].removeprefix(codecs.BOM_UTF8), "latin_1")
     if _is_message(sample):
         return "eml"
     # Portals sometimes print a few stray bytes before the PDF, and viewers forgive them.
     if re.search(rb"%PDF-\d\.\d", data[:1024]) and b"endobj" in data and not _is_other_archive(data):
         return "pdf"
-    return _text_format(sample) if looks_like_text(sample) else "unknown"
+    return _text_format(sample) if _looks_like_text(sample) else "unknown"
+
+
+def _looks_like_text(sample: str) -> bool:
+    # Some exports are padded with zeros to a block's size.
+    body = sample.rstrip("\x00")
+    padded = len(sample) - len(body) > 1 and "\n" not in body
+    return bool(body) and not padded and len(_CONTROLS.findall(body)) <= len(body) / 50
 
 
 def _is_other_archive(data: bytes) -> bool:

@@ -10,10 +10,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import ParseOptions, unsupported
-from veredas_desktop.corpus.parsers.decoding import decode_text
 from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, plain_text
-from veredas_desktop.corpus.parsers.markup import BULLET, Look, in_font, numeral, styled
+from veredas_desktop.corpus.parsers.markup import BULLET, Look, declared_encoding, in_font, numeral, styled
 from veredas_desktop.domain.documents import Extraction
+from veredas_desktop.text.decoding import decode_text
 
 _UNSHOWN = {"script", "style", "template", "noframes", "datalist", "-comment"}
 _BLOCKS = {
@@ -43,7 +43,8 @@ def parse_html(data: bytes, options: ParseOptions) -> Extraction:
 def html_blocks(data: bytes, flow: Flow, charset: str | None = None) -> list[Block]:
     limits.check_markup(len(data))
     declared = _CHARSET.search(data[:4096])
-    tree = LexborHTMLParser(decode_text(data, charset or (declared[1].decode() if declared else None)))
+    legacy = declared_encoding(charset or (declared[1].decode() if declared else None))
+    tree = LexborHTMLParser(decode_text(data, legacy))
     return _Page(flow, _sheet_styles(tree)).read(tree.root) if tree.root else []
 
 

@@ -1,5 +1,6 @@
 """Cleans the text of office files and web pages, marks raised, struck and hidden runs, and numbers lists."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from veredas_desktop.domain.pages import Box, Word, WordFlag
+from veredas_desktop.text.decoding import WINDOWS
 
 # Unicode keeps these two for a program's own use. They travel with the text through tables and notes.
 _HIDE, _SHOW = "\ufdd0", "\ufdd1"
@@ -141,3 +143,21 @@ def numeral(number: int, style: str) -> str:
         rounds, letter = divmod(number - 1, 26)
         return chr(ord(style) + letter) * (rounds + 1)
     return {"": "", "01": f"{number:02}", "1º": f"{number}º"}.get(style, str(number))
+
+
+def code_page(number: int) -> str | None:
+    """Python's name for a Windows code page."""
+    return "mac_roman" if number == 10000 else _codec(f"cp{number}")
+
+
+def declared_encoding(name: str | None) -> str:
+    """The legacy encoding that a page or message declares. As in browsers, Latin-1 means Windows-1252."""
+    codec = _codec(name)
+    return codec if codec and codec not in ("ascii", "iso8859-1") and not codec.startswith("utf") else WINDOWS
+
+
+def _codec(name: str | None) -> str | None:
+    try:
+        return codecs.lookup(name).name if name else None
+    except (LookupError, ValueError):
+        return None

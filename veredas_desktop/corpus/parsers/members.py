@@ -7,9 +7,9 @@ import struct
 import warnings
 
 from veredas_desktop.corpus.parsers import limits
-from veredas_desktop.corpus.parsers.decoding import decode_text
 from veredas_desktop.corpus.parsers.markup import one_line
 from veredas_desktop.domain.documents import Extraction, Member
+from veredas_desktop.text.decoding import decode_text
 
 # Bullets, icons and small logos. A single pasted line of text is already wider than this.
 _DECORATION_PIXELS = 160

@@ -9,11 +9,11 @@ from itertools import pairwise
 
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import ParseOptions, from_pages
-from veredas_desktop.corpus.parsers.decoding import decode_text
 from veredas_desktop.corpus.parsers.markup import clean, unmarked
 from veredas_desktop.corpus.parsers.sheets.workbook import Sheet
 from veredas_desktop.domain.documents import Extraction
 from veredas_desktop.domain.pages import Page
+from veredas_desktop.text.decoding import decode_text
 
 # The comma comes last: between semicolons or tabs it is a decimal mark.
 _DELIMITERS = ";\t|,"

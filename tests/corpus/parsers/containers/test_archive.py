@@ -22,7 +22,7 @@ def test_one_level_is_returned_and_listed():
     assert extraction.pages[0].text == "pasta/a.txt\nb.zip"
 
 
-@pytest.mark.parametrize("encoding", ["cp850", "cp1252", "utf-8"])
+@pytest.mark.parametrize("encoding", ["cp850", "utf-8"])
 @pytest.mark.parametrize("name", ["Licença.pdf", "OPERAÇÃO nº 3.pdf", "Relatório de condições.pdf"])
 def test_names_in_legacy_encodings(name, encoding):
     assert list(files(read(with_raw_name(name.encode(encoding))))) == [name]

@@ -5,21 +5,21 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 import pyzipper
 
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable, damaged, locked, sealed, unsupported
-from veredas_desktop.corpus.parsers.decoding import likeliest_western
 from veredas_desktop.corpus.parsers.flow import Flow
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.errors import Cancelled
+from veredas_desktop.text.decoding import WINDOWS, decode_text
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _UNICODE_PATH = 0x7075
-_NAME_ENCODINGS = ("cp850", "cp1252")
+# What Windows writes names in, where it is set to Portuguese.
+_DOS = "cp850"
 _BLOCK = 1 << 16
 _BYTES_PER_REPORT = 1 << 23
 
@@ -29,11 +29,10 @@ def parse_zip(data: bytes, options: ParseOptions) -> Extraction:
     with pyzipper.AESZipFile(io.BytesIO(data)) as archive:
         entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
         limits.check_members(len(entries))
-        encoding = likeliest_western(b" ".join(map(_legacy_name, entries)), _NAME_ENCODINGS)
         unpacked = 0
         for done, entry in enumerate(entries):
             report = partial(options.on_page, done, len(entries))
-            name = _name(entry, encoding)
+            name = _name(entry)
             try:
                 _check_size(entry, len(data), unpacked)
                 name = flow.members.add(name, _content(archive, entry, options.password, report))
@@ -80,21 +79,15 @@ def _content(
 
 def _keys(password: str | None) -> list[bytes | None]:
     """The format does not say how a password's accents are encoded."""
-    encodings = ("utf-8", *_NAME_ENCODINGS) if password else ()
+    encodings = ("utf-8", _DOS, WINDOWS) if password else ()
     return list(dict.fromkeys((password or "").encode(encoding, "replace") for encoding in encodings))
 
 
-def _legacy_name(entry: zipfile.ZipInfo) -> bytes:
-    return b"" if entry.flag_bits & _UTF8_NAME else entry.orig_filename.encode("cp437")
-
-
-def _name(entry: zipfile.ZipInfo, encoding: str) -> str:
-    raw = _legacy_name(entry)
-    if not raw:
+def _name(entry: zipfile.ZipInfo) -> str:
+    if entry.flag_bits & _UTF8_NAME:
         return entry.filename
-    with suppress(UnicodeDecodeError):
-        return (_unicode_path(entry.extra, raw) or raw).decode("utf-8")
-    return raw.decode(encoding, "replace")
+    raw = entry.orig_filename.encode("cp437")
+    return decode_text(_unicode_path(entry.extra, raw) or raw, _DOS)
 
 
 def _unicode_path(extra: bytes, raw: bytes) -> bytes:

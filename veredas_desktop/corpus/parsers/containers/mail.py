@@ -24,13 +24,13 @@ import compressed_rtf
 import olefile
 
 from veredas_desktop.corpus.parsers.base import ParseOptions, from_pages, unsupported
-from veredas_desktop.corpus.parsers.decoding import code_page, decode_text
 from veredas_desktop.corpus.parsers.flow import Block, Flow, plain_text
 from veredas_desktop.corpus.parsers.html import html_blocks
-from veredas_desktop.corpus.parsers.markup import hidden, one_line
+from veredas_desktop.corpus.parsers.markup import code_page, declared_encoding, hidden, one_line
 from veredas_desktop.corpus.parsers.word.rtf import rtf_blocks
 from veredas_desktop.domain.documents import Extraction
 from veredas_desktop.domain.messages import message
+from veredas_desktop.text.decoding import decode_text
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 _BODIES = ("text/plain", "text/html", "text/rtf", "text/rfc822-headers")
@@ -97,7 +97,9 @@ def _leaf_blocks(part: Message, flow: Flow) -> list[Block]:
             return html_blocks(data, flow, part.get_content_charset())
         if kind == "text/rtf":
             return rtf_blocks(data, flow)
-        return list(_unwrapped(decode_text(data, part.get_content_charset()), part).splitlines())
+        return list(
+            _unwrapped(decode_text(data, declared_encoding(part.get_content_charset())), part).splitlines()
+        )
     name = name or "attachment" + (_SUFFIXES.guess_extension(kind) or "")
     if kind.startswith("image/") and not is_attached:
         flow.embed(name, data)
@@ -202,7 +204,9 @@ class _Properties:
         """The first of these properties that has a value."""
         for tag in tags:
             wide = self.stream(f"__substg1.0_{tag:04X}001F").decode("utf-16-le", "replace")
-            text = wide or decode_text(self.stream(f"__substg1.0_{tag:04X}001E"), self._encoding)
+            text = wide or decode_text(
+                self.stream(f"__substg1.0_{tag:04X}001E"), declared_encoding(self._encoding)
+            )
             if text := text.rstrip("\x00"):
                 return text
         return ""
@@ -249,7 +253,7 @@ def _person(name: str, address: str) -> str:
 def _body(properties: _Properties) -> Message:
     if html := properties.binary(_HTML):
         charset = code_page(properties.numbers.get(_INTERNET_CODE_PAGE, 0))
-        return _part("text/html", decode_text(html, charset).encode())
+        return _part("text/html", decode_text(html, declared_encoding(charset)).encode())
     if markup := properties.text(_HTML):
         return _part("text/html", markup.encode())
     plain = properties.text(_PLAIN)

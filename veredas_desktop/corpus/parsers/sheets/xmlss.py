@@ -5,7 +5,6 @@ from datetime import datetime
 
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import ParseOptions
-from veredas_desktop.corpus.parsers.decoding import decode_text
 from veredas_desktop.corpus.parsers.markup import Look, styled
 from veredas_desktop.corpus.parsers.members import Members
 from veredas_desktop.corpus.parsers.office.package import Element, attribute, local_name, parse_xml
@@ -17,6 +16,7 @@ from veredas_desktop.corpus.parsers.sheets.number_format import (
 )
 from veredas_desktop.corpus.parsers.sheets.workbook import NO_VALUE, Area, CellCounter, Sheet, from_sheets
 from veredas_desktop.domain.documents import Extraction
+from veredas_desktop.text.decoding import decode_text
 
 _NAMED_FORMATS = {
     "General Number": "General", "Fixed": "0.00", "Standard": "#,##0.00", "Percent": "0.00%",

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import ParseOptions, damaged
-from veredas_desktop.corpus.parsers.decoding import code_page, decode_text
 from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, plain_text
-from veredas_desktop.corpus.parsers.markup import Look, in_font, styled
+from veredas_desktop.corpus.parsers.markup import Look, code_page, in_font, styled
 from veredas_desktop.corpus.parsers.members import COMPOUND_SIGNATURE, unwrap_native
 from veredas_desktop.domain.documents import Extraction
+from veredas_desktop.text.decoding import decode_text
 
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2})+)|\\(.)|([{}])|([^\\{}]+)", re.DOTALL
