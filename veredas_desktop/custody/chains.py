@@ -16,11 +16,11 @@ from veredas_desktop.domain.findings import Citation
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.store import Store
-from veredas_desktop.store.blobs import text_hash
+from veredas_desktop.store.blobs import canonical_json, text_hash
 from veredas_desktop.store.journal import Entry, parse_event
 from veredas_desktop.text.folding import fold
 
-_COPIED = {"by", "registration", "key", "role", "at", "length", "head", "outline"}
+_COPIED = {"by", "registration", "key", "role", "at", "length", "head", "outline", "checked", "findings"}
 
 
 class Manifest(Frozen):
@@ -32,7 +32,8 @@ class Manifest(Frozen):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal["veredas-signature"] = "veredas-signature"
-    version: Literal[1] = 1
+    # Version 2 adds `checked` and `findings`.
+    version: Literal[1, 2] = 1
     run: str
     length: int
     head: str
@@ -46,10 +47,16 @@ class Manifest(Frozen):
     at: str
     # Only its hash, so that the text can be erased.
     reservation: str | None
+    checked: int | None = None
+    findings: int | None = None
+
+    def text(self) -> str:
+        return canonical_json(self.model_dump(exclude={"checked", "findings"} if self.version == 1 else None))
 
 
 def manifest_of(run: str, signature: Signature, display_copies: dict[str, str]) -> Manifest:
     return Manifest(
+        version=1 if signature.checked is None else 2,
         run=run,
         display_copies=display_copies,
         reservation=signature.reservation and text_hash(signature.reservation),

@@ -233,6 +233,8 @@ def _finding_in(event: events.Event) -> str | None:
             return event.decision.finding
         case events.Noted():
             return event.note.finding
+        case events.PointRaised() | events.PointCleared():
+            return event.finding
     return None
 
 
@@ -244,4 +246,6 @@ def _typed_in(event: events.Event) -> str | None:
             return event.decision.reason
         case events.Noted():
             return event.note.text
+        case events.PointRaised() | events.PointCleared():
+            return event.text
     return None

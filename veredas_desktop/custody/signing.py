@@ -10,8 +10,10 @@ from veredas_desktop.domain.custody import ERASED_STATE, Role, Signature
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Signed
 from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.review import name_key
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.review.decisions import person
+from veredas_desktop.review.second_review import is_second_reviewer
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json
@@ -19,7 +21,7 @@ from veredas_desktop.text.folding import fold, one_line, storable
 
 
 def unsigned_addenda(run: Run) -> int:
-    return _changes_since(run, run.signatures[-1]) if run.signatures else 0
+    return len(run.unsigned_addenda)
 
 
 def obstacle_to_signing(run: Run) -> Message | None:
@@ -28,8 +30,10 @@ def obstacle_to_signing(run: Run) -> Message | None:
         return message("signing.still_running")
     if run.undecided:
         return message("signing.undecided", count=run.undecided)
+    if points := run.second_review.open_points:
+        return message("second.open_points", count=len(points), preparer=run.signatures[0].by)
     latest = {fold(signature.by): signature for signature in run.signatures}
-    if _is_reviewed(run) and not any(_changes_since(run, signature) for signature in latest.values()):
+    if _is_reviewed(run) and not any(_may_sign_again(run, signature) for signature in latest.values()):
         return message("signing.fully_signed")
     return None
 
@@ -39,9 +43,13 @@ def role_of(run: Run, by: str) -> Role:
     own = [signature for signature in run.signatures if fold(signature.by) == fold(one_line(by))]
     if not run.signatures:
         return "preparer"
+    if run.second_review.returned and is_second_reviewer(run, by):
+        raise VeredasError(
+            "error.cannot_sign", cause=message("second.is_returned", preparer=run.signatures[0].by)
+        )
     if not own and not _is_reviewed(run):
         return "reviewer"
-    if _changes_since(run, (own or run.signatures)[-1]):
+    if _may_sign_again(run, own[-1]) if own else run.unsigned_addenda:
         return "addendum"
     if _is_reviewed(run):
         raise VeredasError("error.cannot_sign", cause=message("signing.fully_signed"))
@@ -92,6 +100,8 @@ def sign(store: Store, seen: Run, by: str, passphrase: str, reservation: str | N
         if problems := problems_of(store, chain):
             raise VeredasError("error.cannot_sign", cause=problems[0])
         head, covered = chain.entries[-1], run.signatures[-1].length if run.signatures else 0
+        findings = {finding.id for finding in run.under_review}
+        is_second = is_second_reviewer(run, by)
         draft = Signature(
             **dict(key.signer),
             role=role,
@@ -102,8 +112,10 @@ def sign(store: Store, seen: Run, by: str, passphrase: str, reservation: str | N
             outline=store.blobs.put(canonical_json(outline_of(chain.records[covered:]) | chain.remnants)),
             manifest="",
             value="",
+            checked=len(findings & run.second_review.checked_by(by)) if is_second else None,
+            findings=len(findings) if is_second else None,
         )
-        manifest = canonical_json(manifest_of(run.id, draft, display_copies(store, chain)).model_dump())
+        manifest = manifest_of(run.id, draft, display_copies(store, chain)).text()
         signature = draft.model_copy(
             update={"manifest": store.blobs.put(manifest), "value": key.private.sign(manifest.encode()).hex()}
         )
@@ -125,8 +137,14 @@ def _is_reviewed(run: Run) -> bool:
     return any(signature.role == "reviewer" for signature in run.signatures)
 
 
-def _changes_since(run: Run, signature: Signature) -> int:
-    return sum(act.number > signature.length for act in run.acts)
+def _may_sign_again(run: Run, last: Signature) -> bool:
+    """Given a person's last signature: the run changed or was returned to them, or they reviewed further."""
+    unsigned = (act for act in run.acts if act.signatures == len(run.signatures) and not act.undoes)
+    return (
+        any(act.number > last.length for act in run.addenda)
+        or any(name_key(act.by) == name_key(last.by) and not act.undone for act in unsigned)
+        or (run.second_review.returned is not None and not is_second_reviewer(run, last.by))
+    )
 
 
 def _extent(run: Run) -> list[int]:

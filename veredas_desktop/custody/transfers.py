@@ -71,7 +71,10 @@ def _pages(store: Store, extraction: str) -> PageFile:
 
 T = TypeVar("T")
 # A dossier does not say which documents each of these quotes, so they stand for the run's whole scope.
-_MAY_QUOTE_ANY = (events.CallOpened, events.CallSettled, events.StepTaken, events.Concluded)
+_MAY_QUOTE_ANY = (
+    *(events.CallOpened, events.CallSettled, events.StepTaken, events.Concluded),
+    *(events.ConclusionWritten, events.Returned),
+)
 
 
 def import_dossier(store: Store, file: Path, on_progress: OnProgress, cancel: CancelToken) -> Arrival:
@@ -132,7 +135,9 @@ def _add_records(store: Store, dossier: Dossier, had: int) -> None:
     is_free = isinstance(started, events.RunStarted) and started.free is not None
     for entry, event in chain.records[had:]:
         of_a_finding = isinstance(event, events.Found | events.ReviewEvent)
-        sources = [chain.chain] if isinstance(event, _MAY_QUOTE_ANY) or (is_free and of_a_finding) else []
+        is_general = isinstance(event, events.PointRaised | events.PointCleared) and event.finding is None
+        vague = isinstance(event, _MAY_QUOTE_ANY) or is_general or (is_free and of_a_finding)
+        sources = [chain.chain] if vague else []
         for digest in (entry.payload, *event.blobs):
             if digest in chain.contents:
                 store.blobs.put(_present(dossier.text(digest)), sources)

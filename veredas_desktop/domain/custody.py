@@ -45,6 +45,10 @@ class Signature(Signer):
     outline: str
     manifest: str
     value: str
+    # How many of the run's findings a second reviewer had checked. None for the preparer, and for
+    # signatures made before ticks existed, which say nothing of it.
+    checked: int | None = None
+    findings: int | None = None
 
 
 # Stands where erased text was, in either language.

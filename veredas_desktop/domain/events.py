@@ -180,8 +180,67 @@ class Undone(Event):
     at: datetime
 
 
+class ConclusionWritten(Event):
+    """A person's conclusion on the whole run. It replaces any earlier one, and an empty one withdraws it."""
+
+    KIND = "conclusion_written"
+    text: str
+    by: str
+    at: datetime
+
+
+class Ticked(Event):
+    """A second reviewer checked a finding as it then stood, or took their tick off."""
+
+    KIND = "ticked"
+    finding: str
+    checked: bool
+    by: str
+    at: datetime
+
+
+class PointRaised(Event):
+    """A second reviewer's note for the preparer to clear, on a finding or on the whole run."""
+
+    KIND = "point_raised"
+    finding: str | None
+    text: str
+    by: str
+    at: datetime
+
+
+class PointCleared(Event):
+    """Answers the point that was raised at `position` of this chain."""
+
+    KIND = "point_cleared"
+    position: int
+    finding: str | None
+    text: str
+    by: str
+    at: datetime
+
+
+class Returned(Event):
+    """A second reviewer hands the run back, until its preparer signs it again."""
+
+    KIND = "returned"
+    text: str
+    by: str
+    at: datetime
+
+
+SecondReviewEvent = Ticked | PointRaised | PointCleared | Returned
 # What people do in review. Each is anchored in the workspace's chain as it is written.
-ReviewEvent = Decided | Noted | FindingAdded | SampleDrawn | SampleChecked | Undone
+ReviewEvent = (
+    Decided
+    | Noted
+    | FindingAdded
+    | SampleDrawn
+    | SampleChecked
+    | Undone
+    | ConclusionWritten
+    | SecondReviewEvent
+)
 
 
 class Signed(Event):

@@ -2,18 +2,28 @@
 
 import hashlib
 from bisect import bisect_left
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from math import comb
-from typing import Literal
+from typing import Literal, get_args
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.frozen import Frozen
+from veredas_desktop.text.folding import fold, one_line
 
-ActKind = Literal["confirm", "reject", "correct", "note", "add", "draw", "clean", "missed", "undo"]
+SecondReviewKind = Literal["tick", "untick", "raise", "clear", "return"]
+ActKind = (
+    Literal["confirm", "reject", "correct", "note", "add", "draw", "clean", "missed", "conclude", "undo"]
+    | SecondReviewKind
+)
+_SECOND_REVIEW_KINDS = frozenset(get_args(SecondReviewKind))
+# What a run needs next. All but the first and the last wait for a person.
+NextStep = Literal[
+    "running", "decide", "sign", "clear_points", "sign_again", "review", "sign_addenda", "done"
+]
 
 
 @dataclass(frozen=True)
@@ -28,7 +38,7 @@ class Act:
     # The finding on either side of the act. One is None where the act adds it or takes it back.
     before: Finding | None = None
     after: Finding | None = None
-    # The reason, the note, or a sample's seed.
+    # The reason, the note, the conclusion, or a sample's seed.
     text: str | None = None
     sample: int | None = None
     # The id and path of a sampled document.
@@ -45,6 +55,72 @@ class Act:
     def can_be_undone(self) -> bool:
         """A sample stays, so that nobody can draw until one comes out clean."""
         return not self.undone and self.kind not in ("draw", "undo")
+
+    @property
+    def is_second_review(self) -> bool:
+        """It checks or queries the work without changing it, and so is never an addendum."""
+        return (self.undoes or self).kind in _SECOND_REVIEW_KINDS
+
+
+def name_key(name: str) -> str:
+    """The same for two spellings of a person's name that differ only in case, accents or spacing."""
+    return fold(one_line(name))
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """What a reviewer concludes from a run. It is `overtaken` if the findings changed afterwards."""
+
+    text: str
+    by: str
+    at: datetime
+    overtaken: bool = False
+
+
+@dataclass(frozen=True)
+class ReviewPoint:
+    """A second reviewer's note that the preparer must clear. With no `finding`, it is about the whole run."""
+
+    number: int
+    finding: str | None
+    text: str
+    by: str
+    at: datetime
+    # The act that cleared it, whose text is the answer.
+    cleared: Act | None = None
+
+
+@dataclass(frozen=True)
+class SecondReview:
+    # The ids of the findings that each person has checked as they now stand, by `name_key`.
+    ticks: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    points: tuple[ReviewPoint, ...] = ()
+    # The act that returned the run, while its preparer has not signed it again.
+    returned: Act | None = None
+
+    def checked_by(self, name: str) -> frozenset[str]:
+        return self.ticks.get(name_key(name), frozenset())
+
+    @property
+    def open_points(self) -> tuple[ReviewPoint, ...]:
+        return tuple(point for point in self.points if point.cleared is None)
+
+
+class ReviewProgress(Frozen):
+    """Where a run's review stands, for a queue. `waits_for` is None if anyone may take the next step."""
+
+    run: str
+    sites: tuple[str, ...]
+    # Of the findings that need a decision: all, those decided, and those that the second reviewer checked.
+    findings: int
+    decided: int
+    checked: int
+    open_points: int
+    next_step: NextStep
+    waits_for: str | None
+    preparer: str | None
+    reviewer: str | None
+    stale: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from itertools import takewhile
 from typing import Literal, TypedDict
 
 from veredas_desktop.domain.coverage import Coverage
-from veredas_desktop.domain.custody import Erasure, Signature
+from veredas_desktop.domain.custody import ERASED_STATE, Erasure, Signature
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Destination, FreeCode, Request
-from veredas_desktop.domain.review import Act, CorpusChange, Sample
+from veredas_desktop.domain.review import Act, Conclusion, CorpusChange, Sample, SecondReview
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 
@@ -152,10 +152,24 @@ class Run:
     last_change: int = 0
     # The run as each signature covered it, in the order of `signatures`.
     as_signed: tuple["Run", ...] = ()
+    conclusion_by_reviewer: Conclusion | None = None
+    second_review: SecondReview = SecondReview()  # noqa: RUF009
 
     @property
     def addenda(self) -> tuple[Act, ...]:
-        return tuple(act for act in self.acts if act.signatures)
+        """The changes made after the first signature."""
+        return tuple(act for act in self.acts if act.signatures and not act.is_second_review)
+
+    @property
+    def unsigned_addenda(self) -> tuple[Act, ...]:
+        return tuple(act for act in self.addenda if act.signatures == len(self.signatures))
+
+    @property
+    def under_review(self) -> tuple[Finding, ...]:
+        """The findings that have a decision, or need one."""
+        return tuple(
+            f for f in self.findings if f.awaits_decision or (f.decision and f.state != ERASED_STATE)
+        )
 
     @property
     def standing(self) -> tuple[Finding, ...]:

@@ -15,7 +15,6 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Request
-from veredas_desktop.domain.review import Act
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.stages import LimitRow
@@ -25,7 +24,7 @@ from veredas_desktop.i18n.wording import differences, fields_text
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 
-Standing = Literal["draft", "amended", "prepared", "reviewed", "unsound"]
+Standing = Literal["draft", "queried", "amended", "prepared", "reviewed", "unsound"]
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,6 @@ class Snapshot:
     # Whether a page's text holds anything that this paper may not show.
     confidential: Callable[[str], bool] = lambda text: False
 
-    @property
-    def unsigned_addenda(self) -> tuple[Act, ...]:
-        return tuple(act for act in self.run.addenda if act.signatures == len(self.run.signatures))
-
     @cached_property
     def standing(self) -> Standing:
         """It shows the run as it is now, so a change since the last signature makes it a draft again."""
@@ -60,7 +55,9 @@ class Snapshot:
             return "unsound"
         if not self.run.signatures:
             return "draft"
-        if self.unsigned_addenda:
+        if self.run.second_review.returned or self.run.second_review.open_points:
+            return "queried"
+        if self.run.unsigned_addenda:
             return "amended"
         return "reviewed" if any(s.role == "reviewer" for s in self.run.signatures) else "prepared"
 
@@ -107,7 +104,12 @@ _CAUTIONS = frozenset(
     f"answer.{name}"
     for name in "draft unsupported incomplete not_read files_not_loaded unreadable before_review".split()
 ) | {"answer.without_a_site", "erased.site", "erased.documents"}
-_STAMPS = {"draft": "paper.draft", "amended": "paper.draft", "unsound": "paper.unsound"}
+_STAMPS = {
+    "draft": "paper.draft",
+    "queried": "paper.draft",
+    "amended": "paper.draft",
+    "unsound": "paper.unsound",
+}
 _SHOWN = 5
 
 

@@ -14,7 +14,15 @@ def with_registration(name: str, registration: str | None) -> str:
 
 def signature_line(signature: Signature, words: Language) -> str:
     by = with_registration(signature.by, signature.registration)
-    return words(f"signing.signed_{signature.role}", by=by, at=words.moment(signature.at))
+    signed = words(f"signing.signed_{signature.role}", by=by, at=words.moment(signature.at))
+    return " · ".join(filter(None, (signed, checked_text(signature, words))))
+
+
+def checked_text(signature: Signature, words: Language) -> str:
+    """How many findings a second reviewer had checked. Empty if the signature does not say."""
+    if signature.checked is None:
+        return ""
+    return words("second.checked", count=signature.checked, total=signature.findings or 0)
 
 
 def identity_line(signer: Identity, words: Language) -> str:

@@ -3,7 +3,16 @@
 import re
 
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.review import Act, Comparison, CorpusChange, Difference, Sample, Sampled
+from veredas_desktop.domain.review import (
+    Act,
+    Comparison,
+    CorpusChange,
+    Difference,
+    ReviewPoint,
+    ReviewProgress,
+    Sample,
+    Sampled,
+)
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import decision_text, field_name, field_value, state_name
 
@@ -69,9 +78,13 @@ def act_text(act: Act, words: Language) -> str:
     if act.undoes:
         return words("act.undo", act=act_text(act.undoes, words))
     subject = act.finding.statement if act.finding else act.path or ""
+    if act.kind == "conclude" and not act.text:
+        return words("act.withdraw_conclusion")
+    if act.kind in ("raise", "clear") and not subject:
+        subject = words("second.whole_run")
     text = words(f"act.{act.kind}", subject=subject, sample=act.sample or 0, seed=act.text or "")
     details = [act.text] if act.text and act.kind != "draw" else []
-    if act.before and act.after and act.kind != "note":
+    if act.before and act.after and act.kind != "note" and not act.is_second_review:
         details += changes_between(act.before, act.after, words)
         if act.before.decision:
             details.append(words("act.was", decision=decision_text(act.before.decision, words)))
@@ -80,6 +93,19 @@ def act_text(act: Act, words: Language) -> str:
 
 def act_line(act: Act, words: Language) -> str:
     return f"{words.moment(act.at)} · {act.by} · {act_text(act, words)}"
+
+
+def point_lines(point: ReviewPoint, words: Language) -> list[str]:
+    raised = words(
+        "second.point", number=point.number, by=point.by, at=words.moment(point.at), text=point.text
+    )
+    if (cleared := point.cleared) is None:
+        return [raised, words("second.still_open")]
+    return [raised, words("second.cleared", by=cleared.by, at=words.moment(cleared.at), text=cleared.text)]
+
+
+def next_step_text(progress: ReviewProgress, words: Language) -> str:
+    return " · ".join(filter(None, (words(f"next_step.{progress.next_step}"), progress.waits_for)))
 
 
 def sample_lines(sample: Sample, words: Language) -> list[str]:

@@ -1,4 +1,4 @@
-"""Verdicts, notes and undoing, and the checks that every act of review shares.
+"""Verdicts, notes, the conclusion and undoing, and the checks that every act of review shares.
 
 A later record replaces an earlier one, and the journal keeps both.
 """
@@ -10,13 +10,15 @@ from typing import Literal
 from veredas_desktop.domain.coverage import Covered
 from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Decided, Noted, ReviewEvent, Undone
+from veredas_desktop.domain.events import ConclusionWritten, Decided, Noted, ReviewEvent, Undone
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
-from veredas_desktop.domain.review import Act
-from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.review import Act, Conclusion, name_key
+from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
-from veredas_desktop.text.folding import fold, one_line, storable
+from veredas_desktop.text.folding import one_line, storable
+
+MOST_CONCLUSION_CHARS = 20_000
 
 
 def person(name: str) -> str:
@@ -87,10 +89,32 @@ def note(store: Store, run_id: str, finding_id: str, text: str, by: str) -> Revi
     return made
 
 
+def conclude(store: Store, run_id: str, text: str, by: str) -> Conclusion | None:
+    """Writes the run's conclusion, in place of any earlier one. An empty text withdraws it."""
+    by, text = person(by), typed(text) or ""
+    if len(text) > MOST_CONCLUSION_CHARS:
+        raise VeredasError("refused.conclusion_too_long", limit=MOST_CONCLUSION_CHARS)
+    with store.transaction():
+        run = load_run(store, run_id)
+        if run.status is RunStatus.RUNNING:
+            raise VeredasError("refused.conclusion_while_running")
+        earlier = run.conclusion_by_reviewer
+        if not (text or earlier):
+            raise VeredasError("refused.empty_conclusion")
+        if earlier and (earlier.text, earlier.by, earlier.overtaken) == (text, by, False):
+            return earlier
+        written = ConclusionWritten(text=text, by=by, at=datetime.now(UTC))
+        # It may speak of any document in scope, so it goes with the erasure of any.
+        store.journal.append_and_anchor(run_id, written, [run_id])
+    return Conclusion(text, by, written.at) if text else None
+
+
 def last_act(run: Run, by: str) -> Act | None:
     """What this person's next undo would take back. Nobody undoes another's work."""
-    name = fold(" ".join(by.split()))
-    own = (act for act in reversed(run.acts) if act.can_be_undone and fold(act.by) == name)
+    name = name_key(by)
+    own = (act for act in reversed(run.acts) if act.can_be_undone and name_key(act.by) == name)
+    # A signature rests on the ticks and the cleared points before it.
+    own = (act for act in own if not (act.is_second_review and act.signatures < len(run.signatures)))
     return next((act for act in own if not (act.finding and act.finding.state == ERASED_STATE)), None)
 
 
@@ -110,4 +134,5 @@ def undo(store: Store, run_id: str, by: str) -> Act:
 def _built_on(run: Run, added: Act) -> Act | None:
     assert added.finding is not None
     later = (act for act in run.acts if act.number > added.number and act.can_be_undone)
+    later = (act for act in later if not act.is_second_review)
     return next((act for act in later if act.finding and act.finding.id == added.finding.id), None)

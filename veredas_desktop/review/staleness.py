@@ -6,6 +6,7 @@ from typing import Literal
 from weakref import WeakKeyDictionary
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
@@ -20,6 +21,13 @@ _last_selection: WeakKeyDictionary[Store, tuple[Request, Sequence[Document], Cov
 
 
 def checked(store: Store, run: Run) -> Run:
+    """Returns the run with `stale` and `changes` filled in."""
+    if arrival := store.journal.arrival(run.id):
+        # Its corpus is in the workspace that it came from.
+        return replace(run, stale=arrival.stale)
+    if run.erasures and run.request.question == GAP:
+        # All of its documents were erased, and with them the terms that it selected by.
+        return replace(run, stale=True)
     changes = _changes(store, run)
     return replace(run, changes=changes, stale=bool(changes))
 

@@ -133,7 +133,7 @@ class Replay:
             self.last_change = position
         match event:
             case _ if isinstance(event, events.ReviewEvent):
-                self.reviewed.apply(event, position, len(self.signatures), self.covered)
+                self.reviewed.apply(event, position, self.signatures, self.covered)
             case events.Concluded():
                 self.concluded = event
             case events.Resumed():
@@ -232,6 +232,8 @@ class Replay:
             superseded=self.reviewed.superseded(),
             erasures=tuple(self.erasures),
             last_change=self.last_change,
+            conclusion_by_reviewer=self.reviewed.conclusion(),
+            second_review=self.reviewed.second_review(self.signatures),
             as_signed=tuple(self.as_signed),
         )
         return answered(run)

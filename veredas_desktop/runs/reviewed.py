@@ -1,13 +1,26 @@
-"""Replays what people did to a run's findings and samples, over what the machine found."""
+"""Replays what people did in review over what the machine found."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from veredas_desktop.domain import events
 from veredas_desktop.domain.coverage import Coverage, Covered
+from veredas_desktop.domain.custody import Signature
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
-from veredas_desktop.domain.review import Act, ActKind, Check, Sample, Sampled, population_of
+from veredas_desktop.domain.review import (
+    Act,
+    ActKind,
+    Check,
+    Conclusion,
+    ReviewPoint,
+    Sample,
+    Sampled,
+    SecondReview,
+    name_key,
+    population_of,
+)
 
 
 @dataclass
@@ -16,6 +29,19 @@ class _Version:
 
     recorded: Finding
     decisions: dict[int, Decision] = field(default_factory=dict)
+
+    @property
+    def latest(self) -> int | None:
+        return next(reversed(self.decisions), None)
+
+
+@dataclass(frozen=True)
+class _Tick:
+    """`decision` is the place of the decision that was checked. The tick lapses with any other."""
+
+    person: str
+    checked: bool
+    decision: int | None
 
 
 class Reviewed:
@@ -31,11 +57,21 @@ class Reviewed:
         self._checks: dict[tuple[int, str], dict[int, Check]] = defaultdict(dict)
         self._shown: dict[str, Finding] = {}
         self._order: list[str] | None = None
+        self._conclusions: dict[int, events.ConclusionWritten] = {}
+        # Counts the changes to what stands, and how many there had been when each conclusion was written.
+        self._changes = 0
+        self._changes_before: dict[int, int] = {}
+        self._ticks: dict[str, dict[int, _Tick]] = defaultdict(dict)
+        self._checked: dict[str, set[str]] = defaultdict(set)
+        self._points: dict[int, events.PointRaised] = {}
+        self._clearings: dict[int, int] = {}
+        self._returns: list[int] = []
 
     def found(self, finding: Finding) -> None:
         """A decision holds only for what the person saw, so it does not follow a finding that changes."""
         version = self._current.get(finding.id)
         if version is None or not version.recorded.says_the_same_as(finding):
+            self._changes += 1
             self._retire(finding.id)
             same = (
                 at
@@ -51,17 +87,23 @@ class Reviewed:
     def withdraw(self, finding_id: str) -> None:
         """What a person added is not the machine's to withdraw."""
         if (version := self._current.get(finding_id)) and not version.recorded.added_by:
+            self._changes += 1
             self._retire(finding_id)
 
     def apply(
-        self, event: events.ReviewEvent, number: int, signatures: int, covered: dict[str, Covered]
+        self,
+        event: events.ReviewEvent,
+        number: int,
+        signatures: Sequence[Signature],
+        covered: dict[str, Covered],
     ) -> None:
         def act(kind: ActKind, by: str, at: datetime, text: str | None = None) -> Act:
-            return Act(number, kind, by, at, signatures, text=text)
+            return Act(number, kind, by, at, len(signatures), text=text)
 
         match event:
             case events.Decided(decision=decision) if decision.finding in self._current:
                 self._current[decision.finding].decisions[number] = decision
+                self._tick_if_second(decision, number, signatures)
                 kind: ActKind = "correct" if decision.correction else decision.verdict
                 self._record(act(kind, decision.by, decision.at, decision.reason), decision.finding)
             case events.Noted(note=note) if note.finding in self._current:
@@ -69,6 +111,7 @@ class Reviewed:
                 self._record(act("note", note.by, note.at, note.text), note.finding)
             case events.FindingAdded(finding=finding, decision=decision):
                 self._current[finding.id], self._order = _Version(finding, {number: decision}), None
+                self._tick_if_second(decision, number, signatures)
                 self._record(act("add", decision.by, decision.at), finding.id)
             case events.SampleDrawn():
                 self._draws[event.number] = event
@@ -79,8 +122,60 @@ class Reviewed:
                 checked = act("missed" if check.missed else "clean", check.by, check.at, check.note)
                 path = covered[check.doc].path if check.doc in covered else check.doc
                 self.acts[number] = replace(checked, sample=event.sample, doc=check.doc, path=path)
+            case events.ConclusionWritten():
+                self._conclusions[number], self._changes_before[number] = event, self._changes
+                self.acts[number] = act("conclude", event.by, event.at, event.text)
+            case _ if isinstance(event, events.SecondReviewEvent):
+                self._apply_second_review(event, act("tick", event.by, event.at))
             case events.Undone() if event.position in self.acts:
                 self._undo(self.acts[event.position], act("undo", event.by, event.at))
+
+    def _apply_second_review(self, event: events.SecondReviewEvent, act: Act) -> None:
+        match event:
+            case events.Ticked() if version := self._current.get(event.finding):
+                self._ticks[event.finding][act.number] = _Tick(
+                    name_key(event.by), event.checked, version.latest
+                )
+                self._record(replace(act, kind="tick" if event.checked else "untick"), event.finding)
+            case events.PointRaised():
+                self._points[act.number] = event
+                self._record(replace(act, kind="raise", text=event.text), event.finding)
+            case events.PointCleared():
+                self._clearings[act.number] = event.position
+                self._record(replace(act, kind="clear", text=event.text), event.finding)
+            case events.Returned():
+                self._returns.append(act.number)
+                self._record(replace(act, kind="return", text=event.text), None)
+
+    def _tick_if_second(self, decision: Decision, number: int, signatures: Sequence[Signature]) -> None:
+        """A second reviewer who decides a finding has checked it."""
+        if signatures and (person := name_key(decision.by)) != name_key(signatures[0].by):
+            self._ticks[decision.finding][number] = _Tick(person, True, number)
+
+    def finding(self, finding_id: str) -> Finding | None:
+        return self._shown.get(finding_id)
+
+    def conclusion(self) -> Conclusion | None:
+        number = next((n for n in reversed(self._conclusions) if not self.acts[n].undone), None)
+        if number is None or not (written := self._conclusions[number]).text:
+            return None
+        return Conclusion(written.text, written.by, written.at, self._changes > self._changes_before[number])
+
+    def second_review(self, signatures: Sequence[Signature]) -> SecondReview:
+        cleared = {point: self.acts[n] for n, point in self._clearings.items() if not self.acts[n].undone}
+        prepared = max(
+            (s.length for s in signatures if name_key(s.by) == name_key(signatures[0].by)), default=0
+        )
+        returns = (self.acts[n] for n in reversed(self._returns) if n > prepared)
+        return SecondReview(
+            {person: frozenset(findings) for person, findings in self._checked.items()},
+            tuple(
+                ReviewPoint(number, point.finding, point.text, point.by, point.at, cleared.get(number))
+                for number, point in self._points.items()
+                if not self.acts[number].undone
+            ),
+            next((act for act in returns if not act.undone), None),
+        )
 
     def findings(self) -> tuple[Finding, ...]:
         if self._order is None:
@@ -121,6 +216,7 @@ class Reviewed:
             return
         key = earlier.finding.id
         self._notes[key].pop(earlier.number, None)
+        self._ticks[key].pop(earlier.number, None)
         for version in filter(None, (self._current.get(key), *self._superseded)):
             version.decisions.pop(earlier.number, None)
         if earlier.kind == "add":
@@ -128,9 +224,10 @@ class Reviewed:
             self._order = None
         self._record(undoing, key)
 
-    def _record(self, act: Act, key: str) -> None:
-        before = self._shown.get(key)
-        self.acts[act.number] = replace(act, before=before, after=self._show(key))
+    def _record(self, act: Act, key: str | None) -> None:
+        before, after = (self._shown.get(key), self._show(key)) if key else (None, None)
+        self._changes += _claim(before) != _claim(after)
+        self.acts[act.number] = replace(act, before=before, after=after)
 
     def _retire(self, key: str) -> None:
         if version := self._current.pop(key, None):
@@ -144,12 +241,26 @@ class Reviewed:
             self._shown[key] = self._as_reviewed(self._current[key])
         else:
             self._shown.pop(key, None)
+        if key in self._ticks:
+            self._count_ticks(key)
         return self._shown.get(key)
+
+    def _count_ticks(self, key: str) -> None:
+        for findings in self._checked.values():
+            findings.discard(key)
+        if version := self._current.get(key):
+            valid = {t.person: t.checked for t in self._ticks[key].values() if t.decision == version.latest}
+            for person in filter(valid.get, valid):
+                self._checked[person].add(key)
 
     def _as_reviewed(self, version: _Version) -> Finding:
         decision = next(reversed(version.decisions.values()), None)
         notes = tuple(self._notes.get(version.recorded.id, {}).values())
         return version.recorded.reviewed(decision, notes) if decision or notes else version.recorded
+
+
+def _claim(finding: Finding | None) -> object:
+    return (finding.statement, finding.state, finding.fields) if finding and finding.stands else None
 
 
 def _reading_order(finding: Finding) -> tuple[bool, str, int, int]:
