@@ -12,6 +12,7 @@ from veredas_desktop import VeredasError
 from veredas_desktop.domain.stages import FieldSpec, Stage
 from veredas_desktop.pipeline.checking import check_stages
 from veredas_desktop.pipeline.cookbook import recipes
+from veredas_desktop.recipes import all_rules
 
 
 def stage(name, op, *inputs, **settings):
@@ -27,7 +28,7 @@ def listed(name):
 
 @pytest.mark.parametrize("name", recipes())
 def test_every_recipe_passes_the_check(name):
-    assert check_stages(recipes()[name].stages) is None
+    assert check_stages(recipes()[name].stages, all_rules()) is None
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,7 @@ def test_every_recipe_passes_the_check(name):
 )
 def test_a_plan_is_refused_with_its_reason(stages, reason):
     with pytest.raises(VeredasError, match=reason):
-        check_stages(stages)
+        check_stages(stages, all_rules())
 
 
 def test_a_cross_pairs_within_a_site_and_says_when_its_cap_is_reached(firm):

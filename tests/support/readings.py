@@ -4,6 +4,7 @@ import datetime
 import re
 
 from tests.support.model_server import completion
+from veredas_desktop.domain.recipes import recipes
 from veredas_desktop.i18n.language import Language, catalogue
 
 AS_OF = datetime.date(2026, 9, 30)
@@ -47,7 +48,7 @@ def reader(conditions=careful_conditions, results=None, notices=None):
 
 
 def ask(firm, recipe, **options):
-    """Also checks that all that the findings say has words."""
+    """Also checks that all that the findings say has words, and is declared by the recipe."""
     run = firm.ask("?", recipe=recipe, **{"terms": None, "as_of": AS_OF} | options)
     for finding in run.findings:
         codes = [f"state_name.{finding.state}", f"count_of.{finding.state}"]
@@ -56,6 +57,11 @@ def ask(firm, recipe, **options):
         codes += [note.code for note in finding.explanation]
         assert set(codes) <= set(catalogue()), set(codes) - set(catalogue())
         assert finding.fields[0].name == "subject"
+        declared = recipes()[recipe]
+        warnings = {warning for citation in finding.citations for warning in citation.warnings}
+        assert finding.state in declared.states
+        assert set(fields(finding)) <= set(declared.fields)
+        assert set(finding.flags) - warnings <= set(declared.flags)
         assert explained(finding, "pt")
     return run
 

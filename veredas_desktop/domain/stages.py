@@ -34,7 +34,7 @@ class Stage(Frozen):
     values: tuple[str, ...] = ()
     # Split: the reply's tokens that one table row may take, so that dense text gets smaller chunks.
     row_tokens: int = Field(default=0, ge=0)
-    # Map: the name of its prompt in `resources/prompts`, and its fields beyond the subject and the value.
+    # Map: the name of its prompt in a recipe's folder, and its fields beyond the subject and the value.
     prompt: str = "reader"
     fields: tuple[FieldSpec, ...] = ()
     # Cross: the right side's date is at most this many days after the left's, and never before it.

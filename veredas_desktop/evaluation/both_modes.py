@@ -14,6 +14,7 @@ from veredas_desktop.freecode import running as free_running
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import planning, running
+from veredas_desktop.recipes import all_rules
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.notices import check_notes_unchanged
 from veredas_desktop.store import Store
@@ -45,7 +46,7 @@ def plan_both(store: Store, reader: ReaderModel, request: Request, cancel: Cance
     seconds = None if request.max_seconds is None else request.max_seconds / 2
     alike = request.model_copy(update={"fresh": True, "max_seconds": seconds, "beside": None})
     fixed = planning.make_plan(
-        store, reader, alike.model_copy(update={"mode": "fixed", "attempts": 1}), cancel
+        all_rules(), store, reader, alike.model_copy(update={"mode": "fixed", "attempts": 1}), cancel
     )
     ceiling = fixed.ceiling.limit.usd
     if total is not None and ceiling and ceiling >= total:
@@ -68,7 +69,7 @@ def ask_both(
     reader.root.check_unchanged(plans.free.free.base_url, plans.free.free.root)
     reader.root.check_ready()
     check_notes_unchanged(store, plans.free)
-    fixed = running.run_plan(store, reader, plans.fixed, on_progress, cancel)
+    fixed = running.run_plan(all_rules(), store, reader, plans.fixed, on_progress, cancel)
     try:
         cancel.check()
         first = load_run(store, fixed)

@@ -19,6 +19,7 @@ from veredas_desktop.evaluation.cheating import check_key_is_out_of_reach
 from veredas_desktop.freecode import planning as free_planning
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import planning as fixed_planning
+from veredas_desktop.recipes import all_rules
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.recorder import new_id
 from veredas_desktop.runs.starting import obstacle_to_resuming
@@ -166,7 +167,9 @@ class Planner:
                 plan = free_planning.make_plan(self.store, self.reader, request, self.cancel)
             else:
                 resumes = begun.id if begun and not obstacle_to_resuming(begun) else None
-                plan = fixed_planning.make_plan(self.store, self.reader, request, self.cancel, resumes)
+                plan = fixed_planning.make_plan(
+                    all_rules(), self.store, self.reader, request, self.cancel, resumes
+                )
         except Cancelled:
             raise
         except VeredasError as error:

@@ -1,6 +1,7 @@
 """Carries out an evaluation's runs one at a time, so that their times compare, and scores each as it ends."""
 
 from dataclasses import replace
+from functools import partial
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Attempt, Evaluation
@@ -19,6 +20,7 @@ from veredas_desktop.evaluation.scoring import score
 from veredas_desktop.freecode import running as free_running
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import running as fixed_running
+from veredas_desktop.recipes import all_rules
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 
@@ -107,5 +109,5 @@ class _Runner:
             share = progress.done / progress.total if progress.total else 0
             self._on_progress(Progress(activity, done + share, total))
 
-        run_plan = free_running.run_plan if task.plan.free else fixed_running.run_plan
+        run_plan = free_running.run_plan if task.plan.free else partial(fixed_running.run_plan, all_rules())
         return load_run(self._store, run_plan(self._store, self._reader, task.plan, report, self._cancel))

@@ -8,9 +8,9 @@ from veredas_desktop.corpus.loading import loaded_folder
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Question
 from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.recipes import GENERIC
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.evaluation.questions import as_lines, kind_by_words, read_questions
-from veredas_desktop.pipeline.cookbook import GENERIC
 from veredas_desktop.runs.notices import mentions
 from veredas_desktop.store import Store
 from veredas_desktop.text.decoding import decode_text

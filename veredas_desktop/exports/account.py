@@ -15,6 +15,7 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.stages import LimitRow
@@ -174,7 +175,7 @@ def method_facts(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, str
         yield words("planning.fields"), fields_text(request.fields)
     if request.after:
         yield words("paper.follows"), request.after
-    if run.free or request.recipe == "conditions":
+    if run.free or "calendar" in recipe_named(request.recipe).uses:
         yield words("paper.calendar"), _calendar(snapshot, words)
     if run.free:
         yield words("step_kind.sandbox"), words(f"plan.sandbox_{run.free.sandbox}")

@@ -8,6 +8,7 @@ from veredas_desktop.domain.custody import ERASED_STATE, Signature
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.recipes import GENERIC
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.exports.account import Snapshot
@@ -98,7 +99,7 @@ def _own_documents(run: Run, site: str) -> tuple[list[Covered], dict[str, Covere
     A file that two sites hold was read under one of them. What a model lists from it holds for both, but
     what a recipe concludes rests on that site's other documents too.
     """
-    holds_for_both = run.free is not None or run.request.recipe == "generic"
+    holds_for_both = run.free is not None or run.request.recipe == GENERIC
     first_copies = {entry.sha256: entry for entry in run.coverage.selected}
     entries, homes = [], {}
     for entry in (entry for entry in run.coverage.documents if entry.site == site):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.recipes import states
 from veredas_desktop.exports import account
 from veredas_desktop.exports.account import Snapshot
 from veredas_desktop.exports.pictures import Exhibits
@@ -17,7 +18,7 @@ from veredas_desktop.i18n.review_wording import review_lines, title_of
 
 _QUOTE = Style("tiit", 9, GREY)
 _LISTED_CHARS = 240
-_GRAVE = ("overdue", "violates")
+_GRAVE = [name for name, state in states().items() if state.tone == "grave"]
 
 
 def listing(snapshot: Snapshot, words: Language) -> Iterator[Block]:

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any, Literal
 
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.shipped import resource
+from veredas_desktop.shipped import recipe_files, resource
 
 LanguageCode = Literal["en", "pt"]
 
@@ -21,7 +21,7 @@ LanguageCode = Literal["en", "pt"]
 def catalogue() -> Mapping[str, Mapping[str, str]]:
     """Every message code, with its wording in each language."""
     entries: dict[str, Mapping[str, str]] = {}
-    for path in sorted(resource("translations").glob("*.toml")):
+    for path in [*sorted(resource("translations").glob("*.toml")), *recipe_files("translations.toml")]:
         entries.update(_entries(tomllib.loads(path.read_text("utf-8")), ""))
     return entries
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from datetime import date
 from difflib import SequenceMatcher
-from functools import cache
 from statistics import mean
 
+from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
 from veredas_desktop.domain.plans import Offer, Outline, Plan
+from veredas_desktop.domain.recipes import states
 from veredas_desktop.domain.runs import Step, WorkingState
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
@@ -116,10 +117,9 @@ def parse_fields(texts: Iterable[str]) -> tuple[FieldSpec, ...]:
     return tuple(FieldSpec(name="_".join(name.split()), description=rest.strip()) for name, _, rest in parts)
 
 
-@cache
 def judged_states() -> tuple[str, ...]:
-    """In the order of the catalogue, which has the gravest first."""
-    return tuple(code.removeprefix("count_of.") for code in catalogue() if code.startswith("count_of."))
+    """Every state that code can give a finding, the gravest first."""
+    return (ERASED_STATE, *states())
 
 
 def state_name(state: str, words: Language) -> str:

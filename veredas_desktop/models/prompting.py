@@ -4,12 +4,12 @@ import tomllib
 from functools import cache
 from string import Template
 
-from veredas_desktop.shipped import resource
+from veredas_desktop.shipped import prompt_file, resource
 
 
 @cache
 def template(name: str) -> Template:
-    return Template(resource("prompts", name).read_text("utf-8").strip())
+    return Template(prompt_file(name).read_text("utf-8").strip())
 
 
 @cache

@@ -1,4 +1,4 @@
-"""All that a recipe's code may look at, beside the records that it is given."""
+"""What the pipeline and a recipe's code hand each other: the case to judge, and the rules to run."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -27,7 +27,7 @@ class Casefile:
         return self.plan.corpus
 
     def finding_id(self, *identity: object) -> str:
-        """The same in a resumed run, so give all that a decision on the finding rests on."""
+        """An id that a resumed run repeats. `identity` must hold all that a decision rests on."""
         return "f" + hashlib.sha256(repr((self.run_id, identity)).encode()).hexdigest()[:16]
 
 
@@ -44,3 +44,11 @@ class Rule:
     apply: Callable[..., Any]
     # The keys by which what it gives can be crossed.
     keys: tuple[str, ...] = ()
+
+    @property
+    def is_peek(self) -> bool:
+        return self.takes == ("documents",)
+
+
+# By the name that a stage's `rule` gives.
+Rules = Mapping[str, Rule]

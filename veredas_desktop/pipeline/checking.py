@@ -5,20 +5,21 @@ and no combinator turns records back into documents or chunks, so every call is 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.stages import SCOPE, Stage
-from veredas_desktop.recipes import PEEKS, REDUCES
+from veredas_desktop.pipeline.casefile import Rules
 from veredas_desktop.runs.selection import DOCUMENT_RULES
-from veredas_desktop.shipped import resource
+from veredas_desktop.shipped import prompt_file
 
 MOST_STAGES = 40
 MOST_FIELDS = 12
 OWN_FIELDS = ("subject", "value", "line", "also", "site")
-# Its findings are made as the replies come, so it is no rule like the others.
+# The pipeline's own reduce, which makes a finding of each record as the replies come.
 LIST = "list"
 
 _NAME = re.compile(r"[^\W\d]\w{0,39}")
@@ -36,10 +37,19 @@ class _Refused(Exception):
         self.cause = message(f"stage.{code}", **params)
 
 
-def check_stages(stages: Sequence[Stage]) -> None:
+def check_stages(stages: Sequence[Stage], rules: Rules) -> None:
     if not 0 < len(stages) <= MOST_STAGES:
         raise VeredasError("error.plan_size", most=MOST_STAGES)
     types = {SCOPE: _Type("documents")}
+    checks: dict[str, Callable[[Stage, Sequence[_Type]], _Type]] = {
+        "filter": _filter,
+        "peek": partial(_peek, rules),
+        "split": _split,
+        "map": _map,
+        "concat": _concat,
+        "cross": _cross,
+        "reduce": partial(_reduce, rules),
+    }
     used = {name for stage in stages for name in stage.inputs} | {stages[-1].name}
     for stage in stages:
         try:
@@ -47,7 +57,7 @@ def check_stages(stages: Sequence[Stage]) -> None:
                 raise _Refused("name_taken")
             if later := [name for name in stage.inputs if name not in types]:
                 raise _Refused("no_such_input", name=later[0])
-            types[stage.name] = _RULES[stage.op](stage, [types[name] for name in stage.inputs])
+            types[stage.name] = checks[stage.op](stage, [types[name] for name in stage.inputs])
             if stage.name not in used:
                 raise _Refused("unused")
             if stage is stages[-1] and types[stage.name].name != "findings":
@@ -71,13 +81,13 @@ def _filter(stage: Stage, inputs: Sequence[_Type]) -> _Type:
     return inputs[0]._replace(known=False)
 
 
-def _peek(stage: Stage, inputs: Sequence[_Type]) -> _Type:
+def _peek(rules: Rules, stage: Stage, inputs: Sequence[_Type]) -> _Type:
     _expect(inputs, "documents")
     if stage.rule in DOCUMENT_RULES["peek"]:
         return inputs[0]
-    if stage.rule not in PEEKS:
+    if stage.rule not in rules or not rules[stage.rule].is_peek:
         raise _Refused("no_such_rule", rule=stage.rule)
-    return _Type("records", frozenset(PEEKS[stage.rule].keys), known=True)
+    return _Type("records", frozenset(rules[stage.rule].keys), known=True)
 
 
 def _split(stage: Stage, inputs: Sequence[_Type]) -> _Type:
@@ -94,7 +104,7 @@ def _map(stage: Stage, inputs: Sequence[_Type]) -> _Type:
     if any(kind.name == "documents" for kind in inputs):
         raise _Refused("unbounded_leaf")
     _expect(inputs, "chunks")
-    if not _NAME.fullmatch(stage.prompt) or not resource("prompts", f"{stage.prompt}-example.toml").is_file():
+    if not _NAME.fullmatch(stage.prompt) or not prompt_file(f"{stage.prompt}-example.toml").is_file():
         raise _Refused("no_such_rule", rule=stage.prompt)
     names = [field.name for field in stage.fields]
     if len(names) > MOST_FIELDS:
@@ -122,22 +132,11 @@ def _cross(stage: Stage, inputs: Sequence[_Type]) -> _Type:
     return _Type(f"{inputs[0].name} × {inputs[1].name}")
 
 
-def _reduce(stage: Stage, inputs: Sequence[_Type]) -> _Type:
+def _reduce(rules: Rules, stage: Stage, inputs: Sequence[_Type]) -> _Type:
     if stage.rule == LIST:
         _expect(inputs, "records × records" if inputs and "×" in inputs[0].name else "records")
         return _Type("findings")
-    if stage.rule not in REDUCES:
+    if stage.rule not in rules or rules[stage.rule].is_peek:
         raise _Refused("no_such_rule", rule=stage.rule)
-    _expect(inputs, *REDUCES[stage.rule].takes)
-    return _Type(REDUCES[stage.rule].gives, frozenset(REDUCES[stage.rule].keys))
-
-
-_RULES = {
-    "filter": _filter,
-    "peek": _peek,
-    "split": _split,
-    "map": _map,
-    "concat": _concat,
-    "cross": _cross,
-    "reduce": _reduce,
-}
+    _expect(inputs, *rules[stage.rule].takes)
+    return _Type(rules[stage.rule].gives, frozenset(rules[stage.rule].keys))

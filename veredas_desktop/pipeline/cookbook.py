@@ -1,55 +1,31 @@
-"""The recipes that ship with the product, and the plans that a firm saves."""
+"""Fills a request in from its recipe, and keeps the plans that a firm saves."""
 
 import re
 import tomllib
-from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.plans import Request
-from veredas_desktop.domain.stages import Stage
-from veredas_desktop.shipped import resource
+from veredas_desktop.domain.recipes import recipes
 from veredas_desktop.text.decoding import decode_text
 from veredas_desktop.text.folding import one_line
 
-GENERIC = "generic"
-# The generic recipe's Map, whose fields are the request's.
-_OPEN_STAGE = "records"
 _PLAN_NAME = re.compile(r"\w[\w -]{0,79}")
 # The date and the limits belong to one asking, not to the plan.
 _SAVED = {"question", "recipe", "sites", "terms", "regex", "near", "fields", "chunk_tokens", "stages"}
 
 
-class Recipe(Frozen):
-    """`terms` apply where the reviewer gives none; without them, terms are proposed from the question."""
-
-    terms: tuple[str, ...] | None = None
-    # Words in a question that suggest this recipe.
-    signs: tuple[str, ...] = ()
-    stages: tuple[Stage, ...]
-
-
-@cache
-def recipes() -> Mapping[str, Recipe]:
-    files = sorted(resource("recipes").glob("*.toml"), key=lambda file: (file.stem != GENERIC, file.stem))
-    return {file.stem: Recipe.model_validate(tomllib.loads(file.read_text("utf-8"))) for file in files}
-
-
 def with_recipe(request: Request) -> Request:
-    """Fills in the recipe's stages and terms, and gives the reviewer's own fields to the generic one."""
+    """Fills in the recipe's stages and terms, and gives the reviewer's own fields to its open stage."""
     if request.recipe not in recipes():
         raise VeredasError("error.no_such_recipe", recipe=request.recipe, known=", ".join(recipes()))
-    if request.fields and request.recipe != GENERIC:
-        raise VeredasError("error.options_conflict", one="--field", other=f"--recipe {request.recipe}")
     recipe = recipes()[request.recipe]
+    if request.fields and not recipe.open_stage:
+        raise VeredasError("error.options_conflict", one="--field", other=f"--recipe {request.recipe}")
     stages = tuple(
-        stage.model_copy(update={"fields": request.fields})
-        if stage.name == _OPEN_STAGE and request.recipe == GENERIC
-        else stage
+        stage.model_copy(update={"fields": request.fields}) if stage.name == recipe.open_stage else stage
         for stage in (recipe.stages if request.stages is None else request.stages)
     )
     terms = recipe.terms if request.terms is None and not request.regex else request.terms

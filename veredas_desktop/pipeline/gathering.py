@@ -9,20 +9,19 @@ from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.pipeline.casefile import Casefile
+from veredas_desktop.pipeline.casefile import Casefile, Rules
 from veredas_desktop.pipeline.checking import LIST
-from veredas_desktop.pipeline.crossing import cross
-from veredas_desktop.pipeline.items import Item, Pairs
+from veredas_desktop.pipeline.items import Item, Pairs, cross
 from veredas_desktop.pipeline.reducing import Reducer
 from veredas_desktop.pipeline.sources import Sources
-from veredas_desktop.recipes import PEEKS, REDUCES
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.selection import gives_documents
 from veredas_desktop.text.folding import folded_words
 
 
 class Gatherer:
-    def __init__(self, plan: Plan, sources: Sources, recorder: Recorder) -> None:
+    def __init__(self, rules: Rules, plan: Plan, sources: Sources, recorder: Recorder) -> None:
+        self._rules = rules
         self._plan = plan
         self._sources = sources
         self._recorder = recorder
@@ -75,7 +74,7 @@ class Gatherer:
                 # In reading order, so that the result does not depend on which reply came first.
                 return sorted(self._items[stage.name].values(), key=self._place)
             case "peek":
-                peek, pages = PEEKS[stage.rule].apply, self._plan.pages[stage.name]
+                peek, pages = self._rules[stage.rule].apply, self._plan.pages[stage.name]
                 return [item for doc, numbers in pages.items() for item in peek(self._sources, doc, numbers)]
             case "filter":
                 wanted = {" ".join(folded_words(value)) for value in stage.values}
@@ -91,7 +90,7 @@ class Gatherer:
                 return pairs
         if stage.rule == LIST:
             return list(Reducer(case.run_id, self._sources).add(list(_flattened(given[0]))))
-        return list(REDUCES[stage.rule].apply(case, *given))
+        return list(self._rules[stage.rule].apply(case, *given))
 
     def _place(self, item: Item) -> tuple[object, ...]:
         return self._sources.entries[item.doc].path, item.lines[:1], repr(item.fields)

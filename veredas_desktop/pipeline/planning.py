@@ -19,6 +19,7 @@ from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.advice import advice_for
 from veredas_desktop.pipeline.allowances import longest_schema
+from veredas_desktop.pipeline.casefile import Rules
 from veredas_desktop.pipeline.checking import check_stages
 from veredas_desktop.pipeline.cookbook import with_recipe
 from veredas_desktop.pipeline.limit_store import stored_limits
@@ -26,7 +27,6 @@ from veredas_desktop.pipeline.prompts import prompt_for, prompt_size
 from veredas_desktop.pipeline.reuse import Shelf, model_key
 from veredas_desktop.pipeline.sources import Sources, header_of
 from veredas_desktop.pipeline.splitting import split
-from veredas_desktop.recipes import PEEKS
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
 from veredas_desktop.runs.notices import advice_on_notes, fitting, notices_for, notices_on_notes
 from veredas_desktop.runs.requests import completed
@@ -42,17 +42,25 @@ _SLOW_SECONDS = 600
 
 
 def make_plan(
-    store: Store, reader: ReaderModel, request: Request, cancel: CancelToken, resumes: str | None = None
+    rules: Rules,
+    store: Store,
+    reader: ReaderModel,
+    request: Request,
+    cancel: CancelToken,
+    resumes: str | None = None,
 ) -> Plan:
-    return _plan(store, reader, request, cancel, resumes, to_run=True)
+    return _plan(rules, store, reader, request, cancel, resumes, to_run=True)
 
 
-def outline_plan(store: Store, reader: ReaderModel, request: Request, cancel: CancelToken) -> Outline:
+def outline_plan(
+    rules: Rules, store: Store, reader: ReaderModel, request: Request, cancel: CancelToken
+) -> Outline:
     """The same figures, without holding where each chunk lies, which for a whole corpus is much."""
-    return _plan(store, reader, request, cancel, None, to_run=False).outline
+    return _plan(rules, store, reader, request, cancel, None, to_run=False).outline
 
 
 def _plan(
+    rules: Rules,
     store: Store,
     reader: ReaderModel,
     request: Request,
@@ -63,7 +71,7 @@ def _plan(
 ) -> Plan:
     documents = store.documents.all()
     request = completed(with_recipe(request), documents)
-    check_stages(request.stages or ())
+    check_stages(request.stages or (), rules)
     model = reader.limits
     selection = select(store, documents, request, cancel)
     headers = {chosen.document.id: header_of(chosen.document) for chosen in selection.selected}
@@ -84,7 +92,7 @@ def _plan(
         ceiling=Ceiling(),
         seconds=0,
     )
-    leaves = _Leaves(store, plan, selection, cancel, to_run)
+    leaves = _Leaves(rules, store, plan, selection, cancel, to_run)
     habits = Habits(store, reader.base_url, model)
     likely = ceiling_for(leaves.sizes, model, reports_usage=True)
     plan = plan.model_copy(
@@ -131,9 +139,9 @@ class _Leaves:
     """Runs the stages up to the model: what code reads, what was read before, and the chunks that remain."""
 
     def __init__(
-        self, store: Store, plan: Plan, selection: Selection, cancel: CancelToken, to_run: bool
+        self, rules: Rules, store: Store, plan: Plan, selection: Selection, cancel: CancelToken, to_run: bool
     ) -> None:
-        self._to_run = to_run
+        self._rules, self._to_run = rules, to_run
         self._store, self._plan, self._selection, self._cancel = store, plan, selection, cancel
         self._sources = Sources(store, plan.coverage, plan.headers)
         self._stages = {stage.name: stage for stage in plan.request.stages or ()}
@@ -174,7 +182,7 @@ class _Leaves:
         items = []
         for doc, numbers in pages.items():
             self._cancel.check()
-            items += [item.lines[0] for item in PEEKS[stage.rule].apply(self._sources, doc, numbers)]
+            items += [item.lines[0] for item in self._rules[stage.rule].apply(self._sources, doc, numbers)]
         self.pages[stage.name], self._peeked[stage.name], self.counts[stage.name] = pages, items, len(items)
 
     def _map(self, stage: Stage, splitting: Stage) -> None:
@@ -229,7 +237,7 @@ def _notices(plan: Plan, selection: Selection, habits: Habits) -> Iterator[Messa
 
 
 def alternatives(
-    store: Store, reader: ReaderModel, plan: Plan, cancel: CancelToken
+    rules: Rules, store: Store, reader: ReaderModel, plan: Plan, cancel: CancelToken
 ) -> Iterator[tuple[str, Outline]]:
     """Each is summed over its real chunks. The widest, which takes longest, comes last."""
     request = plan.request
@@ -238,4 +246,4 @@ def alternatives(
         ways = {"near_hits": {"near": request.near or 0}, "terms": {"near": None}, **ways}
     for name, changes in ways.items():
         other = request.model_copy(update=changes)
-        yield name, plan.outline if other == request else outline_plan(store, reader, other, cancel)
+        yield name, plan.outline if other == request else outline_plan(rules, store, reader, other, cancel)

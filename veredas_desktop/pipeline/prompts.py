@@ -20,7 +20,7 @@ from veredas_desktop.models import tokens
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.runs.ceilings import PromptSize
-from veredas_desktop.shipped import resource
+from veredas_desktop.shipped import prompt_file
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def written_out(
 
 @cache
 def _example(prompt: str) -> dict[str, Any]:
-    return tomllib.loads(resource("prompts", f"{prompt}-example.toml").read_text("utf-8"))
+    return tomllib.loads(prompt_file(f"{prompt}-example.toml").read_text("utf-8"))
 
 
 def asks_the_question(stage: Stage) -> bool:

@@ -11,7 +11,7 @@ from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
-from veredas_desktop.pipeline.casefile import Casefile
+from veredas_desktop.pipeline.casefile import Casefile, Rules
 from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.reading import ChunkReader
 from veredas_desktop.pipeline.reuse import items_of
@@ -26,7 +26,7 @@ from veredas_desktop.store import Store
 
 
 def run_plan(
-    store: Store, reader: ReaderModel, plan: Plan, on_progress: OnProgress, cancel: CancelToken
+    rules: Rules, store: Store, reader: ReaderModel, plan: Plan, on_progress: OnProgress, cancel: CancelToken
 ) -> str:
     """Returns the run's id. Once a run has begun, what goes wrong ends it and is not raised."""
     check_affordable(plan)
@@ -41,7 +41,7 @@ def run_plan(
         on_progress(
             Progress(message("progress.reading", done=0, total=plan.calls), 0, plan.calls, recorder.run_id)
         )
-        gatherer = Gatherer(plan, sources, recorder)
+        gatherer = Gatherer(rules, plan, sources, recorder)
         _reuse(store, plan, sources, recorder, gatherer)
         reading = ChunkReader(store, plan, sources, recorder, gatherer, on_progress)
         try:

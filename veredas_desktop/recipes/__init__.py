@@ -1,25 +1,15 @@
-"""The code that the recipes' stages name."""
+"""The recipes' code. A recipe that needs any has a package named like its resource folder, with `RULES`."""
 
-from veredas_desktop.pipeline.casefile import Rule
-from veredas_desktop.recipes.conditions.mentions import find_events
-from veredas_desktop.recipes.conditions.obligations import find_obligations
-from veredas_desktop.recipes.conditions.rows import condition_rows
-from veredas_desktop.recipes.results.exceedances import exceedance_rows
-from veredas_desktop.recipes.results.judging import judge_results
-from veredas_desktop.recipes.results.notices import find_allegations
-from veredas_desktop.recipes.results.pairing import pairing_rows
-from veredas_desktop.recipes.results.tables import FIELDS, read_tables
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 
-_ITEM = ("site", "item")
-_SAMPLE = ("site", "point", "parameter", "date")
+from veredas_desktop.domain.recipes import recipes
+from veredas_desktop.pipeline.casefile import Rules
 
-PEEKS: dict[str, Rule] = {"result_tables": Rule(("documents",), "records", read_tables, ("site", *FIELDS))}
-REDUCES: dict[str, Rule] = {
-    "obligations": Rule(("records",), "obligations", find_obligations, _ITEM),
-    "events": Rule(("records",), "events", find_events, _ITEM),
-    "conditions": Rule(("obligations × events",), "findings", condition_rows),
-    "results": Rule(("records",), "results", judge_results, _SAMPLE),
-    "exceedances": Rule(("results",), "findings", exceedance_rows),
-    "allegations": Rule(("records",), "allegations", find_allegations, _SAMPLE),
-    "pairings": Rule(("results × allegations",), "findings", pairing_rows),
-}
+
+@cache
+def all_rules() -> Rules:
+    """The rules of every recipe, since one recipe or a saved plan may use another's."""
+    packages = filter(find_spec, (f"{__name__}.{name}" for name in recipes()))
+    return {name: rule for package in packages for name, rule in import_module(package).RULES.items()}

@@ -1,13 +1,15 @@
 """Before a recipe says that something is not there: what was searched, and what could still hold it."""
 
 import datetime
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.pipeline.casefile import Casefile
+from veredas_desktop.recipes.drafts import Draft
 from veredas_desktop.recipes.vocabulary import vocabulary
 from veredas_desktop.rules.workdays import shown
 from veredas_desktop.search.terms import pages_with_term
@@ -97,3 +99,22 @@ def first_few(messages: Sequence[Message]) -> list[Message]:
 def as_of(case: Casefile) -> datetime.date:
     assert case.plan.request.as_of
     return case.plan.request.as_of
+
+
+def copies_at_other_sites(case: Casefile, findings: Sequence[Finding], state: str) -> Iterator[Finding]:
+    """Identical files are read once, but a verdict rests on the other documents of the site."""
+    cited = {doc for finding in findings for doc in finding.documents}
+    firsts = {entry.sha256: entry for entry in case.coverage.selected if entry.doc in cited}
+    told = {(entry.site, sha256) for sha256, entry in firsts.items()}
+    for copy in case.coverage.having(Outcome.DUPLICATE):
+        if copy.sha256 in firsts and (copy.site, copy.sha256) not in told:
+            told.add((copy.site, copy.sha256))
+            yield document_row(case, case.documents[copy.doc], state, message("absence.copy", path=copy.path))
+
+
+def document_row(case: Casefile, document: Document, state: str, why: Message) -> Finding:
+    draft = Draft(case, document.site)
+    draft.field("subject", document.path)
+    draft.flags.append("unread_document")
+    draft.explanation.append(why)
+    return draft.finding(state, [document.path])

@@ -8,7 +8,7 @@ from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.evidence.values import typed_value
 from veredas_desktop.pipeline.casefile import Casefile
-from veredas_desktop.recipes.papers import Line
+from veredas_desktop.recipes.texts import SourceLine
 
 
 class Draft:
@@ -20,10 +20,10 @@ class Draft:
         self.explanation: list[Message] = []
         self.searched: Message | None = None
 
-    def cite(self, lines: Iterable[Line]) -> tuple[int, ...]:
+    def cite(self, lines: Iterable[SourceLine]) -> tuple[int, ...]:
         """Neighbouring lines of prose make one citation; each row of a table is its own."""
         places: list[Passage] = []
-        last: Line | None = None
+        last: SourceLine | None = None
         for line in lines:
             adjoins = last and last.place[:2] == line.place[:2] and last.index + 1 == line.index
             if last and adjoins and not (last.is_row or line.is_row):
@@ -34,14 +34,14 @@ class Draft:
         self._places += [place for place in dict.fromkeys(places) if place not in self._places]
         return tuple(map(self._places.index, places))
 
-    def field(self, name: str, text: str, lines: Iterable[Line] = ()) -> None:
+    def field(self, name: str, text: str, lines: Iterable[SourceLine] = ()) -> None:
         if text or name == "subject":
             kind, value = typed_value(text)
             self._fields.append(
                 FieldValue(name=name, kind=kind, text=text, value=value, citations=self.cite(lines))
             )
 
-    def date(self, name: str, date: datetime.date | None, lines: Iterable[Line] = ()) -> None:
+    def date(self, name: str, date: datetime.date | None, lines: Iterable[SourceLine] = ()) -> None:
         self.field(name, date.isoformat() if date else "", lines)
 
     def finding(self, state: str, statement: Sequence[str | None], *identity: object) -> Finding:

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache, lru_cache
 from typing import Any
 
-from veredas_desktop.shipped import resource
+from veredas_desktop.shipped import recipe_files, resource
 from veredas_desktop.text.folding import fold, folded_words
 from veredas_desktop.text.stems import stem
 
@@ -14,7 +14,12 @@ _SERIAL = re.compile(r"(?<![\d/.])(\d[\d.]*) ?[/-] ?((?:19|20)\d\d)(?![\d/])")
 
 @cache
 def vocabulary() -> dict[str, Any]:
-    return tomllib.loads(resource("vocabulary", "recipes.toml").read_text("utf-8"))
+    """The shared vocabulary and every recipe's own, merged section by section."""
+    merged: dict[str, Any] = {}
+    for file in (resource("vocabulary", "recipes.toml"), *recipe_files("vocabulary.toml")):
+        for section, entries in tomllib.loads(file.read_text("utf-8")).items():
+            merged.setdefault(section, {}).update(entries)
+    return merged
 
 
 def plain(text: str) -> str:

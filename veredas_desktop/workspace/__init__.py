@@ -6,7 +6,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -104,20 +104,26 @@ class Workspace:
         from veredas_desktop.evaluation.calibration.adopting import with_expected_accuracy
         from veredas_desktop.freecode import planning as free_planning
         from veredas_desktop.pipeline import planning
+        from veredas_desktop.recipes import all_rules
 
-        make_plan = free_planning.make_plan if request.mode == "free" else planning.make_plan
+        make_plan = (
+            free_planning.make_plan if request.mode == "free" else partial(planning.make_plan, all_rules())
+        )
         plan = make_plan(self._store, self.models.reader(), request, cancel or CancelToken())
         return with_expected_accuracy(self._store, plan)
 
     def plan_to_resume(self, run_id: str, *, cancel: CancelToken | None = None) -> Plan:
         """What is left of a run, under a ceiling of its own. `ask` then continues that same run."""
         from veredas_desktop.pipeline import planning
+        from veredas_desktop.recipes import all_rules
         from veredas_desktop.runs import starting
 
         run = self.run(run_id)
         starting.check_resumable(run)
         request = run.request.model_copy(update={"max_cost": None, "max_seconds": None})
-        return planning.make_plan(self._store, self.models.reader(), request, cancel or CancelToken(), run.id)
+        return planning.make_plan(
+            all_rules(), self._store, self.models.reader(), request, cancel or CancelToken(), run.id
+        )
 
     def fetch_model(
         self, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
@@ -133,8 +139,9 @@ class Workspace:
     ) -> Run:
         from veredas_desktop.freecode import running as free_running
         from veredas_desktop.pipeline import running
+        from veredas_desktop.recipes import all_rules
 
-        run_plan = free_running.run_plan if plan.free else running.run_plan
+        run_plan = free_running.run_plan if plan.free else partial(running.run_plan, all_rules())
         return self.run(
             run_plan(self._store, self.models.reader(), plan, on_progress, cancel or CancelToken())
         )

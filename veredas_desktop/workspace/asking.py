@@ -17,6 +17,7 @@ from veredas_desktop.freecode import follow_up
 from veredas_desktop.pipeline import limit_store, suggesting
 from veredas_desktop.pipeline.cookbook import SavedPlans
 from veredas_desktop.pipeline.planning import alternatives
+from veredas_desktop.recipes import all_rules
 from veredas_desktop.recipes.limit_table import read_limit_table
 from veredas_desktop.runs import history, starting
 from veredas_desktop.text.folding import one_line
@@ -57,7 +58,7 @@ class Asking(Group):
         return contrast(run, self._workspace.run(other_id))
 
     def alternatives(self, plan: Plan, *, cancel: CancelToken | None = None) -> dict[str, Outline]:
-        return dict(alternatives(self._store, self._reader(), plan, cancel or CancelToken()))
+        return dict(alternatives(all_rules(), self._store, self._reader(), plan, cancel or CancelToken()))
 
     def suggestion_offer(self, question: str) -> Offer:
         return suggesting.suggestion_call(self._reader(), question).offer()

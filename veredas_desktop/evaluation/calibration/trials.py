@@ -12,11 +12,12 @@ from typing import Any
 from veredas_desktop.domain.calibrations import Design, Trial
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.recipes import GENERIC
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.evaluation.calibration.padding import Line, Padding, heading
 from veredas_desktop.evaluation.freezing import hashes_of
 from veredas_desktop.pipeline.allowances import SUBJECT_CHARS
-from veredas_desktop.pipeline.cookbook import GENERIC, recipes
+from veredas_desktop.pipeline.cookbook import recipes
 from veredas_desktop.pipeline.prompts import prompt_for
 from veredas_desktop.pipeline.records import parse_records, schema
 from veredas_desktop.runs.ledger import Call

@@ -1,1 +1,14 @@
-"""The conditions recipe: what each licence demands, by when, and what proves that it was done."""
+"""Each licence condition, with its due date and its proof."""
+
+from veredas_desktop.pipeline.casefile import Rule
+from veredas_desktop.recipes.conditions.mentions import find_events
+from veredas_desktop.recipes.conditions.obligations import find_obligations
+from veredas_desktop.recipes.conditions.rows import condition_rows
+
+_ITEM = ("site", "item")
+
+RULES = {
+    "obligations": Rule(("records",), "obligations", find_obligations, _ITEM),
+    "events": Rule(("records",), "events", find_events, _ITEM),
+    "conditions": Rule(("obligations × events",), "findings", condition_rows),
+}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from veredas_desktop.recipes.papers import Line, Paper, cells_of, text_of
+from veredas_desktop.recipes.texts import DocumentText, SourceLine, cells_of, text_of
 from veredas_desktop.recipes.vocabulary import column_role, plain, says
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})*"
@@ -26,7 +26,7 @@ _NEARLY = 0.9
 class Wording:
     """`deadline` is a whole cell, or all that follows "Prazo:". None where the clause sets nothing apart."""
 
-    lines: tuple[Line, ...]
+    lines: tuple[SourceLine, ...]
     item: str | None
     text: str
     deadline: str | None
@@ -47,15 +47,15 @@ def items_named(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, items)))
 
 
-def roles_of(line: Line) -> list[str | None]:
+def roles_of(line: SourceLine) -> list[str | None]:
     return [column_role("conditions", title) for title in cells_of(line.head or "")]
 
 
-def is_condition_row(line: Line) -> bool:
+def is_condition_row(line: SourceLine) -> bool:
     return line.is_row and {"deadline", "text"} <= set(roles_of(line)) and bool(item_number(line.first_cell))
 
 
-def wording_at(paper: Paper, cited: Sequence[Line]) -> Wording:
+def wording_at(paper: DocumentText, cited: Sequence[SourceLine]) -> Wording:
     if cited[0].is_row:
         return _row(cited[0])
     lines = _numbered_clause(paper, cited[0]) or paper.sentence(cited[0])
@@ -75,7 +75,7 @@ def wording_at(paper: Paper, cited: Sequence[Line]) -> Wording:
     return Wording(tuple(lines), item, text, None)
 
 
-def _row(line: Line) -> Wording:
+def _row(line: SourceLine) -> Wording:
     cells, roles = line.cells, roles_of(line)
     item = item_number(line.first_cell)
     timing = [at for at, role in enumerate(roles) if role == "deadline"]
@@ -86,11 +86,11 @@ def _row(line: Line) -> Wording:
     return Wording((line,), item, max(others, key=len, default=""), deadline)
 
 
-def _opens(line: Line) -> bool:
+def _opens(line: SourceLine) -> bool:
     return not line.is_row and bool(_OPENING.match(plain(line.text)))
 
 
-def _numbered_clause(paper: Paper, line: Line) -> list[Line]:
+def _numbered_clause(paper: DocumentText, line: SourceLine) -> list[SourceLine]:
     above = paper.lines[max(line.index - _LONGEST_CLAUSE, 0) : line.index + 1]
     first = next(filter(_opens, reversed(above)), None)
     if first is None:
@@ -110,7 +110,7 @@ def _numbered_clause(paper: Paper, line: Line) -> list[Line]:
     return lines if line in lines and not is_heading else []
 
 
-def _to_the_full_stop(lines: list[Line]) -> list[Line]:
+def _to_the_full_stop(lines: list[SourceLine]) -> list[SourceLine]:
     """No next item marks the end of a list's last one. A full stop at the margin may not end it either."""
     ends = [at + 1 for at, line in enumerate(lines) if line.ends_sentence]
     margin = _NEARLY * max(_NARROWEST_PAGE, *(len(line.text) for line in lines))
@@ -118,7 +118,7 @@ def _to_the_full_stop(lines: list[Line]) -> list[Line]:
     return lines[: next(short, ends[-1] if ends else len(lines))]
 
 
-def evident_conditions(paper: Paper, *, in_prose: bool) -> Iterator[Line]:
+def evident_conditions(paper: DocumentText, *, in_prose: bool) -> Iterator[SourceLine]:
     """The lines that are conditions by their place: in a table of them, or numbered under their title."""
     listing = False
     for line in paper.lines:

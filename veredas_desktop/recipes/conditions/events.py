@@ -6,7 +6,7 @@ from typing import Literal
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.items import Keys
-from veredas_desktop.recipes.papers import Line, text_of
+from veredas_desktop.recipes.texts import SourceLine, text_of
 
 # The first three count. The next two leave a row undetermined. The rest are only mentioned.
 Kind = Literal[
@@ -20,11 +20,11 @@ HEARSAY = ("minutes", "report", "lab_report", "lab_sheet", "contract", "receipt"
 class Event:
     kind: Kind
     document: Document = field(hash=False)
-    lines: tuple[Line, ...]
+    lines: tuple[SourceLine, ...]
     date: datetime.date | None
     licences: frozenset[str]
     item: str | None = None
-    date_line: Line | None = None
+    date_line: SourceLine | None = None
     # An extension's new last day, or else the length of time that it adds.
     until: datetime.date | None = None
     further: str = ""

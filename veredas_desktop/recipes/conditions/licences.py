@@ -9,7 +9,7 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.recipes.conditions.clauses import is_condition_row
-from veredas_desktop.recipes.papers import Dated, Line, Paper, Papers, text_of
+from veredas_desktop.recipes.texts import Dated, DocumentText, DocumentTexts, SourceLine, text_of
 from veredas_desktop.recipes.vocabulary import plain, says, serial_in, vocabulary
 from veredas_desktop.rules.events import start_event_in
 from veredas_desktop.rules.terms import EventKind, StartEvent
@@ -28,7 +28,7 @@ _NAMED = re.compile(
 @dataclass(frozen=True)
 class Footnote:
     event: StartEvent
-    lines: tuple[Line, ...]
+    lines: tuple[SourceLine, ...]
 
     @property
     def starred(self) -> bool:
@@ -51,7 +51,7 @@ class Licence:
     def name(self) -> str:
         return PurePosixPath(self.document.path).stem
 
-    def footnote_for(self, line: Line) -> Footnote | None:
+    def footnote_for(self, line: SourceLine) -> Footnote | None:
         """The first one below the line, as each table may have its own; or else the last."""
         below = (note for note in self.footnotes if note.lines[0].index > line.index)
         return next(below, self.footnotes[-1] if self.footnotes else None)
@@ -61,14 +61,14 @@ def licences_named(text: str) -> frozenset[str]:
     return frozenset(filter(None, map(serial_in, _NAMED.findall(plain(text)))))
 
 
-def is_licence(document: Document, paper: Paper) -> bool:
+def is_licence(document: Document, paper: DocumentText) -> bool:
     if paper.titled("receipt_title"):
         return False
     title = paper.titled("licence_title")
     return document.type == "licence" or bool(title and title.text.isupper() and document.type != "opinion")
 
 
-def read_licence(case: Casefile, papers: Papers, doc: str, records: Sequence[Item]) -> Licence:
+def read_licence(case: Casefile, papers: DocumentTexts, doc: str, records: Sequence[Item]) -> Licence:
     document, paper = case.documents[doc], papers.of(doc)
     issued = is_licence(document, paper)
     # An opinion's own date is not the licence's: its annex counts from the licence that adopts it.
@@ -90,7 +90,7 @@ def read_licence(case: Casefile, papers: Papers, doc: str, records: Sequence[Ite
     return Licence(document, issued, number, dates, frozenset(unlabelled), _footnotes(paper))
 
 
-def _number(document: Document, paper: Paper) -> str | None:
+def _number(document: Document, paper: DocumentText) -> str | None:
     titles = (line for line in paper.lines if says("licence_title", line.text.strip()))
     for text in (*map(paper.with_next, titles), PurePosixPath(document.path).stem):
         if (found := _NAMED.search(plain(text))) and found.start() < len("certificado de "):
@@ -98,7 +98,7 @@ def _number(document: Document, paper: Paper) -> str | None:
     return None
 
 
-def _adopter(case: Casefile, papers: Papers, opinion: Document) -> Paper | None:
+def _adopter(case: Casefile, papers: DocumentTexts, opinion: Document) -> DocumentText | None:
     """The site's one licence that cites the opinion by its number."""
     own = _opinions_named(text_of(papers.of(opinion.id).lines[:15]))[:1]
     documents = (case.documents[entry.doc] for entry in case.coverage.selected)
@@ -112,7 +112,7 @@ def _opinions_named(text: str) -> list[str]:
 
 
 def _read_date(
-    papers: Papers, given: Sequence[Item], label: str, doc: str, number: str | None
+    papers: DocumentTexts, given: Sequence[Item], label: str, doc: str, number: str | None
 ) -> Dated | None:
     """The reader's date stands if its sentence has it, names the event, and is about this licence."""
     found = []
@@ -127,7 +127,7 @@ def _read_date(
     return found[0] if len({dated.date for dated in found}) == 1 else None
 
 
-def _footnotes(paper: Paper) -> tuple[Footnote, ...]:
+def _footnotes(paper: DocumentText) -> tuple[Footnote, ...]:
     """One that is not understood still rules out assuming the issue. A starred one outranks running text."""
     notes = []
     for line in paper.lines:

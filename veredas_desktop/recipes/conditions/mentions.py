@@ -12,12 +12,12 @@ from veredas_desktop.recipes.conditions.changes import as_change
 from veredas_desktop.recipes.conditions.clauses import is_condition_row, item_number, items_named, roles_of
 from veredas_desktop.recipes.conditions.events import HEARSAY, Event
 from veredas_desktop.recipes.conditions.licences import DATE_KINDS, is_licence, licences_named
-from veredas_desktop.recipes.papers import Line, Paper, Papers, text_of
+from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, SourceLine, text_of
 from veredas_desktop.recipes.vocabulary import plain, says
 
 
 def find_events(case: Casefile, records: Sequence[Item]) -> list[Event]:
-    papers, by_doc = Papers(case), defaultdict(list)
+    papers, by_doc = DocumentTexts(case), defaultdict(list)
     for record in records:
         if record.fields["kind"] not in DATE_KINDS:
             by_doc[record.doc].append(record)
@@ -30,7 +30,7 @@ def find_events(case: Casefile, records: Sequence[Item]) -> list[Event]:
 
 
 class _Reading:
-    def __init__(self, document: Document, paper: Paper) -> None:
+    def __init__(self, document: Document, paper: DocumentText) -> None:
         self._document, self._paper = document, paper
         self._titled = bool(paper.titled("receipt_title"))
         self._is_receipt = self._titled or document.type == "receipt"
@@ -40,7 +40,7 @@ class _Reading:
     def events(self, records: Sequence[Item]) -> list[Event]:
         """Goes through what the reader found and then what it may have missed: each mention of an item."""
         paper = self._paper
-        read: dict[tuple[Line, ...], list[Item]] = defaultdict(list)
+        read: dict[tuple[SourceLine, ...], list[Item]] = defaultdict(list)
         for record in records:
             for line in paper.at(record.lines[:1]):
                 read[tuple(paper.sentence(line))].append(record)
@@ -61,11 +61,11 @@ class _Reading:
             return [self._delivery(self._event(lines), read=False, listed=False) for lines in sentences]
         return events
 
-    def _event(self, lines: tuple[Line, ...]) -> Event:
+    def _event(self, lines: tuple[SourceLine, ...]) -> Event:
         licences = licences_named(text_of(lines)) or self._licences
         return Event("claim", self._document, lines, self._document.date, licences)
 
-    def _in_sentence(self, lines: tuple[Line, ...], given: Sequence[Item]) -> Iterator[Event]:
+    def _in_sentence(self, lines: tuple[SourceLine, ...], given: Sequence[Item]) -> Iterator[Event]:
         text, kinds = text_of(lines), {record.fields["kind"] for record in given}
         items = items_named(text) or self._items_elsewhere(given)
         event = self._event(lines)

@@ -16,7 +16,7 @@ from veredas_desktop.recipes.conditions.clauses import (
 )
 from veredas_desktop.recipes.conditions.events import HEARSAY
 from veredas_desktop.recipes.conditions.licences import Licence, is_licence, read_licence
-from veredas_desktop.recipes.papers import Line, Paper, Papers, text_of
+from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, SourceLine, text_of
 from veredas_desktop.recipes.vocabulary import likeness, says, stems
 from veredas_desktop.text.folding import folded_words
 
@@ -35,7 +35,7 @@ class Obligation:
     fault: str | None = None
     flags: tuple[str, ...] = ()
     step: int | None = None
-    restated: tuple[Line, ...] = ()
+    restated: tuple[SourceLine, ...] = ()
 
     @property
     def site(self) -> str | None:
@@ -47,7 +47,7 @@ class Obligation:
 
 
 def find_obligations(case: Casefile, records: Sequence[Item]) -> list[Obligation]:
-    papers, by_doc = Papers(case), defaultdict(list)
+    papers, by_doc = DocumentTexts(case), defaultdict(list)
     for record in records:
         by_doc[record.doc].append(record)
     found: list[Obligation] = []
@@ -62,7 +62,7 @@ def find_obligations(case: Casefile, records: Sequence[Item]) -> list[Obligation
     return _without_restatements(found)
 
 
-def _is_obligation(paper: Paper, record: Item) -> bool:
+def _is_obligation(paper: DocumentText, record: Item) -> bool:
     """A record with no line at all is kept here whatever its kind, so that it gets a row."""
     lines = paper.at(record.lines[:1])
     if not lines or is_condition_row(lines[0]):
@@ -73,9 +73,9 @@ def _is_obligation(paper: Paper, record: Item) -> bool:
 
 
 def _of_document(
-    licence: Licence, paper: Paper, records: Sequence[Item], evident: Sequence[Line]
+    licence: Licence, paper: DocumentText, records: Sequence[Item], evident: Sequence[SourceLine]
 ) -> list[Obligation]:
-    by_line: dict[Line, Obligation] = {}
+    by_line: dict[SourceLine, Obligation] = {}
     unplaced = []
     footnotes = {line for note in licence.footnotes for line in note.lines if note.starred}
     for record in records:

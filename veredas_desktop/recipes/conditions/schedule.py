@@ -9,7 +9,7 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.settings import CalendarSettings
 from veredas_desktop.recipes.conditions.events import Event
 from veredas_desktop.recipes.conditions.obligations import Obligation
-from veredas_desktop.recipes.papers import Dated, Line
+from veredas_desktop.recipes.texts import Dated, SourceLine
 from veredas_desktop.rules.clauses import parse_clause
 from veredas_desktop.rules.deadlines import Deadline, DeadlineKind, deadline
 from veredas_desktop.rules.terms import After, Clause, EventKind, Every, FromExpiry, InNextMonth, OnCalendar
@@ -34,7 +34,7 @@ class Schedule:
     deadline: Deadline
     start: Dated | None = None
     expiry: Dated | None = None
-    footnote: tuple[Line, ...] = ()
+    footnote: tuple[SourceLine, ...] = ()
     flags: tuple[str, ...] = ()
 
 

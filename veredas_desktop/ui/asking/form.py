@@ -20,10 +20,11 @@ from PySide6.QtWidgets import (
 )
 
 from veredas_desktop.domain.plans import DEFAULT_USD, MOST_ATTEMPTS, Request
+from veredas_desktop.domain.recipes import GENERIC, recipe_named
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import fields_text, parse_fields
-from veredas_desktop.pipeline.cookbook import GENERIC, recipes
+from veredas_desktop.pipeline.cookbook import recipes
 from veredas_desktop.ui.widgets import button, column, label, row
 
 
@@ -110,7 +111,9 @@ class RecipeBar(QWidget):
             update={
                 "recipe": self._recipe,
                 "stages": self._stages,
-                "fields": parse_fields(self.fields.text().split(";")) if self._recipe == GENERIC else (),
+                "fields": parse_fields(self.fields.text().split(";"))
+                if bool(recipe_named(self._recipe).open_stage)
+                else (),
                 "chunk_tokens": self.chunk.value() or None,
                 "fresh": self.fresh.isChecked(),
             }
@@ -148,8 +151,8 @@ class RecipeBar(QWidget):
     def _show_recipe(self) -> None:
         self.recipes.setCurrentIndex(self.recipes.findData(self._recipe))
         for control in (self._fields_caption, self.fields, self.suggest_button):
-            control.setEnabled(self._recipe == GENERIC)
-        self.limits_button.setVisible(self._recipe in ("exceedances", "cross"))
+            control.setEnabled(bool(recipe_named(self._recipe).open_stage))
+        self.limits_button.setVisible("limits" in recipe_named(self._recipe).uses)
 
 
 # A comma inside a number, as in 0,05, separates nothing.

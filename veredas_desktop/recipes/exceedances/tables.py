@@ -7,7 +7,7 @@ from itertools import groupby
 from veredas_desktop.domain.pages import Origin
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.sources import Sources
-from veredas_desktop.recipes.papers import Line, Paper, cells_of
+from veredas_desktop.recipes.texts import DocumentText, SourceLine, cells_of
 from veredas_desktop.recipes.vocabulary import column_role, plain, says
 from veredas_desktop.text.dates import dates_in
 
@@ -20,7 +20,7 @@ _FIGURE = re.compile(r"[<>≤≥]? ?-?\d[\d.,]*")
 
 def read_tables(sources: Sources, doc: str, pages: Sequence[int]) -> Iterator[Item]:
     """Each item cites its row first, and then the rows that lend it a head, a limit, a point or a date."""
-    paper, site = Paper(sources, doc, pages), sources.entries[doc].site
+    paper, site = DocumentText(sources, doc, pages), sources.entries[doc].site
     heads = {line.text: line for line in reversed(paper.lines) if line.text == line.head}
     for title, rows in _tables(paper):
         table = _Table(cells_of(title), rows)
@@ -34,9 +34,9 @@ def read_tables(sources: Sources, doc: str, pages: Sequence[int]) -> Iterator[It
                 yield Item(doc, site, dict.fromkeys(FIELDS, "") | fields, tuple(line.place for line in lines))
 
 
-def _tables(paper: Paper) -> Iterator[tuple[str, list[Line]]]:
+def _tables(paper: DocumentText) -> Iterator[tuple[str, list[SourceLine]]]:
     for head, lines in groupby((line for line in paper.lines if line.is_row), key=lambda line: line.head):
-        title, rows = head or "", list[Line]()
+        title, rows = head or "", list[SourceLine]()
         for line in lines:
             roles = {column_role("results", cell) for cell in line.cells if not cell[:1].isdigit()}
             if {"parameter", "value"} <= roles and line.text != title:
@@ -53,17 +53,17 @@ def _unit_in(title: str) -> str:
 
 
 class _Table:
-    def __init__(self, titles: list[str], rows: Sequence[Line]) -> None:
+    def __init__(self, titles: list[str], rows: Sequence[SourceLine]) -> None:
         self.titles = titles
         self._roles = [column_role("results", title) for title in titles]
         self._limit_rows = [row for row in rows if self._labelled(row) == "limit"]
-        self._above: dict[str, tuple[str, Line]] = {}
+        self._above: dict[str, tuple[str, SourceLine]] = {}
 
     @staticmethod
-    def _labelled(row: Line) -> str | None:
+    def _labelled(row: SourceLine) -> str | None:
         return column_role("results", row.first_cell)
 
-    def results(self, row: Line) -> list[tuple[dict[str, str], list[Line]]]:
+    def results(self, row: SourceLine) -> list[tuple[dict[str, str], list[SourceLine]]]:
         """Nothing, where any figure in the row would be left unexplained: the model then reads it."""
         if len(row.cells) > len(self.titles) or any(
             self._roles.count(r) > 1 for r in (*FIELDS[1:3], *FIELDS[4:], "parameter")
@@ -79,7 +79,7 @@ class _Table:
         limit_rows = [] if "parameter" in self._roles else self._limit_rows
         return [(shared | fields, lenders + limit_rows) for fields in found]
 
-    def _sample(self, row: Line, cells: list[str]) -> tuple[dict[str, str], list[Line]]:
+    def _sample(self, row: SourceLine, cells: list[str]) -> tuple[dict[str, str], list[SourceLine]]:
         """A merged cell has its text in the first of its rows."""
         fields, lenders = {}, []
         for role, cell in zip(self._roles, cells, strict=True):
@@ -129,7 +129,7 @@ class _Table:
                 return []
         return found
 
-    def _of_sample(self, row: Line, cells: list[str]) -> list[dict[str, str]]:
+    def _of_sample(self, row: SourceLine, cells: list[str]) -> list[dict[str, str]]:
         """A wide table: a row for each sample, and a column for each parameter."""
         if not {"point", "date"} & set(self._roles) or {"value", "limit"} & set(self._roles):
             return []

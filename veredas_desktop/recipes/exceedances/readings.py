@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.recipes.papers import Line, Paper
-from veredas_desktop.recipes.results.result import Result
-from veredas_desktop.recipes.results.verifying import verified
+from veredas_desktop.recipes.exceedances.result import Result
+from veredas_desktop.recipes.exceedances.verifying import verified
+from veredas_desktop.recipes.texts import DocumentText, SourceLine
 from veredas_desktop.recipes.vocabulary import says
 from veredas_desktop.text.dates import dates_in
 
 
-def read_result(document: Document, paper: Paper, record: Item) -> Result:
+def read_result(document: Document, paper: DocumentText, record: Item) -> Result:
     fields, cited = record.fields, paper.at(record.lines)
     date = next((found.date for found in dates_in(fields["date"])), None)
     result = Result(
@@ -44,7 +44,7 @@ def read_result(document: Document, paper: Paper, record: Item) -> Result:
     return replace(result, is_control=any(says("quality_control", name) for name in names))
 
 
-def _labelled_point(paper: Paper, line: Line) -> tuple[str, Line] | None:
+def _labelled_point(paper: DocumentText, line: SourceLine) -> tuple[str, SourceLine] | None:
     """The nearest above, since a report may have a section for each point."""
     for above in reversed(paper.saying("point_label")):
         if above.index < line.index and (label := says("point_label", above.text)):

@@ -20,7 +20,7 @@ _LONGEST_SENTENCE = 8
 
 
 @dataclass(frozen=True)
-class Line:
+class SourceLine:
     """`head` is None outside a table, and empty in one whose columns have no names."""
 
     place: Passage
@@ -54,22 +54,22 @@ class Line:
 
 class Dated(NamedTuple):
     date: datetime.date
-    line: Line
+    line: SourceLine
 
 
 def cells_of(row: str) -> list[str]:
     return [cell.strip() for cell in re.split(r"(?<!\S)\|(?!\S)", row)]
 
 
-def text_of(lines: Iterable[Line]) -> str:
+def text_of(lines: Iterable[SourceLine]) -> str:
     return " ".join(line.text.strip() for line in lines)
 
 
-class Paper:
+class DocumentText:
     def __init__(self, sources: Sources, doc: str, pages: Iterable[int]) -> None:
         self.doc = doc
-        self.lines: list[Line] = []
-        self._saying: dict[str, list[Line]] = {}
+        self.lines: list[SourceLine] = []
+        self._saying: dict[str, list[SourceLine]] = {}
         self._dates: dict[str, list[Dated]] = {}
         for number in pages:
             page = sources.page(doc, number)
@@ -79,7 +79,7 @@ class Paper:
                 row, counted = row + page.text.count("\n", counted, place.start), place.start
                 text = sources.text(place)
                 head = heads[row] if row in heads else self._typed_head(text)
-                self.lines.append(Line(place, len(self.lines), text, head))
+                self.lines.append(SourceLine(place, len(self.lines), text, head))
 
     def _typed_head(self, text: str) -> str | None:
         """In plain text, a run of lines with equally many bars is a table under its first."""
@@ -88,24 +88,24 @@ class Paper:
         above = self.lines[-1].head if self.lines else None
         return above if above and len(cells_of(above)) == len(cells_of(text)) else text
 
-    def at(self, places: Sequence[Passage]) -> list[Line]:
+    def at(self, places: Sequence[Passage]) -> list[SourceLine]:
         """The whole lines that hold these places, leaving out those of other documents."""
         own = (place for place in places if place.doc == self.doc)
         found = (bisect_right(self.lines, place[:3], key=lambda line: line.place[:3]) - 1 for place in own)
         return [self.lines[index] for index in dict.fromkeys(found)]
 
-    def saying(self, pattern: str) -> list[Line]:
+    def saying(self, pattern: str) -> list[SourceLine]:
         if pattern not in self._saying:
             self._saying[pattern] = [line for line in self.lines if says(pattern, line.text)]
         return self._saying[pattern]
 
-    def titled(self, pattern: str) -> Line | None:
+    def titled(self, pattern: str) -> SourceLine | None:
         return next((line for line in self.lines[:_TITLE_LINES] if says(pattern, line.text.strip())), None)
 
-    def with_next(self, line: Line) -> str:
+    def with_next(self, line: SourceLine) -> str:
         return text_of(self.lines[line.index : line.index + 2])
 
-    def sentence(self, line: Line) -> list[Line]:
+    def sentence(self, line: SourceLine) -> list[SourceLine]:
         """The line, with those of its page that a sentence runs in from or on to."""
         first = last = line.index
         while line.index - first < _LONGEST_SENTENCE and self._runs_on(first - 1):
@@ -142,7 +142,7 @@ class Paper:
             self._dates[label] = [dated for before, dated in self._every_date if pattern.search(before)]
         return self._dates[label]
 
-    def date(self, label: str, near: Line | None = None) -> Dated | None:
+    def date(self, label: str, near: SourceLine | None = None) -> Dated | None:
         """The one date so labelled on the line, or else its page, or else the document. Rivals give None."""
         found = self.dates(label)
         if near:
@@ -151,12 +151,12 @@ class Paper:
         return found[0] if len({dated.date for dated in found}) == 1 else None
 
 
-class Papers:
+class DocumentTexts:
     """The selected documents, whole, of which only the latest few are held in memory."""
 
     def __init__(self, case: Casefile) -> None:
         self._case = case
         self.of = lru_cache(maxsize=16)(self._read)
 
-    def _read(self, doc: str) -> Paper:
-        return Paper(self._case.sources, doc, range(1, self._case.documents[doc].pages + 1))
+    def _read(self, doc: str) -> DocumentText:
+        return DocumentText(self._case.sources, doc, range(1, self._case.documents[doc].pages + 1))

@@ -9,8 +9,8 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item, Keys
-from veredas_desktop.recipes.papers import Paper, Papers, text_of
-from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.exceedances.result import Result
+from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, text_of
 from veredas_desktop.recipes.vocabulary import says
 from veredas_desktop.text.dates import dates_in
 
@@ -27,7 +27,7 @@ class Allegation:
 
 
 def find_allegations(case: Casefile, records: Sequence[Item]) -> list[Allegation]:
-    papers, by_doc = Papers(case), defaultdict(list)
+    papers, by_doc = DocumentTexts(case), defaultdict(list)
     for record in records:
         by_doc[record.doc].append(record)
     found: list[Result] = []
@@ -44,7 +44,7 @@ def find_allegations(case: Casefile, records: Sequence[Item]) -> list[Allegation
     return list(map(Allegation, found))
 
 
-def _checked(document: Document, paper: Paper, record: Item) -> Result:
+def _checked(document: Document, paper: DocumentText, record: Item) -> Result:
     """A notice is prose, which may name the point and the date some sentences before the figure."""
     fields, cited = record.fields, paper.at(record.lines)
     quoted = Result(document, (), fields["subject"], fields["value"], fields["unit"], step=record.step)

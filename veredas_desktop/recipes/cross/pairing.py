@@ -8,13 +8,13 @@ from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Pairs
-from veredas_desktop.recipes.absences import Search, as_of, first_few, same_site
+from veredas_desktop.recipes.absences import Search, as_of, copies_at_other_sites, first_few, same_site
+from veredas_desktop.recipes.cross.notices import Allegation
 from veredas_desktop.recipes.drafts import Draft, distinct
-from veredas_desktop.recipes.left_out import copies_at_other_sites, mistyped_reports
-from veredas_desktop.recipes.results.exceedances import describe, statement
-from veredas_desktop.recipes.results.judging import LAB_TYPES, SET_ASIDE, same_value
-from veredas_desktop.recipes.results.notices import Allegation
-from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.exceedances.exceedances import describe, statement
+from veredas_desktop.recipes.exceedances.judging import LAB_TYPES, SET_ASIDE, same_value
+from veredas_desktop.recipes.exceedances.left_out import mistyped_reports
+from veredas_desktop.recipes.exceedances.result import Result
 from veredas_desktop.rules.workdays import shown
 
 # A notice that dates its sample may be a few days out, as when it gives the day of the analysis.

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from veredas_desktop.evidence.values import value_flag
-from veredas_desktop.recipes.papers import Line, Paper, cells_of, text_of
-from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.exceedances.result import Result
+from veredas_desktop.recipes.texts import DocumentText, SourceLine, cells_of, text_of
 from veredas_desktop.recipes.vocabulary import column_role, plain, says
 from veredas_desktop.text.dates import dates_in
 
@@ -15,7 +15,7 @@ _UNIT_AFTER = re.compile(r" ?([^\W\d]+/(?:100 ?)?[^\W\d]+[³3]?|%)")
 _LINES_ABOVE = 60
 
 
-def verified(result: Result, paper: Paper) -> Result:
+def verified(result: Result, paper: DocumentText) -> Result:
     line, text = result.lines[0], text_of(result.lines)
     around = f"{text}\n{line.head or ''}"
     no_value = "value_not_in_lines" if _has_figures(result) else None
@@ -47,11 +47,11 @@ def verified(result: Result, paper: Paper) -> Result:
     return replace(result, fault=next(filter(None, faults), None))
 
 
-def _other_row(near: Line, line: Line) -> bool:
+def _other_row(near: SourceLine, line: SourceLine) -> bool:
     return near.is_row and near.head == line.head and near.text != near.head
 
 
-def _days(line: Line) -> list[datetime.date]:
+def _days(line: SourceLine) -> list[datetime.date]:
     return [found.date for found in dates_in(line.text)]
 
 

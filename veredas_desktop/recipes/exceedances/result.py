@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.pipeline.items import Keys
-from veredas_desktop.recipes.papers import Line
-from veredas_desktop.recipes.results.names import parameter_key, point_key
+from veredas_desktop.recipes.exceedances.names import parameter_key, point_key
+from veredas_desktop.recipes.texts import SourceLine
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Result:
     """With a `fault`, which is also a flag, it is not compared. `context` is where its other fields stand."""
 
     document: Document = field(hash=False)
-    lines: tuple[Line, ...]
+    lines: tuple[SourceLine, ...]
     parameter: str
     value: str = ""
     unit: str = ""
@@ -23,9 +23,9 @@ class Result:
     lq: str = ""
     point: str = ""
     date: datetime.date | None = None
-    point_line: Line | None = None
-    date_line: Line | None = None
-    context: tuple[Line, ...] = ()
+    point_line: SourceLine | None = None
+    date_line: SourceLine | None = None
+    context: tuple[SourceLine, ...] = ()
     is_control: bool = False
     fault: str | None = None
     step: int | None = None

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.pipeline.casefile import Casefile
-from veredas_desktop.recipes.absences import as_of
+from veredas_desktop.recipes.absences import as_of, copies_at_other_sites
 from veredas_desktop.recipes.drafts import Draft, distinct
-from veredas_desktop.recipes.left_out import copies_at_other_sites, mistyped_reports
-from veredas_desktop.recipes.results.result import Result
+from veredas_desktop.recipes.exceedances.left_out import mistyped_reports
+from veredas_desktop.recipes.exceedances.result import Result
 
 
 def exceedance_rows(case: Casefile, results: Sequence[Result]) -> list[Finding]:

@@ -11,10 +11,10 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.recipes.papers import Line, Paper, Papers
-from veredas_desktop.recipes.results.readings import read_result
-from veredas_desktop.recipes.results.result import Result
-from veredas_desktop.recipes.results.verdicts import judged, measurement
+from veredas_desktop.recipes.exceedances.readings import read_result
+from veredas_desktop.recipes.exceedances.result import Result
+from veredas_desktop.recipes.exceedances.verdicts import judged, measurement
+from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, SourceLine
 from veredas_desktop.recipes.vocabulary import column_role, says, serial_in
 from veredas_desktop.rules.limits import Verdict, compare
 
@@ -23,12 +23,12 @@ SET_ASIDE = ("quality_control", "replaced")
 
 
 def judge_results(case: Casefile, records: Sequence[Item]) -> list[Result]:
-    papers, by_doc = Papers(case), defaultdict(list)
+    papers, by_doc = DocumentTexts(case), defaultdict(list)
     for record in records:
         by_doc[record.doc].append(record)
     results: list[Result] = []
     numbers: dict[str, str | None] = {}
-    replacing: list[tuple[Document, str, Line]] = []
+    replacing: list[tuple[Document, str, SourceLine]] = []
     for entry in case.coverage.selected:
         document = case.documents[entry.doc]
         if by_doc[entry.doc] or (document.type in LAB_TYPES and entry.outcome is Outcome.READ):
@@ -59,7 +59,7 @@ def _once_each(results: Sequence[Result]) -> list[Result]:
     return sorted(dict.fromkeys(kept.values()), key=lambda result: [line.index for line in result.lines])
 
 
-def _missed(document: Document, paper: Paper, results: Sequence[Result]) -> list[Result]:
+def _missed(document: Document, paper: DocumentText, results: Sequence[Result]) -> list[Result]:
     """Rows with figures that gave no result, in a table whose other rows did; or a report that gave none."""
     cited = {line for result in results for line in (*result.lines, *result.context)}
     heads = {result.lines[0].head for result in results if result.lines and result.lines[0].is_row}
@@ -74,19 +74,21 @@ def _missed(document: Document, paper: Paper, results: Sequence[Result]) -> list
     return skipped if results else [Result(document, tuple(paper.lines[:1]), name, fault="no_results")]
 
 
-def _number(document: Document, paper: Paper) -> str | None:
+def _number(document: Document, paper: DocumentText) -> str | None:
     title = paper.titled("report_title")
     return (serial_in(title.text) if title else None) or serial_in(PurePosixPath(document.path).stem)
 
 
-def _replaced_by(paper: Paper) -> Iterator[tuple[str, Line]]:
+def _replaced_by(paper: DocumentText) -> Iterator[tuple[str, SourceLine]]:
     for line in paper.lines:
         found = says("replaces", text := paper.with_next(line))
         if found and found.start() < len(line.text) and (number := serial_in(text[found.end() :][:50])):
             yield number, line
 
 
-def _supersedes(newer: Document, older: Document, replacing: Sequence[tuple[Document, str, Line]]) -> bool:
+def _supersedes(
+    newer: Document, older: Document, replacing: Sequence[tuple[Document, str, SourceLine]]
+) -> bool:
     if newer is older or newer.site != older.site:
         return False
     if newer.date and older.date and newer.date != older.date:
@@ -95,7 +97,7 @@ def _supersedes(newer: Document, older: Document, replacing: Sequence[tuple[Docu
     return all(document is not older for document, _, _ in replacing)
 
 
-def _set_aside(result: Result, replacement: tuple[Document, Line] | None) -> Result:
+def _set_aside(result: Result, replacement: tuple[Document, SourceLine] | None) -> Result:
     if replacement:
         newer, line = replacement
         why = message("measured.replaced", path=newer.path)

@@ -1,0 +1,14 @@
+"""Each laboratory result against its limit."""
+
+from veredas_desktop.pipeline.casefile import Rule
+from veredas_desktop.recipes.exceedances.exceedances import exceedance_rows
+from veredas_desktop.recipes.exceedances.judging import judge_results
+from veredas_desktop.recipes.exceedances.tables import FIELDS, read_tables
+
+SAMPLE_KEYS = ("site", "point", "parameter", "date")
+
+RULES = {
+    "result_tables": Rule(("documents",), "records", read_tables, ("site", *FIELDS)),
+    "results": Rule(("records",), "results", judge_results, SAMPLE_KEYS),
+    "exceedances": Rule(("results",), "findings", exceedance_rows),
+}
