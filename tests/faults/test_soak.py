@@ -21,7 +21,7 @@ from tests.support.model_server import finds_deadlines
 from tests.support.programmer import Programmer, finish, repl
 from tests.support.signing import PASSPHRASE, PREPARER, confirm_all, sign
 from veredas_desktop import Workspace
-from veredas_desktop.freecode.sandbox.choosing import choose_kind
+from veredas_desktop.freecode.sandbox.session import choose_kind
 from veredas_desktop.workspace.custody import verify_dossier
 
 if os.name == "nt":

@@ -10,7 +10,7 @@ from tests.support.model_server import error
 from tests.support.programmer import finish, repl
 from veredas_desktop.domain.runs import WorkingState
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.freecode import notes
+from veredas_desktop.freecode import prompts
 from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_for
 from veredas_desktop.freecode.replies import parse_reply
 from veredas_desktop.freecode.sandbox.protocol import HostError
@@ -32,7 +32,7 @@ def test_snapshot_of_a_first_turn():
 
 
 def test_snapshot_with_notes_compaction_and_masks():
-    working = notes.updated(
+    working = prompts.updated(
         WorkingState(),
         goal="Count",
         plan=[{"step": "search", "status": "done"}, "read"],
@@ -116,11 +116,11 @@ def test_a_server_with_a_smaller_window_gets_a_smaller_prompt(programmer):
 
 def test_facts_add_up_and_the_state_stays_small():
     one, two = ({"fact": name, "source": "d"} for name in ("um", "dois"))
-    state = notes.updated(notes.updated(WorkingState(), facts=[one]), facts=[two, one])
+    state = prompts.updated(prompts.updated(WorkingState(), facts=[one]), facts=[two, one])
     assert [fact.fact for fact in state.facts] == ["um", "dois"]
-    assert len(notes.updated(state, facts=[two], replace=True).facts) == 1
+    assert len(prompts.updated(state, facts=[two], replace=True).facts) == 1
     with pytest.raises(HostError, match="would pass 4000"):
-        notes.updated(state, goal="x" * 4000)
+        prompts.updated(state, goal="x" * 4000)
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ import pytest
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
-from veredas_desktop.freecode.sandbox.choosing import open_sandbox
 from veredas_desktop.freecode.sandbox.daemon import connect
 from veredas_desktop.freecode.sandbox.image import build_image
 from veredas_desktop.freecode.sandbox.protocol import Setup
+from veredas_desktop.freecode.sandbox.session import open_sandbox
 
 CONTEXT = {"licence": "Licença de operação — poço PM-01", "report": "Relatório anual", "blank": ""}
 

@@ -9,7 +9,7 @@ import psutil
 
 from veredas_desktop.cli.app import run
 from veredas_desktop.custody import keys
-from veredas_desktop.freecode.sandbox import confinement
+from veredas_desktop.freecode.sandbox import daemon
 from veredas_desktop.freecode.sandbox.daemon import connect
 
 # With the imports done beforehand, a kill lands in the work itself.
@@ -74,8 +74,8 @@ class Victim:
 
     def containers(self):
         with closing(connect()) as client:
-            listed = client.containers(all=True, filters={"label": confinement.LABEL})
-        return [c["State"] for c in listed if c["Labels"][confinement.LABEL].endswith(f" {self.pid}")]
+            listed = client.containers(all=True, filters={"label": daemon.LABEL})
+        return [c["State"] for c in listed if c["Labels"][daemon.LABEL].endswith(f" {self.pid}")]
 
 
 def settles(leftovers, seconds=60):

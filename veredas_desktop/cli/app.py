@@ -11,7 +11,6 @@ import typer
 from veredas_desktop.cli import (
     asking_commands,
     calibration_commands,
-    contrast_commands,
     corpus_commands,
     custody_commands,
     evaluation_commands,
@@ -20,8 +19,9 @@ from veredas_desktop.cli import (
     plan_commands,
     review_commands,
     rule_commands,
+    run_commands,
 )
-from veredas_desktop.cli.session import AsJson, OpenWindow, Session, emit, note, say, session_of
+from veredas_desktop.cli.session import AsJson, OpenWindow, Session, emit, note, output, say, session_of
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.logs import reported
 
@@ -34,12 +34,12 @@ for module in (
     plan_commands,
     free_code_commands,
     rule_commands,
+    run_commands,
     review_commands,
     custody_commands,
     evaluation_commands,
     calibration_commands,
     memory_commands,
-    contrast_commands,
 ):
     app.add_typer(module.commands)
 
@@ -82,10 +82,7 @@ def demo(
     from veredas_desktop.corpus.sample import write_sample
 
     count = write_sample(files)
-    if as_json:
-        emit({"files": count})
-    else:
-        say(session.words("cli.sample_written", count=count, path=files))
+    output(as_json, {"files": count}, session.words("cli.sample_written", count=count, path=files))
 
 
 @app.command()
@@ -126,10 +123,7 @@ def check_model(
     session = session_of(context)
     with session.workspace() as workspace, session.long_work() as (_, cancel):
         result = session.words.say(workspace.models.check_connection(root=root, cancel=cancel))
-    if as_json:
-        emit({"result": result})
-    else:
-        say(result)
+    output(as_json, {"result": result}, result)
 
 
 @app.command("fetch-model")
@@ -140,10 +134,7 @@ def fetch_model(context: typer.Context, as_json: AsJson = False) -> None:
 
     with session_of(context).long_work() as (on_progress, cancel):
         path = fetch(SMOLLM3, on_progress, cancel)
-    if as_json:
-        emit({"file": str(path)})
-    else:
-        say(str(path))
+    output(as_json, {"file": str(path)}, str(path))
 
 
 def run(open_window: OpenWindow, arguments: list[str] | None = None) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from veredas_desktop.cli import reports, shapes
-from veredas_desktop.cli.contrast_commands import print_contrast
+from veredas_desktop.cli.free_code_commands import print_contrast
 from veredas_desktop.cli.session import (
     AsJson,
     RunId,

@@ -5,7 +5,18 @@ from typing import Annotated, Any
 import typer
 
 from veredas_desktop.cli.asking_commands import money_argument
-from veredas_desktop.cli.session import AsJson, Session, Yes, accept, emit, note, say, session_of, table
+from veredas_desktop.cli.session import (
+    AsJson,
+    Session,
+    Yes,
+    accept,
+    emit,
+    note,
+    output,
+    say,
+    session_of,
+    table,
+)
 from veredas_desktop.domain.calibrations import SWEEPS, Adoption, Calibration
 from veredas_desktop.domain.errors import VeredasError
 
@@ -105,10 +116,11 @@ def adopt(
         adoption = workspace.calibrations.adopt(
             calibration_id, working_budget=budget, chunk_tokens=chunk_tokens
         )
-    if as_json:
-        emit(_sizes(adoption))
-    else:
-        say(session.words("calibration.adopted", sizes=wording.adoption_text(adoption, session.words)))
+    output(
+        as_json,
+        _sizes(adoption),
+        session.words("calibration.adopted", sizes=wording.adoption_text(adoption, session.words)),
+    )
 
 
 def _show(session: Session, calibration: Calibration, as_json: bool, **more: float) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from veredas_desktop.cli import shapes
-from veredas_desktop.cli.session import AsJson, By, Doc, emit, note, say, session_of, table
+from veredas_desktop.cli.session import AsJson, By, Doc, emit, note, output, say, session_of, table
 from veredas_desktop.domain.documents import Document, DocumentStatus
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.i18n.language import Language
@@ -42,10 +42,7 @@ def ingest(
         note(words("cli.not_all_read", count=troubled))
     if report.erased:
         note(words("erased.left_out", count=report.erased))
-    if as_json:
-        emit(asdict(report))
-    else:
-        say(words("corpus.loaded", **asdict(report)))
+    output(as_json, asdict(report), words("corpus.loaded", **asdict(report)))
 
 
 @commands.command()
@@ -149,10 +146,7 @@ def manifest(context: typer.Context, file: Path, as_json: AsJson = False) -> Non
     session = session_of(context)
     with session.workspace() as workspace:
         count = workspace.corpus.apply_manifest(file)
-    if as_json:
-        emit({"corrected": count})
-    else:
-        say(session.words("corpus.corrected", count=count))
+    output(as_json, {"corrected": count}, session.words("corpus.corrected", count=count))
 
 
 @commands.command()

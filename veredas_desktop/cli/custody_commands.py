@@ -1,14 +1,17 @@
-"""Commands that sign, verify and hand over."""
+"""Commands for keys, signatures, exports, dossiers, erasure and backups."""
 
+import getpass
+import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veredas_desktop.cli import erasure_commands, key_commands, shapes
-from veredas_desktop.cli.session import AsJson, By, RunId, emit, note, say, session_of
-from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.cli import shapes
+from veredas_desktop.cli.session import AsJson, By, RunId, Session, emit, note, output, say, session_of
+from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.text.folding import one_line
 
@@ -16,8 +19,6 @@ if TYPE_CHECKING:
     from veredas_desktop.domain.custody import Verification
 
 commands = typer.Typer()
-commands.add_typer(key_commands.commands, name="reviewer")
-commands.add_typer(erasure_commands.commands)
 
 
 @commands.command()
@@ -44,12 +45,14 @@ def sign(
             raise VeredasError("key.none", by=one_line(by))
         if run.stale:
             note(words("run.stale"))
-        typed = key_commands.passphrase(session)
+        typed = passphrase(session)
         signature = workspace.sign(run, by=by, passphrase=typed, reservation=reservation)
-    if as_json:
-        emit(shapes.signature(signature))
-    else:
-        say(signature_line(signature, words), words("key.fingerprint_is", fingerprint=signature.fingerprint))
+    output(
+        as_json,
+        shapes.signature(signature),
+        signature_line(signature, words),
+        words("key.fingerprint_is", fingerprint=signature.fingerprint),
+    )
 
 
 @commands.command()
@@ -96,10 +99,7 @@ def export(
         workspace.export(
             run_id, file, site=site, language=session.words, on_progress=on_progress, cancel=cancel
         )
-    if as_json:
-        emit({"file": str(file)})
-    else:
-        say(str(file))
+    output(as_json, {"file": str(file)}, str(file))
 
 
 @commands.command("import")
@@ -133,3 +133,160 @@ def _say_proven(result: "Verification", words: Language) -> None:
     say(*(identity_line(signer, words) for signer in result.signers))
     if not all(signer.known for signer in result.signers):
         say(words("key.compare"), words("key.trust_command"))
+
+
+reviewers = typer.Typer(help="Make, list and vouch for signing keys.", rich_markup_mode=None)
+commands.add_typer(reviewers, name="reviewer")
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The name that the person signs with.")]
+
+
+def passphrase(session: Session, *, twice: bool = False) -> str:
+    if given := os.environ.get("VEREDAS_PASSPHRASE"):
+        return given
+    if sys.stdin is None or not sys.stdin.isatty():
+        if line := sys.stdin.readline().rstrip("\r\n") if sys.stdin else "":
+            return line
+        raise VeredasError("key.cannot_ask")
+    try:
+        typed = getpass.getpass(f"{session.words('key.passphrase')}: ")
+        if twice and getpass.getpass(f"{session.words('key.again')}: ") != typed:
+            raise VeredasError("key.passphrases_differ")
+    except EOFError as error:
+        raise Cancelled from error
+    return typed
+
+
+@reviewers.command()
+def add(
+    context: typer.Context,
+    name: Name,
+    registration: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A professional registration, such as CREA or CRC.")
+    ] = None,
+    new_key: Annotated[
+        bool, typer.Option("--new-key", help="Replace the key even if the passphrase opens it.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make a signing key. The passphrase is asked for, or read from VEREDAS_PASSPHRASE."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        typed = passphrase(session, twice=True)
+        made = workspace.add_reviewer(name, typed, registration=registration, new_key=new_key)
+    signer = made.signer
+    (note if as_json else say)(
+        session.words(f"key.{made.outcome}", by=signer.by, fingerprint=signer.fingerprint)
+    )
+    if as_json:
+        shown = {"name": signer.by, "registration": signer.registration, "fingerprint": signer.fingerprint}
+        emit({**shown, "known": True, "outcome": made.outcome})
+
+
+@reviewers.command("list")
+def list_keys(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the keys that this workspace knows, and the others that have signed its runs."""
+    from veredas_desktop.i18n.custody_wording import identity_line
+
+    session = session_of(context)
+    with session.workspace() as workspace:
+        known = workspace.custody.reviewers()
+    output(
+        as_json,
+        list(map(asdict, known)),
+        *[identity_line(signer, session.words) for signer in known] or [session.words("key.nobody")],
+    )
+
+
+@reviewers.command()
+def trust(
+    context: typer.Context,
+    name: Name,
+    fingerprint: Annotated[str, typer.Argument(help="As its owner gave it to you, not as a dossier has it.")],
+    by: By,
+    as_json: AsJson = False,
+) -> None:
+    """Make known the key of someone who signed on another machine."""
+    from veredas_desktop.i18n.custody_wording import identity_line
+
+    session = session_of(context)
+    with session.workspace() as workspace:
+        signer = workspace.custody.trust(name, fingerprint, by=by)
+    output(as_json, asdict(signer), identity_line(signer, session.words))
+
+
+@commands.command()
+def erase(
+    context: typer.Context,
+    by: By,
+    doc: Annotated[str | None, typer.Argument(metavar="[DOC]", help="A document's id or path.")] = None,
+    site: Annotated[str | None, typer.Option(metavar="NAME", help="Erase a whole site.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove a site's or a document's content for good. First names the signed runs affected."""
+    from veredas_desktop.i18n.custody_wording import erasure_lines
+    from veredas_desktop.review.decisions import person
+
+    session = session_of(context)
+    words, by = session.words, person(by)
+    with session.workspace() as workspace:
+        plan = workspace.custody.plan_erasure(site=site, document=doc)
+        (note if as_json else say)(*erasure_lines(plan, words))
+        if not yes:
+            sys.stdout.flush()
+            note(words("erasing.for_good"), words("cli.go_ahead"))
+            if sys.stdin is None or sys.stdin.readline().strip().lower() not in ("y", "yes", "s", "sim"):
+                raise VeredasError("erasing.not_accepted")
+        with session.long_work() as (on_progress, cancel):
+            erasure = workspace.custody.erase(plan, by=by, on_progress=on_progress, cancel=cancel)
+    (note if as_json else say)(words.say(erasure.summary), words("erasing.beyond_reach"))
+    if as_json:
+        runs = {"runs": [run.id for run in plan.runs], "signed_runs": [run.id for run in plan.signed_runs]}
+        emit({**erasure.model_dump(mode="json"), **runs, "spared": plan.spared, "notes": plan.notes})
+
+
+@commands.command()
+def erasures(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the erasures made in this workspace."""
+    from veredas_desktop.i18n.custody_wording import past_erasure_line
+
+    session = session_of(context)
+    with session.workspace() as workspace:
+        past = workspace.custody.erasures()
+    if as_json:
+        emit(
+            [
+                {"number": p.number, **p.erasure.model_dump(mode="json"), "readmitted_by": p.readmitted_by}
+                for p in past
+            ]
+        )
+    else:
+        say(*[past_erasure_line(item, session.words) for item in past] or [session.words("erasing.none_yet")])
+
+
+@commands.command()
+def readmit(
+    context: typer.Context,
+    number: Annotated[int, typer.Argument(help="An erasure's number, as `erasures` lists it.")],
+    by: By,
+    as_json: AsJson = False,
+) -> None:
+    """Let the next load read an erasure's files again. What the runs lost stays lost."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        workspace.custody.readmit(number, by=by)
+    output(as_json, {"number": number}, session.words("erasing.readmitted"))
+
+
+@commands.command()
+def backup(
+    context: typer.Context,
+    into: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="By default, the workspace's `backups` folder.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the workspace, even while it is in use, into a new folder under DIR."""
+    with session_of(context).workspace() as workspace:
+        folder = workspace.backup(into)
+    output(as_json, {"folder": str(folder)}, str(folder))

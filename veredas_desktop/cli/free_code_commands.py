@@ -1,12 +1,15 @@
-"""Commands that only free-code mode needs."""
+"""Commands for free code: its sandbox, follow-ups, and setting its answer beside the fixed mode's."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veredas_desktop.cli.session import AsJson, RunId, Yes, accept, emit, note, say, session_of
-from veredas_desktop.i18n.wording import offer_text
+from veredas_desktop.cli import shapes
+from veredas_desktop.cli.session import AsJson, RunId, Yes, accept, note, output, session_of
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import offer_text, place_of, spent
 
 commands = typer.Typer()
 sandbox = typer.Typer(help="The Docker image in which a model's code runs.", no_args_is_help=True)
@@ -27,10 +30,7 @@ def build(
         tag = image.load_image(load) if load else image.build_image(on_progress, cancel)
     if save:
         image.save_image(save)
-    if as_json:
-        emit({"image": tag})
-    else:
-        say(tag)
+    output(as_json, {"image": tag}, tag)
 
 
 @commands.command()
@@ -45,7 +45,67 @@ def restate(
         accept(session, yes)
         with session.long_work() as (on_progress, cancel):
             restated = workspace.asking.restate(run_id, question, on_progress=on_progress, cancel=cancel)
-    if as_json:
-        emit({"question": restated, "ceiling": float(offer.ceiling.usd)})
-    else:
-        say(restated)
+    output(as_json, {"question": restated, "ceiling": float(offer.ceiling.usd)}, restated)
+
+
+if TYPE_CHECKING:
+    from veredas_desktop.evaluation.contrast import Contrast
+
+
+@commands.command()
+def contrast(
+    context: typer.Context,
+    run_id: RunId,
+    other: Annotated[str | None, typer.Argument(help="By default, the run that was asked with it.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set a fixed run beside a free-code one, with the disagreements first. Calls no model."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        print_contrast(workspace.asking.contrast(run_id, other), session.words, as_json)
+
+
+def print_contrast(result: "Contrast", words: Language, as_json: bool) -> None:
+    output(as_json, _shape(result, words), *_lines(result, words))
+
+
+def _shape(result: "Contrast", words: Language) -> shapes.Json:
+    runs = result.fixed, result.free
+    rows = [
+        {
+            "kind": row.kind,
+            "reason": words.say(row.reason) if row.reason else None,
+            "fixed": row.fixed.id if row.fixed else None,
+            "free": row.free.id if row.free else None,
+        }
+        for row in result.rows
+    ]
+    return {
+        "mode": "both",
+        "disagreements": rows[: result.disagreements],
+        "agreements": rows[result.disagreements :],
+        "warnings": list(map(words.say, result.warnings)),
+        "ceiling": float(sum(run.ceiling.limit.usd for run in runs)),
+        "cost": float(sum(run.spend.usd for run in runs)),
+        **{run.request.mode: shapes.run(run, words) for run in runs},
+    }
+
+
+def _lines(result: "Contrast", words: Language) -> Iterator[str]:
+    from veredas_desktop.evaluation.contrast import side_text
+
+    yield words.say(result.headline)
+    yield from (f"! {words.say(warning)}" for warning in result.warnings)
+    for row in result.rows:
+        yield ""
+        reason = words.say(row.reason) if row.reason else ""
+        yield " — ".join(filter(None, (words(f"contrast.{row.kind}"), reason)))
+        for mode, finding in (("fixed", row.fixed), ("free", row.free)):
+            if finding:
+                cited = (f"{c.path}, {place_of(c, words)}" for c in finding.citations if c.located)
+                yield f"    {words(f'mode.{mode}')}: {finding.id}  {side_text(finding, words)}"
+                yield from (f"        {place}" for place in dict.fromkeys(cited))
+    for run in (result.fixed, result.free):
+        yield ""
+        yield f"{words(f'mode.{run.request.mode}')} · {run.id} · {spent(run.spend, words)}"
+        yield " ".join(map(words.say, run.answer))

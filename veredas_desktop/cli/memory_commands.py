@@ -16,6 +16,7 @@ from veredas_desktop.cli.session import (
     date_argument,
     emit,
     note,
+    output,
     say,
     session_of,
     table,
@@ -132,10 +133,7 @@ def supersede(context: typer.Context, old: str, new: str, as_json: AsJson = Fals
     session = session_of(context)
     with session.workspace() as workspace:
         retired = workspace.notes.supersede(old, new)
-    if as_json:
-        emit(_shape(retired))
-    else:
-        say(session.words("notes.retired", id=retired.id))
+    output(as_json, _shape(retired), session.words("notes.retired", id=retired.id))
 
 
 @memory.command()
@@ -144,10 +142,7 @@ def delete(context: typer.Context, note_id: Id, as_json: AsJson = False) -> None
     session = session_of(context)
     with session.workspace() as workspace:
         workspace.notes.delete(note_id)
-    if as_json:
-        emit({"deleted": note_id})
-    else:
-        say(session.words("notes.deleted"))
+    output(as_json, {"deleted": note_id}, session.words("notes.deleted"))
 
 
 @memory.command()

@@ -1,143 +1,263 @@
-"""Commands that read runs back, and that review their findings."""
+"""Commands that decide and correct findings, and that look for what a run missed."""
 
-from dataclasses import replace
-from typing import Annotated
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veredas_desktop.cli import (
-    comparison_commands,
-    decision_commands,
-    reports,
-    review_shapes,
-    sample_commands,
-    shapes,
-)
-from veredas_desktop.cli.decision_commands import State
-from veredas_desktop.cli.session import AsJson, RunId, emit, say, session_of, table
+from veredas_desktop.cli import reports, shapes
+from veredas_desktop.cli.session import AsJson, By, Doc, RunId, emit, note, output, say, session_of, table
+from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.findings import UNJUDGED
-from veredas_desktop.i18n.review_wording import act_line
-from veredas_desktop.i18n.wording import judged_states
-from veredas_desktop.review.listing import DOUBTS, KINDS, ORDERS, Listing
+from veredas_desktop.domain.findings import Excerpt
+from veredas_desktop.domain.pages import Box
+from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
+from veredas_desktop.domain.runs import Run
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import act_text, sample_lines, sampled_text
+from veredas_desktop.i18n.wording import decision_text
 from veredas_desktop.text.folding import one_line
 
 commands = typer.Typer()
-for module in (decision_commands, sample_commands, comparison_commands):
-    commands.add_typer(module.commands)
+
+FindingId = Annotated[str, typer.Argument(metavar="FINDING", help="A finding's id, as `show` prints it.")]
+State = Annotated[
+    str | None, typer.Option("--state", metavar="STATE", help="Such as overdue, met or violates.")
+]
+
+
+class Verdict(StrEnum):
+    CONFIRM = "confirm"
+    REJECT = "reject"
 
 
 @commands.command()
-def runs(context: typer.Context, as_json: AsJson = False) -> None:
-    """List the runs, newest first."""
+def decide(
+    context: typer.Context,
+    run_id: RunId,
+    finding: FindingId,
+    verdict: Verdict,
+    by: By,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Needed for a rejection.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Confirm or reject a finding."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        confirmed = verdict is Verdict.CONFIRM
+        decision = workspace.decide(
+            run_id, finding, "confirm" if confirmed else "reject", by=by, reason=reason
+        )
+        tell_if_addendum(workspace.run(run_id), session.words)
+    output(as_json, shapes.decision(decision), decision_text(decision, session.words))
+
+
+@commands.command()
+def amend(
+    context: typer.Context,
+    run_id: RunId,
+    finding: FindingId,
+    by: By,
+    values: Annotated[
+        list[str] | None, typer.Option("--set", metavar="FIELD=TEXT", help="A field's right value.")
+    ] = None,
+    state: State = None,
+    statement: Annotated[str | None, typer.Option(metavar="TEXT")] = None,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Correct a finding's values, state or statement, and confirm it. The original is kept."""
+    if bad := next((value for value in values or () if "=" not in value), None):
+        raise VeredasError("refused.bad_setting", text=one_line(bad))
+    fields = {
+        name.strip(): text for name, _, text in (value.partition("=") for value in values or () if value)
+    }
+    session = session_of(context)
+    with session.workspace() as workspace:
+        workspace.review.correct_finding(
+            run_id, finding, by=by, fields=fields, state=state, statement=statement, reason=reason
+        )
+        _print_finding(workspace.run(run_id), finding, session.words, as_json)
+
+
+@commands.command("note")
+def write_note(
+    context: typer.Context, run_id: RunId, finding: FindingId, text: str, by: By, as_json: AsJson = False
+) -> None:
+    """Write a note on a finding."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        workspace.review.note(run_id, finding, text, by=by)
+        _print_finding(workspace.run(run_id), finding, session.words, as_json)
+
+
+@commands.command("add-finding")
+def add_finding(
+    context: typer.Context,
+    run_id: RunId,
+    doc: Doc,
+    statement: str,
+    by: By,
+    quotes: Annotated[
+        list[str] | None, typer.Option("--quote", metavar="TEXT", help="Words of the document to cite.")
+    ] = None,
+    page: Annotated[int | None, typer.Option(metavar="N", help="The box's page, or the quote's.")] = None,
+    box: Annotated[
+        tuple[float, float, float, float] | None,
+        typer.Option(metavar="X0 Y0 X1 Y1", help="A part of the page, in fractions from its top left."),
+    ] = None,
+    value: Annotated[str | None, typer.Option(metavar="TEXT")] = None,
+    state: State = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a finding that the run missed."""
+    excerpts = [Excerpt(doc, page, quote=quote) for quote in quotes or ()]
+    excerpts += [Excerpt(doc, page, box=Box(*box))] if box else []
+    session = session_of(context)
+    with session.workspace() as workspace:
+        added = workspace.review.add_finding(run_id, excerpts, statement, by=by, state=state, value=value)
+        _print_finding(workspace.run(run_id), added.id, session.words, as_json)
+
+
+@commands.command()
+def undo(context: typer.Context, run_id: RunId, by: By, as_json: AsJson = False) -> None:
+    """Take back this person's latest decision, note, added finding or check."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        undone = workspace.review.undo(run_id, by=by)
+        run = workspace.run(run_id)
+    tell_if_addendum(run, session.words)
+    undoing = next(act for act in run.acts if act.undoes and act.undoes.number == undone.number)
+    output(as_json, shapes.act(undoing, session.words), act_text(undoing, session.words))
+
+
+def tell_if_addendum(run: Run, words: Language) -> None:
+    if run.signatures:
+        note(words("reviewed.is_addendum"))
+
+
+def _print_finding(run: Run, finding_id: str, words: Language, as_json: bool) -> None:
+    tell_if_addendum(run, words)
+    finding = next(finding for finding in run.findings if finding.id == finding_id)
+    output(as_json, shapes.finding(finding, words), *reports.finding_lines(finding, words))
+
+
+if TYPE_CHECKING:
+    from veredas_desktop.domain.review import PageFate
+
+samples = typer.Typer(
+    help="Check a random sample of the documents that gave no finding.", no_args_is_help=True
+)
+commands.add_typer(samples, name="sample")
+
+
+class Seen(StrEnum):
+    CLEAN = "clean"
+    MISSED = "missed"
+
+
+@commands.command()
+def coverage(
+    context: typer.Context,
+    run_id: RunId,
+    outcome: Annotated[Outcome | None, typer.Option(help="Only the documents with this outcome.")] = None,
+    doc: Annotated[
+        str | None, typer.Option("--document", metavar="DOC", help="List its pages instead.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List what became of each document in a run."""
     session = session_of(context)
     words = session.words
     with session.workspace() as workspace:
-        summaries = workspace.runs()
+        if doc is not None:
+            _print_pages(workspace.review.page_fates(run_id, doc), words, as_json)
+            return
+        covered = workspace.run(run_id).coverage
+    entries = covered.having(outcome) if outcome else covered.documents
     if as_json:
-        emit([shapes.run_summary(summary) for summary in summaries])
+        emit([{**shapes.covered(e, words), "site": e.site, "outcome": e.outcome} for e in entries])
         return
     table(
-        [words(f"column.{name}") for name in ("id", "when", "status", "question", "signed_by")],
+        [words(f"column.{name}") for name in ("id", "status", "document", "reason")],
         (
-            (
-                run.id,
-                words.moment(run.started),
-                words(f"run_status.{run.status}"),
-                run.question,
-                ", ".join(run.signers),
-            )
-            for run in summaries
+            (e.doc, words(f"outcome.{e.outcome}"), e.path, words.say(e.reason) if e.reason else "")
+            for e in entries
         ),
     )
 
 
-@commands.command()
-def show(
+@samples.command()
+def draw(
     context: typer.Context,
     run_id: RunId,
-    signature: Annotated[
-        int | None, typer.Option("--as-signed", metavar="N", help="As the Nth signature covered it.")
+    by: By,
+    size: Annotated[int, typer.Option(metavar="N", help="How many documents.")] = DEFAULT_SIZE,
+    seed: Annotated[str | None, typer.Option(metavar="TEXT", help="Random by default.")] = None,
+    confidence: Annotated[int, typer.Option(metavar="PERCENT")] = DEFAULT_CONFIDENCE,
+    as_json: AsJson = False,
+) -> None:
+    """Draw a sample. It is recorded with its seed, and cannot be taken back."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        sample = workspace.review.draw_sample(run_id, by=by, size=size, seed=seed, confidence=confidence)
+        tell_if_addendum(workspace.run(run_id), session.words)
+    if as_json:
+        emit(shapes.sample(sample))
+    else:
+        _print_sample(sample, session.words)
+
+
+@samples.command()
+def check(
+    context: typer.Context,
+    run_id: RunId,
+    doc: Doc,
+    seen: Seen,
+    by: By,
+    remark: Annotated[str | None, typer.Option("--note", metavar="TEXT", help="Needed for a miss.")] = None,
+    number: Annotated[
+        int | None, typer.Option("--sample", metavar="N", help="By default the latest.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print a run's answer, findings and coverage."""
+    """Record whether a sampled document holds something that the run missed."""
     session = session_of(context)
     with session.workspace() as workspace:
-        run = workspace.run(run_id)
-    if signature is not None:
-        if not 0 < signature <= len(run.as_signed):
-            raise VeredasError("refused.no_such_signature", count=len(run.as_signed))
-        run = replace(run.as_signed[signature - 1], stale=run.stale, changes=run.changes)
+        sample = workspace.review.check_sample(
+            run_id, doc, missed=seen is Seen.MISSED, by=by, note=remark, sample=number
+        )
+        tell_if_addendum(workspace.run(run_id), session.words)
+    output(as_json, shapes.sample(sample), *sample_lines(sample, session.words)[1:])
+
+
+@samples.command("show")
+def show_samples(context: typer.Context, run_id: RunId, as_json: AsJson = False) -> None:
+    """Print a run's samples, with their bounds."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        drawn = workspace.run(run_id).samples
     if as_json:
-        emit(shapes.run(run, session.words))
+        emit([shapes.sample(sample) for sample in drawn])
+        return
+    for sample in drawn:
+        _print_sample(sample, session.words)
+    if not drawn:
+        say(session.words("sample.none"))
+
+
+def _print_pages(pages: "list[PageFate]", words: Language, as_json: bool) -> None:
+    if as_json:
+        emit([asdict(page) for page in pages])
     else:
-        say(*reports.run_lines(run, session.words))
+        headings = [words(code) for code in ("column.page", "covering.fate", "review.findings")]
+        table(headings, ((page.number, words(f"page_fate.{page.fate}"), page.findings) for page in pages))
 
 
-@commands.command()
-def trace(
-    context: typer.Context,
-    run_id: RunId,
-    full: Annotated[bool, typer.Option("--full", help="Also print each prompt and reply.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Print a run's steps."""
-    session = session_of(context)
-    with session.workspace() as workspace:
-        steps = workspace.run(run_id).steps
-        if as_json:
-            emit([shapes.step(step, workspace.asking.exchange(step), session.words) for step in steps])
-            return
-        for step in steps:
-            say(*reports.step_lines(step, workspace.asking.exchange(step) if full else None, session.words))
-
-
-@commands.command()
-def findings(
-    context: typer.Context,
-    run_id: RunId,
-    order: Annotated[str, typer.Option("--sort", metavar="KEY", help=", ".join(ORDERS))] = "doubt",
-    kind: Annotated[str, typer.Option("--only", metavar="KIND", help=", ".join([*KINDS, *DOUBTS]))] = "all",
-    text: Annotated[str, typer.Option(metavar="WORDS", help="Only those that hold all these.")] = "",
-    site: Annotated[str | None, typer.Option(metavar="NAME")] = None,
-    state: State = None,
-    step: Annotated[int | None, typer.Option(metavar="N", help="Only those that this step gave.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """List a run's findings, the doubtful ones first."""
-    session = session_of(context)
-    with session.workspace() as workspace:
-        run = workspace.run(run_id)
-    sites = sorted({entry.site or "" for entry in run.coverage.documents})
-    choices = (
-        (order, [*ORDERS]),
-        (kind, [*KINDS, *DOUBTS]),
-        (site, sites),
-        (state, [*UNJUDGED, *judged_states()]),
+def _print_sample(sample: Sample, words: Language) -> None:
+    say(*sample_lines(sample, words))
+    table(
+        [words(f"column.{name}") for name in ("id", "status", "document")],
+        ((item.doc, sampled_text(item, words), item.path) for item in sample.items),
     )
-    for given, known in choices:
-        if given is not None and given not in known:
-            raise VeredasError("refused.no_such_choice", given=one_line(given), known=", ".join(known))
-    listed = Listing(order, kind, text, site, state, step).of(run.findings)
-    if as_json:
-        emit([shapes.finding(finding, session.words) for finding in listed])
-        return
-    for finding in listed:
-        say(*reports.finding_lines(finding, session.words), "")
-    say(session.words("listing.shown", count=len(listed), total=len(run.findings)))
-
-
-@commands.command()
-def log(context: typer.Context, run_id: RunId, as_json: AsJson = False) -> None:
-    """Print all that people did to a run, and which of it came after a signature."""
-    session = session_of(context)
-    words = session.words
-    with session.workspace() as workspace:
-        acts = workspace.run(run_id).acts
-    if as_json:
-        emit([review_shapes.act(act, words) for act in acts])
-        return
-    for act in acts:
-        marks = [words("acts.addendum")] * bool(act.signatures) + [words("acts.undone")] * act.undone
-        say(" ".join([act_line(act, words), *(f"[{mark}]" for mark in marks)]))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from veredas_desktop.cli.session import AsJson, Session, date_argument, emit, note, say, session_of
+from veredas_desktop.cli.session import AsJson, Session, date_argument, emit, note, output, say, session_of
 from veredas_desktop.domain.settings import CalendarSettings
 
 commands = typer.Typer()
@@ -53,10 +53,12 @@ def compare(
     words = session_of(context).words
     comparison = limits.compare(result, limit)
     steps = [words.say(step) for step in comparison.explanation]
-    if as_json:
-        emit({"verdict": comparison.verdict, "explanation": " ".join(steps)})
-    else:
-        say(words(f"comparison.{comparison.verdict}"), *steps)
+    output(
+        as_json,
+        {"verdict": comparison.verdict, "explanation": " ".join(steps)},
+        words(f"comparison.{comparison.verdict}"),
+        *steps,
+    )
 
 
 def _calendar(session: Session) -> CalendarSettings:

@@ -132,6 +132,14 @@ def emit(value: object) -> None:
     print(json.dumps(value, indent=2, ensure_ascii=(sys.stdout.encoding or "").lower() != "utf-8"))
 
 
+def output(as_json: bool, value: object, *lines: str) -> None:
+    """Prints a command's result: `value` as JSON, or else the lines of text."""
+    if as_json:
+        emit(value)
+    else:
+        say(*lines)
+
+
 def say(*lines: str) -> None:
     for line in lines:
         print(line.translate(_CONTROLS))

@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from veredas_desktop.cli import review_shapes
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import Signature
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.findings import Citation, Finding
+from veredas_desktop.domain.findings import Citation, Decision, Finding, ReviewNote
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.plans import FreeCode, Outline, Plan, Request
-from veredas_desktop.domain.review import Comparison
+from veredas_desktop.domain.review import Act, Comparison, CorpusChange, Sample
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import act_text
 from veredas_desktop.review.listing import doubts, totals
 
 Json = dict[str, Any]
@@ -92,9 +92,9 @@ def finding(item: Finding, words: Language) -> Json:
         "searched": words.say(item.searched) if item.searched else None,
         "step": item.step,
         "citations": [citation(each) for each in item.citations],
-        "decision": review_shapes.decision(item.decision) if item.decision else None,
+        "decision": decision(item.decision) if item.decision else None,
         "original": _claim(item.original) if item.original else None,
-        "notes": [review_shapes.note(note) for note in item.notes],
+        "notes": [review_note(note) for note in item.notes],
         "added_by": item.added_by,
     }
 
@@ -181,10 +181,10 @@ def run(item: Run, words: Language) -> Json:
         "not_fully_read": _not_fully_read(item.coverage, words),
         "signatures": [signature(each) for each in item.signatures],
         "stale": item.stale,
-        "changes": [review_shapes.change(change) for change in item.changes],
+        "changes": [change(each) for each in item.changes],
         "totals": totals(item.findings),
-        "samples": [review_shapes.sample(sample) for sample in item.samples],
-        "addenda": [review_shapes.act(act, words) for act in item.addenda],
+        "samples": [sample(each) for each in item.samples],
+        "addenda": [act(each, words) for each in item.addenda],
         "superseded": [finding(each, words) for each in item.superseded],
         "erasures": [erasure.model_dump(mode="json") for erasure in item.erasures],
     }
@@ -253,3 +253,57 @@ def covered(entry: Covered, words: Language) -> Json:
 
 def _reason(reason: Message | None, words: Language) -> Json:
     return {"reason": words.say(reason) if reason else None, "reason_code": reason.code if reason else None}
+
+
+def decision(item: Decision) -> Json:
+    shown = {"finding", "verdict", "by", "reason", "at", "carried_from"}
+    return {**item.model_dump(mode="json", include=shown), "corrected": item.correction is not None}
+
+
+def review_note(item: ReviewNote) -> Json:
+    return item.model_dump(mode="json", include={"finding", "text", "by", "at"})
+
+
+def act(item: Act, words: Language) -> Json:
+    return {
+        "number": item.number,
+        "kind": item.kind,
+        "by": item.by,
+        "at": item.at.isoformat(),
+        "finding": item.finding.id if item.finding else None,
+        "doc": item.doc,
+        "summary": act_text(item, words),
+        "undoes": item.undoes.number if item.undoes else None,
+        "undone": item.undone,
+        "after_signatures": item.signatures,
+    }
+
+
+def sample(item: Sample) -> Json:
+    return {
+        "number": item.number,
+        "seed": item.seed,
+        "by": item.by,
+        "at": item.at.isoformat(),
+        "population": item.population,
+        "size": len(item.items),
+        "confidence": item.confidence,
+        "checked": item.checked,
+        "missed": item.missed,
+        "bound": item.bound,
+        "not_covered": item.not_covered,
+        "documents": [
+            {
+                "doc": each.doc,
+                "path": each.path,
+                "missed": each.missed,
+                "by": each.check.by if each.check else None,
+                "note": each.check.note if each.check else None,
+            }
+            for each in item.items
+        ],
+    }
+
+
+def change(item: CorpusChange) -> Json:
+    return {"kind": item.kind, "doc": item.doc, "path": item.path, "cited": item.cited}

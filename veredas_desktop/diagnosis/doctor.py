@@ -12,8 +12,8 @@ from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import Settings
-from veredas_desktop.freecode.sandbox.choosing import open_sandbox
 from veredas_desktop.freecode.sandbox.protocol import Kind, Setup
+from veredas_desktop.freecode.sandbox.session import open_sandbox
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.connection_check import check_connection
 from veredas_desktop.store import Store

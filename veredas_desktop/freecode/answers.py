@@ -54,7 +54,7 @@ def as_text(value: Json) -> str:
 
 
 def _chance(stated: Json) -> float | None:
-    """Models also write 85, "85%" and "0,85"."""
+    """Reads a confidence from 0 to 1. Models also write 85, "85%" and "0,85"."""
     text = as_text(stated).strip().replace(",", ".")
     try:
         number = float(text.removesuffix("%"))
@@ -95,7 +95,7 @@ class Checker:
         self._citations: dict[Quote, Citation] = {}
 
     def locate_all(self, draft: Draft, cancel: CancelToken) -> None:
-        """Document by document, since opening one costs more than searching it."""
+        """Locates quotes document by document, since opening one costs more than searching it."""
         quotes = {quote for claim in draft.claims for quote in claim.quotes} - set(self._citations)
         for quote in sorted(quotes, key=lambda quote: self._context.resolve(quote[0]) or ""):
             cancel.check()
@@ -116,7 +116,7 @@ class Checker:
         return problems
 
     def with_what_was_dropped(self, first: Draft, repaired: Draft) -> Draft:
-        """Deleting a finding is no repair: the answer's words may still count it."""
+        """Puts back, flagged, findings that were deleted and not repaired: the text may count them."""
         kept = {claim.statement for claim in repaired.claims}
         gone = [replace(claim, dropped=True) for claim in first.claims if claim.statement not in kept]
         dropped = gone if len(repaired.claims) < len(first.claims) else []

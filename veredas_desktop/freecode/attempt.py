@@ -1,7 +1,10 @@
-"""One root loop from its first turn to its answer, with a sandbox, a budget and a tally of its own."""
+"""One attempt at a question: a root loop with its own sandbox, functions, budget and coverage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import wraps
+from inspect import signature
 
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import FreeCode, Plan
@@ -10,23 +13,124 @@ from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.freecode.answers import Checker, Draft
 from veredas_desktop.freecode.context import Context
+from veredas_desktop.freecode.exposure import Exposure
 from veredas_desktop.freecode.follow_up import earlier_variables
-from veredas_desktop.freecode.loop import Crew, Loop
-from veredas_desktop.freecode.note_tools import NoteTools
+from veredas_desktop.freecode.loop import Loop, LoopResources, StepClock
 from veredas_desktop.freecode.prompts import LoopState, prompt_for, rules_for, task_for
-from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS
-from veredas_desktop.freecode.sandbox.protocol import Sandbox
-from veredas_desktop.freecode.session import Sessions
-from veredas_desktop.freecode.subcalls import SubCalls
-from veredas_desktop.freecode.tally import Tally
-from veredas_desktop.freecode.tools import tools_for
-from veredas_desktop.models.prompting import feedback
-from veredas_desktop.models.replies import Model
+from veredas_desktop.freecode.sandbox.protocol import (
+    OUTPUT_CHARACTERS,
+    HostError,
+    HostFunction,
+    Json,
+    Sandbox,
+    Setup,
+    default_memory_bytes,
+    shortened,
+)
+from veredas_desktop.freecode.sandbox.session import open_sandbox
+from veredas_desktop.freecode.subcalls import Ask, NoAnswer, SubCalls
+from veredas_desktop.freecode.tools import NoteTools, tools_for
+from veredas_desktop.models.prompting import feedback, template
+from veredas_desktop.models.replies import CallFailed, Model
 from veredas_desktop.models.tokens import safe_bound
-from veredas_desktop.runs.budget import Budget
+from veredas_desktop.runs.budget import Budget, CeilingReached
 from veredas_desktop.runs.ledger import Ledger
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.store import Store
+
+_TASK_CHARS_SHOWN = 2000
+
+
+class Sessions:
+    """Gives a loop, at any depth, its sandbox and its functions. `tools` are those that need no model."""
+
+    def __init__(
+        self, resources: LoopResources, subcalls: SubCalls, tools: Mapping[str, HostFunction], rules: str
+    ) -> None:
+        self._resources = resources
+        self._subcalls = subcalls
+        self._tools = tools
+        self._rules = rules
+
+    def loop(self, task: str, depth: int, on_turn: Callable[[LoopState], None]) -> Loop:
+        return Loop(
+            self._resources, LoopState(self._rules, task, self._resources.free.whole_outputs), depth, on_turn
+        )
+
+    @contextmanager
+    def sandbox(
+        self,
+        loop: Loop,
+        context: Mapping[str, str],
+        characters: int,
+        variables: Mapping[str, Json],
+        cancel: CancelToken,
+    ) -> Iterator[Sandbox]:
+        def recursive(task: str, cancel: CancelToken) -> str:
+            return self._child(task, loop.depth + 1, cancel)
+
+        plain: Ask = self._subcalls.plain
+        deeper = recursive if loop.depth < self._resources.free.max_depth else plain
+        functions = {
+            **self._queries("llm_query", plain, loop.clock, cancel),
+            **self._queries("rlm_query", deeper, loop.clock, cancel),
+            **self._tools,
+            **loop.functions,
+        }
+        guarded = {name: _guarded(name, function, loop.clock) for name, function in functions.items()}
+        setup = Setup(
+            context, guarded, variables, self._resources.free.step_seconds, default_memory_bytes(characters)
+        )
+        with open_sandbox(self._resources.free.sandbox, setup, cancel) as sandbox:
+            yield sandbox
+
+    def _queries(self, name: str, ask: Ask, clock: StepClock, cancel: CancelToken) -> dict[str, HostFunction]:
+        """`model` is accepted, as other libraries have it, but code never chooses where text goes."""
+
+        def one(prompt: Json, model: Json = None) -> str:
+            with clock.waiting_on_a_model():
+                return self._subcalls.one(ask, prompt, cancel)
+
+        def batch(prompts: Json, model: Json = None) -> list[str]:
+            with clock.waiting_on_a_model():
+                return self._subcalls.batch(ask, prompts, cancel)
+
+        return {name: one, f"{name}_batched": batch}
+
+    def _child(self, task: str, depth: int, cancel: CancelToken) -> str:
+        brief = template("root-child-task.txt").substitute(
+            task=shortened(task, _TASK_CHARS_SHOWN), chars=len(task)
+        )
+        loop = self.loop(brief, depth, lambda _: None)
+        try:
+            with self.sandbox(loop, {"task": task}, len(task), {}, cancel) as sandbox:
+                if loop.run(sandbox, self._resources.free.max_turns, cancel) and loop.draft.text:
+                    self._resources.exposure.made_good(task)
+                    return loop.draft.text
+            reason = message("call.child_unfinished")
+        except CeilingReached:
+            reason = message("ended.ceiling")
+        except CallFailed:
+            reason = message("call.subcall_failed")
+        self._resources.exposure.failed(task, reason)
+        raise NoAnswer(reason)
+
+
+def _guarded(name: str, function: HostFunction, clock: StepClock) -> HostFunction:
+    """Turns wrong arguments into an error that the code sees, so that they do not end the run."""
+    shape = signature(function)
+
+    @wraps(function)
+    def call(*arguments: Json, **keywords: Json) -> Json:
+        clock.check()
+        try:
+            shape.bind(*arguments, **keywords)
+        except TypeError as error:
+            raise HostError(f"{name}(): {error}") from None
+        return function(*arguments, **keywords)
+
+    return call
+
 
 Ending = tuple[RunStatus, Message | None]
 
@@ -36,7 +140,7 @@ _PROBLEMS_SHOWN = 30
 
 @dataclass(frozen=True)
 class Shared:
-    """All that the attempts of a run have in common. None of it carries one's work to another's prompt."""
+    """What the attempts of a run have in common. No attempt can see another's work through it."""
 
     store: Store
     plan: Plan
@@ -52,7 +156,7 @@ class Attempt:
         self._shared, self.number, self._limit = shared, number, limit
         self.budget = Budget(limit)
         self._context = Context(shared.store, shared.plan)
-        self.tally = Tally(
+        self.exposure = Exposure(
             shared.store, self._context, shared.recorder, live=shared.plan.request.attempts == 1
         )
         self.loop: Loop | None = None
@@ -71,7 +175,7 @@ class Attempt:
     def end(self, status: RunStatus, reason: Message | None) -> None:
         if status is RunStatus.FAILED and self.answer[0]:
             status = RunStatus.PARTIAL
-        if status is RunStatus.COMPLETE and (failures := self.tally.failures()):
+        if status is RunStatus.COMPLETE and (failures := self.exposure.failures()):
             status = RunStatus.PARTIAL
             reason = message("ended.subcalls_failed", count=len(failures), cause=failures[0].reason)
         self.ending = status, reason
@@ -80,7 +184,7 @@ class Attempt:
         shared = self._shared
         plan, free, recorder = shared.plan, shared.free, shared.recorder
         subcalls = SubCalls(
-            Ledger(reader, plan.model, self.budget, recorder), plan.model, recorder, self.tally
+            Ledger(reader, plan.model, self.budget, recorder), plan.model, recorder, self.exposure
         )
 
         def on_turn(state: LoopState) -> None:
@@ -88,9 +192,9 @@ class Attempt:
             self._report(message("progress.turn", number=len(state.turns) + 1, most=free.max_turns))
 
         ledger = Ledger(root, free.root, self.budget, recorder)
-        crew = Crew(free, ledger, self.budget, recorder, self.tally, shared.notes.given)
+        resources = LoopResources(free, ledger, self.budget, recorder, self.exposure, shared.notes.given)
         tools = tools_for(self._context, free.calendar) | shared.notes.functions
-        sessions = Sessions(crew, subcalls, tools, rules_for(free, plan.model))
+        sessions = Sessions(resources, subcalls, tools, rules_for(free, plan.model))
         variables = earlier_variables(shared.store, plan.request.after, self._context)
         self.loop = loop = sessions.loop(task_for(plan, self.number), 1, on_turn)
         with sessions.sandbox(loop, self._context, plan.characters, variables, cancel) as sandbox:
@@ -102,7 +206,7 @@ class Attempt:
         return RunStatus.COMPLETE, None
 
     def _repair(self, loop: Loop, sandbox: Sandbox, cancel: CancelToken) -> None:
-        """Once. If no second answer comes, the first one stands, with its flags."""
+        """Sends bad citations back to the model, once. With no second answer, the first stands, flagged."""
         shared = self._shared
         problems = shared.checker.problems(loop.draft, cancel)
         if not problems or len(loop.state.turns) >= shared.free.max_turns:
@@ -115,7 +219,7 @@ class Attempt:
             self.ready = shared.checker.with_what_was_dropped(first, loop.draft), loop.last_step
 
     def _room_for_a_last_turn(self, state: LoopState) -> Spend:
-        """Unless that would take more than a quarter of the money, which the sub-calls need more."""
+        """What sub-calls leave for a last turn: one call, and its price if under a quarter of the limit."""
         root = self._shared.free.root
         turn = Spend.priced(
             root, safe_bound(prompt_for(state), None) + OUTPUT_CHARACTERS // 4, root.max_output_tokens

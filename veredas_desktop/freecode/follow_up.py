@@ -1,11 +1,10 @@
-"""A follow-up starts afresh, from one whole question and the earlier findings, never from a transcript."""
+"""Follow-up questions: restating one as a whole question, and passing on the earlier run's findings."""
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.runs import Prompt, Run
 from veredas_desktop.freecode.context import Context
-from veredas_desktop.freecode.sandbox.output import shortened
-from veredas_desktop.freecode.sandbox.protocol import Json
+from veredas_desktop.freecode.sandbox.protocol import Json, shortened
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.history import load_run, planned_coverage

@@ -1,7 +1,9 @@
 """The root loop: ask the model, run its code, tell it what came of it, until the answer is ready."""
 
 import re
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -11,15 +13,20 @@ from veredas_desktop.domain.plans import FreeCode
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import CodeWork
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.freecode import notes
 from veredas_desktop.freecode.answers import Draft, as_text
-from veredas_desktop.freecode.calls import call_patiently
-from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_budget, prompt_for
+from veredas_desktop.freecode.exposure import Exposure
+from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_budget, prompt_for, updated_state
 from veredas_desktop.freecode.replies import Moves, parse_reply
-from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
-from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json, Sandbox, StepResult
-from veredas_desktop.freecode.step_clock import StepClock
-from veredas_desktop.freecode.tally import Tally
+from veredas_desktop.freecode.sandbox.protocol import (
+    OUTPUT_CHARACTERS,
+    HostError,
+    HostFunction,
+    Json,
+    Sandbox,
+    StepResult,
+    shortened,
+)
+from veredas_desktop.freecode.subcalls import call_patiently
 from veredas_desktop.memory.recalling import as_prompt
 from veredas_desktop.models.prompting import feedback
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
@@ -29,37 +36,64 @@ from veredas_desktop.runs.ledger import Call, Ledger
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.text.folding import one_line, storable
 
+
+class StepClock:
+    """Times a block including its calls to the app, which the sandbox's own clock leaves out.
+
+    Otherwise an endless loop of searches would use up the whole run's time.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self.restart()
+
+    def restart(self) -> None:
+        self._ends = time.monotonic() + self._seconds
+
+    def check(self) -> None:
+        if time.monotonic() > self._ends:
+            raise HostError(feedback("fault_timeout", seconds=f"{self._seconds:g}"))
+
+    @contextmanager
+    def waiting_on_a_model(self) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            self._ends += time.monotonic() - began
+
+
 _SHRINKINGS = 2
 _GOES_OVER_CONTEXT = re.compile(r"\bfor\b.+\bin (\w+\()*context\b(?!\[)|\bcontext\.(items|values)\(")
 
 
 @dataclass(frozen=True)
-class Crew:
-    """What the root loop and its children share, the limit above all."""
+class LoopResources:
+    """What the root loop and its child loops share, including the spending limit."""
 
     free: FreeCode
     root: Ledger
     budget: Budget
     recorder: Recorder
-    tally: Tally
+    exposure: Exposure
     notes: Callable[[], tuple[Note, ...]]
 
 
 class Loop:
     def __init__(
-        self, crew: Crew, state: LoopState, depth: int, on_turn: Callable[[LoopState], None]
+        self, shared: LoopResources, state: LoopState, depth: int, on_turn: Callable[[LoopState], None]
     ) -> None:
-        self._crew = crew
+        self._shared = shared
         self.depth = depth
         self._on_turn = on_turn
-        self._tokens = prompt_budget(crew.free)
+        self._tokens = prompt_budget(shared.free)
         self.tokens_written = 0
         self.state = state
         # The answer as it last stood, which is what a run that is cut short has to show.
         self.draft = Draft()
         self.last_step: int | None = None
         self.went_over_context = False
-        self.clock = StepClock(crew.free.step_seconds)
+        self.clock = StepClock(shared.free.step_seconds)
 
     @property
     def functions(self) -> Mapping[str, HostFunction]:
@@ -67,7 +101,7 @@ class Loop:
 
     def run(self, sandbox: Sandbox, turns: int, cancel: CancelToken) -> bool:
         """Takes up to `turns` more turns, and says whether the answer became ready."""
-        last = min(len(self.state.turns) + turns, self._crew.free.max_turns)
+        last = min(len(self.state.turns) + turns, self._shared.free.max_turns)
         while len(self.state.turns) < last:
             reply = self._ask(last, cancel)
             outputs, failed = self._act(sandbox, reply, cancel)
@@ -103,24 +137,24 @@ class Loop:
         return self._call(last, cancel)
 
     def _call(self, last: int, cancel: CancelToken) -> Reply:
-        crew, number = self._crew, len(self.state.turns) + 1
-        allowance = _allowance(number, last, crew.budget.left)
-        given = as_prompt(crew.notes()) if self.depth == 1 else ""
-        shown = fitted(replace(self.state, allowance=allowance, notes=given), crew.free.root, self._tokens)
+        shared, number = self._shared, len(self.state.turns) + 1
+        allowance = _allowance(number, last, shared.budget.left)
+        given = as_prompt(shared.notes()) if self.depth == 1 else ""
+        shown = fitted(replace(self.state, allowance=allowance, notes=given), shared.free.root, self._tokens)
         if shown.compacted > self.state.compacted:
             self.state = replace(self.state, compacted=shown.compacted)
-            crew.recorder.step("compact", message("step.compact", turns=shown.compacted))
+            shared.recorder.step("compact", message("step.compact", turns=shown.compacted))
         self._on_turn(shown)
         prompt = prompt_for(shown)
-        summary = message("step.turn", number=number, most=crew.free.max_turns)
-        call = Call(self._kind("turn"), self._nested(summary), prompt, None, crew.recorder.whole_scope)
-        answered = call_patiently(crew.root, call, cancel)
+        summary = message("step.turn", number=number, most=shared.free.max_turns)
+        call = Call(self._kind("turn"), self._nested(summary), prompt, None, shared.recorder.whole_scope)
+        answered = call_patiently(shared.root, call, cancel)
         self.last_step, usage = answered.step, answered.reply.usage
         self.tokens_written += (
-            usage.output_tokens if usage else round(estimate_text(answered.reply.text, crew.free.root))
+            usage.output_tokens if usage else round(estimate_text(answered.reply.text, shared.free.root))
         )
         if shown.turns or self.depth > 1:
-            crew.tally.answered(prompt[-1]["content"], by_the_reader=False)
+            shared.exposure.answered(prompt[-1]["content"], by_the_reader=False)
         return answered.reply
 
     def _act(self, sandbox: Sandbox, reply: Reply, cancel: CancelToken) -> tuple[list[str], bool]:
@@ -129,13 +163,13 @@ class Loop:
         outputs, failed, printed = [], reply.cut, False
         for code in moves.blocks:
             result = self._run_block(sandbox, code, cancel)
-            outputs.append(_told(result, self._crew.free.step_seconds))
+            outputs.append(_told(result, self._shared.free.step_seconds))
             printed |= bool(result.output.strip())
             failed |= bool(result.error or result.fault)
             if result.fault:
                 break
         if reply.cut:
-            outputs.append(feedback("reply_cut", cap=self._crew.free.root.max_output_tokens))
+            outputs.append(feedback("reply_cut", cap=self._shared.free.root.max_output_tokens))
         elif moves.final in self.state.variables and moves.final:
             outputs += self._finalise(sandbox, moves._replace(final_variable=moves.final), cancel)
         elif moves.final is not None and printed and not any(t.reply == reply.text for t in self.state.turns):
@@ -159,12 +193,12 @@ class Loop:
         work = CodeWork(
             code=code,
             output=storable(result.output),
-            error=storable(_trouble(result, self._crew.free.step_seconds)) or None,
+            error=storable(_trouble(result, self._shared.free.step_seconds)) or None,
             variables=variables,
             state=self.state.working,
         )
         summary = self._nested(_summary(work, result))
-        self.last_step = self._crew.recorder.step(self._kind("code"), summary, result.seconds, work)
+        self.last_step = self._shared.recorder.step(self._kind("code"), summary, result.seconds, work)
         return result
 
     def _finalise(self, sandbox: Sandbox, moves: Moves, cancel: CancelToken) -> list[str]:
@@ -182,7 +216,7 @@ class Loop:
         return []
 
     def _update_state(self, /, **parts: Json) -> None:
-        self.state = replace(self.state, working=notes.updated(self.state.working, **parts))
+        self.state = replace(self.state, working=updated_state(self.state.working, **parts))
 
     def _recall(self, turn: Json, part: Json = "output") -> str:
         if type(turn) is not int or not 1 <= turn <= len(self.state.turns):

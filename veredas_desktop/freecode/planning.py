@@ -19,7 +19,7 @@ from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.freecode.context import IN_CONTEXT, header_of, overview
 from veredas_desktop.freecode.prompts import LoopState, prompt_budget, prompt_for, rules_for, task_for
-from veredas_desktop.freecode.sandbox.choosing import choose_kind
+from veredas_desktop.freecode.sandbox.session import choose_kind
 from veredas_desktop.memory.likeness import ranked
 from veredas_desktop.memory.recalling import allowed, as_prompt
 from veredas_desktop.models.habits import Habits

@@ -1,13 +1,14 @@
-"""The root model's prompt, as a pure function of the loop's state, and how it is kept within its budget."""
+"""Builds the root model's prompt from the loop's state, and keeps it within its budget."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from pydantic import ValidationError
+
 from veredas_desktop.domain.plans import FreeCode, Plan
 from veredas_desktop.domain.runs import Prompt, WorkingState
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.freecode.notes import rendered
-from veredas_desktop.freecode.sandbox.output import OUTPUT_CHARACTERS, shortened
+from veredas_desktop.freecode.sandbox.protocol import OUTPUT_CHARACTERS, HostError, Json, shortened
 from veredas_desktop.models.prompting import feedback, template, without_control_tokens
 from veredas_desktop.models.tokens import estimate_prompt
 from veredas_desktop.text.folding import one_line
@@ -20,6 +21,8 @@ _VARIABLES_SHOWN = 40
 # Only this share of the window is planned for, since the token count is an estimate.
 _WINDOW_SHARE = 0.8
 _CHARS_PER_TOKEN = 3
+_MOST_STATE_CHARS = 4000
+_GROWING = ("decisions", "facts")
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def task_for(plan: Plan, attempt: int) -> str:
 
 
 def prompt_for(state: LoopState) -> Prompt:
-    opening = [f"# Working state\n{rendered(state.working) or '(empty)'}", state.notes + state.task]
+    opening = [f"# Working state\n{state_text(state.working) or '(empty)'}", state.notes + state.task]
     if state.compacted:
         lines = (_digest(number, turn) for number, turn in enumerate(state.turns[: state.compacted], 1))
         opening.append("# Earlier turns (recall(N) returns one)\n" + "\n".join(lines))
@@ -122,3 +125,35 @@ def _footer(state: LoopState) -> str:
     latest = list(state.variables.items())[-_VARIABLES_SHOWN:]
     names = ", ".join(f"{name[:40]} ({kind[:40]})" for name, kind in latest)
     return "\n".join(filter(None, (f"Variables: {names}" if names else "", state.allowance)))
+
+
+def updated_state(state: WorkingState, /, *, replace: bool = False, **parts: Json) -> WorkingState:
+    """Decisions and facts are added to, so that leaving one out does not forget it. The rest is replaced."""
+    if unknown := sorted(set(parts) - set(WorkingState.model_fields)):
+        raise HostError(
+            f"update_state has no {unknown[0]!r}; it takes {', '.join(WorkingState.model_fields)}"
+        )
+    if isinstance(plan := parts.get("plan"), list):
+        parts["plan"] = [{"step": item} if isinstance(item, str) else item for item in plan]
+    try:
+        given = WorkingState.model_validate(parts)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise HostError(f"update_state: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    changes = {name: getattr(given, name) for name in parts}
+    for name in () if replace else set(_GROWING) & set(parts):
+        changes[name] = tuple(dict.fromkeys(getattr(state, name) + changes[name]))
+    new = state.model_copy(update=changes)
+    if len(state_text(new)) > _MOST_STATE_CHARS:
+        raise HostError(
+            f"The working state would pass {_MOST_STATE_CHARS} characters. Keep data in variables,"
+            " and shorten the state with update_state(..., replace=True)."
+        )
+    return new
+
+
+def state_text(state: WorkingState) -> str:
+    return "\n".join(
+        f"{name.replace('_', ' ').capitalize()}:" + "".join(f"\n- {line}" for line in lines)
+        for name, lines in state.sections().items()
+    )

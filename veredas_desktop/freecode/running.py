@@ -16,8 +16,8 @@ from veredas_desktop.freecode import voting
 from veredas_desktop.freecode.answers import Checker
 from veredas_desktop.freecode.attempt import Attempt, Ending, Shared
 from veredas_desktop.freecode.context import Context
-from veredas_desktop.freecode.note_tools import NoteTools
 from veredas_desktop.freecode.planning import remember_cost
+from veredas_desktop.freecode.tools import NoteTools
 from veredas_desktop.freecode.voting import Opinion
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import CallFailed, Model
@@ -107,7 +107,7 @@ class _Run:
         cited = [citation.doc for citation in citations if citation.located and citation.doc]
         with shared.store.transaction():
             # The answer is the chosen attempt's, and what only another read did not inform it.
-            chosen.tally.close(cited, searched=chosen.searched and status is RunStatus.COMPLETE)
+            chosen.exposure.close(cited, searched=chosen.searched and status is RunStatus.COMPLETE)
             for place, opinion in enumerate(ranking if self._count > 1 else (), 1):
                 self._step(self._account(opinion, place))
             recorder.step("check", message("step.quotes", located=len(cited), total=len(citations)))
@@ -153,7 +153,7 @@ class _Run:
         )
 
     def _ending(self, chosen: Attempt) -> Ending:
-        """A second opinion was asked for, so most of the attempts must have been completed."""
+        """The run's status. With several attempts, it is complete only if most of them are."""
         if (last := self._attempts[-1].ending)[0] is RunStatus.STOPPED:
             return last
         causes = [cause for attempt in self._attempts if (cause := attempt.ending[1])]

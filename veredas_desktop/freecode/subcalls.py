@@ -1,4 +1,4 @@
-"""The calls that the model's code makes. One that fails raises, so that an error's text is never data."""
+"""Calls that the model's code makes to the reader. A failed one raises, so an error is never data."""
 
 import threading
 from collections.abc import Callable
@@ -9,17 +9,32 @@ from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.freecode.calls import call_patiently
+from veredas_desktop.freecode.exposure import Exposure
 from veredas_desktop.freecode.sandbox.protocol import HostError, Json
-from veredas_desktop.freecode.tally import Tally
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.models.prompting import without_control_tokens, without_thinking
 from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.models.tokens import estimate_prompt
 from veredas_desktop.runs.budget import CeilingReached
-from veredas_desktop.runs.ledger import Call, Ledger, failure_message
+from veredas_desktop.runs.ledger import Answered, Call, Ledger, failure_message, pause
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.text.folding import one_line, storable
+
+_RETRIES = 2
+_PASSING = (Fault.SERVER_ERROR, Fault.TIMEOUT)
+
+
+def call_patiently(ledger: Ledger, call: Call, cancel: CancelToken) -> Answered:
+    """Retries a call after a passing fault. Each try is charged on its own."""
+    for tries in range(_RETRIES):
+        try:
+            return ledger.call(call, cancel)
+        except CallFailed as failure:
+            if failure.fault not in _PASSING:
+                raise
+            cancel.sleep(pause(tries))
+    return ledger.call(call, cancel)
+
 
 Ask = Callable[[str, CancelToken], str]
 
@@ -34,11 +49,11 @@ class NoAnswer(HostError):
 
 
 class SubCalls:
-    def __init__(self, ledger: Ledger, model: ModelLimits, recorder: Recorder, tally: Tally) -> None:
+    def __init__(self, ledger: Ledger, model: ModelLimits, recorder: Recorder, exposure: Exposure) -> None:
         self._ledger = ledger
         self._model = model
         self._recorder = recorder
-        self._tally = tally
+        self._exposure = exposure
         self._slots = threading.Semaphore(model.concurrency)
         # The answers from batches that failed elsewhere: they are paid for, and kept for the second try.
         self._kept: dict[tuple[Ask, str], str] = {}
@@ -50,9 +65,9 @@ class SubCalls:
             with self._slots:
                 reply = self._send(text, cancel)
         except NoAnswer as failure:
-            self._tally.failed(text, failure.reason)
+            self._exposure.failed(text, failure.reason)
             raise
-        self._tally.answered(text, by_the_reader=True)
+        self._exposure.answered(text, by_the_reader=True)
         return reply
 
     def one(self, ask: Ask, prompt: Json, cancel: CancelToken) -> str:
@@ -61,7 +76,7 @@ class SubCalls:
         text = storable(prompt)
         if (kept := self._kept.pop((ask, text), None)) is None:
             return ask(text, cancel)
-        self._tally.made_good(text)
+        self._exposure.made_good(text)
         return kept
 
     def batch(self, ask: Ask, prompts: Json, cancel: CancelToken) -> list[str]:
@@ -69,7 +84,7 @@ class SubCalls:
             raise HostError("A batch must be a list of strings.")
         if len(prompts) > _LARGEST_BATCH:
             reason = message("call.batch_too_large", count=len(prompts), most=_LARGEST_BATCH)
-            self._tally.failed(storable(prompts[-1]), reason)
+            self._exposure.failed(storable(prompts[-1]), reason)
             raise NoAnswer(reason)
         inner = CancelToken(cancel)
 
@@ -91,7 +106,7 @@ class SubCalls:
         for prompt, result in zip(prompts, results, strict=True):
             if isinstance(result, str):
                 self._kept[ask, storable(prompt)] = result
-                self._tally.failed(storable(prompt), message("call.undelivered"))
+                self._exposure.failed(storable(prompt), message("call.undelivered"))
         positions = [
             *map(str, list(failures)[:_POSITIONS_SHOWN]),
             *["..."] * (len(failures) > _POSITIONS_SHOWN),

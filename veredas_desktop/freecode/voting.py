@@ -30,7 +30,7 @@ class Opinion:
 
     @property
     def standing(self) -> tuple[bool, bool, bool, bool]:
-        """Votes cannot make up for having been cut short, or for having invented every quote."""
+        """Ranks before agreement: an attempt that was cut short, or located no quote, cannot win by votes."""
         is_grounded = self.has_evidence or not self.findings
         return self.complete, self.ready, bool(self.text or self.findings), is_grounded
 
@@ -40,7 +40,7 @@ class Opinion:
 
     @property
     def assurance(self) -> float:
-        """Never above zero, and nearer to it the surer and the shorter the attempt."""
+        """Log of the stated confidence times the length, so a surer and shorter attempt ranks higher."""
         stated = _UNSTATED_CONFIDENCE if self.confidence is None else self.confidence
         return math.log(min(max(stated, _LEAST_CONFIDENCE), _MOST_CONFIDENCE)) * max(self.length, 1)
 
@@ -67,7 +67,7 @@ def accord(one: Opinion, other: Opinion) -> Fraction:
 
 
 @dataclass
-class _Tallied:
+class _Votes:
     finding: Finding
     by: list[int]
     remarks: list[Message] = field(default_factory=list)
@@ -76,21 +76,21 @@ class _Tallied:
 
 def merged(ranking: Sequence[Opinion], attempts: int) -> list[Finding]:
     """The first one's findings, and every other that it lacks. An attempt that gave none counts against."""
-    tallied: list[_Tallied] = []
+    votes: list[_Votes] = []
     for opinion in ranking:
-        pairs = {pair.right: pair for pair in paired([each.finding for each in tallied], opinion.findings)}
+        pairs = {pair.right: pair for pair in paired([each.finding for each in votes], opinion.findings)}
         for position, finding in enumerate(opinion.findings):
             pair, said = pairs.get(position), finding.statement
             if pair and pair.difference is None:
-                (same := tallied[pair.left]).by.append(opinion.number)
+                (same := votes[pair.left]).by.append(opinion.number)
                 if said != same.finding.statement:
                     same.remarks.append(message("attempts.worded", number=opinion.number, text=said))
                 continue
-            tallied.append(new := _Tallied(finding, [opinion.number]))
+            votes.append(new := _Votes(finding, [opinion.number]))
             if pair and pair.difference and pair.difference.contradicts:
-                _dispute(tallied[pair.left], new)
-                _dispute(new, tallied[pair.left])
-    return [_counted(each, ranking[0].number, attempts) for each in tallied]
+                _dispute(votes[pair.left], new)
+                _dispute(new, votes[pair.left])
+    return [_counted(each, ranking[0].number, attempts) for each in votes]
 
 
 def remarks_on(ranking: Sequence[Opinion], findings: Sequence[Finding], attempts: int) -> Iterator[Message]:
@@ -108,12 +108,12 @@ def remarks_on(ranking: Sequence[Opinion], findings: Sequence[Finding], attempts
         yield message("attempts.others_found", count=others)
 
 
-def _dispute(one: _Tallied, other: _Tallied) -> None:
+def _dispute(one: _Votes, other: _Votes) -> None:
     one.disputed = True
     one.remarks.append(message("attempts.disputes", number=other.by[0], text=other.finding.statement))
 
 
-def _counted(each: _Tallied, chosen: int, attempts: int) -> Finding:
+def _counted(each: _Votes, chosen: int, attempts: int) -> Finding:
     finding = each.finding
     flags = (*["not_chosen"] * (chosen not in each.by), *["disputed"] * each.disputed, *finding.flags)
     made_by = message("attempts.made_by", count=len(each.by), numbers=", ".join(map(str, sorted(each.by))))

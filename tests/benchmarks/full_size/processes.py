@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-from veredas_desktop.freecode.sandbox import confinement
+from veredas_desktop.freecode.sandbox import daemon
 from veredas_desktop.freecode.sandbox.daemon import connect
 
 VEREDAS = (sys.executable, "-m", "veredas_desktop")
@@ -50,8 +50,8 @@ def median_seconds(work, times=3):
 
 def _containers(owner):
     with closing(connect()) as client, suppress(OSError):
-        for container in client.containers(filters={"label": confinement.LABEL}):
-            if container["Labels"][confinement.LABEL].endswith(f" {owner}"):
+        for container in client.containers(filters={"label": daemon.LABEL}):
+            if container["Labels"][daemon.LABEL].endswith(f" {owner}"):
                 yield client.inspect_container(container["Id"])["State"]["Pid"]
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.sandboxes import containers_started_by, small_setup
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.freecode.sandbox import confinement
-from veredas_desktop.freecode.sandbox.choosing import open_sandbox
+from veredas_desktop.freecode.sandbox import daemon
 from veredas_desktop.freecode.sandbox.daemon import connect
 from veredas_desktop.freecode.sandbox.protocol import Fault
+from veredas_desktop.freecode.sandbox.session import open_sandbox
 
 WRITE_TO_RELAY = """
 import os, stat
@@ -101,11 +101,11 @@ def test_deleted_names_and_closed_streams_come_back(new_sandbox):
 
 
 def test_a_container_that_never_started_is_swept_away(client, monkeypatch):
-    abandoned = confinement.create_container(client, "pass", 2**26)
+    abandoned = daemon.create_container(client, "pass", 2**26)
     created = client.containers(all=True, filters={"id": abandoned})[0]
     # Only this one is made to look old, since another program's may be about to start.
     listed = [created | {"Created": 0}]
     with monkeypatch.context() as patched:
         patched.setattr(client, "containers", lambda **_: listed)
-        confinement.remove_abandoned(client)
+        daemon.remove_abandoned(client)
     assert client.containers(all=True, filters={"id": abandoned}) == []

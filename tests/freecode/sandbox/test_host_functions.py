@@ -7,8 +7,8 @@ import pytest
 from tests.support.sandboxes import small_setup
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.freecode.sandbox.choosing import open_sandbox
 from veredas_desktop.freecode.sandbox.protocol import Fault, HostError
+from veredas_desktop.freecode.sandbox.session import open_sandbox
 
 
 def test_arguments_and_results_cross_as_json(new_sandbox):

@@ -10,17 +10,17 @@ import pytest
 from tests.support.sandboxes import small_setup
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
-from veredas_desktop.freecode.sandbox import confinement, rootfs
-from veredas_desktop.freecode.sandbox.choosing import choose_kind, open_sandbox
+from veredas_desktop.freecode.sandbox import daemon, image
 from veredas_desktop.freecode.sandbox.daemon import connect, is_local
 from veredas_desktop.freecode.sandbox.image import build_image, load_image, save_image
+from veredas_desktop.freecode.sandbox.session import choose_kind, open_sandbox
 
 
 @pytest.fixture
 def remove_image(sandbox_image, monkeypatch):
     """Gives the test a tag of its own, so that the real image stays for whoever is using it."""
     tag = f"veredas-sandbox-test:{uuid.uuid4().hex}"
-    monkeypatch.setattr(confinement, "IMAGE_TAG", tag)
+    monkeypatch.setattr(daemon, "IMAGE_TAG", tag)
     with closing(connect()) as client:
         yield lambda: client.remove_image(tag, force=True)
         if client.images(tag):
@@ -47,7 +47,7 @@ def test_an_image_is_built_once_and_travels_as_a_file(remove_image, tmp_path):
 def test_a_cancelled_or_unusable_build_leaves_no_image(remove_image, monkeypatch):
     with pytest.raises(Cancelled):
         build_image(ignore_progress, CancelToken(seconds=0))
-    monkeypatch.setattr(rootfs, "_modules", lambda library: [])
+    monkeypatch.setattr(image, "_modules", lambda library: [])
     with pytest.raises(VeredasError, match="does not run"):
         build_image(ignore_progress, CancelToken())
     assert choose_kind("auto") == "embedded"
@@ -56,7 +56,7 @@ def test_a_cancelled_or_unusable_build_leaves_no_image(remove_image, monkeypatch
 def test_other_systems_are_told_to_load_a_file(monkeypatch):
     with monkeypatch.context() as patched, pytest.raises(VeredasError, match="load that file"):  # noqa: PT012
         patched.setattr(sys, "platform", "darwin")
-        rootfs.write_root_filesystem(io.BytesIO(), ignore_progress, CancelToken())
+        image.write_root_filesystem(io.BytesIO(), ignore_progress, CancelToken())
 
 
 @pytest.mark.parametrize("manifest", [None, b"garbage", b'[{"RepoTags": ["another:latest"]}]'])

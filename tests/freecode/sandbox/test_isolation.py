@@ -16,7 +16,7 @@ import sys, pytest
 from tests.support.sandboxes import containers_started_by, small_setup
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.freecode.sandbox import embedded
-from veredas_desktop.freecode.sandbox.choosing import open_sandbox
+from veredas_desktop.freecode.sandbox.session import open_sandbox
 
 embedded._ORPHAN_SECONDS = 1
 containers = containers_started_by(pytest.MonkeyPatch())

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.sandboxes import CONTEXT
-from veredas_desktop.freecode.sandbox.batches import BATCH_SIZE
+from veredas_desktop.freecode.sandbox.session import BATCH_SIZE
 
 BLANK = {"content": "", "findings": [], "ready": False}
 

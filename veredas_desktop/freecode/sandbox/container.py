@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
-from veredas_desktop.freecode.sandbox.confinement import create_container, remove_container
-from veredas_desktop.freecode.sandbox.daemon import connect, explaining_failures
-from veredas_desktop.freecode.sandbox.engine import Faulted, Listener
+from veredas_desktop.freecode.sandbox.daemon import (
+    connect,
+    create_container,
+    explaining_failures,
+    remove_container,
+)
 from veredas_desktop.freecode.sandbox.inside import program, wire
-from veredas_desktop.freecode.sandbox.protocol import Fault, Kind
+from veredas_desktop.freecode.sandbox.protocol import Fault, Faulted, Kind, Listener
 
 # The file name keeps the program's own lines out of the code's tracebacks.
 _BOOTSTRAP = "import json; exec(compile(json.loads(input()), '<sandbox>', 'exec'), {'__name__': 'sandbox'})"

@@ -16,10 +16,9 @@ from pydantic_monty import (
 )
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.freecode.sandbox.engine import Faulted, Listener
 from veredas_desktop.freecode.sandbox.inside import program
 from veredas_desktop.freecode.sandbox.inside.wire import to_json
-from veredas_desktop.freecode.sandbox.protocol import Fault, Kind
+from veredas_desktop.freecode.sandbox.protocol import Fault, Faulted, Kind, Listener
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -6,7 +6,7 @@ import tokenize
 from itertools import groupby
 
 from veredas_desktop.freecode.sandbox.inside.wire import to_json
-from veredas_desktop.freecode.sandbox.output import shortened
+from veredas_desktop.freecode.sandbox.protocol import shortened
 from veredas_desktop.freecode.sandbox.replies import Failure
 
 # Both interpreters call every step "<string>", so steps are told apart by giving each its own range of lines.

@@ -1,4 +1,4 @@
-"""What the root loop knows of a sandbox."""
+"""The interfaces between the root loop, a sandbox, and the engine (Docker or embedded) behind it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -72,3 +72,76 @@ class Setup:
 def default_memory_bytes(characters: int) -> int:
     """Room for the texts, a few working copies of them, and the code's own data."""
     return _BASE_BYTES + 8 * characters
+
+
+class Faulted(Exception):
+    """The interpreter is in no state to go on."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+
+class Listener(Protocol):
+    """Hears from running code. An exception from either method ends the request."""
+
+    def printed(self, text: str) -> None: ...
+
+    def called(self, call: bytes) -> bytes: ...
+
+
+class Engine(Protocol):
+    """Runs `inside.repl.Repl` in another process."""
+
+    kind: Kind
+    # How long the engine may take, past a step's limit, to stop the step by its own means.
+    grace_seconds: float
+
+    def start(self) -> None:
+        """Replaces the interpreter, if there is one, with an empty one."""
+
+    def ask(self, request: str, payload: bytes, listener: Listener) -> bytes:
+        """Returns the JSON reply to one of the requests in `inside.wire`, or raises `Faulted`."""
+
+    def checkpoint(self, listener: Listener) -> None:
+        """Keeps the present state for `roll_back`, if that can be afforded."""
+
+    def roll_back(self) -> bool:
+        """After a fault, returns to the last checkpoint. False if there is none."""
+
+    def interrupt(self) -> None:
+        """Ends the interpreter from any thread, so that a blocked `ask` raises."""
+
+    def close(self) -> None: ...
+
+
+OUTPUT_CHARACTERS = 20_000
+_MARKER = "\n[… {:,} characters cut …]\n"
+
+
+class Output:
+    """Holds little more than `limit` characters, however much is written."""
+
+    def __init__(self, limit: int = OUTPUT_CHARACTERS) -> None:
+        self.written = 0
+        self._limit = limit
+        self._head = ""
+        self._tail = ""
+
+    def write(self, text: str) -> None:
+        self.written += len(text)
+        self._head += text[: self._limit - len(self._head)]
+        self._tail = (self._tail + text[-self._limit :])[-self._limit :]
+
+    def text(self) -> str:
+        """At most `limit` characters, the marker included."""
+        if self.written <= self._limit:
+            return self._head
+        half = (self._limit - len(_MARKER.format(self.written))) // 2
+        return self._head[:half] + _MARKER.format(self.written - 2 * half) + self._tail[-half:]
+
+
+def shortened(text: str, limit: int) -> str:
+    output = Output(limit)
+    output.write(text)
+    return output.text()

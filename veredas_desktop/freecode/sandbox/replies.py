@@ -6,9 +6,8 @@ from pydantic import Field, TypeAdapter
 from pydantic_core import from_json
 
 from veredas_desktop.domain.frozen import Frozen
-from veredas_desktop.freecode.sandbox.engine import Faulted
 from veredas_desktop.freecode.sandbox.inside.wire import MAX_ANSWER_CHARACTERS, MAX_VARIABLES, to_json
-from veredas_desktop.freecode.sandbox.protocol import Fault, Json
+from veredas_desktop.freecode.sandbox.protocol import Fault, Faulted, Json
 
 T = TypeVar("T")
 _Short = Annotated[str, Field(max_length=200)]

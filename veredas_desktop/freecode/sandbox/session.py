@@ -1,16 +1,27 @@
-"""A sandbox over either engine: loads it, runs steps, and brings it back after a fault."""
+"""Chooses and opens a sandbox, loads the documents into it, runs steps, and recovers from faults."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from typing import Literal
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.freecode.sandbox.batches import batches
-from veredas_desktop.freecode.sandbox.engine import Engine, Faulted
+from veredas_desktop.freecode.sandbox.image import require_image
 from veredas_desktop.freecode.sandbox.inside import wire
 from veredas_desktop.freecode.sandbox.inside.repl import blank_answer
+from veredas_desktop.freecode.sandbox.inside.wire import to_json
 from veredas_desktop.freecode.sandbox.listing import Listing
-from veredas_desktop.freecode.sandbox.protocol import Fault, Json, Setup, StepResult
+from veredas_desktop.freecode.sandbox.protocol import (
+    Engine,
+    Fault,
+    Faulted,
+    Json,
+    Kind,
+    Sandbox,
+    Setup,
+    StepResult,
+)
 from veredas_desktop.freecode.sandbox.replies import NOTHING, OUTCOME, REPORTED, VARIABLE, parse
 from veredas_desktop.freecode.sandbox.watch import Watch
 
@@ -138,3 +149,62 @@ class Session:
 def _failed_to_start(faulted: Faulted) -> VeredasError:
     out_of_memory = faulted.fault is Fault.MEMORY
     return VeredasError("error.sandbox_too_small" if out_of_memory else "error.sandbox_stopped_loading")
+
+
+BATCH_SIZE = 2**20
+
+
+def batches(context: Mapping[str, str]) -> Iterator[bytes]:
+    """Payloads of LOAD, each made while the sandbox is taking in the one before."""
+    payloads = _payloads(context)
+    with ThreadPoolExecutor(1) as ahead:
+        coming = ahead.submit(next, payloads, b"")
+        while payload := coming.result():
+            coming = ahead.submit(next, payloads, b"")
+            yield payload
+
+
+def _payloads(context: Mapping[str, str]) -> Iterator[bytes]:
+    """Each is a JSON line that lists pieces of documents, then those pieces in UTF-8."""
+    index: list[tuple[str, int, bool]] = []
+    texts = bytearray()
+    for document, text in context.items():
+        for start in range(0, len(text) or 1, BATCH_SIZE):
+            piece = text[start : start + BATCH_SIZE].encode("utf-8", "replace")
+            index.append((document, len(piece), start + BATCH_SIZE >= len(text)))
+            texts += piece
+            if len(texts) >= BATCH_SIZE:
+                yield to_json(index) + b"\n" + texts
+                index, texts = [], bytearray()
+    yield to_json(index) + b"\n" + texts
+
+
+def choose_kind(setting: Literal["auto", "docker", "embedded"]) -> Kind:
+    if setting == "embedded":
+        return "embedded"
+    try:
+        require_image()
+    except VeredasError:
+        if setting == "docker":
+            raise
+        return "embedded"
+    return "docker"
+
+
+@contextmanager
+def open_sandbox(kind: Kind, setup: Setup, cancel: CancelToken) -> Iterator[Sandbox]:
+    with closing(_engine(kind, setup.step_seconds, setup.memory_bytes)) as engine:
+        session = Session(engine, setup)
+        session.start(cancel)
+        yield session
+
+
+def _engine(kind: Kind, step_seconds: float, memory_bytes: int) -> Engine:
+    if kind == "docker":
+        from veredas_desktop.freecode.sandbox.container import DockerEngine
+
+        require_image()
+        return DockerEngine(step_seconds, memory_bytes)
+    from veredas_desktop.freecode.sandbox.embedded import EmbeddedEngine
+
+    return EmbeddedEngine(step_seconds, memory_bytes)
