@@ -2,6 +2,8 @@ import pymupdf
 import pytest
 
 from tests.support.pdfs import PROSE, new_page, picture, read, scanned, write
+from veredas_desktop.corpus.ocr import recognition
+from veredas_desktop.corpus.ocr.result import OcrResult, Outcome
 from veredas_desktop.corpus.parsers import scanning
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
 from veredas_desktop.corpus.parsers.pdf import parse_pdf
@@ -123,3 +125,29 @@ def test_a_scan_whose_picture_is_cut_short_is_not_taken_for_blank():
     document, xref = source.parent, source.get_images()[0][0]
     document.update_stream(xref, document.xref_stream(xref)[:100_000])
     assert read(source).pages[0].warnings[0] == "damaged_page"
+
+
+@pytest.mark.parametrize(
+    ("sound", "broken"),
+    [(b"/Count 3", b"/Count 0"), (b"/Count 3", b"/Count 1"), (b"/Root 1 0", b"/Root 3 0")],
+)
+def test_a_broken_page_tree_is_rebuilt_for_reading_and_drawing(sound, broken):
+    document = three_pages()
+    document.embfile_add("a.txt", b"anexo")
+    assert sound in document.tobytes()
+    data = document.tobytes().replace(sound, broken)
+    extraction = parse_pdf(data, ParseOptions())
+    assert [page.text for page in extraction.pages] == ["\n".join(PROSE)] * 3
+    assert [member.data for member in extraction.members] == [b"anexo"]
+    assert render_page(data, "pdf", 3, 100).width == 100
+
+
+def test_a_garbled_page_that_ocr_cannot_read_gets_a_second_try_and_stays_unread(monkeypatch):
+    monkeypatch.setattr(recognition, "read_picture", lambda *a, **k: OcrResult(Outcome.NO_ENGINE))
+    source = write(new_page(), PROSE[:1])
+    document, xref = source.parent, source.get_contents()[0]
+    nonsense = b"/Span<</ActualText(Sfmbuqsjp qxjzk ghjkl wxzqj mnbvcx zxcvb qwrtp)>>BDC %b EMC"
+    document.update_stream(xref, nonsense % document.xref_stream(xref))
+    page = read(source).pages[0]
+    assert (page.text, page.unread, page.warnings) == (PROSE[0], True, ("garbled_text_layer", "no_ocr"))
+    assert max(word.confidence for word in page.words()) < 60

@@ -1,8 +1,12 @@
+import zlib
+
 import pymupdf
 import pytest
 
 from tests.support.pdfs import PROSE, flagged, new_page, read, read_page, write
-from veredas_desktop.corpus.parsers.pdf import attachments
+from veredas_desktop.corpus.parsers import ParseOptions
+from veredas_desktop.corpus.parsers.pdf import parse_pdf, structure
+from veredas_desktop.corpus.parsers.pdf.opening import pdf_outline
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.pages import WordFlag
 
@@ -67,9 +71,32 @@ def test_embedded_files_become_members_with_names_of_their_own():
 
 
 def test_an_attachment_past_the_limit_is_listed_as_too_large(monkeypatch):
-    monkeypatch.setattr(attachments, "MAX_EMBEDDED_BYTES", 1000)
+    monkeypatch.setattr(structure, "MAX_EMBEDDED_BYTES", 1000)
     source = write(new_page())
     source.parent.embfile_add("large", bytes(5000))
     extraction = read(source)
     assert extraction.status is DocumentStatus.READ
     assert extraction.members[0].failure.status is DocumentStatus.TOO_LARGE
+
+
+def test_attachments_of_an_encrypted_file_and_a_damaged_one():
+    document = write(new_page()).parent
+    document.embfile_add("a.txt", b"Prazo de 30 dias. " * 50)
+    document.embfile_add("b.txt", bytes(range(256)) * 9)
+    last = max(xref for xref in range(1, document.xref_length()) if document.xref_is_stream(xref))
+    document.update_stream(last, zlib.compress(bytes(range(256)) * 9)[:100], compress=False)
+    document.xref_set_key(last, "Filter", "/FlateDecode")
+    document.xref_set_key(last, "Params/Size", "2304")
+    data = document.tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="ipê")
+    whole, broken = parse_pdf(data, ParseOptions("ipê")).members
+    assert (whole.data, broken.failure.status) == (b"Prazo de 30 dias. " * 50, "damaged")
+
+
+def test_the_outline_gives_each_bookmark_its_page():
+    document = pymupdf.open()
+    for _ in range(3):
+        new_page(document)
+    assert pdf_outline(document.tobytes()) == pdf_outline(b"%PDF-") == []
+    bookmarks = [(1, "Ofício 12 (1234567)", 1), (2, "Anexo", 2), (1, "Licença 3 (1234570)", 3)]
+    document.set_toc(list(map(list, bookmarks)))
+    assert pdf_outline(document.tobytes()) == bookmarks

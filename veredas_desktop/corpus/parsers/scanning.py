@@ -41,11 +41,15 @@ class Scan(NamedTuple):
 
 @dataclass
 class PendingPage:
-    """`old_layer` is the text of an earlier OCR, to fall back on when no engine runs here."""
+    """`old_layer` is the text of an earlier OCR, to fall back on when no engine runs here.
+
+    `second_try` gives another library's text, for a page that would otherwise have none.
+    """
 
     draft: Draft
     scans: list[Scan] = field(default_factory=list)
     old_layer: Passage | None = None
+    second_try: Callable[[], Passage | None] | None = None
 
 
 class OcrQueue:
@@ -111,9 +115,7 @@ def _finished(pending: Iterable[PendingPage], total: int, options: ParseOptions)
 
 def _finish(page: PendingPage) -> Draft:
     draft = page.draft
-    if not page.scans:
-        return draft
-    origin = Origin.MIXED if _length(draft.passages) else Origin.OCR
+    origin = Origin.MIXED if page.scans and _length(draft.passages) else Origin.OCR
     for scan in page.scans:
         # Whatever went wrong with one picture, the other pages are still worth having.
         reading = OcrResult(Outcome.FAILED) if scan.reading.exception() else scan.reading.result()
@@ -127,6 +129,8 @@ def _finish(page: PendingPage) -> Draft:
             _add(draft, scan, reading)
     if page.old_layer and {"no_ocr", "ocr_failed"} & set(draft.warnings):
         draft.insert(page.old_layer)
+    if page.second_try and draft.unread and not _length(draft.passages) and (passage := page.second_try()):
+        draft.passages = [passage]
     return draft
 
 

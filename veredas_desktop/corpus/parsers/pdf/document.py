@@ -2,18 +2,27 @@
 
 import re
 from contextlib import closing
+from functools import partial
 from operator import attrgetter
 
 import pymupdf
 
 from veredas_desktop.corpus.layout.lines import arrange, insert_in_order
 from veredas_desktop.corpus.layout.pages import Draft
-from veredas_desktop.corpus.layout.shapes import Fragment, Passage, PlacedLine, Token, area, holds
+from veredas_desktop.corpus.layout.shapes import (
+    Affine,
+    Fragment,
+    Passage,
+    PlacedLine,
+    Token,
+    area,
+    clean,
+    holds,
+)
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
 from veredas_desktop.corpus.parsers.pdf.annotations import Markup, take_markup
-from veredas_desktop.corpus.parsers.pdf.attachments import embedded_files
 from veredas_desktop.corpus.parsers.pdf.content import Content, page_content
-from veredas_desktop.corpus.parsers.pdf.garbling import garbled_runs, is_sliced, mended
+from veredas_desktop.corpus.parsers.pdf.garbling import garbled_runs, is_nonsense, is_sliced, mended
 from veredas_desktop.corpus.parsers.pdf.opening import open_pdf
 from veredas_desktop.corpus.parsers.pdf.regions import (
     Region,
@@ -23,6 +32,7 @@ from veredas_desktop.corpus.parsers.pdf.regions import (
     regions_around,
 )
 from veredas_desktop.corpus.parsers.pdf.rules import ruled_grids
+from veredas_desktop.corpus.parsers.pdf.structure import Structure
 from veredas_desktop.corpus.parsers.pdf.visibility import flag_unseen
 from veredas_desktop.corpus.parsers.pdf.words import Run, text_runs
 from veredas_desktop.corpus.parsers.scanning import (
@@ -37,6 +47,7 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.pages import WordFlag
 
 _UNKNOWN_IN_WORD = re.compile(r"\ufffd(?:\S|(?<=\S.))")
+_UNCHECKED = 50
 _SCAN_SHARE = 0.6
 _MARGIN = 0.12
 # With more, the whole page goes to OCR, so that its tables and its order are read as one.
@@ -50,17 +61,34 @@ def parse_pdf(data: bytes, options: ParseOptions) -> Extraction:
         if document.xref_get_key(document.pdf_catalog(), "NeedsRendering")[1] == "true":
             # Its pages only ask for Adobe's viewer, which builds the real ones from XML.
             raise Unreadable(DocumentStatus.UNSUPPORTED, message("reason.pdf_dynamic_form"))
-        scanner = RegionScanner(queue)
-        pending = (_start_or_report(document, index, scanner) for index in range(total))
-        return collect("pdf", pending, total, options, embedded_files(document))
+        scanner, structure = RegionScanner(queue), Structure(document)
+        pending = (_start_or_report(document, index, scanner, structure) for index in range(total))
+        return collect("pdf", pending, total, options, structure.attachments())
 
 
-def _start_or_report(document: pymupdf.Document, index: int, scanner: RegionScanner) -> PendingPage:
+def _start_or_report(
+    document: pymupdf.Document, index: int, scanner: RegionScanner, structure: Structure
+) -> PendingPage:
     try:
-        return start_page(document[index], scanner)
+        page = start_page(document[index], scanner)
     except Exception:
         # Whatever is wrong with one page, the others are still worth reading.
-        return damaged_page(index + 1)
+        page = damaged_page(index + 1)
+    if {"garbled_text_layer", "damaged_page"} & set(page.draft.warnings):
+        page.second_try = partial(_second_try, structure, index)
+    return page
+
+
+def _second_try(structure: Structure, index: int) -> Passage | None:
+    """pypdf's text of the page, if it makes sense. Nothing ties it to the drawing, so it is unsure."""
+    text = structure.page_text(index)
+    if not text.strip() or is_nonsense(" ".join(text.split()), alone=True):
+        return None
+    lines = (
+        [Token(word, 0, 0, 1, 1, _UNCHECKED, WordFlag.OCR) for word in map(clean, line.split()) if word]
+        for line in text.splitlines()
+    )
+    return Passage([PlacedLine([line]) for line in lines if line], Affine())
 
 
 def start_page(page: pymupdf.Page, scanner: RegionScanner) -> PendingPage:

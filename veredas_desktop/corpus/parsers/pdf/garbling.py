@@ -41,12 +41,12 @@ def garbled_runs(runs: list[Run]) -> list[Run]:
     bad = {
         font
         for font, texts in by_font.items()
-        if _is_nonsense(" ".join(texts), alone) and not _DINGBATS.search(font)
+        if is_nonsense(" ".join(texts), alone) and not _DINGBATS.search(font)
     }
     return [run for run in runs if any(span["font"] in bad for span in run.spans)] if bad else []
 
 
-def _is_nonsense(text: str, alone: bool) -> bool:
+def is_nonsense(text: str, alone: bool) -> bool:
     if _UNMAPPED.search(text):
         if len(_LETTER.findall(text)) > 10:
             text = UNKNOWN_LEADER.sub(" ", text)
