@@ -10,7 +10,7 @@ from tests.support.programmer import Programmer, citing, finish, repl
 from tests.support.signing import PREPARER, REVIEWER, confirm_all, sign
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.store import Store
-from veredas_desktop.store.originals import Originals
+from veredas_desktop.store.files import Originals
 
 # Each stands in one place only, so a failure names the place that was missed.
 SECRETS = (

@@ -3,8 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from veredas_desktop.domain.findings import Citation, Finding, Span
-from veredas_desktop.evidence.agreement import paired
-from veredas_desktop.evidence.gist import Gist
+from veredas_desktop.evidence.agreement import Gist, paired
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from veredas_desktop.domain.pages import Box, Page, Word, WordFlag, pack_words
-from veredas_desktop.evidence.locating import Locator
+from veredas_desktop.evidence.locator import Locator
 
 DOCUMENT = SimpleNamespace(path="a.pdf", extraction="e1")
 

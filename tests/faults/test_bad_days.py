@@ -18,8 +18,8 @@ from tests.support.model_server import ModelServer, error, finds_deadlines
 from tests.support.signing import PASSPHRASE, PREPARER, confirm_all
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.domain.logs import log_file
-from veredas_desktop.store import disks
-from veredas_desktop.store.disks import Mount, is_on_a_network
+from veredas_desktop.store import files
+from veredas_desktop.store.files import Mount, is_on_a_network
 
 
 class Disk:
@@ -150,7 +150,7 @@ def test_network_folders_are_told_from_local_ones(folder, mounts, expected):
 def test_a_workspace_behind_a_link_to_the_network_is_refused_before_it_is_made(tmp_path, monkeypatch):
     (tmp_path / "share").mkdir()
     (tmp_path / "link").symlink_to(tmp_path / "share")
-    monkeypatch.setattr(disks, "mounts", lambda: [Mount(str(tmp_path / "share"), "nfs")])
+    monkeypatch.setattr(files, "mounts", lambda: [Mount(str(tmp_path / "share"), "nfs")])
     with pytest.raises(VeredasError, match="network drive"):
         Workspace(tmp_path / "link" / "workspace")
     assert list((tmp_path / "share").iterdir()) == []

@@ -11,7 +11,7 @@ from tests.support.programmer import Programmer, citing, finish, repl
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.memory.recalling import as_prompt, within
+from veredas_desktop.memory.recall import as_prompt, within
 from veredas_desktop.models.tokens import estimate_text
 
 TODAY = datetime.date.today()
@@ -149,7 +149,7 @@ def test_a_plan_whose_note_no_longer_holds_is_refused(firm, server, save, monkey
         class Tomorrow(datetime.date):
             today = staticmethod(lambda: TODAY + datetime.timedelta(1))
 
-        monkeypatch.setattr("veredas_desktop.memory.recalling.datetime", type("", (), {"date": Tomorrow}))
+        monkeypatch.setattr("veredas_desktop.memory.recall.datetime", type("", (), {"date": Tomorrow}))
     else:
         save("Outra coisa", **({"over": note.id} if change == "edited" else {"supersedes": [note.id]}))
     with pytest.raises(VeredasError, match="plan the question again"):

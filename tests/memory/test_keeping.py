@@ -10,7 +10,7 @@ from veredas_desktop.cli import memory_commands
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.notes import NoteDraft
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.memory.likeness import are_similar
+from veredas_desktop.memory.notes import are_similar
 
 TODAY = datetime.date.today()
 WELL = "PM-01 e Poço 1 são o mesmo poço"

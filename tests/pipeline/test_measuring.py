@@ -7,7 +7,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from veredas_desktop import Request, Workspace
-from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.parsers.base import from_pages
 from veredas_desktop.domain.documents import Metadata
 from veredas_desktop.domain.pages import Page, Table
@@ -16,6 +15,7 @@ from veredas_desktop.models import tokens
 from veredas_desktop.pipeline.prompts import prompt_size, show
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.store.documents import Listing
+from veredas_desktop.store.index import words_to_index
 
 PIECES = ["prazo", "ação — 日", " ", "\n", "\n\n", "12,5", " | ", '"', "\\", "\t", "\x01", "<|", "x" * 1100]
 TEXTS = st.lists(st.sampled_from([*PIECES, "linha\n" * 60]), max_size=8).map("".join)

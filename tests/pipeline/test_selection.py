@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.firm import pdf_of
 from veredas_desktop import VeredasError
-from veredas_desktop.corpus.inflection import spellings
 from veredas_desktop.runs.requests import propose_terms, recognise_sites
+from veredas_desktop.text.stems import spellings
 
 
 def selected(plan):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.parsers import parse_file
 from veredas_desktop.corpus.pool import ParserPool, Result
+from veredas_desktop.store.index import words_to_index
 
 
 class PoolWithoutProcesses(ParserPool):

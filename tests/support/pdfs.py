@@ -6,9 +6,9 @@ from itertools import pairwise
 import pymupdf
 from PIL import Image
 
+from veredas_desktop.corpus.page_images import render_page
 from veredas_desktop.corpus.parsers.base import ParseOptions
 from veredas_desktop.corpus.parsers.pdf import parse_pdf
-from veredas_desktop.corpus.rendering import render_page
 
 PROSE = (
     "A empresa deverá manter a bacia de contenção limpa e coberta.",

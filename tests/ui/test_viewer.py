@@ -8,7 +8,7 @@ from PySide6.QtGui import QTextCursor
 from tests.support.firm import pdf_of
 from tests.support.reviews import Keyboard, quick_loading  # noqa: F401
 from veredas_desktop.domain.pages import Box, Page
-from veredas_desktop.evidence.excerpts import occurrences
+from veredas_desktop.evidence.citations import occurrences
 from veredas_desktop.ui.viewer.place import stored_point, unseen_text_at, upright_box
 
 pytestmark = pytest.mark.usefixtures("quick_loading")

@@ -16,7 +16,7 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.store import Store
 from veredas_desktop.store.documents import Listing, Loaded, document_id
-from veredas_desktop.store.page_files import StoredMember
+from veredas_desktop.store.extractions import StoredMember
 
 # What one file on disk may unfold into, over all its levels. A reader sees only one level.
 MAX_NESTED_DOCUMENTS = 50_000

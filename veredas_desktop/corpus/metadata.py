@@ -1,17 +1,25 @@
-"""Proposes a document's site, type and date from its folders, its name and its first page."""
+"""A document's site, type and date: proposed from its path and first page, and corrected by a reviewer."""
 
 import datetime
 import re
 import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from veredas_desktop.corpus.inflection import spellings
-from veredas_desktop.domain.documents import SHEET_FORMATS, Metadata
+from veredas_desktop.corpus.parsers import parse_file
+from veredas_desktop.domain.documents import SHEET_FORMATS, Document, Metadata
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.pages import Page
+from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.shipped import resource
+from veredas_desktop.store import Store
 from veredas_desktop.text.dates import dates_in
-from veredas_desktop.text.folding import fold, folded_words
+from veredas_desktop.text.folding import fold, folded_words, one_line
+from veredas_desktop.text.stems import spellings
 
 _OPENING_CHARS = 700
 _DATE_LABEL = re.compile(
@@ -55,7 +63,7 @@ def propose_metadata(path: str, source: str, file_format: str, first_page: str) 
 
 
 def _type_in(clue: str, *, opening: bool = False) -> str | None:
-    """The type whose sign comes first, and of two that start together, the longer."""
+    """The document type whose phrase comes first in `clue`; of two that start together, the longer."""
     words = " ".join(folded_words(clue))
     matches = [(found, name) for name, sign in _type_patterns().items() if (found := sign.search(words))]
     matches = [(found, name) for found, name in matches if not opening or found.start() == 0]
@@ -70,3 +78,117 @@ def _own_date(text: str) -> datetime.date | None:
         if not _OTHER_DATE.search(before := folded[max(0, found.start - 30) : found.start])
     ]
     return min(candidates)[2] if candidates else None
+
+
+# In order of preference, since a sheet may have both a path and a "documento" that is only a title.
+_COLUMN_NAMES = {
+    "path": ("path", "caminho", "file", "arquivo", "file name", "nome de arquivo", "document", "documento"),
+    "site": ("site", "empreendimento", "unidade", "local"),
+    "type": ("type", "tipo", "tipo de documento", "document type"),
+    "date": ("date", "data", "data de documento", "document date", "emissao", "data de emissao"),
+}
+
+
+def correct(store: Store, documents: Sequence[Document], fields: Mapping[str, str]) -> None:
+    """An empty value clears the field."""
+    values = {name: _value(name, text) for name, text in fields.items()}
+    store.documents.correct({document.path: values for document in documents})
+
+
+def apply_manifest(store: Store, file: Path) -> int:
+    """Applies all of the sheet's rows or, if one is wrong, none. Returns the number of documents."""
+    try:
+        extraction = parse_file(file.read_bytes())
+    except OSError as error:
+        raise VeredasError("error.cannot_read", path=str(file), detail=error.strerror or "") from error
+    if extraction.reason:
+        raise VeredasError("error.cannot_read", path=str(file), detail=extraction.reason)
+    paths = _paths_by_name(store.documents.all())
+    corrections: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for number, row in (row for page in extraction.pages for row in _rows(page)):
+        try:
+            path = _resolve(row.pop("path", ""), paths)
+            for name, text in row.items():
+                if corrections[path].setdefault(name, value := _value(name, text)) != value:
+                    raise VeredasError("error.manifest_conflict", path=path)
+        except VeredasError as error:
+            raise VeredasError("error.manifest_row", row=number, cause=error.message) from error
+    if not corrections:
+        raise VeredasError("error.manifest_columns", path=str(file))
+    store.documents.correct(corrections)
+    return len(corrections)
+
+
+def _value(name: str, text: str) -> str | None:
+    text = one_line(unicodedata.normalize("NFC", text))
+    if name == "type":
+        return _type_named(text)
+    if name == "date" and text:
+        if len(dates := dates_in(text.replace("T", " ") if text[:4].isdigit() else text)) != 1:
+            raise VeredasError("error.bad_date", text=text)
+        return dates[0].date.isoformat()
+    return text or None
+
+
+def _type_named(text: str) -> str:
+    """A type's code or its name in either language. Any other name is a type of the firm's own."""
+    for code in document_types():
+        if folded_words(text) in map(folded_words, (code, *catalogue()[f"type.{code}"].values())):
+            return code
+    return text or "other"
+
+
+def _rows(page: Page) -> Iterator[tuple[int, dict[str, str]]]:
+    """The filled cells of each row below the one that names the columns."""
+    rows: dict[int, dict[int, str]] = defaultdict(dict)
+    for cell in page.cells():
+        if text := page.text[cell.start : cell.end].strip():
+            rows[cell.row][cell.column] = text
+    columns: dict[str, int] = {}
+    for number, cells in rows.items():
+        if heading := _columns(cells):
+            columns = heading
+            continue
+        row = {name: cells[column] for name, column in columns.items() if column in cells}
+        # A note under the table fills one cell and corrects nothing.
+        if set(row) - {"path"}:
+            yield number, row
+
+
+def _columns(cells: Mapping[int, str]) -> dict[str, int]:
+    titles = {
+        re.sub(r" d[ao] ", " de ", " ".join(folded_words(text))): column for column, text in cells.items()
+    }
+    columns = {
+        field: titles[title]
+        for field, names in _COLUMN_NAMES.items()
+        for title in reversed(names)
+        if title in titles
+    }
+    return columns if "path" in columns and len(columns) > 1 else {}
+
+
+def _paths_by_name(documents: Sequence[Document]) -> dict[str, set[str]]:
+    """Each document under its id and under every ending of its path, ignoring case as Windows does."""
+    paths = defaultdict(set)
+    for document in documents:
+        parts = document.path.casefold().split("/")
+        for name in (document.id, *("/".join(parts[start:]) for start in range(len(parts)))):
+            paths[name].add(document.path)
+    return paths
+
+
+def _resolve(name: str, paths: Mapping[str, set[str]]) -> str:
+    name = unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")
+    parts = name.casefold().split("/")
+    # A full path from the machine where the sheet was made ends in the document's own.
+    for start in range(len(parts)):
+        ending = "/".join(parts[start:])
+        found = paths.get(ending, set())
+        whole = {path for path in found if path.casefold() == ending}
+        candidates = {name} & found or whole or (found if start == 0 else set())
+        if len(candidates) > 1:
+            raise VeredasError("error.manifest_ambiguous", path=name, count=len(candidates))
+        if candidates:
+            return next(iter(candidates))
+    raise VeredasError("error.no_such_document", document=name)

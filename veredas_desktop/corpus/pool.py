@@ -19,14 +19,13 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
-from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.parsers import parse_file
 from veredas_desktop.corpus.parsers.base import ParseOptions
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.logs import silence_libraries
 from veredas_desktop.domain.messages import message
-from veredas_desktop.store.index import IndexedWords
+from veredas_desktop.store.index import IndexedWords, words_to_index
 
 Parser = Callable[[bytes, ParseOptions], Extraction]
 SILENCE_SECONDS = 600

@@ -7,14 +7,15 @@ from dataclasses import replace
 from veredas_desktop.corpus.barred import ERASED_FILE
 from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.parsers import parser_version
+from veredas_desktop.corpus.parsers import READER_VERSION
 from veredas_desktop.corpus.parsers.base import from_pages
 from veredas_desktop.corpus.pool import Result
 from veredas_desktop.domain.documents import DocumentStatus, Extraction, Member
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.store import Store
-from veredas_desktop.store.extractions import Transcription
-from veredas_desktop.store.page_files import StoredMember
+from veredas_desktop.store.extractions import StoredMember, Transcription
+from veredas_desktop.store.index import words_to_index
 
 
 def save_result(store: Store, result: Result, erased: Set[str]) -> str:

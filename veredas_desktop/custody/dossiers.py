@@ -31,8 +31,8 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.runs.history import Replay
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json, text_hash
+from veredas_desktop.store.extractions import PageFile, parse_page_file
 from veredas_desktop.store.journal import Entry
-from veredas_desktop.store.page_files import PageFile, parse_page_file
 from veredas_desktop.text.folding import one_line
 
 COVER, JOURNAL = "dossier.json", "journal.jsonl"

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.loading import LOAD_LOCK
 from veredas_desktop.custody.erasable import Holdings, Reach, Records, records_within
 from veredas_desktop.domain.custody import Erasure, ErasurePlan, PastErasure
@@ -14,6 +13,7 @@ from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.review.decisions import person
 from veredas_desktop.runs.history import list_runs
 from veredas_desktop.store import Store
+from veredas_desktop.store.index import words_to_index
 from veredas_desktop.store.journal import WORKSPACE_CHAIN
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from veredas_desktop.corpus.barred import Barred
-from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.loading import LOAD_LOCK
 from veredas_desktop.custody import dossiers
 from veredas_desktop.custody.chains import CheckedChain, checked_chain
@@ -23,8 +22,9 @@ from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.runs.recorder import run_lock
 from veredas_desktop.store import Store
 from veredas_desktop.store.documents import Holding, document_id
+from veredas_desktop.store.extractions import PageFile
+from veredas_desktop.store.index import words_to_index
 from veredas_desktop.store.journal import WORKSPACE_CHAIN
-from veredas_desktop.store.page_files import PageFile
 
 
 def write_dossier(store: Store, run: Run, file: Path, on_progress: OnProgress, cancel: CancelToken) -> None:

@@ -9,8 +9,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.evidence.agreement import paired
-from veredas_desktop.evidence.gist import Difference
+from veredas_desktop.evidence.agreement import Difference, paired
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import state_name
 from veredas_desktop.text.folding import folded_words

@@ -13,7 +13,7 @@ from veredas_desktop.domain.spending import Spend
 from veredas_desktop.evaluation.questions import kind_of
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json, text_hash
-from veredas_desktop.store.evaluations import lock_of
+from veredas_desktop.store.side_tables import lock_of
 
 
 def listing(question: Question) -> Listed:

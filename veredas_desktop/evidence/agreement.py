@@ -1,12 +1,123 @@
-"""Pairs the findings of two independent answers to one question, by the lines that they cite."""
+"""Pairs the findings of two answers by the lines that they cite, and says how they differ."""
 
+import datetime
+import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from functools import cache
+from typing import Any, NamedTuple
 
 from veredas_desktop.domain.findings import Finding
-from veredas_desktop.evidence.gist import Difference, Gist
-from veredas_desktop.text.folding import folded_words
+from veredas_desktop.evidence.tokens import NEGATIONS
+from veredas_desktop.evidence.values import typed_value
+from veredas_desktop.shipped import resource
+from veredas_desktop.text.dates import dates_in
+from veredas_desktop.text.folding import fold, folded_words
+from veredas_desktop.text.numbers import COUNT_WORDS
+from veredas_desktop.text.stems import stem
+
+# "no" is left out where it stands alone: in Portuguese it only means "in the".
+_NEGATIONS = NEGATIONS - {"no"}
+_NEGATION_REACH = 3
+_OPPOSITE = {"good": "bad", "bad": "good"}
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_WORD_INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_]{2,}")
+_SHORTEST_TERM = 4
+
+
+class Difference(StrEnum):
+    """How two statements differ, gravest first. The last two are a lack of support, not a contradiction."""
+
+    VERDICT = "verdict"
+    DATE = "date"
+    NUMBER = "number"
+    NAME = "name"
+    NEGATION = "negation"
+    ONE_VERDICT = "one_verdict"
+    WORDING = "wording"
+
+    @property
+    def contradicts(self) -> bool:
+        return self not in (Difference.ONE_VERDICT, Difference.WORDING)
+
+
+@dataclass(frozen=True)
+class Gist:
+    """The words, names, dates, numbers and verdicts in a statement."""
+
+    words: frozenset[str]
+    names: frozenset[str]
+    dates: frozenset[datetime.date]
+    numbers: frozenset[str]
+    stances: frozenset[str]
+
+    @classmethod
+    def of(cls, text: str, state: str = "") -> "Gist":
+        """A recipe's `state` is its verdict, whatever words it copied from the page."""
+        dates = dates_in(text)
+        for found in reversed(dates):
+            text = f"{text[: found.start]} {text[found.end :]}"
+        words = folded_words(text)
+        return cls(
+            frozenset(words),
+            frozenset(fold(word) for word in _WORD_INSIDE_A_SENTENCE.findall(text) if word[0].isupper()),
+            frozenset(found.date for found in dates),
+            frozenset([*map(_plain, _NUMBER.findall(text)), *_spelled_numbers(words)]),
+            frozenset(_vocabulary()["states"].get(state) or _stances(words)),
+        )
+
+    @property
+    def terms(self) -> frozenset[object]:
+        stems = (stem(word) for word in self.words if len(word) >= _SHORTEST_TERM)
+        return frozenset([*stems, *self.dates, *self.numbers, *self.stances])
+
+    def likeness(self, other: "Gist") -> float:
+        ours, theirs = self.terms | self.words, other.terms | other.words
+        return len(ours & theirs) / (len(ours | theirs) or 1)
+
+    def difference(self, other: "Gist") -> Difference | None:
+        """The gravest difference, if any. Saying more than the other statement is not a difference."""
+        judged = bool(self.stances), bool(other.stances)
+        negated = bool(self.words & _NEGATIONS), bool(other.words & _NEGATIONS)
+        found = {
+            Difference.VERDICT: all(judged) and self.stances != other.stances,
+            Difference.DATE: self.dates - other.dates and other.dates - self.dates,
+            Difference.NUMBER: self.numbers - other.numbers and other.numbers - self.numbers,
+            Difference.NAME: self.names - other.words and other.names - self.words,
+            Difference.NEGATION: not any(judged) and negated[0] != negated[1],
+            Difference.ONE_VERDICT: judged[0] != judged[1],
+            Difference.WORDING: self != other and not self.terms & other.terms,
+        }
+        return next((difference for difference, holds in found.items() if holds), None)
+
+
+@cache
+def _vocabulary() -> dict[str, Any]:
+    return tomllib.loads(resource("vocabulary", "stances.toml").read_text("utf-8"))
+
+
+def _plain(number: str) -> str:
+    _, value = typed_value(number)
+    return f"{Decimal(value).normalize():f}" if value else number
+
+
+def _spelled_numbers(words: list[str]) -> Iterator[str]:
+    """The words "um" and "one" are also articles, so they count only as the first word."""
+    for position, word in enumerate(words):
+        if (number := COUNT_WORDS.get(word)) is not None and (number > 1 or position == 0):
+            yield str(number)
+
+
+def _stances(words: list[str]) -> Iterator[str]:
+    for position, word in enumerate(words):
+        for stance, pattern in _vocabulary()["words"].items():
+            if re.fullmatch(pattern, word):
+                negated = _NEGATIONS.intersection(words[max(position - _NEGATION_REACH, 0) : position])
+                yield _OPPOSITE.get(stance, stance) if negated else stance
 
 
 class Pair(NamedTuple):
@@ -60,7 +171,7 @@ def _meeting(left: Sequence[Finding], right: Sequence[Finding]) -> Iterator[tupl
 
 
 def _places(finding: Finding) -> list[_Place]:
-    """One with no located citation meets only another such, in the very same words."""
+    """The spans that a finding cites. Without any, it can only be paired by having the same words."""
     return [
         _Place((citation.extraction, span.page), span.start, span.end)
         for citation in finding.citations

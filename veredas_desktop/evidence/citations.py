@@ -1,10 +1,12 @@
-"""Freezes a place in a document into a citation: its text, boxes, cell and warnings."""
+"""Makes a citation (text, boxes, cell and warnings) from a place on a page, and finds such places."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Protocol
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, PageBox, Span
 from veredas_desktop.domain.pages import Box, Origin, Page, Word, WordFlag, column_letters
+from veredas_desktop.text.folding import fold
 
 LOW_CONFIDENCE = 70
 
@@ -78,3 +80,30 @@ def _overlaps(word: Word, span: Span) -> bool:
 def _first_cell(page: Page, span: Span) -> str | None:
     cell = next((cell for cell in page.cells() if cell.end > span.start and cell.start < span.end), None)
     return f"{page.name}!{column_letters(cell.column)}{cell.row}" if cell else None
+
+
+CharRange = tuple[int, int]
+
+
+def spans_in(page: Page, box: Box) -> tuple[CharRange, ...]:
+    """The words whose centres lie in the box, with neighbours in the text joined."""
+
+    def is_inside(word: Word) -> bool:
+        x, y = (word.box.x0 + word.box.x1) / 2, (word.box.y0 + word.box.y1) / 2
+        return box.x0 <= x <= box.x1 and box.y0 <= y <= box.y1 and not word.flags & WordFlag.CARRIED
+
+    runs = (list(words) for inside, words in groupby(sorted(page.words()), is_inside) if inside)
+    return tuple((words[0].start, words[-1].end) for words in runs)
+
+
+def occurrences(text: str, wanted: str) -> Iterator[CharRange]:
+    """Even inside a word, and whatever the case, the accents and the spacing."""
+    needle = "".join(fold(wanted).split())
+    if not needle or needle not in "".join(fold(text).split()):
+        return
+    kept = [(at, letter) for at, typed in enumerate(text) for letter in fold(typed) if not letter.isspace()]
+    haystack = "".join(letter for _, letter in kept)
+    at = haystack.find(needle)
+    while at >= 0:
+        yield kept[at][0], kept[at + len(needle) - 1][0] + 1
+        at = haystack.find(needle, at + len(needle))

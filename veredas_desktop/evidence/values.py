@@ -5,9 +5,16 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal
 
-from veredas_desktop.evidence.meaning import COMPARISON_SIGNS, NEGATIONS
-from veredas_desktop.evidence.stream import Range, Stream
-from veredas_desktop.evidence.tokens import Kind, Token, tokenize, without_accents
+from veredas_desktop.evidence.tokens import (
+    COMPARISON_SIGNS,
+    NEGATIONS,
+    Kind,
+    Range,
+    Stream,
+    Token,
+    tokenize,
+    without_accents,
+)
 from veredas_desktop.text.dates import dates_in
 
 # "no" is left out: in Portuguese it only means "in the".

@@ -10,7 +10,7 @@ from statistics import median
 
 from PIL import Image, ImageChops, ImageOps
 
-from veredas_desktop.corpus.viewing import PageDrawer
+from veredas_desktop.corpus.page_images import PageDrawer
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Citation
 from veredas_desktop.domain.messages import Message, message

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, Finding
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.evidence.locating import Locator
+from veredas_desktop.evidence.locator import Locator
 from veredas_desktop.evidence.values import has_foreign_number
 from veredas_desktop.freecode.context import PAGE_MARK, Context
 from veredas_desktop.freecode.sandbox.protocol import Json

@@ -22,6 +22,9 @@ from veredas_desktop.freecode.prompts import LoopState, prompt_budget, prompt_fo
 from veredas_desktop.freecode.sandbox.session import choose_kind
 from veredas_desktop.memory.likeness import ranked
 from veredas_desktop.memory.recalling import allowed, as_prompt
+from veredas_desktop.freecode.sandbox.choosing import choose_kind
+from veredas_desktop.memory.notes import ranked
+from veredas_desktop.memory.recall import allowed, as_prompt
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.tokens import estimate_prompt, safe_bound

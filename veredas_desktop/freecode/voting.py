@@ -8,8 +8,7 @@ from itertools import combinations
 
 from veredas_desktop.domain.findings import Agreement, Finding
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.evidence.agreement import paired
-from veredas_desktop.evidence.gist import Gist
+from veredas_desktop.evidence.agreement import Gist, paired
 
 _UNSTATED_CONFIDENCE = 0.5
 # Certainty would make the length count for nothing, and zero has no logarithm.

@@ -12,8 +12,8 @@ from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.memory.likeness import ranked
-from veredas_desktop.memory.recalling import allowed
+from veredas_desktop.memory.notes import ranked
+from veredas_desktop.memory.recall import allowed
 from veredas_desktop.models import tokens
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel

@@ -15,7 +15,7 @@ from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.sizes import PageSize, Size
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.memory.recalling import as_prompt
+from veredas_desktop.memory.recall import as_prompt
 from veredas_desktop.models import tokens
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.pipeline.sources import Sources

@@ -8,7 +8,7 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.notes import LONGEST_NOTE, Proposal
 from veredas_desktop.domain.runs import Prompt, Run
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.memory import keeping
+from veredas_desktop.memory.notes import propose as propose_note
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.tokens import estimate_text
@@ -63,7 +63,7 @@ class Proposing:
             raise VeredasError("notes.not_proposed", cause=message("call.empty")) from error
         model = self.call.model.limits.name
         made = (
-            keeping.propose(store, note.text, self._quotes[note.quote - 1][0], model, self._run.id)
+            propose_note(store, note.text, self._quotes[note.quote - 1][0], model, self._run.id)
             for note in notes[:_MOST_NOTES]
             if 1 <= note.quote <= len(self._quotes)
             and folded_words(note.text)

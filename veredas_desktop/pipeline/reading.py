@@ -15,7 +15,7 @@ from veredas_desktop.domain.notes import documents_behind
 from veredas_desktop.domain.plans import Chunk, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
-from veredas_desktop.memory.recalling import still_allowed
+from veredas_desktop.memory.recall import still_allowed
 from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.pipeline.allowances import schema_for, skipped_rows, tidied, without_its_loop
 from veredas_desktop.pipeline.coverage import CoverageCounter, documents_of

@@ -8,13 +8,13 @@ from functools import lru_cache
 from veredas_desktop.domain.notes import Note, documents_behind
 from veredas_desktop.domain.plans import Chunk, Passage, Plan, Request, Reuse
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.memory.recalling import as_prompt
+from veredas_desktop.memory.recall import as_prompt
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import prompt_for
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json, text_hash
-from veredas_desktop.store.readings import KeptReading
+from veredas_desktop.store.side_tables import KeptReading
 
 
 class Shelf:

@@ -22,9 +22,8 @@ from veredas_desktop.domain.findings import (
 )
 from veredas_desktop.domain.pages import Box
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.evidence.citations import cite
-from veredas_desktop.evidence.excerpts import spans_in
-from veredas_desktop.evidence.locating import Locator
+from veredas_desktop.evidence.citations import cite, spans_in
+from veredas_desktop.evidence.locator import Locator
 from veredas_desktop.evidence.values import typed_value, value_flag
 from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.i18n.review_wording import restated

@@ -10,7 +10,7 @@ from veredas_desktop.domain.notes import Note, documents_behind
 from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.i18n.note_wording import attribution
-from veredas_desktop.memory.recalling import still_allowed, within
+from veredas_desktop.memory.recall import still_allowed, within
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.runs.recorder import Recorder

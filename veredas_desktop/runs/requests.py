@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from veredas_desktop.corpus.inflection import spellings
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import MOST_ATTEMPTS, Request
 from veredas_desktop.shipped import resource
 from veredas_desktop.text.folding import fold, folded_words, one_line
+from veredas_desktop.text.stems import spellings
 
 _ABSURD = 10**12
 

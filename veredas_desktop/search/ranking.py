@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 
-from veredas_desktop.corpus.inflection import spellings
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import Settings
 from veredas_desktop.search.passages import Cut, count_passages, cut_page
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import folded_words
-from veredas_desktop.text.stems import STOP_WORDS, stem, stems
+from veredas_desktop.text.stems import STOP_WORDS, spellings, stem, stems
 
 _CANDIDATE_PAGES = 400
 _EXTRA_WEIGHT = 0.5

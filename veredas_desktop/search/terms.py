@@ -10,7 +10,6 @@ from typing import Any
 
 import re2
 
-from veredas_desktop.corpus.inflection import spellings
 from veredas_desktop.corpus.pool import usable_cores
 from veredas_desktop.domain.documents import SearchHit
 from veredas_desktop.domain.errors import VeredasError
@@ -18,6 +17,7 @@ from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.store import Store
 from veredas_desktop.store.index import Phrase
 from veredas_desktop.text.folding import fold, folded_words, one_line
+from veredas_desktop.text.stems import spellings
 
 # Page numbers by extraction.
 Hits = dict[str, set[int]]

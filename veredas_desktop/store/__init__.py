@@ -7,22 +7,16 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.store.audit import Audit
 from veredas_desktop.store.backups import Backups
 from veredas_desktop.store.blobs import Blobs
 from veredas_desktop.store.connections import Connections
-from veredas_desktop.store.disks import require_local
 from veredas_desktop.store.documents import Documents
-from veredas_desktop.store.erasing import Erasing
-from veredas_desktop.store.evaluations import Evaluations
 from veredas_desktop.store.extractions import Extractions
-from veredas_desktop.store.facts import Facts
+from veredas_desktop.store.files import Locks, Originals, require_local
 from veredas_desktop.store.index import PageIndex
+from veredas_desktop.store.integrity import Audit, Erasing
 from veredas_desktop.store.journal import Journal
-from veredas_desktop.store.locks import Locks
-from veredas_desktop.store.notes import Notes
-from veredas_desktop.store.originals import Originals
-from veredas_desktop.store.readings import Readings
+from veredas_desktop.store.side_tables import Evaluations, Facts, Notes, Readings
 
 DATABASE_NAME = "veredas.sqlite"
 

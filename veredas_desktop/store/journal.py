@@ -5,13 +5,54 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple, TypeVar
 
+from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.custody_events import Imported
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Event, HeadRecorded, Planned, RunStarted
 from veredas_desktop.store.blobs import Blobs, canonical_json, text_hash
 from veredas_desktop.store.connections import Connections
-from veredas_desktop.store.facts import Facts
-from veredas_desktop.store.names import with_names, without_other_names
+from veredas_desktop.store.side_tables import Facts
+
+_SITES = "SELECT site FROM holdings UNION SELECT value FROM corrections WHERE field = 'site'"
+
+
+def _without_other_names(planned: Planned) -> Planned:
+    """Stores the documents outside a plan's scope by id alone, so that a dossier names no other site."""
+    return _with(
+        planned,
+        [
+            entry._replace(path=GAP, site=entry.site and _token(entry.site))
+            if entry.outcome is Outcome.OUT_OF_SCOPE
+            else entry
+            for entry in planned.coverage.documents
+        ],
+    )
+
+
+def _with_names(planned: Planned, connections: Connections) -> Planned:
+    """Restores the names that were left out or erased, for the documents that this workspace knows."""
+    if all(entry.path != GAP for entry in planned.coverage.documents):
+        return planned
+    with connections.reading() as db:
+        paths = dict(db.execute("SELECT doc, path FROM holdings").fetchall())
+        sites = {_token(site): site for (site,) in db.execute(_SITES) if site}
+
+    def named(entry: Covered) -> Covered:
+        is_hidden = entry.site and entry.outcome is Outcome.OUT_OF_SCOPE
+        site = sites.get(entry.site or "", GAP) if is_hidden else entry.site
+        return Covered(entry.doc, paths.get(entry.doc, GAP), site, *entry[3:])
+
+    return _with(planned, [named(e) if e.path == GAP else e for e in planned.coverage.documents])
+
+
+def _token(site: str) -> str:
+    return text_hash(site)[:12]
+
+
+def _with(planned: Planned, entries: list[Covered]) -> Planned:
+    return planned.model_copy(update={"coverage": Coverage.model_construct(documents=tuple(entries))})
+
 
 WORKSPACE_CHAIN = "workspace"
 _COLUMNS = "chain, position, kind, at, payload, previous, hash"
@@ -60,7 +101,7 @@ class Journal:
 
     def append(self, chain: str, event: Event, documents: Iterable[str] = ()) -> Entry:
         """`documents` are the ids of those whose text or name the event holds."""
-        stored = without_other_names(event) if isinstance(event, Planned) else event
+        stored = _without_other_names(event) if isinstance(event, Planned) else event
         content = canonical_json(stored.model_dump(mode="json"))
         with self._connections.writing():
             payload = self._blobs.put(content, documents)
@@ -116,7 +157,7 @@ class Journal:
             event = last[1]
         else:
             event = parse_event(entry.kind, self._blobs.get(entry.payload))
-        return with_names(event, self._connections) if isinstance(event, Planned) else event
+        return _with_names(event, self._connections) if isinstance(event, Planned) else event
 
     def of_workspace(self, event_type: type[E]) -> list[E]:
         """The workspace's own records of one kind, oldest first."""

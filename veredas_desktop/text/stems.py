@@ -74,3 +74,41 @@ def stem(word: str) -> str:
 def stems(text: str) -> list[str]:
     """The stems of any text's words, in order and with repeats, less the stop words."""
     return [stem(word) for word in folded_words(text) if word not in STOP_WORDS]
+
+
+# Each pair is tried in both directions. A spelling that does not exist simply matches nothing.
+_NUMBER_ENDINGS = (
+    ("ao", "oes"),
+    ("ao", "aes"),
+    ("al", "ais"),
+    ("el", "eis"),
+    ("ol", "ois"),
+    ("ul", "uis"),
+    ("il", "is"),
+    ("il", "eis"),
+    ("m", "ns"),
+    ("r", "res"),
+    ("z", "zes"),
+    ("s", "ses"),
+    ("n", "nes"),
+    ("x", "xes"),
+    ("ch", "ches"),
+    ("sh", "shes"),
+    ("y", "ies"),
+    ("sis", "ses"),
+    ("", "s"),
+)
+_SHORTEST_WORD = 2
+
+
+def spellings(word: str) -> list[str]:
+    """A folded word and its possible singulars and plurals, the word itself first."""
+    found = [word]
+    if word.isalpha() and len(word) >= _SHORTEST_WORD:
+        for pair in _NUMBER_ENDINGS:
+            for ending, replacement in (pair, pair[::-1]):
+                if word.endswith(ending) and len(word) > len(ending):
+                    found.append(word[: len(word) - len(ending)] + replacement)
+    return [
+        spelling for spelling in dict.fromkeys(found) if spelling == word or len(spelling) >= _SHORTEST_WORD
+    ]

@@ -4,10 +4,10 @@ import pytest
 from tests.support.pdfs import PROSE, new_page, picture, read, scanned, write
 from veredas_desktop.corpus.ocr import recognition
 from veredas_desktop.corpus.ocr.result import OcrResult, Outcome
+from veredas_desktop.corpus.page_images import render_page
 from veredas_desktop.corpus.parsers import scanning
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
 from veredas_desktop.corpus.parsers.pdf import parse_pdf
-from veredas_desktop.corpus.rendering import render_page
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.errors import VeredasError
 

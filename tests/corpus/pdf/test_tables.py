@@ -17,7 +17,7 @@ from tests.support.pdfs import (
     write,
 )
 from veredas_desktop.domain.pages import Table, WordFlag
-from veredas_desktop.evidence.locating import Locator
+from veredas_desktop.evidence.locator import Locator
 
 HEAD = "Item | Condicionante | Prazo"
 HEIGHTS = range(100, 277, 44)

@@ -12,7 +12,7 @@ from veredas_desktop.domain.spending import Spend
 from veredas_desktop.evaluation.records import spent_in
 from veredas_desktop.evaluation.statistics import Share
 from veredas_desktop.store import Store
-from veredas_desktop.store.evaluations import lock_of
+from veredas_desktop.store.side_tables import lock_of
 
 # A size holds while each kind of needle keeps this much of its pass rate at the best size.
 HOLDS = 0.85

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pymupdf
 
-from veredas_desktop.corpus.viewing import PYMUPDF_LOCK
+from veredas_desktop.corpus.page_images import PYMUPDF_LOCK
 from veredas_desktop.exports.typesetting.blocks import Style, Words
 
 _LEADING = 1.32

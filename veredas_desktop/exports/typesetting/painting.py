@@ -13,7 +13,7 @@ import pymupdf
 from PIL import Image
 from pymupdf import mupdf
 
-from veredas_desktop.corpus.viewing import PYMUPDF_LOCK
+from veredas_desktop.corpus.page_images import PYMUPDF_LOCK
 from veredas_desktop.exports.typesetting.blocks import (
     ALERT,
     PAGE_HEIGHT,

@@ -9,8 +9,7 @@ from PySide6.QtCore import QRect, QRectF
 
 from veredas_desktop.domain.findings import Citation, PageBox, Span
 from veredas_desktop.domain.pages import Box, Page, Word, WordFlag
-from veredas_desktop.evidence.citations import line_boxes
-from veredas_desktop.evidence.excerpts import spans_in
+from veredas_desktop.evidence.citations import line_boxes, spans_in
 
 
 @dataclass(frozen=True)

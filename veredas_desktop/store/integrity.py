@@ -1,14 +1,53 @@
-"""Takes content out of the store for good. What is to go is decided elsewhere."""
+"""Checks the store's rows against their hashes, and erases content for good. Custody decides what goes."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.store.backups import Backups
+from veredas_desktop.store.blobs import inflated
 from veredas_desktop.store.connections import Connections
-from veredas_desktop.store.facts import Facts
+from veredas_desktop.store.documents import document_id
+from veredas_desktop.store.files import Originals
 from veredas_desktop.store.index import IndexedWords
-from veredas_desktop.store.originals import Originals
+from veredas_desktop.store.side_tables import Facts
+
+
+class Audit:
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+
+    def require_undamaged(self) -> None:
+        """Raises if SQLite's integrity check fails."""
+        with self._connections.reading() as db:
+            (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+        if verdict != "ok":
+            detail = str(verdict).splitlines()[-1]
+            raise VeredasError("error.store_damaged", path=str(self._connections.path), detail=detail)
+
+    def altered_blobs(self) -> Iterator[str]:
+        with self._connections.reading() as db:
+            rows = db.execute("SELECT hash, deflated FROM blobs")
+            yield from (str(digest) for digest, deflated in rows if inflated(deflated, digest) is None)
+
+    def remnants(self) -> dict[str, str]:
+        with self._connections.reading() as db:
+            return dict(db.execute("SELECT hash, text FROM remnants").fetchall())
+
+    def extractions(self) -> list[str]:
+        with self._connections.reading() as db:
+            return [extraction for (extraction,) in db.execute("SELECT id FROM extractions")]
+
+    def misdirected_paths(self) -> list[str]:
+        """The paths that lead to another file's pages, or that do not match their id."""
+        listed = """
+            SELECT d.id, d.path, e.sha256 IS d.sha256 FROM documents d
+                LEFT JOIN extractions e ON e.id = d.extraction
+            UNION SELECT doc, path, 1 FROM holdings"""
+        with self._connections.reading() as db:
+            rows = db.execute(listed).fetchall()
+        return [str(path) for doc, path, agrees in rows if not agrees or doc != document_id(str(path))]
+
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _UNSWEPT = "unswept"
@@ -25,7 +64,7 @@ class Erasing:
         return self._column(f"SELECT blob FROM blob_sources WHERE document {_AMONG}", sources)
 
     def readings_of_others(self, documents: Collection[str]) -> set[str]:
-        """Two documents may have given the very same records."""
+        """The blobs of other documents' readings, which may be identical to an erased document's."""
         query = (
             f"SELECT records FROM readings JOIN blob_sources ON blob = records WHERE document NOT {_AMONG}"
         )
@@ -53,7 +92,7 @@ class Erasing:
         self._delete(paths, "corrections WHERE path")
 
     def keep_only_files(self, files: Collection[str]) -> None:
-        """What a cancelled load left behind belongs to no site, and so goes as well."""
+        """Deletes every other file's rows, including what a cancelled load left behind."""
         # A failure to get at a file's bytes has no hash, and no text.
         kept = [*files, ""]
         others = (
@@ -81,7 +120,7 @@ class Erasing:
                 )
 
     def owe_sweep(self, files: Iterable[str]) -> None:
-        """Recorded with the erasure itself, so that a crash cannot leave it half done."""
+        """Notes that these files are still to be deleted, so that a crash cannot leave them behind."""
         self._facts.set(_UNSWEPT, sorted({*files, *self._facts.get(_UNSWEPT, ())}))
 
     @property

@@ -1,16 +1,68 @@
-"""The write policy: a model may only propose, and whatever is saved carries a person's name."""
+"""Saves, supersedes and ranks notes. A model may only propose one; a saved note carries a person's name."""
 
 import datetime
+import math
+import re
 import secrets
+import tomllib
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
 from veredas_desktop.domain.coverage import Covered
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import LONGEST_NOTE, Note, NoteDraft, NoteStatus, Proposal
-from veredas_desktop.memory.likeness import are_similar, ranked
+from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
-from veredas_desktop.text.folding import folded_words, one_line
+from veredas_desktop.text.folding import fold, folded_words, one_line
+from veredas_desktop.text.stems import stem
+
+# "PM-01", "PM 1" and "pm01" are one name.
+_NAME = re.compile(r"\b([^\W\d_]{1,12})[ -]?0*(\d{1,6})\b")
+_SIMILAR_SHARE = 0.5
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    lists = tomllib.loads(resource("vocabulary", "questions.toml").read_text("utf-8"))["common"]
+    return frozenset(folded_words(" ".join(lists.values())))
+
+
+def _names(text: str) -> set[str]:
+    return {f"{word} {number}" for word, number in _NAME.findall(fold(text)) if word not in _common_words()}
+
+
+@lru_cache(maxsize=20_000)
+def _terms(text: str) -> frozenset[str]:
+    words = (word for word in folded_words(text) if word not in _common_words())
+    return frozenset(map(stem, words)) | _names(text)
+
+
+def relevance(notes: Sequence[Note], words: str) -> dict[str, float]:
+    """By id. A shared term counts for more the fewer notes have it; 0 means that none is shared."""
+    wanted = _terms(words)
+    shared = {note.id: _terms(note.text) & wanted for note in notes}
+    holders = Counter(term for terms in shared.values() for term in terms)
+    return {
+        key: math.fsum(math.log(1 + len(notes) / holders[term]) for term in terms)
+        for key, terms in shared.items()
+    }
+
+
+def ranked(notes: Sequence[Note], words: str) -> list[Note]:
+    """The most relevant first and, among equals, the newest."""
+    scores = relevance(notes, words)
+    return sorted(notes, key=lambda note: (scores[note.id], note.date))[::-1]
+
+
+def are_similar(one: str, other: str) -> bool:
+    """They name the same thing, such as a well, or share half the terms of the shorter."""
+    ours, theirs = _terms(one), _terms(other)
+    shared = len(ours & theirs)
+    enough = shared > 0 and shared >= _SIMILAR_SHARE * min(len(ours), len(theirs))
+    return enough or bool(_names(one) & _names(other)) or fold(one) == fold(other)
+
 
 _LIFE = datetime.timedelta(days=365)
 _LONGEST_LABEL = 300
@@ -28,7 +80,7 @@ def _find(store: Store, note_id: str) -> Note:
 
 
 def similar(store: Store, text: str, site: str | None) -> list[Note]:
-    """Of those that could meet it in a prompt, or could again if they were renewed."""
+    """The notes most like `text`, among those of the same site or of all sites. Expired ones count too."""
     site = _site_named(store, site)
     near = [
         note
@@ -86,7 +138,7 @@ def cautions(store: Store, note: Note) -> list[Message]:
 
 
 def propose(store: Store, text: str, source: Covered, model: str, run: str) -> Proposal | None:
-    """It is for the site of the document that it comes from. None if those words are already there."""
+    """Records a model's proposal for its source's site. Returns None if that text is already there."""
     proposal = Proposal(
         id=_new_id("p"),
         text=_text(text),
@@ -137,7 +189,7 @@ def _text(given: str) -> str:
 
 
 def _site_named(store: Store, name: str | None) -> str | None:
-    """As the corpus spells it. A blank name is refused, since it must not widen a note to every site."""
+    """The site's name as the corpus spells it. A blank is refused: it would mean every site."""
     if name is None or name in (known := _sites(store)):
         return name
     if not one_line(name):

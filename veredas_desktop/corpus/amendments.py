@@ -7,7 +7,6 @@ import unicodedata
 from datetime import UTC, datetime
 
 from veredas_desktop.corpus.barred import Barred
-from veredas_desktop.corpus.indexing import words_to_index
 from veredas_desktop.corpus.loader import Loader
 from veredas_desktop.corpus.loading import LOAD_LOCK
 from veredas_desktop.corpus.pool import Job, ParserPool, Result
@@ -18,6 +17,7 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress, ignore_progress
 from veredas_desktop.store import Store
 from veredas_desktop.store.extractions import Transcription
+from veredas_desktop.store.index import words_to_index
 from veredas_desktop.text.folding import one_line
 
 
@@ -86,8 +86,8 @@ def _without_password(data: bytes, password: str) -> bytes:
     """A copy to draw pages from. The workspace holds the file's text in the clear in any case."""
     import pymupdf
 
+    from veredas_desktop.corpus.page_images import PYMUPDF_LOCK
     from veredas_desktop.corpus.parsers import displayable_bytes
-    from veredas_desktop.corpus.viewing import PYMUPDF_LOCK
 
     with PYMUPDF_LOCK, pymupdf.open(stream=displayable_bytes(data), filetype="pdf") as pdf:
         pdf.authenticate(password)

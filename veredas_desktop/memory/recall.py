@@ -16,7 +16,7 @@ _MARKUP = re.compile(r"<(?=\||/?(?:notes|text)\b)", re.IGNORECASE)
 
 
 def allowed(store: Store, request: Request, sites: Collection[str | None]) -> list[Note]:
-    """The one gate to a prompt. A note must hold today, and still on a reference date in the future."""
+    """The notes that a prompt may hold: those in force today, and on the reference date if it is later."""
     day = max(datetime.date.today(), request.as_of or datetime.date.min)
     return [
         note
@@ -44,7 +44,7 @@ def within(best_first: Iterable[Note], budget: float, tokens: Callable[[str], fl
 
 
 def as_prompt(notes: Sequence[Note]) -> str:
-    """Nothing at all when there are none. No line has a number, so none can be cited."""
+    """The notes as part of a prompt, or "" for none. Their lines are unnumbered, so cannot be cited."""
     return _framed("".join(map(_line, notes))) if notes else ""
 
 

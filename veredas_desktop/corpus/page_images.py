@@ -1,11 +1,33 @@
-"""Draws a page as it is displayed, so that its words' boxes lie on it. Call it from one thread only."""
+"""Draws a stored page from the workspace's own copy of the file."""
 
+import threading
+from functools import lru_cache
+
+from veredas_desktop.corpus.parsers import displayable_bytes
 from veredas_desktop.corpus.parsers.base import Unreadable
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.pages import PageImage
+from veredas_desktop.store import Store
 
+# PyMuPDF is not thread-safe.
+PYMUPDF_LOCK = threading.Lock()
 _MAX_PIXELS = 100_000_000
+
+
+class PageDrawer:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._bytes = lru_cache(maxsize=2)(self._load)
+
+    def draw(self, extraction: str, number: int, width: int) -> PageImage:
+        info = self._store.extractions.info(extraction)
+        data = self._bytes(self._store.extractions.display_copy(info.sha256))
+        with PYMUPDF_LOCK:
+            return render_page(data, info.format, number, width)
+
+    def _load(self, sha256: str) -> bytes:
+        return displayable_bytes(self._store.originals.get(sha256))
 
 
 def render_page(
