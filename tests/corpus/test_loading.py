@@ -12,7 +12,7 @@ import pytest
 from tests.support.faulty_parser import read_or_misbehave
 from tests.support.firm import pdf_of
 from veredas_desktop import VeredasError, Workspace
-from veredas_desktop.corpus import loader, loading
+from veredas_desktop.corpus import loader
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.pool import ParserPool
 from veredas_desktop.domain.errors import Cancelled
@@ -139,7 +139,7 @@ def test_a_cancelled_load_is_never_mistaken_for_the_whole_corpus(firm):
 
 
 def test_a_second_load_at_once_is_refused(firm):
-    with closing(Store(firm.workspace.folder)) as store, store.locks.hold(loading.LOAD_LOCK):
+    with closing(Store(firm.workspace.folder)) as store, store.locks.hold(loader.LOAD_LOCK):
         assert "Wait for it to finish" in firm.command("ingest", firm.folder).err
 
 
@@ -149,7 +149,7 @@ def test_a_reader_that_crashes_or_hangs_costs_one_document_and_is_tried_again(fi
         closing(Store(firm.workspace.folder)) as store,
         ParserPool(read_or_misbehave, silence_seconds=5) as pool,
     ):
-        loading.load_folder(store, firm.folder, pool, ignore_progress, CancelToken())
+        loader.load_folder(store, firm.folder, pool, ignore_progress, CancelToken())
     reasons = [document.reason and document.reason.code for document in firm.workspace.documents()]
     assert reasons == ["reason.reader_crashed", "reason.reader_hung", None, None]
     assert (firm.load().changed, set(statuses(firm).values())) == (2, {"read"})

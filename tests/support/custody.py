@@ -9,7 +9,7 @@ import zlib
 from contextlib import closing, suppress
 
 from tests.support.in_process import PoolWithoutProcesses
-from veredas_desktop.corpus.loading import load_folder
+from veredas_desktop.corpus.loader import load_folder
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.store import Store
 

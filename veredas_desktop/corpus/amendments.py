@@ -6,11 +6,9 @@ Each makes a new extraction. Runs that cite the old one keep it.
 import unicodedata
 from datetime import UTC, datetime
 
-from veredas_desktop.corpus.barred import Barred
-from veredas_desktop.corpus.loader import Loader
-from veredas_desktop.corpus.loading import LOAD_LOCK
+from veredas_desktop.corpus.intake import Barred, save_result, with_transcriptions
+from veredas_desktop.corpus.loader import LOAD_LOCK, Loader
 from veredas_desktop.corpus.pool import Job, ParserPool, Result
-from veredas_desktop.corpus.saving import save_result, with_transcriptions
 from veredas_desktop.domain.documents import Document, DocumentStatus, Extraction
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message

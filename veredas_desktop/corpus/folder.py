@@ -39,8 +39,8 @@ def is_clutter(name: str) -> bool:
     return _CLUTTER.fullmatch(name.rpartition("/")[2]) is not None
 
 
-def is_the_workspace_s(name: str) -> bool:
-    """Of the entries in a workspace's folder. Documents may lie beside them."""
+def belongs_to_workspace(name: str) -> bool:
+    """Whether an entry of a workspace's folder is its own. Documents may lie beside those."""
     return name in _WORKSPACE_ENTRIES or name.startswith(("veredas.sqlite", "veredas.toml"))
 
 
@@ -64,7 +64,7 @@ def list_folder(folder: Path, workspace: Path, cancel: CancelToken) -> FolderLis
             listing.files[path] = SourceFile(path, location, problem=_why(error), may_be_a_folder=True)
             continue
         if real == own:
-            entries = [entry for entry in entries if not is_the_workspace_s(entry.name)]
+            entries = [entry for entry in entries if not belongs_to_workspace(entry.name)]
         names: set[str] = set()
         for entry in entries:
             inner = f"{path}/{_unique_name(entry.name, names)}".removeprefix("/")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
-from veredas_desktop.corpus.loading import loaded_folder
+from veredas_desktop.corpus.loader import loaded_folder
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store

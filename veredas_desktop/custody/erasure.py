@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from veredas_desktop.corpus.loading import LOAD_LOCK
+from veredas_desktop.corpus.loader import LOAD_LOCK
 from veredas_desktop.custody.erasable import Holdings, Reach, Records, records_within
 from veredas_desktop.domain.custody import Erasure, ErasurePlan, PastErasure
 from veredas_desktop.domain.custody_events import Erased, FilesErased, Readmitted

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from veredas_desktop.corpus.barred import Barred
-from veredas_desktop.corpus.loading import LOAD_LOCK
+from veredas_desktop.corpus.intake import Barred
+from veredas_desktop.corpus.loader import LOAD_LOCK
 from veredas_desktop.custody import dossiers
 from veredas_desktop.custody.chains import CheckedChain, checked_chain
 from veredas_desktop.custody.dossiers import Dossier, Unsound, open_dossier, proven

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from decimal import ROUND_DOWN, Decimal
 from typing import NamedTuple
 
-from veredas_desktop.corpus.loading import files_not_loaded
+from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.evaluations import Attempt, Evaluation, Mode, Protocol, Question
 from veredas_desktop.domain.messages import Message, message

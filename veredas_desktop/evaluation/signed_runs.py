@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from veredas_desktop.corpus.loading import loaded_folder
+from veredas_desktop.corpus.loader import loaded_folder
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Question
 from veredas_desktop.domain.messages import Message, message

@@ -27,7 +27,7 @@ from veredas_desktop.freecode.sandbox.protocol import (
     shortened,
 )
 from veredas_desktop.freecode.subcalls import call_patiently
-from veredas_desktop.memory.recalling import as_prompt
+from veredas_desktop.memory.recall import as_prompt
 from veredas_desktop.models.prompting import feedback
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
 from veredas_desktop.models.tokens import estimate_text

@@ -2,7 +2,7 @@
 
 from decimal import ROUND_DOWN, ROUND_UP, Decimal
 
-from veredas_desktop.corpus.loading import files_not_loaded
+from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import (
@@ -20,9 +20,6 @@ from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.freecode.context import IN_CONTEXT, header_of, overview
 from veredas_desktop.freecode.prompts import LoopState, prompt_budget, prompt_for, rules_for, task_for
 from veredas_desktop.freecode.sandbox.session import choose_kind
-from veredas_desktop.memory.likeness import ranked
-from veredas_desktop.memory.recalling import allowed, as_prompt
-from veredas_desktop.freecode.sandbox.choosing import choose_kind
 from veredas_desktop.memory.notes import ranked
 from veredas_desktop.memory.recall import allowed, as_prompt
 from veredas_desktop.models.habits import Habits

@@ -13,9 +13,9 @@ from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.sandbox.protocol import HostError, HostFunction, Json
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.note_wording import attribution
-from veredas_desktop.memory import keeping
-from veredas_desktop.memory.likeness import ranked, relevance
-from veredas_desktop.memory.recalling import allowed, as_data, still_allowed
+from veredas_desktop.memory import notes as keeping
+from veredas_desktop.memory.notes import ranked, relevance
+from veredas_desktop.memory.recall import allowed, as_data, still_allowed
 from veredas_desktop.rules import deadlines, limits
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.store import Store

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from veredas_desktop.corpus.loading import files_not_loaded
+from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from veredas_desktop.corpus.barred import Barred
+from veredas_desktop.corpus.intake import Barred
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.errors import VeredasError

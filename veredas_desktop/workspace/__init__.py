@@ -50,7 +50,7 @@ class Workspace:
         self.settings_file = SettingsFile(self.folder)
         self.settings_file.create_if_missing()
         if self._store.erasing.owes_sweep:
-            from veredas_desktop.corpus.loading import LOAD_LOCK
+            from veredas_desktop.corpus.loader import LOAD_LOCK
 
             # An erasure was cut short. Until it is finished, `verify` says so.
             with suppress(VeredasError), self._store.locks.hold(LOAD_LOCK):
@@ -75,12 +75,12 @@ class Workspace:
         cancel: CancelToken | None = None,
     ) -> LoadReport:
         """With `scheduler`, the files are read on that Dask cluster. With `recheck`, each is hashed again."""
-        from veredas_desktop.corpus import loading
+        from veredas_desktop.corpus import loader
 
         if recheck:
             self._store.documents.forget_stamps()
         with self.corpus.parser_pool(scheduler) as pool:
-            return loading.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
+            return loader.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
 
     def documents(self) -> list[Document]:
         return self._store.documents.all()
@@ -94,7 +94,7 @@ class Workspace:
         return terms.search(self._store, storable(words), limit)
 
     def locate(self, id_or_path: str, quote: str, *, page: int | None = None) -> Citation:
-        from veredas_desktop.evidence.locating import Locator
+        from veredas_desktop.evidence.locator import Locator
 
         document = self.corpus.document(id_or_path)
         pages = self._store.extractions.pages(document.extraction, geometry=True)
@@ -232,7 +232,7 @@ class Workspace:
         return verification.verify(self._store, on_progress, cancel or CancelToken())
 
     def backup(self, into: PathLike | None = None) -> Path:
-        from veredas_desktop.corpus.loading import loaded_folder
+        from veredas_desktop.corpus.loader import loaded_folder
 
         target, documents = Path(into).expanduser().resolve() if into else None, loaded_folder(self._store)
         if target and documents and target.is_relative_to(documents):

@@ -5,16 +5,16 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
-from veredas_desktop.corpus import amending, corrections, loading, sample
+from veredas_desktop.corpus import amendments, loader, metadata, sample
 from veredas_desktop.corpus.cluster import cluster_pool
+from veredas_desktop.corpus.page_images import PageDrawer
 from veredas_desktop.corpus.pool import ParserPool, Pool
-from veredas_desktop.corpus.viewing import PageDrawer
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Span
 from veredas_desktop.domain.pages import Page, PageImage
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
-from veredas_desktop.evidence.excerpts import occurrences
+from veredas_desktop.evidence.citations import occurrences
 from veredas_desktop.models.destination import destination_of
 from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.group import Group, PathLike
@@ -29,10 +29,10 @@ class Corpus(Group):
         return sample.prepare_sample(self._store)
 
     def loaded_folder(self) -> Path | None:
-        return loading.loaded_folder(self._store)
+        return loader.loaded_folder(self._store)
 
     def files_not_loaded(self) -> int:
-        return loading.files_not_loaded(self._store)
+        return loader.files_not_loaded(self._store)
 
     def document(self, id_or_path: str) -> Document:
         found = self._store.documents.find(name := storable(id_or_path))
@@ -60,10 +60,10 @@ class Corpus(Group):
         return self._drawer.draw(extraction, number, width)
 
     def correct(self, ids_or_paths: Sequence[str], fields: Mapping[str, str]) -> None:
-        corrections.correct(self._store, [self.document(name) for name in ids_or_paths], fields)
+        metadata.correct(self._store, [self.document(name) for name in ids_or_paths], fields)
 
     def apply_manifest(self, file: PathLike) -> int:
-        return corrections.apply_manifest(self._store, Path(file))
+        return metadata.apply_manifest(self._store, Path(file))
 
     def unlock(
         self,
@@ -73,12 +73,12 @@ class Corpus(Group):
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
     ) -> None:
-        amending.unlock(
+        amendments.unlock(
             self._store, self.document(id_or_path), password, on_progress, cancel or CancelToken()
         )
 
     def transcribe(self, id_or_path: str, page: int, text: str, *, by: str) -> None:
-        amending.transcribe(self._store, self.document(id_or_path), page, text, by)
+        amendments.transcribe(self._store, self.document(id_or_path), page, text, by)
 
     def parser_pool(self, scheduler: str | None) -> AbstractContextManager[Pool]:
         """Returns the processes that parse files: on this computer, or on the cluster at `scheduler`."""

@@ -6,7 +6,7 @@ from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.notes import Note, NoteDraft, Proposal
 from veredas_desktop.domain.plans import Offer
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
-from veredas_desktop.memory import keeping
+from veredas_desktop.memory import notes
 from veredas_desktop.pipeline.proposing import Proposing
 from veredas_desktop.workspace.group import Group
 
@@ -20,20 +20,20 @@ class Notes(Group):
         return self._store.notes.proposals()
 
     def similar(self, text: str, site: str | None = None) -> list[Note]:
-        return keeping.similar(self._store, text, site)
+        return notes.similar(self._store, text, site)
 
     def save(self, draft: NoteDraft, *, over: str | None = None, supersedes: Iterable[str] = ()) -> Note:
         """`over` is the id of the note that this edits, or of the proposal that it accepts."""
-        return keeping.save(self._store, draft, over=over, supersedes=supersedes)
+        return notes.save(self._store, draft, over=over, supersedes=supersedes)
 
     def supersede(self, old_id: str, new_id: str) -> Note:
-        return keeping.supersede(self._store, old_id, new_id)
+        return notes.supersede(self._store, old_id, new_id)
 
     def delete(self, note_or_proposal_id: str) -> None:
-        keeping.delete(self._store, note_or_proposal_id)
+        notes.delete(self._store, note_or_proposal_id)
 
     def cautions(self, note: Note) -> list[Message]:
-        return keeping.cautions(self._store, note)
+        return notes.cautions(self._store, note)
 
     def proposing_offer(self, run_id: str) -> Offer:
         return Proposing(self._reader(), self._workspace.run(run_id)).call.offer()

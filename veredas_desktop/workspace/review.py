@@ -6,7 +6,6 @@ from dataclasses import replace
 from veredas_desktop.domain.findings import Decision, Excerpt, Finding, ReviewNote
 from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Act, Comparison, PageFate, Sample
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.evidence.citations import occurrences
 from veredas_desktop.review import comparisons, corrections, decisions, samples
 from veredas_desktop.review.samples import page_fates
 from veredas_desktop.runs.history import load_run

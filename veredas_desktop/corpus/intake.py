@@ -1,21 +1,58 @@
-"""Stores what a reader made of a file, together with what people have added to it."""
+"""Stores what a parser made of a file, with the pages that people typed and without what was erased."""
 
 import hashlib
 from collections.abc import Sequence, Set
 from dataclasses import replace
+from pathlib import Path
 
-from veredas_desktop.corpus.barred import ERASED_FILE
-from veredas_desktop.corpus.indexing import words_to_index
-from veredas_desktop.corpus.parsers import parser_version
-from veredas_desktop.corpus.parsers import READER_VERSION
+from veredas_desktop.corpus.folder import SourceFile
+from veredas_desktop.corpus.parsers import limits, parser_version
 from veredas_desktop.corpus.parsers.base import from_pages
 from veredas_desktop.corpus.pool import Result
+from veredas_desktop.domain.custody_events import FilesErased, Readmitted
 from veredas_desktop.domain.documents import DocumentStatus, Extraction, Member
-from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.store import Store
+from veredas_desktop.store.documents import document_id
 from veredas_desktop.store.extractions import StoredMember, Transcription
 from veredas_desktop.store.index import words_to_index
+
+# Provisional, so that each load asks again whether the file is still barred.
+ERASED_FILE = Extraction(
+    "unknown", DocumentStatus.UNSUPPORTED, reason=message("erased.file"), provisional=True
+)
+
+
+class Barred:
+    """The erased documents and files, which are not loaded again though the folder may still hold them."""
+
+    def __init__(self, store: Store) -> None:
+        readmitted = {event.number for event in store.journal.of_workspace(Readmitted)}
+        erasures = [
+            e for n, e in enumerate(store.journal.of_workspace(FilesErased), 1) if n not in readmitted
+        ]
+        self.documents = {doc for event in erasures for doc in event.erasure.documents}
+        self.files = {sha256 for event in erasures for sha256 in event.files}
+        self._once_held = self.files.union(*(event.spared for event in erasures))
+
+    def __bool__(self) -> bool:
+        return bool(self.documents)
+
+    def bars(self, doc: str, sha256: str) -> bool:
+        """Goes by path and by hash, since an edited or a renamed file still holds the erased text."""
+        return doc in self.documents or sha256 in self.files
+
+    def is_the_erased_one(self, file: SourceFile) -> bool:
+        if document_id(file.path) not in self.documents:
+            return False
+        if file.problem or file.size > limits.MAX_FILE_BYTES:
+            return True
+        try:
+            with Path(file.location).open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest() in self._once_held
+        except OSError:
+            return True
 
 
 def save_result(store: Store, result: Result, erased: Set[str]) -> str:
