@@ -18,7 +18,7 @@ from veredas_desktop.pipeline import limit_store, suggesting
 from veredas_desktop.pipeline.cookbook import SavedPlans
 from veredas_desktop.pipeline.planning import alternatives
 from veredas_desktop.recipes import all_rules
-from veredas_desktop.recipes.limit_table import read_limit_table
+from veredas_desktop.recipes.tables.limits import read_limit_table
 from veredas_desktop.runs import history, starting
 from veredas_desktop.text.folding import one_line
 from veredas_desktop.workspace.group import Group, PathLike

@@ -6,7 +6,7 @@ import pytest
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.stages import LimitRow
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.recipes.limit_table import read_limit_table
+from veredas_desktop.recipes.tables.limits import read_limit_table
 
 ZINC = LimitRow(parameter="Zinco", limit="0,18 mg/L", source="Norma 1", valid_from=date(2020, 2, 1))
 

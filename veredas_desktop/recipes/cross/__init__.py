@@ -1,8 +1,7 @@
 """Laboratory results against what the agency's notices allege."""
 
 from veredas_desktop.pipeline.casefile import Rule
-from veredas_desktop.recipes.cross.notices import find_allegations
-from veredas_desktop.recipes.cross.pairing import pairing_rows
+from veredas_desktop.recipes.cross.pairing import find_allegations, pairing_rows
 from veredas_desktop.recipes.exceedances import SAMPLE_KEYS
 
 RULES = {

@@ -1,9 +1,9 @@
 """Each laboratory result against its limit."""
 
 from veredas_desktop.pipeline.casefile import Rule
-from veredas_desktop.recipes.exceedances.exceedances import exceedance_rows
 from veredas_desktop.recipes.exceedances.judging import judge_results
-from veredas_desktop.recipes.exceedances.tables import FIELDS, read_tables
+from veredas_desktop.recipes.exceedances.rows import exceedance_rows
+from veredas_desktop.recipes.tables.reading import FIELDS, read_tables
 
 SAMPLE_KEYS = ("site", "point", "parameter", "date")
 

@@ -1,4 +1,4 @@
-"""From records to results that are each counted once, with a stand-in for whatever went unread."""
+"""Turns records into judged results, counts each sample once, and adds a row for what went unread."""
 
 import re
 from collections import defaultdict
@@ -11,8 +11,7 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.recipes.exceedances.readings import read_result
-from veredas_desktop.recipes.exceedances.result import Result
+from veredas_desktop.recipes.exceedances.results import Result, read_result
 from veredas_desktop.recipes.exceedances.verdicts import judged, measurement
 from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, SourceLine
 from veredas_desktop.recipes.vocabulary import column_role, says, serial_in

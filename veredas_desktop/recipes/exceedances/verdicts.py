@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.stages import LimitRow
-from veredas_desktop.recipes.exceedances.names import parameter_key, point_key
-from veredas_desktop.recipes.exceedances.result import Result
+from veredas_desktop.recipes.exceedances.results import Result
+from veredas_desktop.recipes.tables.names import parameter_key, point_key
 from veredas_desktop.recipes.vocabulary import says
 from veredas_desktop.rules.limits import compare
 from veredas_desktop.rules.measurements import BelowMethod, NotMeasured, Range, parse_limit, parse_result

@@ -1,15 +1,93 @@
-"""Checks that the value, parameter, unit, point and date which a model gave stand together on the page."""
+"""One laboratory result, made from a record and checked against the page that it cites."""
 
 import datetime
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.messages import Message
 from veredas_desktop.evidence.values import value_flag
-from veredas_desktop.recipes.exceedances.result import Result
+from veredas_desktop.pipeline.items import Item, Keys
+from veredas_desktop.recipes.tables.names import parameter_key, point_key
 from veredas_desktop.recipes.texts import DocumentText, SourceLine, cells_of, text_of
 from veredas_desktop.recipes.vocabulary import column_role, plain, says
 from veredas_desktop.text.dates import dates_in
+
+
+@dataclass(frozen=True)
+class Result:
+    """With a `fault`, which is also a flag, it is not compared. `context` is where its other fields stand."""
+
+    document: Document = field(hash=False)
+    lines: tuple[SourceLine, ...]
+    parameter: str
+    value: str = ""
+    unit: str = ""
+    limit: str = ""
+    lq: str = ""
+    point: str = ""
+    date: datetime.date | None = None
+    point_line: SourceLine | None = None
+    date_line: SourceLine | None = None
+    context: tuple[SourceLine, ...] = ()
+    is_control: bool = False
+    fault: str | None = None
+    step: int | None = None
+    state: str = "inconclusive"
+    source: str = ""
+    flags: tuple[str, ...] = ()
+    explanation: tuple[Message, ...] = ()
+
+    @property
+    def keys(self) -> Keys:
+        return {
+            "site": self.document.site or "",
+            "point": point_key(self.point),
+            "parameter": parameter_key(self.parameter),
+            "date": self.date,
+        }
+
+
+def read_result(document: Document, paper: DocumentText, record: Item) -> Result:
+    fields, cited = record.fields, paper.at(record.lines)
+    date = next((found.date for found in dates_in(fields["date"])), None)
+    result = Result(
+        document,
+        tuple(cited[:1]),
+        fields["subject"],
+        fields["value"],
+        fields["unit"].strip("-–— "),
+        fields.get("limit", "").strip("-–— "),
+        fields.get("lq", ""),
+        fields["point"],
+        date,
+        context=tuple(cited[1:]),
+        step=record.step,
+    )
+    if not cited:
+        return replace(result, fault="not_found")
+    if record.step is not None:
+        # Only the cited lines: in a table without rules, the next line is another result.
+        lines = tuple(line for line in paper.sentence(cited[0]) if line in cited)
+        result = verified(replace(result, lines=lines, context=()), paper)
+    if not result.point and (labelled := _labelled_point(paper, cited[0])):
+        result = replace(result, point=labelled[0], point_line=labelled[1])
+    # A date in the row that could not be read must not give way to the report's.
+    undated = not result.date and not (fields["date"] and record.step is None)
+    if undated and (dated := paper.date("sampling", cited[0])):
+        result = replace(result, date=dated.date, date_line=dated.line)
+    names = (result.point, result.parameter, fields.get("kind", ""))
+    return replace(result, is_control=any(says("quality_control", name) for name in names))
+
+
+def _labelled_point(paper: DocumentText, line: SourceLine) -> tuple[str, SourceLine] | None:
+    """The nearest above, since a report may have a section for each point."""
+    for above in reversed(paper.saying("point_label")):
+        if above.index < line.index and (label := says("point_label", above.text)):
+            return re.split(r" \| | \w+ ?:", above.text[label.end() :])[0].strip(), above
+    return None
+
 
 _UNIT_AFTER = re.compile(r" ?([^\W\d]+/(?:100 ?)?[^\W\d]+[³3]?|%)")
 _LINES_ABOVE = 60

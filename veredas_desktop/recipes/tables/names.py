@@ -12,14 +12,14 @@ _FILLERS = {"ponto", "poco", "de", "do", "da", "no", "n", "monitoramento", "cole
 
 @lru_cache(maxsize=4096)
 def point_key(name: str) -> str | None:
-    """One point may be "poço PM-02" here and "PM2" there, but "PM-02 raso" is another."""
+    """The same for "poço PM-02" and "PM2", but not for "PM-02 raso"."""
     words = " ".join(word for word in folded_words(name) if word not in _FILLERS)
     return re.sub(r"\b0+(?=\d)", "", _CODE.sub(r"\1\2\3", words)) or None
 
 
 @lru_cache(maxsize=4096)
 def parameter_key(name: str) -> str | None:
-    """A total is what a bare name means; a dissolved fraction is another parameter."""
+    """The same for "Zinco" and "Zn total", but not for "Zinco dissolvido"."""
     words = _known(name)
     for bracket in re.findall(r"\((.*?)\)", name):
         # "Chumbo (Pb)" says one thing twice.

@@ -1,0 +1,1 @@
+"""Tables of results and of limits: what their titles, columns and cells say."""
