@@ -7,8 +7,8 @@ import pymupdf
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from sample_corpus.layout import pdf_bytes
 from sample_corpus.model import Scan
-from sample_corpus.paper import pdf_bytes
 
 DPI = 200
 

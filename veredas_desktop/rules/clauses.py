@@ -3,7 +3,7 @@
 import re
 
 from veredas_desktop.domain.messages import message
-from veredas_desktop.rules import events, named_days, spans
+from veredas_desktop.rules import events, periods
 from veredas_desktop.rules.doubt import Doubt
 from veredas_desktop.rules.number_words import with_digits
 from veredas_desktop.rules.scanner import TAKEN, Scanner, tidy
@@ -42,7 +42,7 @@ _ELSEWHERE = (
 _REPORTED_PERIOD = r"(?:d[ao]|ao|no) (?:ano|mes|semestre|trimestre|exercicio)(?: civil)? anterior"
 _TIMING = (
     r"\d*(?:horas?|dias?|semanas?|quinzenas?|mes|meses|(?:bi|tri|quadri|se)mestres?|anos?)|uteis|corridos|"
-    rf"vezes|vencimento|{'|'.join(named_days.MONTHS)}|\d\d?[/.-]\d\d?[/.-]\d+|"
+    rf"vezes|vencimento|{'|'.join(periods.MONTHS)}|\d\d?[/.-]\d\d?[/.-]\d+|"
     r"(?:em|ate|desde) 20\d\d|20\d\d [ae] 20\d\d|feiras?|[an]s (?:segunda|terca|quarta|quinta|sexta)s"
 )
 _SEASON = r"(?:periodos?|estac\w+|epocas?|e) (?:de |das? )?"
@@ -62,11 +62,11 @@ def parse_clause(text: str) -> Clause:
 
 
 def _read(scanner: Scanner) -> Clause:
-    remarks = tuple(message("clause.extensible", words=words) for words in spans.take_extensions(scanner))
+    remarks = tuple(message("clause.extensible", words=words) for words in periods.take_extensions(scanner))
     _refuse(scanner, _TWO_MEANINGS, "clause.two_meanings")
     _refuse(scanner, _HEDGES, "clause.hedged")
     scanner.take(_REPORTED_PERIOD)
-    durations = spans.take_durations(scanner)
+    durations = periods.take_durations(scanner)
     terms = _take_terms(scanner)
     # An event's name must not swallow timing, as "após o primeiro semestre" would. It may hold a whole date.
     unread = scanner.find(_TIMING)
@@ -107,15 +107,15 @@ def _check_regular(scanner: Scanner) -> None:
 
 
 def _take_terms(scanner: Scanner) -> list[Term]:
-    dates = named_days.take_dates(scanner)
-    frequencies = spans.take_frequencies(scanner)
-    days = named_days.take_days(scanner, recurs=bool(frequencies))
+    dates = periods.take_dates(scanner)
+    frequencies = periods.take_frequencies(scanner)
+    days = periods.take_days(scanner, recurs=bool(frequencies))
     recurring: list[Term] = [*frequencies, *days]
     if len(frequencies) == len(days) == 1:
-        if not (joined := named_days.on_calendar(frequencies[0], days[0])):
+        if not (joined := periods.on_calendar(frequencies[0], days[0])):
             raise Doubt("clause.days_and_frequency")
         recurring = [joined]
-    terms = list(dict.fromkeys([*dates, *recurring, *spans.take_deadlines(scanner)]))
+    terms = list(dict.fromkeys([*dates, *recurring, *periods.take_deadlines(scanner)]))
     if re.search(f"{TAKEN},? ou ", scanner.rest):
         raise Doubt("clause.several")
     if not terms:

@@ -1,4 +1,4 @@
-"""A clause from which phrases are taken one by one, so that what nobody understood is left in view."""
+"""Takes phrases out of a clause one by one, so that what no pattern understood is left over."""
 
 import re
 import unicodedata

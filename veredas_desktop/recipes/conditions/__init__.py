@@ -1,7 +1,7 @@
 """Each licence condition, with its due date and its proof."""
 
 from veredas_desktop.pipeline.casefile import Rule
-from veredas_desktop.recipes.conditions.mentions import find_events
+from veredas_desktop.recipes.conditions.events import find_events
 from veredas_desktop.recipes.conditions.obligations import find_obligations
 from veredas_desktop.recipes.conditions.rows import condition_rows
 

@@ -8,10 +8,15 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Pairs
 from veredas_desktop.recipes.absences import Search, as_of, copies_at_other_sites, first_few
-from veredas_desktop.recipes.conditions.bearing import with_events
 from veredas_desktop.recipes.conditions.events import Event
 from veredas_desktop.recipes.conditions.obligations import Obligation
-from veredas_desktop.recipes.conditions.schedule import Occurrence, Schedule, occurrences_of, schedule_of
+from veredas_desktop.recipes.conditions.schedule import (
+    Occurrence,
+    Schedule,
+    occurrences_of,
+    schedule_of,
+    with_events,
+)
 from veredas_desktop.recipes.drafts import Draft, distinct
 from veredas_desktop.rules.deadlines import DeadlineKind
 from veredas_desktop.rules.workdays import shown

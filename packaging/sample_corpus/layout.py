@@ -46,7 +46,7 @@ BODY = Style(size=11)
 BOLD = Style("hebo", 11)
 
 
-class Paper:
+class Layout:
     def __init__(self, letterhead: Letterhead, size: tuple[int, int] = A4) -> None:
         self._document = pymupdf.open()
         self._letterhead = letterhead
