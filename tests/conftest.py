@@ -9,8 +9,7 @@ from tests.support.model_server import ModelServer
 from veredas_desktop import VeredasError
 from veredas_desktop.custody import keys
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
-from veredas_desktop.models.embedded.catalogue import SMOLLM2_TINY
-from veredas_desktop.models.embedded.files import fetch, model_path
+from veredas_desktop.models.embedded.files import SMOLLM2_TINY, fetch, model_path
 from veredas_desktop.runs import ledger
 
 pytest_plugins = ["tests.support.sandboxes"]

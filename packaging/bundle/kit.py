@@ -8,8 +8,7 @@ from pathlib import Path
 from bundle.freezing import HERE, ICON, ROOT
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.freecode.sandbox.image import build_image, save_image
-from veredas_desktop.models.embedded.catalogue import SMOLLM3
-from veredas_desktop.models.embedded.files import fetch
+from veredas_desktop.models.embedded.files import SMOLLM3, fetch
 
 _SUMS = "SHA256SUMS"
 

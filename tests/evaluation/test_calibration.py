@@ -5,9 +5,9 @@ import pytest
 from tests.support.model_server import completion, error
 from tests.support.needle_reader import INDIRECT, LITERAL, sees_up_to
 from tests.support.programmer import Programmer
-from veredas_desktop.evaluation.calibration.results import Point, largest_that_holds
+from veredas_desktop.domain.calibrations import Point, largest_that_holds
+from veredas_desktop.domain.scores import Share
 from veredas_desktop.evaluation.calibration.trials import needles
-from veredas_desktop.evaluation.statistics import Share
 from veredas_desktop.text.folding import folded_words
 
 SMALL = ("--lengths", "300,1k,3k", "--chunks", "500,1500", "--trials", "2")

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pytest
 
-from veredas_desktop.evaluation.fiction.question_set import generate
+from veredas_desktop.evaluation.fiction import generate
 
 DAY = r"(\d\d/\d\d/\d{4})"
 

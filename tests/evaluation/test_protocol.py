@@ -10,7 +10,7 @@ from tests.support.programmer import Programmer, citing, finish
 from tests.support.question_sets import CORPUS, QUESTIONS, question, write_questions
 from veredas_desktop import VeredasError
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.evaluation import freezing, running
+from veredas_desktop.evaluation import planning, running
 
 
 @pytest.fixture(autouse=True)
@@ -199,7 +199,7 @@ def test_it_is_not_resumed_once_something_frozen_has_changed(firm, server, monke
         "corpus": lambda: firm.load({"Mata/novo.txt": "Novo"}),
         "prices": lambda: firm.use_model(input_price=0.3),
         "model": lambda: firm.use_model(name="other"),
-        "prompts": lambda: monkeypatch.setattr(freezing, "hashes_of", lambda *_: {}),
+        "prompts": lambda: monkeypatch.setattr(planning, "hashes_of", lambda *_: {}),
     }[what]()
     refused = firm.command("eval", "--resume", halted, "--yes")
     assert (refused.status, len(server.requests)) == (2, 2)

@@ -4,8 +4,7 @@ import pytest
 
 from tests.support.question_sets import CORPUS
 from veredas_desktop.domain.evaluations import Question
-from veredas_desktop.evaluation.agreement_with_key import asserts_a_value, figure_stated, holds
-from veredas_desktop.evaluation.scoring import score
+from veredas_desktop.evaluation.scoring import asserts_a_value, figure_stated, holds, score
 
 ASKED = "Quantos laudos de 2025 passam de 5 mg/L no PM-01?"
 

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from veredas_desktop.domain.evaluations import Score
-from veredas_desktop.evaluation.report import summary_of
-from veredas_desktop.evaluation.statistics import Paired, Share
+from veredas_desktop.domain.scores import Paired, Share, summary_of
 
 
 # The score method's rows in Newcombe, Statistics in Medicine 17 (1998), 857–872.

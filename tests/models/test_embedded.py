@@ -16,19 +16,19 @@ import pytest
 from veredas_desktop import VeredasError
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.models.embedded.catalogue import RemoteFile
-from veredas_desktop.models.embedded.download import download
+from veredas_desktop.store.downloads import RemoteFile, download
 
-WEIGHTS = bytes(range(256)) * 4000
+WEIGHTS = bytes(range(256)) * 16000
 EXPECTED = RemoteFile("weights", len(WEIGHTS), hashlib.sha256(WEIGHTS).hexdigest())
 
 
 @pytest.fixture
-def hub():
+def hub(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             start = int(self.headers.get("Range", "bytes=0-")[6:-1])
             http.starts.append(start)
+            http.asked = (self.path, self.headers.get("Authorization"))
             self.send_response(404 if http.content is None else 206 if start else 200)
             self.send_header("Content-Length", str(len((http.content or b"")[start:])))
             self.end_headers()
@@ -41,6 +41,7 @@ def hub():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
         http.content, http.starts, http.url = WEIGHTS, [], f"http://127.0.0.1:{http.server_port}"
         threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", http.url)
         yield http
         http.shutdown()
 
@@ -48,25 +49,26 @@ def hub():
 def test_a_cancelled_download_goes_on_from_where_it_stopped(hub, tmp_path):
     target, cancel, seen = tmp_path / "weights", CancelToken(), []
     with pytest.raises(Cancelled):
-        download(hub.url, EXPECTED, target, lambda held: cancel.cancel(), cancel)
+        download("a/b", [EXPECTED], tmp_path, lambda progress: progress.done and cancel.cancel(), cancel)
     held = target.stat().st_size
-    download(hub.url, EXPECTED, target, seen.append, CancelToken())
+    download("a/b", [EXPECTED], tmp_path, seen.append, CancelToken())
     assert target.read_bytes() == WEIGHTS
     assert hub.starts == [0, held]
-    assert 0 < held < seen[-1] == len(WEIGHTS)
+    assert 0 < held < len(WEIGHTS)
+    assert seen[-1].done == seen[-1].total == 4
+    assert hub.asked == ("/a/b/resolve/main/weights", None)
 
 
 def test_other_bytes_than_the_publisher_s_are_discarded(hub, tmp_path):
     hub.content = WEIGHTS[::-1]
     with pytest.raises(VeredasError, match="discarded"):
-        download(hub.url, EXPECTED, tmp_path / "weights", lambda held: None, CancelToken())
+        download("a/b", [EXPECTED], tmp_path, lambda progress: None, CancelToken())
     assert not (tmp_path / "weights").exists()
 
 
 def test_with_no_hub_the_remedy_is_a_file_carried_in(firm, hub, monkeypatch):
     firm.load({"A/a.txt": "10 dias"})
     firm.workspace.settings_file.path.unlink()
-    monkeypatch.setenv("HF_ENDPOINT", hub.url)
     monkeypatch.setattr("shutil.disk_usage", lambda path: psutil.disk_usage("/")._replace(free=10**11))
     hub.content = None
 

@@ -16,8 +16,8 @@ from tests.support.model_server import HANG_UP, completion, deadline_records, er
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.runs.budget import Budget, CeilingReached
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
+from veredas_desktop.runs.ledger import Budget, CeilingReached
 
 
 def body_bytes(request):

@@ -88,8 +88,8 @@ def demo(
 @app.command()
 def doctor(context: typer.Context, as_json: AsJson = False) -> None:
     """Say what is installed and what answers, with the remedy for each part that does not."""
-    from veredas_desktop.diagnosis.checks import report
     from veredas_desktop.diagnosis.doctor import examine
+    from veredas_desktop.i18n.doctor_report import report
 
     session = session_of(context)
     words = session.words
@@ -129,8 +129,7 @@ def check_model(
 @app.command("fetch-model")
 def fetch_model(context: typer.Context, as_json: AsJson = False) -> None:
     """Download the embedded model now, and print the file to carry to an offline computer."""
-    from veredas_desktop.models.embedded.catalogue import SMOLLM3
-    from veredas_desktop.models.embedded.files import fetch
+    from veredas_desktop.models.embedded.files import SMOLLM3, fetch
 
     with session_of(context).long_work() as (on_progress, cancel):
         path = fetch(SMOLLM3, on_progress, cancel)

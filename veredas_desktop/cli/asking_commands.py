@@ -26,11 +26,12 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.i18n.evaluation_wording import both_headline
 from veredas_desktop.i18n.wording import parse_fields
 from veredas_desktop.text.folding import storable
 
 if TYPE_CHECKING:
-    from veredas_desktop.evaluation.both_modes import BothPlans
+    from veredas_desktop.domain.contrasts import BothPlans
     from veredas_desktop.workspace import Workspace
 
 commands = typer.Typer()
@@ -192,7 +193,7 @@ def _in_both_modes(
 ) -> None:
     session, each = session_of(context), (plans.fixed, plans.free)
     words, asking = session.words, context.info_name == "ask"
-    lines = [plans.headline(words)]
+    lines = [both_headline(plans, words)]
     for plan in each:
         lines += [
             words(f"mode.{plan.request.mode}"),

@@ -17,7 +17,7 @@ from veredas_desktop.cli.session import (
     session_of,
     table,
 )
-from veredas_desktop.domain.calibrations import SWEEPS, Adoption, Calibration
+from veredas_desktop.domain.calibrations import SWEEPS, Adoption, Calibration, points, proposal
 from veredas_desktop.domain.errors import VeredasError
 
 commands = typer.Typer()
@@ -48,7 +48,7 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Show the ceiling and, once you accept it, find the model's working budget and its size of chunk."""
-    from veredas_desktop.evaluation.calibration import wording
+    from veredas_desktop.i18n import calibration_wording
 
     session = session_of(context)
     given = {"--lengths": lengths, "--chunks": chunks, "--fictional": fictional, "--restart": restart}
@@ -60,14 +60,14 @@ def calibrate(
             plan = workspace.calibrations.plan_to_resume(resume)
         else:
             plan = workspace.calibrations.plan(
-                lengths=None if lengths is None else wording.parse_sizes(lengths),
-                chunks=None if chunks is None else wording.parse_sizes(chunks),
+                lengths=None if lengths is None else calibration_wording.parse_sizes(lengths),
+                chunks=None if chunks is None else calibration_wording.parse_sizes(chunks),
                 trials=trials,
                 own_text=not fictional,
                 root=root,
                 restart=restart,
             )
-        note(*wording.plan_lines(plan, session.words))
+        note(*calibration_wording.plan_lines(plan, session.words))
         if most is not None and (ceiling := plan.ceiling.limit.usd) > most:
             raise VeredasError("error.calibration_over_max_cost", ceiling=f"{ceiling:f}", most=f"{most:f}")
         if source := None if plan.design.as_root else workspace.models.reader().to_download:
@@ -109,7 +109,7 @@ def adopt(
     as_json: AsJson = False,
 ) -> None:
     """Take a calibration's result as the working budget and k*."""
-    from veredas_desktop.evaluation.calibration import wording
+    from veredas_desktop.i18n import calibration_wording
 
     session = session_of(context)
     with session.workspace() as workspace:
@@ -119,17 +119,19 @@ def adopt(
     output(
         as_json,
         _sizes(adoption),
-        session.words("calibration.adopted", sizes=wording.adoption_text(adoption, session.words)),
+        session.words(
+            "calibration.adopted", sizes=calibration_wording.adoption_text(adoption, session.words)
+        ),
     )
 
 
 def _show(session: Session, calibration: Calibration, as_json: bool, **more: float) -> None:
-    from veredas_desktop.evaluation.calibration import results, wording
+    from veredas_desktop.i18n import calibration_wording
 
     words = session.words
     if as_json:
         emit(_shape(calibration, session) | more)
-        note(*wording.warnings(calibration, words))
+        note(*calibration_wording.warnings(calibration, words))
         return
     model, status = (
         calibration.design.conditions.reader.limits.name,
@@ -137,17 +139,16 @@ def _show(session: Session, calibration: Calibration, as_json: bool, **more: flo
     )
     say(f"{calibration.id} · {model} · {status} · {words.money(calibration.spend.usd)}")
     for sweep in SWEEPS:
-        if points := results.points(calibration.tried, sweep):
+        if measured := points(calibration.tried, sweep):
             say("", words(f"sweep.{sweep}"))
-            headings = [words(f"point.{name}") for name in wording.COLUMNS]
-            table(headings, (wording.point_cells(point, words) for point in points))
-    say(words("evaluation.intervals"), "", *wording.outcome_lines(calibration, words))
-    say(*wording.warnings(calibration, words))
+            headings = [words(f"point.{name}") for name in calibration_wording.COLUMNS]
+            table(headings, (calibration_wording.point_cells(point, words) for point in measured))
+    say(words("evaluation.intervals"), "", *calibration_wording.outcome_lines(calibration, words))
+    say(*calibration_wording.warnings(calibration, words))
 
 
 def _shape(calibration: Calibration, session: Session) -> dict[str, Any]:
     from veredas_desktop.cli import evaluation_shapes
-    from veredas_desktop.evaluation.calibration import results
 
     design = calibration.design
     return {
@@ -173,9 +174,9 @@ def _shape(calibration: Calibration, session: Session) -> dict[str, Any]:
                 "mean_seconds": point.seconds,
             }
             for sweep in SWEEPS
-            for point in results.points(calibration.tried, sweep)
+            for point in points(calibration.tried, sweep)
         ],
-        "proposed": _sizes(results.proposal(calibration)),
+        "proposed": _sizes(proposal(calibration)),
         "adopted": _sizes(calibration.adoption),
         "frozen": evaluation_shapes.conditions(design.conditions),
     }

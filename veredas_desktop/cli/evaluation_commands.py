@@ -46,7 +46,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Show the total ceiling and, once you accept it, ask a set of questions and score the answers."""
-    from veredas_desktop.evaluation import wording
+    from veredas_desktop.i18n import evaluation_wording
 
     session = session_of(context)
     given: dict[str, object] = {
@@ -73,7 +73,7 @@ def evaluate(
                 max_seconds=max_seconds,
                 restart=restart,
             )
-        note(*wording.plan_lines(plan, session.words))
+        note(*evaluation_wording.plan_lines(plan, session.words))
         source = workspace.models.reader().to_download if plan.needs_a_model else None
         if source:
             note(source.download_notice(session.words))
@@ -93,7 +93,7 @@ def evaluate(
 def evals(context: typer.Context, as_json: AsJson = False) -> None:
     """List the evaluations, newest first."""
     from veredas_desktop.cli import evaluation_shapes
-    from veredas_desktop.evaluation import wording
+    from veredas_desktop.i18n import evaluation_wording
 
     session = session_of(context)
     with session.workspace() as workspace:
@@ -105,7 +105,12 @@ def evals(context: typer.Context, as_json: AsJson = False) -> None:
     table(
         [words(f"column.{name}") for name in ("id", "when", "status")] + [words("measure.right")],
         (
-            (e.id, words.moment(e.protocol.started), words(f"run_status.{e.status}"), wording.right(e, words))
+            (
+                e.id,
+                words.moment(e.protocol.started),
+                words(f"run_status.{e.status}"),
+                evaluation_wording.right(e, words),
+            )
             for e in evaluations
         ),
     )
@@ -125,7 +130,8 @@ def compare(
 ) -> None:
     """Compare two evaluations, question by question."""
     from veredas_desktop.cli import evaluation_shapes
-    from veredas_desktop.evaluation import report, wording
+    from veredas_desktop.domain import scores
+    from veredas_desktop.i18n import evaluation_wording
 
     session = session_of(context)
     with session.workspace() as workspace:
@@ -134,11 +140,11 @@ def compare(
         emit(
             [
                 evaluation_shapes.comparison(compared, (first, second)) | {"modes": [one.mode, other.mode]}
-                for one, other, compared in report.between_evaluations(*pair)
+                for one, other, compared in scores.between_evaluations(*pair)
             ]
         )
     else:
-        say(*wording.between_evaluations(*pair, session.words))
+        say(*evaluation_wording.between_evaluations(*pair, session.words))
 
 
 @commands.command("eval-questions")
@@ -149,7 +155,7 @@ def from_runs(
     as_json: AsJson = False,
 ) -> None:
     """Turn signed runs into questions."""
-    from veredas_desktop.evaluation import wording
+    from veredas_desktop.i18n import evaluation_wording
 
     session = session_of(context)
     with session.workspace() as workspace:
@@ -158,7 +164,7 @@ def from_runs(
         skipped = [{"run": key, "reason": session.words.say(why)} for key, why in written.skipped.items()]
         emit({"added": [question.id for question in written.questions], "skipped": skipped})
     else:
-        say(*wording.written_lines(written, session.words))
+        say(*evaluation_wording.written_lines(written, session.words))
 
 
 @commands.command("eval-generate")
@@ -169,7 +175,7 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Write 120 questions, and the fictional corpus that they are about."""
-    from veredas_desktop.evaluation.fiction.question_set import write_question_set
+    from veredas_desktop.evaluation.fiction import write_question_set
 
     corpus, questions, documents = write_question_set(folder, seed)
     if as_json:
@@ -183,30 +189,32 @@ def _show(
     session: Session, workspace: "Workspace", evaluation: Evaluation, as_json: bool, **more: float
 ) -> None:
     from veredas_desktop.cli import evaluation_shapes
-    from veredas_desktop.evaluation import report, wording
+    from veredas_desktop.domain import scores
+    from veredas_desktop.i18n import evaluation_wording
 
     words = session.words
     paths = {document.id: document.path for document in workspace.documents()}
     if as_json:
         emit(evaluation_shapes.evaluation(evaluation, paths, words) | more)
-        note(*wording.warnings(evaluation, words))
+        note(*evaluation_wording.warnings(evaluation, words))
         return
     say(f"{evaluation.id} · {words(f'run_status.{evaluation.status}')} · {words.money(evaluation.usd)}")
     say(
-        *wording.warnings(evaluation, words), *wording.conditions_lines(evaluation.protocol.conditions, words)
+        *evaluation_wording.warnings(evaluation, words),
+        *evaluation_wording.conditions_lines(evaluation.protocol.conditions, words),
     )
     for mode in evaluation.protocol.modes:
-        summaries = report.summaries(evaluation, mode)
-        columns = [wording.summary_cells(summary, words) for summary in summaries.values()]
+        summaries = scores.summaries(evaluation, mode)
+        columns = [evaluation_wording.summary_cells(summary, words) for summary in summaries.values()]
         say("")
         table(
             [words(f"mode.{mode}"), *(words(f"question_kind.{kind}") for kind in summaries)],
-            zip((words(f"measure.{name}") for name in wording.MEASURES), *columns, strict=True),
+            zip((words(f"measure.{name}") for name in evaluation_wording.MEASURES), *columns, strict=True),
         )
-    say(words("evaluation.intervals"), "", *wording.between_modes(evaluation, words))
+    say(words("evaluation.intervals"), "", *evaluation_wording.between_modes(evaluation, words))
     for attempt in evaluation.attempts:
         if (score := attempt.score) and not score.right:
             question = evaluation.questions[attempt.question]
             name = question.id if question else words("evaluation.erased")
             parts = (name, words(f"mode.{attempt.mode}"), words(f"scored.{score.verdict}"), attempt.run)
-            say(" · ".join(filter(None, (*parts, wording.documents_text(score, paths, words)))))
+            say(" · ".join(filter(None, (*parts, evaluation_wording.documents_text(score, paths, words)))))

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from veredas_desktop.domain import scores
 from veredas_desktop.domain.evaluations import Attempt, Conditions, Evaluation, ModelInUse
-from veredas_desktop.evaluation import freezing, report
-from veredas_desktop.evaluation.statistics import Paired
+from veredas_desktop.domain.scores import Paired
 from veredas_desktop.i18n.language import Language
 
 Json = dict[str, Any]
@@ -13,8 +13,8 @@ Json = dict[str, Any]
 
 def evaluation(item: Evaluation, paths: Mapping[str, str], words: Language) -> Json:
     """The top level has the figures of the first mode: pooling both would count each question twice."""
-    modes = {mode: _by_kind(report.summaries(item, mode)) for mode in item.protocol.modes}
-    compared = report.between_modes(item)
+    modes = {mode: _by_kind(scores.summaries(item, mode)) for mode in item.protocol.modes}
+    compared = scores.between_modes(item)
     return {
         **modes[item.protocol.modes[0]],
         **listed(item),
@@ -48,7 +48,7 @@ def comparison(compared: Mapping[str, Paired], names: tuple[str, ...]) -> Json:
         }
         for kind, paired in compared.items()
     }
-    return {"first": names[0], "second": names[1], **shapes.pop(report.ALL), "by_kind": shapes}
+    return {"first": names[0], "second": names[1], **shapes.pop(scores.ALL), "by_kind": shapes}
 
 
 def conditions(item: Conditions) -> Json:
@@ -56,7 +56,7 @@ def conditions(item: Conditions) -> Json:
         "version": item.version,
         "corpus": item.corpus,
         "documents": item.documents,
-        "prompts": freezing.prompts_version(item),
+        "prompts": item.prompts_version,
         "prompt_files": item.prompts,
         "reader": model(item.reader),
         "root": model(item.root) if item.root else None,
@@ -70,12 +70,12 @@ def model(item: ModelInUse) -> Json:
     return {"base_url": item.base_url, **item.limits.model_dump(mode="json"), **prices}
 
 
-def _by_kind(summaries: Mapping[str, report.Summary]) -> Json:
+def _by_kind(summaries: Mapping[str, scores.Summary]) -> Json:
     shapes = {kind: _summary(summary) for kind, summary in summaries.items()}
-    return {**shapes.pop(report.ALL), "by_kind": shapes}
+    return {**shapes.pop(scores.ALL), "by_kind": shapes}
 
 
-def _summary(item: report.Summary) -> Json:
+def _summary(item: scores.Summary) -> Json:
     return {
         "questions": item.right.total,
         "correct": item.right.hits,

@@ -49,7 +49,7 @@ def restate(
 
 
 if TYPE_CHECKING:
-    from veredas_desktop.evaluation.contrast import Contrast
+    from veredas_desktop.domain.contrasts import Contrast
 
 
 @commands.command()
@@ -92,7 +92,7 @@ def _shape(result: "Contrast", words: Language) -> shapes.Json:
 
 
 def _lines(result: "Contrast", words: Language) -> Iterator[str]:
-    from veredas_desktop.evaluation.contrast import side_text
+    from veredas_desktop.i18n.evaluation_wording import side_text
 
     yield words.say(result.headline)
     yield from (f"! {words.say(warning)}" for warning in result.warnings)

@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
 
-from veredas_desktop.diagnosis.checks import Check, State
 from veredas_desktop.diagnosis.desktop import require_desktop
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.messages import message
@@ -14,6 +13,7 @@ from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import Settings
 from veredas_desktop.freecode.sandbox.protocol import Kind, Setup
 from veredas_desktop.freecode.sandbox.session import open_sandbox
+from veredas_desktop.i18n.doctor_report import Check, State
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.connection_check import check_connection
 from veredas_desktop.store import Store

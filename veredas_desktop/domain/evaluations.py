@@ -1,15 +1,21 @@
-"""A question with its key, what an evaluation freezes, and how each run scored. These are stored."""
+"""An evaluation: its questions and keys, the conditions that it ran under, its plan and its scores."""
 
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Literal
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from veredas_desktop.domain.frozen import Frozen
-from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.spending import Spend
 from veredas_desktop.domain.stages import FieldSpec
 
 Mode = Literal["fixed", "free"]
@@ -45,7 +51,7 @@ class ModelInUse(Frozen):
 
 
 class Conditions(Frozen):
-    """All that bears on a result, but for the question. The corpus and the settings are hashes."""
+    """Everything but the question that can change a result. The corpus and the settings are hashes."""
 
     version: str
     corpus: str
@@ -57,6 +63,12 @@ class Conditions(Frozen):
     # The calendar and the table of limits.
     settings: str
     free_code_settings: str | None = None
+
+    @property
+    def prompts_version(self) -> str:
+        """One hash for all the prompts."""
+        listing = json.dumps(self.prompts, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+        return hashlib.sha256(listing.encode()).hexdigest()
 
 
 class Listed(Frozen):
@@ -140,3 +152,84 @@ class Evaluation:
     def runs_left(self) -> int:
         wanted = len(self.questions) * len(self.protocol.modes)
         return wanted - sum(attempt.score is not None for attempt in self.attempts)
+
+
+_PRICES = {"input_price", "output_price"}
+
+
+def changes(before: Conditions, now: Conditions) -> list[Message]:
+    parts = (
+        "version",
+        "corpus",
+        "prompts",
+        "settings",
+        *["free_code_settings"] * bool(before.root and now.root),
+    )
+    changed = [part for part in parts if getattr(before, part) != getattr(now, part)]
+    for one, other in ((before.reader, now.reader), (before.root, now.root)):
+        if one and other:
+            changed += _model_changes(one, other)
+    return [message(f"frozen.{part}") for part in dict.fromkeys(changed)]
+
+
+def listed(parts: Sequence[Message]) -> Message:
+    first, *rest = parts
+    return message("frozen.and", first=first, rest=listed(rest)) if rest else first
+
+
+def _model_changes(before: ModelInUse, now: ModelInUse) -> Iterator[str]:
+    different = {name for name, value in before.limits if getattr(now.limits, name) != value}
+    if "name" in different or before.base_url != now.base_url:
+        yield "model"
+    if different & _PRICES:
+        yield "prices"
+    if different - _PRICES - {"name"}:
+        yield "limits"
+
+
+class Task(NamedTuple):
+    """One run to make. If it has already ended and only lacks its score, `ended` is its id, with no plan."""
+
+    position: int
+    mode: Mode
+    plan: Plan | None
+    ended: str = ""
+    # After a second outage the run is scored as it stands, since the question itself may be the cause.
+    after_an_outage: bool = False
+
+
+@dataclass(frozen=True)
+class EvaluationPlan:
+    """Each run is held to its own ceiling, so their sum holds too."""
+
+    id: str
+    protocol: Protocol
+    questions: tuple[Question, ...]
+    tasks: tuple[Task, ...]
+    # The attempts that were made before an interruption.
+    earlier: tuple[Attempt, ...] = ()
+    notices: tuple[Message, ...] = ()
+
+    @property
+    def plans(self) -> list[Plan]:
+        return [task.plan for task in self.tasks if task.plan]
+
+    @property
+    def needs_a_model(self) -> bool:
+        return any(plan.needs_a_model for plan in self.plans)
+
+    @property
+    def ceiling(self) -> Spend:
+        return sum((plan.ceiling.limit for plan in self.plans), Spend())
+
+
+class Written(NamedTuple):
+    questions: tuple[Question, ...]
+    # Why each of the other runs gives no key, by its id.
+    skipped: dict[str, Message]
+
+
+class QuestionSet(NamedTuple):
+    corpus: Path
+    questions: Path
+    documents: int

@@ -1,17 +1,19 @@
-"""One question asked in both modes, under a total ceiling."""
+"""Asks one question in both modes under a total ceiling, and pairs the two runs' findings."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 
+from veredas_desktop.domain.contrasts import BothPlans, Contrast, Kind, Row
+from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.events import RunStarted
-from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.domain.spending import Spend
+from veredas_desktop.evidence.agreement import Difference, paired
 from veredas_desktop.freecode import planning as free_planning
 from veredas_desktop.freecode import running as free_running
-from veredas_desktop.i18n.language import Language
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import planning, running
 from veredas_desktop.recipes import all_rules
@@ -20,19 +22,6 @@ from veredas_desktop.runs.notices import check_notes_unchanged
 from veredas_desktop.store import Store
 
 _FIXED_ONLY = ("recipe", "near", "fields", "chunk_tokens", "stages")
-
-
-@dataclass(frozen=True)
-class BothPlans:
-    fixed: Plan
-    free: Plan
-
-    @property
-    def limit(self) -> Spend:
-        return self.fixed.ceiling.limit + self.free.ceiling.limit
-
-    def headline(self, words: Language) -> str:
-        return words("contrast.total", ceiling=words.money(self.limit.usd), calls=self.limit.calls)
 
 
 def plan_both(store: Store, reader: ReaderModel, request: Request, cancel: CancelToken) -> BothPlans:
@@ -64,7 +53,7 @@ def plan_both(store: Store, reader: ReaderModel, request: Request, cancel: Cance
 def ask_both(
     store: Store, reader: ReaderModel, plans: BothPlans, on_progress: OnProgress, cancel: CancelToken
 ) -> tuple[str, str]:
-    """The two runs' ids. What would refuse the second is looked at before the first has spent anything."""
+    """Runs both plans and returns the runs' ids. The second is checked before the first spends anything."""
     assert plans.free.free is not None
     reader.root.check_unchanged(plans.free.free.base_url, plans.free.free.root)
     reader.root.check_ready()
@@ -96,3 +85,49 @@ def partner_of(store: Store, run: Run) -> str | None:
         ):
             return entry.chain
     return None
+
+
+def contrast(one: Run, other: Run) -> Contrast:
+    """Pairs two runs' findings, with reviewers' corrections applied and rejected findings left out."""
+    fixed, free = (other, one) if one.free else (one, other)
+    if fixed.free or not free.free:
+        raise VeredasError("contrast.same_mode")
+    rows: list[Row] = []
+    left, only_free = list(fixed.standing), []
+    # The chosen attempt goes first, or a losing one that agrees with the fixed run would hide its conflict.
+    for outvoted in (False, True):
+        right = [finding for finding in free.standing if ("not_chosen" in finding.flags) == outvoted]
+        pairs = paired(left, right)
+        rows += (_met(left[pair.left], right[pair.right], pair.difference) for pair in pairs)
+        left = _without(left, {pair.left for pair in pairs})
+        only_free += _without(right, {pair.right for pair in pairs})
+    in_fixed, in_free = (
+        {entry.doc: entry.outcome for entry in run.coverage.documents} for run in (fixed, free)
+    )
+    rows += (Row(Kind.ONLY_FIXED, finding, None, _fate(finding, in_free)) for finding in left)
+    rows += (Row(Kind.ONLY_FREE, None, finding, _fate(finding, in_fixed)) for finding in only_free)
+    return Contrast(fixed, free, tuple(sorted(rows, key=lambda row: list(Kind).index(row.kind))))
+
+
+def _without(findings: list[Finding], positions: set[int]) -> list[Finding]:
+    return [finding for position, finding in enumerate(findings) if position not in positions]
+
+
+def _met(fixed: Finding, free: Finding, difference: Difference | None) -> Row:
+    if difference:
+        kind = Kind.CONFLICT if difference.contradicts else Kind.UNCONFIRMED
+        return Row(kind, fixed, free, message(f"contrast.differ_{difference}"))
+    if not free.located:
+        return Row(Kind.UNCONFIRMED, fixed, free, message("contrast.not_located"))
+    if "not_chosen" in free.flags:
+        return Row(Kind.UNCONFIRMED, fixed, free, message("warning.not_chosen"))
+    return Row(Kind.AGREE, fixed, free)
+
+
+def _fate(finding: Finding, outcomes: Mapping[str, Outcome]) -> Message:
+    doc = next((citation.doc for citation in finding.citations if citation.located), None)
+    if "not_chosen" in finding.flags:
+        return message("warning.not_chosen")
+    if doc is None:
+        return message("contrast.not_located")
+    return message(f"contrast.other_{outcomes.get(doc, Outcome.OUT_OF_SCOPE)}")

@@ -1,72 +1,53 @@
-"""Plans every run of an evaluation beforehand, so that its total ceiling is known. It calls no model."""
+"""Plans all of an evaluation's runs, so that its total ceiling is known, and records their conditions."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from decimal import ROUND_DOWN, Decimal
-from typing import NamedTuple
+from importlib.metadata import version
+from pathlib import PurePosixPath
 
 from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.errors import Cancelled, VeredasError
-from veredas_desktop.domain.evaluations import Attempt, Evaluation, Mode, Protocol, Question
+from veredas_desktop.domain.evaluations import (
+    Conditions,
+    Evaluation,
+    EvaluationPlan,
+    Mode,
+    ModelInUse,
+    Protocol,
+    Question,
+    Task,
+    changes,
+    listed,
+)
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.domain.spending import Spend
-from veredas_desktop.evaluation import freezing, records
-from veredas_desktop.evaluation.cheating import check_key_is_out_of_reach
+from veredas_desktop.evaluation import records
+from veredas_desktop.evaluation.scoring import holds
 from veredas_desktop.freecode import planning as free_planning
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline import planning as fixed_planning
+from veredas_desktop.pipeline.limit_store import stored_limits
 from veredas_desktop.recipes import all_rules
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.recorder import new_id
 from veredas_desktop.runs.starting import obstacle_to_resuming
+from veredas_desktop.search.terms import pages_with_term
+from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
+from veredas_desktop.store.blobs import canonical_json, text_hash
+from veredas_desktop.text.folding import folded_words
 
 _SMALLEST_SUM = Decimal("0.0001")
 _NO_CALL_WILL_PASS = ("call.unreachable", "call.refused", "call.rate_limited", "call.parameter_refused")
 
 
-class Task(NamedTuple):
-    """`plan` is None where the run `ended`, and only its score was lost."""
-
-    position: int
-    mode: Mode
-    plan: Plan | None
-    ended: str = ""
-    # After a second outage the run is scored as it stands, since the question itself may be the cause.
-    after_an_outage: bool = False
-
-
-@dataclass(frozen=True)
-class EvaluationPlan:
-    """Each run is held to its own ceiling, so their sum holds too."""
-
-    id: str
-    protocol: Protocol
-    questions: tuple[Question, ...]
-    tasks: tuple[Task, ...]
-    # The attempts that were made before an interruption.
-    earlier: tuple[Attempt, ...] = ()
-    notices: tuple[Message, ...] = ()
-
-    @property
-    def plans(self) -> list[Plan]:
-        return [task.plan for task in self.tasks if task.plan]
-
-    @property
-    def needs_a_model(self) -> bool:
-        return any(plan.needs_a_model for plan in self.plans)
-
-    @property
-    def ceiling(self) -> Spend:
-        return sum((plan.ceiling.limit for plan in self.plans), Spend())
-
-
 def can_be_scored(run: Run) -> bool:
-    """Not if a person, the set-up or the server ended it, which says nothing of how the model answers."""
+    """False if a person, the set-up or the server ended the run, since that says nothing of the model."""
     if run.status in (RunStatus.RUNNING, RunStatus.INTERRUPTED, RunStatus.STOPPED):
         return False
     code = run.reason.code if run.reason else ""
@@ -99,16 +80,16 @@ class Planner:
             started=datetime.now(UTC),
             questions=tuple(map(records.listing, questions)),
             modes=modes,
-            conditions=freezing.conditions_now(self.store, self.reader, with_root="free" in modes),
+            conditions=conditions_now(self.store, self.reader, with_root="free" in modes),
             as_of=date.today(),
             max_cost=max_cost,
             max_seconds=max_seconds,
         )
         notices: tuple[Message, ...] = ()
         if not restart and (unfinished := self._unfinished(protocol)):
-            if not (changed := freezing.changes(unfinished.protocol.conditions, protocol.conditions)):
+            if not (changed := changes(unfinished.protocol.conditions, protocol.conditions)):
                 return self.plan_to_resume(unfinished)
-            notices = (message("evaluation.not_resumed", id=unfinished.id, changed=freezing.listed(changed)),)
+            notices = (message("evaluation.not_resumed", id=unfinished.id, changed=listed(changed)),)
         numbered = list(enumerate(questions))
         tasks = [self._task(protocol, at, q, "fixed") for at, q in numbered if "fixed" in modes]
         plan = EvaluationPlan(new_id("e"), protocol, tuple(questions), tuple(tasks), notices=notices)
@@ -178,13 +159,13 @@ class Planner:
 
 
 def check_unchanged(store: Store, reader: ReaderModel, protocol: Protocol) -> None:
-    now = freezing.conditions_now(store, reader, with_root="free" in protocol.modes)
-    if changed := freezing.changes(protocol.conditions, now):
-        raise VeredasError("error.frozen_changed", changed=freezing.listed(changed))
+    now = conditions_now(store, reader, with_root="free" in protocol.modes)
+    if changed := changes(protocol.conditions, now):
+        raise VeredasError("error.frozen_changed", changed=listed(changed))
 
 
 def _request(question: Question, mode: Mode, protocol: Protocol) -> Request:
-    """Nothing of the key goes in. Nor does any note, since a note could hold it."""
+    """Builds a question's request without its key, and without notes, which could hold the key."""
     fixed_only = {"recipe": question.recipe, "near": question.near, "fields": question.fields}
     return Request.model_validate(
         {
@@ -203,7 +184,7 @@ def _request(question: Question, mode: Mode, protocol: Protocol) -> Request:
 
 
 def _share_of_what_is_left(fixed: EvaluationPlan, max_cost: Decimal) -> Decimal | None:
-    """The free-code runs share alike what the fixed ones leave, so that none is scored on less money."""
+    """Splits the money that the fixed runs leave equally among the free-code runs."""
     free_runs = len(fixed.questions) if "free" in fixed.protocol.modes else 0
     root, reader = fixed.protocol.conditions.root, fixed.protocol.conditions.reader
     is_priced = any(m.limits.input_price or m.limits.output_price for m in (root, reader) if m)
@@ -212,3 +193,68 @@ def _share_of_what_is_left(fixed: EvaluationPlan, max_cost: Decimal) -> Decimal 
         raise VeredasError("error.evaluation_over_max_cost", ceiling=f"{least:f}", most=f"{max_cost:f}")
     left = min(max_cost, Decimal(10**9)) - fixed.ceiling.usd
     return (left / free_runs).quantize(_SMALLEST_SUM, ROUND_DOWN) if free_runs else None
+
+
+def conditions_now(store: Store, reader: ReaderModel, *, with_root: bool) -> Conditions:
+    documents = store.documents.all()
+    corpus = sorted((d.path, d.extraction, d.site or "", d.type, str(d.date)) for d in documents)
+    settings = reader.settings.model_dump(mode="json", include={"calendar"})
+    free_code = reader.settings.model_dump(mode="json", include={"sandbox", "free_code"})
+    limits = [row.model_dump(mode="json") for row in stored_limits(store)]
+    return Conditions(
+        version=version("veredas-desktop"),
+        corpus=text_hash(canonical_json(corpus)),
+        documents=len(documents),
+        prompts=hashes_of("prompts/*", "recipes/*", "vocabulary/*"),
+        reader=in_use(reader),
+        root=in_use(reader.root) if with_root else None,
+        settings=text_hash(canonical_json([settings, limits])),
+        free_code_settings=text_hash(canonical_json(free_code)) if with_root else None,
+    )
+
+
+def in_use(model: ReaderModel) -> ModelInUse:
+    return ModelInUse(base_url=model.base_url, limits=model.limits)
+
+
+def hashes_of(*patterns: str) -> dict[str, str]:
+    files = sorted(file for pattern in patterns for file in resource().glob(pattern))
+    return {f"{file.parent.name}/{file.name}": text_hash(file.read_text("utf-8")) for file in files}
+
+
+_PHRASE_WORDS = 10
+# A real form may hold one question with its answer. A document that holds several is a copy of the key.
+_ANSWERS_OF_A_KEY = 2
+
+
+def check_key_is_out_of_reach(store: Store, questions: Sequence[Question]) -> None:
+    """Refuses a corpus that holds the answers, since documents are their only way to a model."""
+    for extraction in _holding_the_key(store, questions):
+        for document in store.documents.holding(extraction):
+            raise VeredasError("error.key_in_corpus", path=document.path)
+
+
+def _holding_the_key(store: Store, questions: Sequence[Question]) -> Iterator[str]:
+    texts: dict[str, str] = {}
+
+    def text_of(extraction: str) -> str:
+        if extraction not in texts:
+            texts[extraction] = "\n".join(page.text for page in store.extractions.pages(extraction))
+        return texts[extraction]
+
+    # A question file, this one or an older one, whose words may be escaped past recognition.
+    for extraction in pages_with_term(store, "expected_docs"):
+        if "expected_docs" in text_of(extraction):
+            yield extraction
+    # The key in another form, such as a sheet or an exported report.
+    answered: Counter[str] = Counter()
+    for question in questions:
+        words = folded_words(question.question)
+        for extraction in pages_with_term(store, " ".join(words[:_PHRASE_WORDS])) if words else ():
+            is_evidence = any(d.path in question.expected_docs for d in store.documents.holding(extraction))
+            if is_evidence or not holds(text := text_of(extraction), question.question):
+                continue
+            answered[extraction] += bool(question.expected_answer and holds(text, question.expected_answer))
+            names = (PurePosixPath(path).name for path in question.expected_docs)
+            if answered[extraction] >= _ANSWERS_OF_A_KEY or any(holds(text, name) for name in names):
+                yield extraction

@@ -21,14 +21,14 @@ def listing(question: Question) -> Listed:
 
 
 def keep_question(store: Store, question: Question, of_its_sites: Iterable[str]) -> None:
-    """It is erased with any of its key's documents or, if it has none, with any of its sites'."""
+    """Stores a question, linked for erasure to its key's documents, or to its sites' if it has none."""
     expected = filter(None, map(store.documents.find, question.expected_docs))
     store.blobs.put(_as_json(question), [document.id for document in expected] or of_its_sites)
 
 
 @contextmanager
 def holding(store: Store, measurement: str) -> Iterator[None]:
-    """One that is unfinished and has no holder reads as interrupted."""
+    """Locks a measurement while it runs. An unfinished one that nobody has locked was interrupted."""
     if store.locks.is_held(lock_of(measurement)):
         raise VeredasError("error.measurement_running", id=measurement)
     with store.locks.hold(lock_of(measurement)):

@@ -4,18 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.evaluations import Attempt, Evaluation
+from veredas_desktop.domain.evaluations import Attempt, Evaluation, EvaluationPlan, Task
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.evaluation import records
-from veredas_desktop.evaluation.planning import (
-    EvaluationPlan,
-    Task,
-    can_be_scored,
-    check_unchanged,
-    met_an_outage,
-)
+from veredas_desktop.evaluation.planning import can_be_scored, check_unchanged, met_an_outage
 from veredas_desktop.evaluation.scoring import score
 from veredas_desktop.freecode import running as free_running
 from veredas_desktop.models.reader import ReaderModel
@@ -32,7 +26,7 @@ _OUTAGES_TO_HALT = 3
 def evaluate(
     store: Store, reader: ReaderModel, plan: EvaluationPlan, on_progress: OnProgress, cancel: CancelToken
 ) -> Evaluation:
-    """Once it has begun, what goes wrong halts it and is not raised: it can be resumed."""
+    """Runs the evaluation. An error after the start is returned in the result, and it can be resumed."""
     check_unchanged(store, reader, plan.protocol)
     if plan.needs_a_model:
         for model in (reader, reader.root) if "free" in plan.protocol.modes else (reader,):

@@ -33,8 +33,7 @@ from veredas_desktop.freecode.tools import NoteTools, tools_for
 from veredas_desktop.models.prompting import feedback, template
 from veredas_desktop.models.replies import CallFailed, Model
 from veredas_desktop.models.tokens import safe_bound
-from veredas_desktop.runs.budget import Budget, CeilingReached
-from veredas_desktop.runs.ledger import Ledger
+from veredas_desktop.runs.ledger import Budget, CeilingReached, Ledger
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.store import Store
 

@@ -31,8 +31,7 @@ from veredas_desktop.memory.recall import as_prompt
 from veredas_desktop.models.prompting import feedback
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
 from veredas_desktop.models.tokens import estimate_text
-from veredas_desktop.runs.budget import Budget
-from veredas_desktop.runs.ledger import Call, Ledger
+from veredas_desktop.runs.ledger import Budget, Call, Ledger
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.text.folding import one_line, storable
 

@@ -25,8 +25,8 @@ from veredas_desktop.memory.recall import allowed, as_prompt
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.tokens import estimate_prompt, safe_bound
-from veredas_desktop.runs.budget import even_share
 from veredas_desktop.runs.history import load_run
+from veredas_desktop.runs.ledger import even_share
 from veredas_desktop.runs.notices import (
     advice_on_mode,
     advice_on_notes,

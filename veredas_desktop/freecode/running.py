@@ -21,8 +21,7 @@ from veredas_desktop.freecode.tools import NoteTools
 from veredas_desktop.freecode.voting import Opinion
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import CallFailed, Model
-from veredas_desktop.runs.budget import CeilingReached, even_share
-from veredas_desktop.runs.ledger import ServerOverran, failure_message
+from veredas_desktop.runs.ledger import CeilingReached, ServerOverran, even_share, failure_message
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, end, why_cancelled
 from veredas_desktop.store import Store

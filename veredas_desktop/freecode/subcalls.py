@@ -15,8 +15,7 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.models.prompting import without_control_tokens, without_thinking
 from veredas_desktop.models.replies import CallFailed, Fault
 from veredas_desktop.models.tokens import estimate_prompt
-from veredas_desktop.runs.budget import CeilingReached
-from veredas_desktop.runs.ledger import Answered, Call, Ledger, failure_message, pause
+from veredas_desktop.runs.ledger import Answered, Call, CeilingReached, Ledger, failure_message, pause
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.text.folding import one_line, storable
 

@@ -1,12 +1,14 @@
-"""The rule on where the documents' text may go."""
+"""Where the documents' text may be sent, and the API key for a server. No key is kept in the workspace."""
 
 import ipaddress
+import os
 import socket
 from collections.abc import Callable, Sequence
 from urllib.parse import urlsplit
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Destination, Reach
+from veredas_desktop.domain.settings import EndpointSettings
 
 Resolver = Callable[[str], Sequence[str]]
 
@@ -23,7 +25,7 @@ def look_up(host: str) -> list[str]:
 
 
 def destination_of(url: str, allow_external: bool, resolve: Resolver = look_up) -> Destination:
-    """A name is as far away as its farthest address. One that has no address may be anywhere."""
+    """Classifies a host by the farthest of its addresses. A name with no address counts as unknown."""
     host = urlsplit(url).hostname or ""
     try:
         reaches = [_reach(host)]
@@ -45,3 +47,29 @@ def _reach(text: str) -> Reach:
     if address.is_loopback or address.is_unspecified:
         return Reach.LOOPBACK
     return Reach.PRIVATE if any(address in network for network in _PRIVATE) else Reach.EXTERNAL
+
+
+_SERVICE = "veredas"
+
+
+def api_key(endpoint: EndpointSettings) -> str | None:
+    """Takes the key from the named variable, or from the keyring, which keeps one for each address."""
+    if endpoint.api_key_env:
+        if key := os.environ.get(endpoint.api_key_env, "").strip():
+            return key
+        raise VeredasError("error.api_key_unset", variable=endpoint.api_key_env)
+    import keyring
+
+    try:
+        return keyring.get_password(_SERVICE, endpoint.base_url)
+    except keyring.errors.KeyringError:
+        return None
+
+
+def remember_key(endpoint: EndpointSettings, key: str) -> None:
+    import keyring
+
+    try:
+        keyring.set_password(_SERVICE, endpoint.base_url, key)
+    except keyring.errors.KeyringError as error:
+        raise VeredasError("error.no_keyring") from error

@@ -1,4 +1,4 @@
-"""What every prompt is made with."""
+"""Prompt templates, and the cleaning of text that goes to a model or comes from one."""
 
 import tomllib
 from functools import cache

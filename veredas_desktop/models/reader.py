@@ -1,4 +1,4 @@
-"""The model that reads, or the root one that writes code: an endpoint, or else the embedded model."""
+"""The model in use, as the settings give it: a firm's server, or else the embedded model."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,10 +10,8 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Destination, Reach
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.settings import EndpointSettings, ModelLimits, Settings
-from veredas_desktop.models.destination import destination_of, require_allowed
-from veredas_desktop.models.embedded.catalogue import SMOLLM3, ModelSource
-from veredas_desktop.models.embedded.files import check_gguf, model_path
-from veredas_desktop.models.keys import api_key
+from veredas_desktop.models.destination import api_key, destination_of, require_allowed
+from veredas_desktop.models.embedded.files import SMOLLM3, ModelSource, check_gguf, model_path
 from veredas_desktop.models.replies import Model
 
 _EMBEDDED_CONTEXT_TOKENS = 8192

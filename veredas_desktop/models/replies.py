@@ -1,4 +1,4 @@
-"""What one attempt at a call can end in."""
+"""The result of one request to a model: a reply, or a failure with its kind."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Three counts of a prompt's tokens, with no tokenizer: a likely one, one it cannot pass, and a floor."""
+"""Counts a prompt's tokens with no tokenizer: an estimate, an upper bound, and a test for a cut prompt."""
 
 import json
 import math

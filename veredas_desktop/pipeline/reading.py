@@ -27,8 +27,15 @@ from veredas_desktop.pipeline.records import Records, parse_records
 from veredas_desktop.pipeline.reuse import Shelf, model_key
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.pipeline.splitting import halve
-from veredas_desktop.runs.budget import CeilingReached
-from veredas_desktop.runs.ledger import Answered, Call, Ledger, ServerOverran, failure_message, pause
+from veredas_desktop.runs.ledger import (
+    Answered,
+    Call,
+    CeilingReached,
+    Ledger,
+    ServerOverran,
+    failure_message,
+    pause,
+)
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.store import Store
 

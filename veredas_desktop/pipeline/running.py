@@ -16,9 +16,8 @@ from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.reading import ChunkReader
 from veredas_desktop.pipeline.reuse import items_of
 from veredas_desktop.pipeline.sources import Sources
-from veredas_desktop.runs.budget import Budget
 from veredas_desktop.runs.history import load_run
-from veredas_desktop.runs.ledger import Ledger
+from veredas_desktop.runs.ledger import Budget, Ledger
 from veredas_desktop.runs.notices import remember_run_cost
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, check_affordable, end, why_cancelled

@@ -1,21 +1,80 @@
-"""The only way to a model: every attempt is admitted by its worst case, and recorded before it is sent."""
+"""The only way to a model. A call is sent only if its worst case fits the budget, and is recorded first."""
 
 import random
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_DOWN, Decimal
 
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.events import CallSettled
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.progress import POLL_SECONDS, CancelToken
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.models import tokens
 from veredas_desktop.models.replies import CallFailed, Fault, Model, Reply, Schema, Usage
-from veredas_desktop.runs.budget import Budget
 from veredas_desktop.runs.recorder import Recorder
+
+
+class CeilingReached(Exception):
+    """The call does not fit in what is left, even with nothing else in flight."""
+
+
+def even_share(limit: Spend, spent: Spend, parts: int) -> Spend:
+    """One of `parts` equal shares of what is left, rounded down."""
+    return Spend(
+        usd=((limit.usd - spent.usd) / parts).quantize(Decimal("1e-12"), ROUND_DOWN),
+        calls=(limit.calls - spent.calls) // parts,
+        input_tokens=(limit.tokens - spent.tokens) // parts,
+    )
+
+
+class Budget:
+    """Invariant: what is settled, plus the worst case of all that is in flight, stays within the limit."""
+
+    def __init__(self, limit: Spend) -> None:
+        self._limit = limit
+        self._settled = Spend()
+        self._in_flight: list[Spend] = []
+        self._changed = threading.Condition()
+
+    @property
+    def spent(self) -> Spend:
+        return self._settled
+
+    @property
+    def left(self) -> Spend:
+        """The money and the calls that are not yet spent."""
+        with self._changed:
+            return Spend(
+                usd=self._limit.usd - self._settled.usd, calls=self._limit.calls - self._settled.calls
+            )
+
+    def admit(self, worst_case: Spend, cancel: CancelToken, leaving: Spend | None = None) -> None:
+        """Waits while calls in flight may yet leave room. Every admission must be settled.
+
+        `leaving` is room that this call may not use, kept for a later one.
+        """
+        needed = worst_case + leaving if leaving else worst_case
+        with self._changed:
+            while True:
+                cancel.check()
+                if not (self._settled + needed).within(self._limit):
+                    raise CeilingReached
+                if sum(self._in_flight, self._settled + needed).within(self._limit):
+                    self._in_flight.append(worst_case)
+                    return
+                self._changed.wait(POLL_SECONDS)
+
+    def settle(self, worst_case: Spend, charged: Spend) -> None:
+        with self._changed:
+            self._in_flight.remove(worst_case)
+            self._settled += charged
+            self._changed.notify_all()
+
 
 FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 30
@@ -127,7 +186,7 @@ class Ledger:
     def _judge(
         self, call: Call, result: Reply | Exception, usage: Usage | None, worst_case: Spend
     ) -> Reply | Exception:
-        """Turns a reply that cannot be trusted into the failure that it is."""
+        """Turns a reply into a failure if the server overbilled it or cut its prompt."""
         cap = worst_case.output_tokens
         written = usage.output_tokens if usage else 0
         if isinstance(result, Reply) and not usage:

@@ -13,8 +13,7 @@ from veredas_desktop.models.prompting import without_thinking
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import CallFailed
 from veredas_desktop.models.tokens import safe_bound
-from veredas_desktop.runs.budget import Budget
-from veredas_desktop.runs.ledger import Call, Ledger, ServerOverran, failure_message
+from veredas_desktop.runs.ledger import Budget, Call, Ledger, ServerOverran, failure_message
 from veredas_desktop.runs.recorder import Recorder, new_id
 from veredas_desktop.store import Store
 

@@ -101,7 +101,7 @@ class Workspace:
         return Locator(document.id, document, pages).locate(storable(quote), page)
 
     def plan(self, request: Request, *, cancel: CancelToken | None = None) -> Plan:
-        from veredas_desktop.evaluation.calibration.adopting import with_expected_accuracy
+        from veredas_desktop.evaluation.calibration.results import with_expected_accuracy
         from veredas_desktop.freecode import planning as free_planning
         from veredas_desktop.pipeline import planning
         from veredas_desktop.recipes import all_rules

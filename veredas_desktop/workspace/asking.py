@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from veredas_desktop.domain.contrasts import BothPlans, Contrast
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Offer, Outline, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Exchange, Run, Step
 from veredas_desktop.domain.stages import LimitRow
 from veredas_desktop.evaluation import both_modes
-from veredas_desktop.evaluation.both_modes import BothPlans
-from veredas_desktop.evaluation.calibration.adopting import with_expected_accuracy
-from veredas_desktop.evaluation.contrast import Contrast, contrast
+from veredas_desktop.evaluation.both_modes import contrast
+from veredas_desktop.evaluation.calibration.results import with_expected_accuracy
 from veredas_desktop.freecode import follow_up
 from veredas_desktop.pipeline import limit_store, suggesting
 from veredas_desktop.pipeline.cookbook import SavedPlans

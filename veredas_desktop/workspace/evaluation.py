@@ -5,17 +5,16 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
-from veredas_desktop.domain.calibrations import Adoption, Calibration
+from veredas_desktop.domain.calibrations import TRIALS, Adoption, Calibration, CalibrationPlan
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.evaluations import Evaluation, Mode
+from veredas_desktop.domain.evaluations import Evaluation, EvaluationPlan, Mode, QuestionSet, Written
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
-from veredas_desktop.evaluation import records, running, signed_runs
-from veredas_desktop.evaluation.calibration import adopting, results
+from veredas_desktop.evaluation import questions, records, running
 from veredas_desktop.evaluation.calibration import planning as calibration_planning
-from veredas_desktop.evaluation.calibration.planning import TRIALS, CalibrationPlan
+from veredas_desktop.evaluation.calibration import results
 from veredas_desktop.evaluation.calibration.running import calibrate
-from veredas_desktop.evaluation.fiction.question_set import QuestionSet, write_question_set
-from veredas_desktop.evaluation.planning import EvaluationPlan, Planner
+from veredas_desktop.evaluation.fiction import write_question_set
+from veredas_desktop.evaluation.planning import Planner
 from veredas_desktop.evaluation.questions import read_questions
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.history import list_runs
@@ -63,15 +62,15 @@ class Evaluations(Group):
         """Newest first."""
         return [self.get(evaluation_id) for evaluation_id in records.protocols(self._store)]
 
-    def questions_from_runs(self, file: PathLike, run_ids: Sequence[str] = ()) -> signed_runs.Written:
+    def questions_from_runs(self, file: PathLike, run_ids: Sequence[str] = ()) -> Written:
         """Adds to the file a question for each of these runs or, by default, for every signed one."""
         if not (chosen := run_ids or [run.id for run in reversed(list_runs(self._store)) if run.signers]):
             raise VeredasError("error.no_signed_runs")
-        return signed_runs.add_questions(self._store, map(self._workspace.run, chosen), Path(file))
+        return questions.add_questions(self._store, map(self._workspace.run, chosen), Path(file))
 
     def write_question_set(self, folder: PathLike, seed: int = 1) -> QuestionSet:
         """120 questions and their fictional corpus, which is best loaded into a workspace of its own."""
-        signed_runs.check_outside_the_corpus(self._store, Path(folder))
+        questions.check_outside_the_corpus(self._store, Path(folder))
         return write_question_set(Path(folder), seed)
 
 
@@ -123,7 +122,7 @@ class Calibrations(Group):
     ) -> Adoption:
         """Writes the sizes into the settings. One that is not given is the one that the results propose."""
         calibration = self.get(calibration_id)
-        return adopting.adopt(
+        return results.adopt(
             self._store, self._workspace.settings_file, calibration, working_budget, chunk_tokens
         )
 

@@ -3,7 +3,7 @@
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import Settings
-from veredas_desktop.models import keys
+from veredas_desktop.models import destination
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs import connection_check
 from veredas_desktop.workspace.group import Group
@@ -19,7 +19,7 @@ class Models(Group):
     ) -> None:
         for endpoint, key in ((settings.models.reader, api_key), (settings.models.root, root_key)):
             if endpoint and key:
-                keys.remember_key(endpoint, key)
+                destination.remember_key(endpoint, key)
         self._workspace.settings_file.write(settings)
 
     def check_connection(

@@ -1,21 +1,25 @@
 """Chooses a calibration's sizes and works out its ceiling, over the very prompts that it will send."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from veredas_desktop.domain.calibrations import Calibration, Design, Trial, Tried
+from veredas_desktop.domain.calibrations import (
+    MOST_TRIALS,
+    Calibration,
+    CalibrationPlan,
+    Design,
+    Trial,
+)
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.evaluations import Conditions
+from veredas_desktop.domain.evaluations import Conditions, changes, listed
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Destination, Request
+from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import RunStatus
-from veredas_desktop.domain.spending import Ceiling
-from veredas_desktop.evaluation import freezing
 from veredas_desktop.evaluation.calibration import results
-from veredas_desktop.evaluation.calibration.padding import Padding
-from veredas_desktop.evaluation.calibration.trials import probes_for, reading_stage, task_version
+from veredas_desktop.evaluation.calibration.trials import Padding, probes_for, reading_stage, task_version
+from veredas_desktop.evaluation.planning import conditions_now
 from veredas_desktop.models import tokens
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
@@ -26,24 +30,8 @@ from veredas_desktop.store import Store
 
 LENGTHS = (8_000, 32_000, 64_000, 128_000)
 CHUNKS = (10_000, 30_000, 90_000)
-TRIALS = 10
-MOST_TRIALS = 200
 _SMALLEST = 200
 _FEWEST_THAT_FIT = 2
-
-
-@dataclass(frozen=True)
-class CalibrationPlan:
-    id: str
-    design: Design
-    trials: tuple[Trial, ...]
-    destination: Destination
-    ceiling: Ceiling
-    calls: int
-    seconds: float
-    # The trials that were made before an interruption.
-    earlier: tuple[Tried, ...] = ()
-    notices: tuple[Message, ...] = ()
 
 
 def design_for(
@@ -63,7 +51,7 @@ def design_for(
     room = chunk_size(reading_stage(), Request(question="", chunk_tokens=10**9), model.limits)
     design = Design(
         started=datetime.now(UTC),
-        conditions=freezing.conditions_now(store, model, with_root=False),
+        conditions=conditions_now(store, model, with_root=False),
         as_root=model.as_root,
         lengths=_sizes(lengths, LENGTHS, room),
         chunks=() if model.as_root else _sizes(chunks, CHUNKS, room),
@@ -88,7 +76,7 @@ def make_plan(
             if (calibration := results.load(store, other_id)).trials_left:
                 if not (changed := _changes(other, design.conditions)):
                     return plan_to_resume(store, model, calibration, cancel)
-                notices = (message("calibration.not_resumed", id=other_id, changed=freezing.listed(changed)),)
+                notices = (message("calibration.not_resumed", id=other_id, changed=listed(changed)),)
             break
     plan = _priced(store, model, new_id("c"), design, design.all_trials, cancel)
     return replace(plan, notices=notices + plan.notices)
@@ -107,17 +95,15 @@ def plan_to_resume(
 
 
 def check_unchanged(store: Store, model: ReaderModel, design: Design) -> None:
-    if changed := _changes(design, freezing.conditions_now(store, model, with_root=False)):
-        raise VeredasError("error.frozen_changed", changed=freezing.listed(changed))
+    if changed := _changes(design, conditions_now(store, model, with_root=False)):
+        raise VeredasError("error.frozen_changed", changed=listed(changed))
 
 
 def _changes(design: Design, now: Conditions) -> list[Message]:
-    """Only those that a trial depends on."""
+    """Lists what has changed since the design, among the conditions that a trial depends on."""
     unused = {"settings", "prompts"} | (set() if design.own_text else {"corpus"})
     now = now.model_copy(update={name: getattr(design.conditions, name) for name in unused})
-    return freezing.changes(design.conditions, now) + [message("frozen.prompts")] * (
-        design.task != task_version()
-    )
+    return changes(design.conditions, now) + [message("frozen.prompts")] * (design.task != task_version())
 
 
 def _sizes(given: Sequence[int] | None, usual: tuple[int, ...], room: int) -> tuple[int, ...]:

@@ -1,36 +1,30 @@
-"""Reads calibrations back, adds their trials up, and says up to what size the model holds."""
+"""Loads stored calibrations, adopts their sizes as settings, and says what accuracy a plan can expect."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import mean
 
-from veredas_desktop.domain.calibrations import NEEDLES, Adoption, Calibration, Design, Needle, Sweep, Tried
+from veredas_desktop.domain.calibrations import (
+    Adoption,
+    Calibration,
+    Design,
+    Tried,
+    chunk_choices,
+    points,
+    proposal,
+)
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import ModelInUse
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.domain.scores import Share
 from veredas_desktop.domain.spending import Spend
+from veredas_desktop.evaluation.calibration.trials import reading_stage, task_version
+from veredas_desktop.evaluation.planning import in_use
 from veredas_desktop.evaluation.records import spent_in
-from veredas_desktop.evaluation.statistics import Share
+from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.store import Store
+from veredas_desktop.store.settings_file import SettingsFile
 from veredas_desktop.store.side_tables import lock_of
-
-# A size holds while each kind of needle keeps this much of its pass rate at the best size.
-HOLDS = 0.85
-_LEAST_RATE = 0.5
-
-
-@dataclass(frozen=True)
-class Point:
-    """The trials of one size and kind of needle. The calls, cost and time are those of a mean trial."""
-
-    sweep: Sweep
-    size: int
-    needle: Needle
-    passed: Share
-    facts: Share
-    calls: float
-    usd: float
-    seconds: float
 
 
 def load(store: Store, calibration_id: str) -> Calibration:
@@ -70,50 +64,86 @@ def adoption_for(store: Store, model: ModelInUse) -> Adoption | None:
     return Adoption.model_validate(kept) if kept else None
 
 
-def points(tried: Sequence[Tried], sweep: Sweep) -> list[Point]:
-    """By size, and then by kind of needle."""
-    sizes = sorted({one.trial.size for one in tried if one.trial.sweep == sweep})
+# The root model's own instructions leave no room for less.
+_LEAST_WORKING_TOKENS = 2000
+_FACTS_IN_AN_ANSWER = 10
+
+
+def adopt(
+    store: Store, file: SettingsFile, calibration: Calibration, budget: int | None, chunk: int | None
+) -> Adoption:
+    """Writes the sizes to the settings. The calibration's proposal fills in a size that is not given."""
+    adoption = _chosen(calibration, budget, chunk)
+    measured, reader = calibration.design.conditions.reader, ReaderModel(file.read(), store.folder)
+    is_reader, is_root = (
+        adoption_key(in_use(model)) == adoption_key(measured) for model in (reader, reader.root)
+    )
+    if not (is_root if calibration.design.as_root else is_reader):
+        raise VeredasError("error.another_model_calibrated", name=measured.limits.name)
+    values = reader.settings.model_dump()
+    if adoption.chunk_tokens:
+        (values["models"]["reader"] or values["embedded"])["chunk_tokens"] = adoption.chunk_tokens
+    if adoption.working_budget and is_root:
+        values["free_code"]["working_tokens"] = max(adoption.working_budget, _LEAST_WORKING_TOKENS)
+    file.write(file.validate(values))
+    store.facts.set(adoption_key(measured), adoption.model_dump())
+    return adoption
+
+
+def _chosen(calibration: Calibration, budget: int | None, chunk: int | None) -> Adoption:
+    design = calibration.design
+    if calibration.trials_left:
+        raise VeredasError("error.calibration_unfinished", id=calibration.id)
+    for size, measured in ((budget, design.lengths), (chunk, chunk_choices(design))):
+        if size is not None and size not in measured:
+            raise VeredasError(
+                "error.size_not_measured", size=size, known=", ".join(map(str, measured)) or "—"
+            )
+    if proposed := proposal(calibration):
+        by_default = proposed.chunk_tokens and min(proposed.chunk_tokens, budget or proposed.chunk_tokens)
+        budget, chunk = budget or proposed.working_budget, chunk or by_default
+    elif not budget and not chunk:
+        raise VeredasError("error.nothing_holds")
+    chunk = None if design.as_root else chunk or budget
+    return Adoption(calibration=calibration.id, working_budget=budget, chunk_tokens=chunk)
+
+
+def with_expected_accuracy(store: Store, plan: Plan) -> Plan:
+    """Adds the expected accuracy to a plan's advice, if a calibration of its model was adopted."""
+    adoption = adoption_for(store, ModelInUse(base_url=plan.base_url, limits=plan.model))
+    if adoption is None or not plan.chunks:
+        return plan
+    return plan.model_copy(update={"advice": (*plan.advice, *_expected(store, plan, adoption.calibration))})
+
+
+def _expected(store: Store, plan: Plan, calibration_id: str) -> Sequence[Message]:
+    design = Design.model_validate_json(store.evaluations.protocols("calibration")[calibration_id])
+    prompts = {stage.prompt for stage in plan.request.stages or () if stage.op == "map"}
+    if design.task != task_version() or prompts != {reading_stage().prompt}:
+        return [message("expected.another_prompt")]
+    # No chunk is larger than all the text that is sent.
+    size = min(plan.chunk_tokens, plan.ceiling.input.input_tokens)
+    tried = tried_in(store, calibration_id)
+    covering = [p for sweep in ("chunk", "length") for p in points(tried, sweep) if p.size >= size]
+    if not covering:
+        return [message("expected.beyond", size=size, most=max(design.chunks + design.lengths))]
+    literal, indirect = sorted(covering, key=lambda point: point.size)[:2]
+    rates = [point.facts.rate or 0 for point in (literal, indirect)]
+    lowest = min(point.facts.interval[0] for point in (literal, indirect))
     return [
-        Point(
-            sweep,
-            size,
-            needle,
-            Share(sum(one.passed for one in group), len(group)),
-            Share(sum(one.credited for one in group), sum(one.planted for one in group)),
-            mean(one.spend.calls for one in group),
-            float(mean(one.spend.usd for one in group)),
-            mean(one.seconds for one in group),
-        )
-        for size in sizes
-        for needle in NEEDLES
-        if (group := [one for one in tried if one.trial[:3] == (sweep, size, needle)])
+        message(
+            "expected.accuracy",
+            size=literal.size,
+            literal=_share(literal.facts),
+            indirect=_share(indirect.facts),
+            facts=_FACTS_IN_AN_ANSWER,
+            whole=round(100 * min(rates) ** _FACTS_IN_AN_ANSWER),
+            least=round(100 * lowest**_FACTS_IN_AN_ANSWER),
+        ),
+        message("expected.assumptions", id=calibration_id),
     ]
 
 
-def largest_that_holds(measured: Sequence[Point]) -> int | None:
-    """Up from the best size, until the first fall. None if even the best passes less than half the time."""
-    rates: dict[int, dict[Needle, float]] = {}
-    for point in measured:
-        rates.setdefault(point.size, {})[point.needle] = point.passed.rate or 0
-    best = max(rates, key=lambda size: mean(rates[size].values()), default=None)
-    if best is None or mean(rates[best].values()) < _LEAST_RATE:
-        return None
-    largest = best
-    for size in (size for size in rates if size > best):
-        if any(rates[size].get(needle, 0) < HOLDS * rate for needle, rate in rates[best].items()):
-            break
-        largest = size
-    return largest
-
-
-def proposal(calibration: Calibration) -> Adoption | None:
-    """k* is never above a working budget past which the model fell. None while there is no ground."""
-    design = calibration.design
-    budget = largest_that_holds(points(calibration.tried, "length"))
-    chunk = largest_that_holds(points(calibration.tried, "chunk"))
-    if calibration.trials_left or (design.lengths and not budget) or (design.chunks and not chunk):
-        return None
-    # A model that held at the longest length tried has shown no limit there.
-    bounds = [chunk, None if chunk and budget == max(design.lengths, default=0) else budget]
-    size = None if design.as_root else min(bound for bound in bounds if bound)
-    return Adoption(calibration=calibration.id, working_budget=budget, chunk_tokens=size)
+def _share(share: Share) -> str:
+    low, high = (round(100 * end) for end in share.interval)
+    return f"{round(100 * (share.rate or 0))}% ({low}–{high})"

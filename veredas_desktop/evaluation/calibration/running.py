@@ -4,7 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 
-from veredas_desktop.domain.calibrations import Calibration, Design, Trial, Tried
+from veredas_desktop.domain.calibrations import Calibration, CalibrationPlan, Design, Trial, Tried
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.events import CallOpened, StepTaken
 from veredas_desktop.domain.messages import Message, message
@@ -12,17 +12,15 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.evaluation.calibration import results
-from veredas_desktop.evaluation.calibration.padding import Padding
-from veredas_desktop.evaluation.calibration.planning import CalibrationPlan, check_unchanged
-from veredas_desktop.evaluation.calibration.trials import Probe, probes_for
+from veredas_desktop.evaluation.calibration.planning import check_unchanged
+from veredas_desktop.evaluation.calibration.trials import Padding, Probe, probes_for
 from veredas_desktop.evaluation.records import holding
 from veredas_desktop.evaluation.running import Halt
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
 from veredas_desktop.models.tokens import safe_bound
-from veredas_desktop.runs.budget import Budget, CeilingReached
-from veredas_desktop.runs.ledger import Ledger, ServerOverran, failure_message, pause
+from veredas_desktop.runs.ledger import Budget, CeilingReached, Ledger, ServerOverran, failure_message, pause
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.store import Store
 
@@ -35,7 +33,7 @@ _PASSING = (Fault.SERVER_ERROR, Fault.TIMEOUT)
 def calibrate(
     store: Store, model: ReaderModel, plan: CalibrationPlan, on_progress: OnProgress, cancel: CancelToken
 ) -> Calibration:
-    """Once it has begun, what goes wrong halts it and is not raised: it can be resumed."""
+    """Runs the calibration. An error after the start is returned in the result, and it can be resumed."""
     check_unchanged(store, model, plan.design)
     model.check_ready()
     with holding(store, plan.id):

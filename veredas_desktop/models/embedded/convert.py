@@ -10,7 +10,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from veredas_desktop.models.embedded.catalogue import ModelSource
+from veredas_desktop.models.embedded.files import ModelSource
 from veredas_desktop.shipped import resource
 
 _ROWS_AT_ONCE = 2048

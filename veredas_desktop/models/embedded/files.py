@@ -1,22 +1,90 @@
-"""Where the embedded model's file is, and getting it there once."""
+"""The chat models that can be downloaded, each pinned by its files' hashes, and their GGUF files on disk."""
 
-import os
-import shutil
+from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock, Timeout
-from platformdirs import user_data_path
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.models.embedded.catalogue import ModelSource
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.store.downloads import RemoteFile, download, models_folder, preparing
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    """A publisher's safetensors weights, and what converting them to GGUF needs to know."""
+
+    name: str
+    repository: str
+    files: tuple[RemoteFile, ...]
+    architecture: str
+    pre_tokenizer: str
+    quantisation: str
+    chat_template: str
+    converted_size: int
+
+    @property
+    def download_size(self) -> int:
+        return sum(file.size for file in self.files)
+
+    def download_notice(self, words: Language) -> str:
+        sizes = {"download": words.size(self.download_size), "kept": words.size(self.converted_size)}
+        return words("model.download_needed", model=self.name, **sizes)
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}-{self.quantisation}.gguf"
+
+
+SMOLLM3 = ModelSource(
+    name="SmolLM3-3B",
+    repository="HuggingFaceTB/SmolLM3-3B",
+    files=(
+        RemoteFile("config.json", 1915, "c72b1031274ff4626e434d0019e88e95a767460135db9ee492eb80652b786af1"),
+        RemoteFile(
+            "tokenizer.json", 17208819, "7b6a500b662a34eb3f0374db856ba4ad7de4c81040571d78dc0d357238930005"
+        ),
+        RemoteFile(
+            "model-00001-of-00002.safetensors",
+            4966315264,
+            "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+        ),
+        RemoteFile(
+            "model-00002-of-00002.safetensors",
+            1183919744,
+            "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
+        ),
+    ),
+    architecture="smollm3",
+    pre_tokenizer="llama-bpe",
+    quantisation="Q4_0",
+    chat_template="chat-without-thinking.jinja",
+    converted_size=1_900_000_000,
+)
+
+# Far too small to answer questions: it shows in seconds that a real server starts and replies.
+SMOLLM2_TINY = ModelSource(
+    name="SmolLM2-135M-Instruct",
+    repository="HuggingFaceTB/SmolLM2-135M-Instruct",
+    files=(
+        RemoteFile("config.json", 861, "8eb740e8bbe4cff95ea7b4588d17a2432deb16e8075bc5828ff7ba9be94d982a"),
+        RemoteFile(
+            "tokenizer.json", 2104556, "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"
+        ),
+        RemoteFile(
+            "model.safetensors", 269060552, "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"
+        ),
+    ),
+    architecture="llama",
+    pre_tokenizer="smollm",
+    quantisation="Q8_0",
+    chat_template="chat.jinja",
+    converted_size=150_000_000,
+)
 
 
 def model_path(source: ModelSource) -> Path:
-    """One copy serves all of a user's workspaces."""
-    folder = os.environ.get("VEREDAS_MODELS") or user_data_path("veredas", appauthor=False) / "models"
-    return Path(folder) / source.file_name
+    return models_folder() / source.file_name
 
 
 def check_gguf(path: Path) -> None:
@@ -34,56 +102,14 @@ def fetch(source: ModelSource, on_progress: OnProgress, cancel: CancelToken) -> 
     target = model_path(source)
     if target.exists():
         return target
-    parts = target.with_suffix(".parts")
-    try:
-        parts.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_suffix(".lock"), timeout=0):
-            _check_room(source, parts)
-            _download_all(source, parts, on_progress, cancel)
-            _convert(source, parts, on_progress, cancel).replace(target)
-            shutil.rmtree(parts, ignore_errors=True)
-    except Timeout as error:
-        raise VeredasError("error.model_fetch_busy") from error
-    except OSError as error:
-        raise VeredasError("error.cannot_write", path=str(target.parent), detail=str(error)) from error
-    return target
-
-
-def _check_room(source: ModelSource, parts: Path) -> None:
-    held = sum(path.stat().st_size for path in parts.iterdir())
-    needed = source.download_size + source.converted_size - held
-    if shutil.disk_usage(parts).free < needed:
-        raise VeredasError("error.model_no_room", path=str(parts.parent), megabytes=needed // 10**6)
-
-
-def _download_all(source: ModelSource, parts: Path, on_progress: OnProgress, cancel: CancelToken) -> None:
-    from veredas_desktop.models.embedded.download import download
-
-    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-    total = source.download_size // 10**6
-    finished, shown = 0, -1
-
-    def report(held: int) -> None:
-        nonlocal shown
-        if (done := (finished + held) // 10**6) != shown:
-            shown = done
-            activity = message("progress.downloading", model=source.name, done=done, total=total)
-            on_progress(Progress(activity, done, total))
-
-    for file in source.files:
-        report(0)
-        url = f"{hub}/{source.repository}/resolve/{source.revision}/{file.name}"
-        download(url, file, parts / file.name, report, cancel)
-        finished += file.size
-
-
-def _convert(source: ModelSource, parts: Path, on_progress: OnProgress, cancel: CancelToken) -> Path:
     from veredas_desktop.models.embedded.convert import convert
 
     def report(done: int, total: int) -> None:
         cancel.check()
         on_progress(Progress(message("progress.converting", model=source.name), done, total))
 
-    converted = parts / source.file_name
-    convert(source, parts, converted, report)
-    return converted
+    with preparing(target, source.download_size + source.converted_size) as parts:
+        download(source.repository, source.files, parts, on_progress, cancel)
+        convert(source, parts, parts / source.file_name, report)
+        (parts / source.file_name).replace(target)
+    return target

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
+from veredas_desktop.domain.contrasts import Contrast, Kind, Row
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.evaluation.contrast import Contrast, Kind, Row, side_text
+from veredas_desktop.i18n.evaluation_wording import side_text
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import place_of, spent
 from veredas_desktop.text.folding import one_line

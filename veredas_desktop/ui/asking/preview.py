@@ -9,7 +9,7 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.plans import Outline, Plan
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import alternative_cells, plan_models, plan_reasoning, stage_lines
-from veredas_desktop.models.embedded.catalogue import ModelSource
+from veredas_desktop.models.embedded.files import ModelSource
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, WARNING_MARK, Banner, column, label, panel, side_by_side
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from veredas_desktop.domain.contrasts import Contrast
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.notes import Proposal
 from veredas_desktop.domain.plans import Offer
 from veredas_desktop.domain.progress import CancelToken, OnProgress
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.evaluation.contrast import Contrast
 from veredas_desktop.i18n.wording import offer_text
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.asking.contrast import ContrastDialog, Review

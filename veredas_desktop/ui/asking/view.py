@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
+from veredas_desktop.domain.contrasts import BothPlans, Contrast
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Destination, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.evaluation.both_modes import BothPlans
-from veredas_desktop.evaluation.contrast import Contrast
+from veredas_desktop.i18n.evaluation_wording import both_headline
 from veredas_desktop.i18n.wording import plan_headline, plan_models, spent
-from veredas_desktop.models.embedded.catalogue import ModelSource
+from veredas_desktop.models.embedded.files import ModelSource
 from veredas_desktop.runs.requests import site_names
 from veredas_desktop.runs.starting import obstacle_to_resuming
 from veredas_desktop.ui import dialogs
@@ -219,7 +219,7 @@ class QuestionView(QWidget):
         selected = words("plan.selected", count=plan.documents, total=plan.coverage.in_scope)
         self._set_figures(
             selected,
-            both.headline(words) if both else plan_headline(plan, words),
+            both_headline(both, words) if both else plan_headline(plan, words),
             *dict.fromkeys(words.say(place.summary) for place in self._destinations),
         )
         self.preview.show_plan(plan, to_download, both.free if both else None)

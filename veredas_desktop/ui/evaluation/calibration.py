@@ -4,11 +4,21 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
-from veredas_desktop.domain.calibrations import SWEEPS, Calibration, Sweep
+from veredas_desktop.domain.calibrations import (
+    MOST_TRIALS,
+    SWEEPS,
+    TRIALS,
+    Calibration,
+    CalibrationPlan,
+    Point,
+    Sweep,
+    chunk_choices,
+    largest_that_holds,
+    points,
+    proposal,
+)
 from veredas_desktop.domain.progress import CancelToken, OnProgress
-from veredas_desktop.evaluation.calibration import results, wording
-from veredas_desktop.evaluation.calibration.adopting import chunk_choices
-from veredas_desktop.evaluation.calibration.planning import MOST_TRIALS, TRIALS, CalibrationPlan
+from veredas_desktop.i18n import calibration_wording
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
@@ -55,7 +65,7 @@ class CalibrateDialog(PricedDialog[CalibrationPlan]):
 
     def _planning(self) -> Planning[CalibrationPlan]:
         lengths, chunks = (
-            wording.parse_sizes(field.text()) if field.text().strip() else None
+            calibration_wording.parse_sizes(field.text()) if field.text().strip() else None
             for field in (self.lengths, self.chunks)
         )
         workspace, trials = self.desk.workspace, self.trials.value()
@@ -77,7 +87,7 @@ class AdoptDialog(FormDialog):
         texts = ("adopt_title", "adopt_action", "adopt_intro")
         super().__init__(desk, parent, *(words(f"evaluation_view.{name}") for name in texts))
         self._lane, self._calibration = lane, calibration
-        design, proposed = calibration.design, results.proposal(calibration)
+        design, proposed = calibration.design, proposal(calibration)
         self.budget = self._choice("budget", design.lengths, proposed.working_budget if proposed else None)
         self.chunk = self._choice("k", chunk_choices(design), proposed.chunk_tokens if proposed else None)
 
@@ -109,9 +119,11 @@ class SweepPanel(QWidget):
         self._sweep, title = sweep, words(f"sweep.{sweep}")
         self.plot = Plot(words, title)
 
-        def cells(at: int) -> Column[results.Point]:
-            heading = words(f"point.{wording.COLUMNS[at]}")
-            return Column(heading, lambda point: wording.point_cells(point, words)[at], _WIDTHS[at])
+        def cells(at: int) -> Column[Point]:
+            heading = words(f"point.{calibration_wording.COLUMNS[at]}")
+            return Column(
+                heading, lambda point: calibration_wording.point_cells(point, words)[at], _WIDTHS[at]
+            )
 
         self.table = Table(title, list(map(cells, range(len(_WIDTHS)))), lambda p: (p.size, p.needle))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -120,10 +132,10 @@ class SweepPanel(QWidget):
         self.setLayout(column(label(title, bold=True), self.plot, self.table, grow=self.plot))
 
     def show_calibration(self, calibration: Calibration) -> None:
-        points = results.points(calibration.tried, self._sweep)
+        measured = points(calibration.tried, self._sweep)
         self.setVisible(bool(calibration.design.sizes(self._sweep)))
-        self.plot.show_points(points, None if calibration.trials_left else results.largest_that_holds(points))
-        self.table.show_rows(points)
+        self.plot.show_points(measured, None if calibration.trials_left else largest_that_holds(measured))
+        self.table.show_rows(measured)
 
 
 class CalibrationPage(MeasuringPage[Calibration, CalibrationPlan]):
@@ -151,8 +163,8 @@ class CalibrationPage(MeasuringPage[Calibration, CalibrationPlan]):
         )
 
     def show_one(self, measured: Calibration) -> None:
-        self.warnings.warn(*wording.warnings(measured, self.desk.words))
-        self.outcome.setText(" ".join(wording.outcome_lines(measured, self.desk.words)))
+        self.warnings.warn(*calibration_wording.warnings(measured, self.desk.words))
+        self.outcome.setText(" ".join(calibration_wording.outcome_lines(measured, self.desk.words)))
         self.adopt_button.setEnabled(not self.desk.busy and not measured.trials_left)
         for sweep in self.sweeps.values():
             sweep.show_calibration(measured)
@@ -166,7 +178,7 @@ class CalibrationPage(MeasuringPage[Calibration, CalibrationPlan]):
     def describe(self, plan: CalibrationPlan) -> list[str]:
         words, source = self.desk.words, self.desk.workspace.models.reader().to_download
         download = [source.download_notice(words)] if source and not plan.design.as_root else []
-        return wording.plan_lines(plan, words) + download
+        return calibration_wording.plan_lines(plan, words) + download
 
     def carry_out(self, plan: CalibrationPlan, report: OnProgress, cancel: CancelToken) -> Calibration:
         if not plan.design.as_root:

@@ -6,9 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from veredas_desktop.domain.calibrations import NEEDLES, Needle
-from veredas_desktop.evaluation.calibration.results import Point
-from veredas_desktop.evaluation.calibration.wording import point_cells
+from veredas_desktop.domain.calibrations import NEEDLES, Needle, Point
+from veredas_desktop.i18n.calibration_wording import point_cells
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.widgets import ACCENT, muted
 

@@ -15,11 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.evaluations import Evaluation
+from veredas_desktop.domain.evaluations import Evaluation, EvaluationPlan, QuestionSet
 from veredas_desktop.domain.progress import CancelToken, OnProgress
-from veredas_desktop.evaluation import wording
-from veredas_desktop.evaluation.fiction.question_set import QuestionSet
-from veredas_desktop.evaluation.planning import EvaluationPlan
+from veredas_desktop.i18n import evaluation_wording
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
@@ -92,7 +90,7 @@ class CompareDialog(FormDialog):
         for other in others:
             model = other.protocol.conditions.reader.limits.name
             self.other.addItem(
-                f"{words.moment(other.protocol.started)} · {model} · {wording.right(other, words)}"
+                f"{words.moment(other.protocol.started)} · {model} · {evaluation_wording.right(other, words)}"
             )
         self.form.addRow(words("evaluation_view.compare_with"), self.other)
         self.form.addRow(self.result_text)
@@ -106,7 +104,9 @@ class CompareDialog(FormDialog):
         self.error.warn()
         self.result_text.clear()
         try:
-            lines = wording.between_evaluations(self._first, self._others[position], self.desk.words)
+            lines = evaluation_wording.between_evaluations(
+                self._first, self._others[position], self.desk.words
+            )
         except VeredasError as error:
             self.show_error(error)
         else:
@@ -137,7 +137,7 @@ class QuestionSetsPage(MeasuringPage[Evaluation, EvaluationPlan]):
         return (
             words.moment(measured.protocol.started),
             measured.protocol.conditions.reader.limits.name,
-            wording.right(measured, words),
+            evaluation_wording.right(measured, words),
             words.money(measured.usd),
             words(f"run_status.{measured.status}"),
         )
@@ -156,7 +156,7 @@ class QuestionSetsPage(MeasuringPage[Evaluation, EvaluationPlan]):
     def describe(self, plan: EvaluationPlan) -> list[str]:
         words, source = self.desk.words, self.desk.workspace.models.reader().to_download
         download = [source.download_notice(words)] if source and plan.needs_a_model else []
-        return wording.plan_lines(plan, words) + download
+        return evaluation_wording.plan_lines(plan, words) + download
 
     def carry_out(self, plan: EvaluationPlan, report: OnProgress, cancel: CancelToken) -> Evaluation:
         if plan.needs_a_model:
@@ -177,7 +177,7 @@ class QuestionSetsPage(MeasuringPage[Evaluation, EvaluationPlan]):
             self._remember(file)
             self.lane.submit(
                 lambda _: desk.workspace.evaluations.questions_from_runs(file),
-                lambda written: self._tell("\n".join(wording.written_lines(written, words)[:12])),
+                lambda written: self._tell("\n".join(evaluation_wording.written_lines(written, words)[:12])),
             )
 
     def _generate(self) -> None:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
+from veredas_desktop.domain import scores
 from veredas_desktop.domain.evaluations import Attempt, Evaluation, Question, Score
-from veredas_desktop.evaluation import report, wording
+from veredas_desktop.i18n import evaluation_wording
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import Banner, ElidedLabel, button, column, label, row
@@ -40,7 +41,7 @@ class Report(QWidget):
         self._paths: Mapping[str, str] = {}
         self.warnings, self.frozen, self.comparison = Banner(), ElidedLabel(), label(wrap=True)
         columns: list[Column[Figures]] = [Column(words("evaluation_view.questions"), lambda r: r.name, 24)]
-        for at, (name, width) in enumerate(zip(wording.MEASURES, _MEASURE_WIDTHS, strict=True)):
+        for at, (name, width) in enumerate(zip(evaluation_wording.MEASURES, _MEASURE_WIDTHS, strict=True)):
             columns.append(
                 self._measure(words(f"measure_briefly.{name}"), words(f"measure.{name}"), at, width)
             )
@@ -73,13 +74,13 @@ class Report(QWidget):
     def show_evaluation(self, evaluation: Evaluation, paths: Mapping[str, str]) -> None:
         words, modes = self._words, evaluation.protocol.modes
         self._paths = paths
-        self.warnings.warn(*wording.warnings(evaluation, words))
-        by_mode = {mode: report.summaries(evaluation, mode) for mode in modes}
+        self.warnings.warn(*evaluation_wording.warnings(evaluation, words))
+        by_mode = {mode: scores.summaries(evaluation, mode) for mode in modes}
         self.figures.show_rows(
             [
                 Figures(
                     f"{words(f'question_kind.{kind}')} · {words(f'mode.{mode}')}",
-                    wording.summary_cells(by_mode[mode][kind], words),
+                    evaluation_wording.summary_cells(by_mode[mode][kind], words),
                 )
                 for kind in dict.fromkeys(kind for summaries in by_mode.values() for kind in summaries)
                 for mode in modes
@@ -87,13 +88,15 @@ class Report(QWidget):
             ]
         )
         fit_rows(self.figures)
-        heading, *paired = wording.between_modes(evaluation, words) or [""]
+        heading, *paired = evaluation_wording.between_modes(evaluation, words) or [""]
         self.comparison.setText("\n".join([f"{words('evaluation.intervals')} {heading}", *paired]))
         results = [
             Result(evaluation.questions[a.question], a, a.score) for a in evaluation.attempts if a.score
         ]
         self.results.show_rows(sorted(results, key=lambda result: result.score.right))
-        self.frozen.setText(" · ".join(wording.conditions_lines(evaluation.protocol.conditions, words)))
+        self.frozen.setText(
+            " · ".join(evaluation_wording.conditions_lines(evaluation.protocol.conditions, words))
+        )
 
     @staticmethod
     def _measure(title: str, meaning: str, at: int, width: int | None) -> Column[Figures]:
@@ -105,10 +108,10 @@ class Report(QWidget):
     def _file_names(self, result: Result) -> str:
         docs = (*result.score.missed, *result.score.extra)
         names = {doc: self._paths.get(doc, doc).rpartition("/")[2] for doc in docs}
-        return wording.documents_text(result.score, names, self._words)
+        return evaluation_wording.documents_text(result.score, names, self._words)
 
     def _full_paths(self, result: Result) -> str:
-        return wording.documents_text(result.score, self._paths, self._words)
+        return evaluation_wording.documents_text(result.score, self._paths, self._words)
 
     def _open(self) -> None:
         if result := self.results.current:

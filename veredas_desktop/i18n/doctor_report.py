@@ -1,4 +1,4 @@
-"""What is found of one part, and how that is worded."""
+"""The result of checking one installed part, and the wording of the doctor's report."""
 
 from collections import Counter
 from collections.abc import Sequence

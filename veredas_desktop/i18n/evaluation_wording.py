@@ -3,14 +3,23 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from veredas_desktop.domain.evaluations import Conditions, Evaluation, Score
+from veredas_desktop.domain import scores as report
+from veredas_desktop.domain.contrasts import BothPlans
+from veredas_desktop.domain.evaluations import (
+    Conditions,
+    Evaluation,
+    EvaluationPlan,
+    Score,
+    Written,
+    changes,
+    listed,
+)
+from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.runs import RunStatus
-from veredas_desktop.evaluation import freezing, report
-from veredas_desktop.evaluation.planning import EvaluationPlan
-from veredas_desktop.evaluation.signed_runs import Written
-from veredas_desktop.evaluation.statistics import Paired, Share
+from veredas_desktop.domain.scores import Paired, Share
 from veredas_desktop.i18n import wording
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.wording import state_name
 
 MEASURES = ("right", "precision", "recall", "located", "cost", "time", "ratio")
 _SHORT_HASH = 12
@@ -57,7 +66,7 @@ def plan_lines(plan: EvaluationPlan, words: Language) -> list[str]:
 
 
 def conditions_lines(conditions: Conditions, words: Language) -> list[str]:
-    prompts = freezing.prompts_version(conditions)[:_SHORT_HASH]
+    prompts = conditions.prompts_version[:_SHORT_HASH]
     corpus = conditions.corpus[:_SHORT_HASH]
     models = dict.fromkeys(model.limits for model in (conditions.reader, conditions.root) if model)
     return [
@@ -112,9 +121,9 @@ def between_modes(evaluation: Evaluation, words: Language) -> list[str]:
 
 
 def between_evaluations(first: Evaluation, second: Evaluation, words: Language) -> list[str]:
-    changed = freezing.changes(first.protocol.conditions, second.protocol.conditions)
+    changed = changes(first.protocol.conditions, second.protocol.conditions)
     lines = [
-        words("evaluation.differences", changed=freezing.listed(changed))
+        words("evaluation.differences", changed=listed(changed))
         if changed
         else words("evaluation.no_differences")
     ]
@@ -151,3 +160,11 @@ def right(evaluation: Evaluation, words: Language) -> str:
 def written_lines(written: Written, words: Language) -> list[str]:
     skipped = (words("evaluation.skipped", run=run, cause=cause) for run, cause in written.skipped.items())
     return [words("evaluation.added", count=len(written.questions)), *skipped]
+
+
+def side_text(finding: Finding | None, words: Language) -> str:
+    return " — ".join(filter(None, (state_name(finding.state, words), finding.statement))) if finding else "—"
+
+
+def both_headline(plans: BothPlans, words: Language) -> str:
+    return words("contrast.total", ceiling=words.money(plans.limit.usd), calls=plans.limit.calls)

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from veredas_desktop.domain.calibrations import Adoption, Calibration
+from veredas_desktop.domain.calibrations import Adoption, Calibration, CalibrationPlan, Point, proposal
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.evaluation.calibration import results
-from veredas_desktop.evaluation.calibration.planning import CalibrationPlan
-from veredas_desktop.evaluation.wording import share_text
+from veredas_desktop.i18n.evaluation_wording import share_text
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.text.folding import storable
 
@@ -51,7 +49,7 @@ def plan_lines(plan: CalibrationPlan, words: Language) -> list[str]:
     ]
 
 
-def point_cells(point: results.Point, words: Language) -> tuple[str, ...]:
+def point_cells(point: Point, words: Language) -> tuple[str, ...]:
     """In the order of `COLUMNS`."""
     return (
         words.number(point.size),
@@ -68,14 +66,14 @@ def warnings(calibration: Calibration, words: Language) -> Iterator[str]:
         yield words.say(calibration.reason)
     if left := calibration.trials_left:
         yield words("calibration.trials_left", count=len(left))
-    elif results.proposal(calibration) is None:
+    elif proposal(calibration) is None:
         yield words("calibration.nothing_holds")
     if calibration.design.trials < _FEW_TRIALS:
         yield words("calibration.few_trials", count=calibration.design.trials)
 
 
 def outcome_lines(calibration: Calibration, words: Language) -> Iterator[str]:
-    if proposed := results.proposal(calibration):
+    if proposed := proposal(calibration):
         yield words("calibration.proposed", sizes=adoption_text(proposed, words))
         if proposed.working_budget == max(calibration.design.lengths, default=0):
             yield words("calibration.never_fell")

@@ -1,1 +1,0 @@
-"""Invented sites and their papers, with questions whose answers are known by construction."""
