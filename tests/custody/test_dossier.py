@@ -10,7 +10,7 @@ from veredas_desktop import Request, VeredasError, Workspace
 from veredas_desktop.cli.app import run as run_command
 from veredas_desktop.custody import dossiers
 from veredas_desktop.workspace import default_folder
-from veredas_desktop.workspace.custody import verify_dossier
+from veredas_desktop.workspace.standalone import verify_dossier
 
 FILES = {
     "A/a.pdf": pdf_of("Laudo em 10 dias."),

@@ -19,7 +19,7 @@ from tests.support.model_server import ModelServer
 from tests.support.signing import PREPARER, REVIEWER, confirm_all, sign
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.custody import keys
-from veredas_desktop.workspace.custody import verify_dossier
+from veredas_desktop.workspace.standalone import verify_dossier
 
 ERASURE = {"by": "Outra Pessoa", "at": "2030-01-01T00:00:00Z", "site": None, "documents": []}
 

@@ -8,9 +8,9 @@ import pytest
 
 from tests.support.firm import conditions
 from tests.support.papers import export, printed
+from veredas_desktop.domain.custody import SUFFIXES
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.exports.files import SUFFIXES
 
 
 @pytest.fixture

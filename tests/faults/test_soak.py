@@ -22,7 +22,7 @@ from tests.support.programmer import Programmer, finish, repl
 from tests.support.signing import PASSPHRASE, PREPARER, confirm_all, sign
 from veredas_desktop import Workspace
 from veredas_desktop.freecode.sandbox.session import choose_kind
-from veredas_desktop.workspace.custody import verify_dossier
+from veredas_desktop.workspace.standalone import verify_dossier
 
 if os.name == "nt":
     pytest.skip("The victims are forked.", allow_module_level=True)

@@ -10,10 +10,10 @@ from tests.support.reviews import BY, LICENCE, OTHER, answer, quick_loading, rec
 from tests.support.signing import sign
 from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.domain.findings import Citation, Excerpt, FieldValue, Finding
+from veredas_desktop.domain.listing import Listing, doubts, totals
 from veredas_desktop.domain.pages import Box
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text, restated, review_lines
-from veredas_desktop.review.listing import Listing, doubts, totals
 
 pytestmark = pytest.mark.usefixtures("quick_loading")
 

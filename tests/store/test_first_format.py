@@ -9,7 +9,7 @@ import pytest
 from tests.support.custody import places_with
 from tests.support.signing import PREPARER, REVIEWER, sign
 from veredas_desktop import Workspace
-from veredas_desktop.workspace.custody import verify_dossier
+from veredas_desktop.workspace.standalone import verify_dossier
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 DOSSIER = FIXTURES / "first-format-dossier.zip"

@@ -79,7 +79,7 @@ def demo(
     session = session_of(context)
     if files is None:
         raise typer.Exit(session.open_window(session.workspace_folder("demo"), True))
-    from veredas_desktop.corpus.sample import write_sample
+    from veredas_desktop.workspace.standalone import write_sample
 
     count = write_sample(files)
     output(as_json, {"files": count}, session.words("cli.sample_written", count=count, path=files))

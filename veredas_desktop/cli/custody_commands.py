@@ -12,6 +12,7 @@ import typer
 from veredas_desktop.cli import shapes
 from veredas_desktop.cli.session import AsJson, By, RunId, Session, emit, note, output, say, session_of
 from veredas_desktop.domain.errors import Cancelled, VeredasError
+from veredas_desktop.domain.review import person
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.text.folding import one_line
 
@@ -32,16 +33,14 @@ def sign(
     as_json: AsJson = False,
 ) -> None:
     """Sign a run off with your key, once every finding is decided, or sign its addenda."""
-    from veredas_desktop.custody.keys import signer_named
-    from veredas_desktop.custody.signing import check_may_sign
     from veredas_desktop.i18n.custody_wording import signature_line
 
     session = session_of(context)
     words = session.words
     with session.workspace() as workspace:
         run = workspace.run(run_id)
-        check_may_sign(run, by, reservation)
-        if signer_named(by) is None:
+        workspace.custody.check_may_sign(run, by, reservation)
+        if workspace.custody.signer_named(by) is None:
             raise VeredasError("key.none", by=one_line(by))
         if run.stale:
             note(words("run.stale"))
@@ -62,7 +61,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check the signatures, and that no record, page or original was altered, removed or reordered."""
-    from veredas_desktop.workspace.custody import verify_dossier
+    from veredas_desktop.workspace.standalone import verify_dossier
 
     session = session_of(context)
     words = session.words
@@ -225,7 +224,6 @@ def erase(
 ) -> None:
     """Remove a site's or a document's content for good. First names the signed runs affected."""
     from veredas_desktop.i18n.custody_wording import erasure_lines
-    from veredas_desktop.review.decisions import person
 
     session = session_of(context)
     words, by = session.words, person(by)

@@ -24,12 +24,10 @@ def build(
     as_json: AsJson = False,
 ) -> None:
     """Make the image, with no registry. It is quick when the image is there."""
-    from veredas_desktop.freecode.sandbox import image
+    from veredas_desktop.workspace.standalone import prepare_sandbox_image
 
     with session_of(context).long_work() as (on_progress, cancel):
-        tag = image.load_image(load) if load else image.build_image(on_progress, cancel)
-    if save:
-        image.save_image(save)
+        tag = prepare_sandbox_image(load, save, on_progress, cancel)
     output(as_json, {"image": tag}, tag)
 
 

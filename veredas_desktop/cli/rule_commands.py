@@ -25,12 +25,12 @@ def deadline(
     as_json: AsJson = False,
 ) -> None:
     """Work out when a clause falls due, and show the arithmetic."""
-    from veredas_desktop.rules import deadlines
+    from veredas_desktop.workspace import standalone
 
     session = session_of(context)
     words = session.words
     first, last, end = (None if text is None else date_argument(text) for text in (start, expires, until))
-    result = deadlines.deadline(clause, first, expires=last, until=end, calendar=_calendar(session))
+    result = standalone.deadline(clause, first, last, end, _calendar(session))
     steps = [words.say(step) for step in result.explanation]
     if as_json:
         due = [day.isoformat() for day in result.due]
@@ -48,10 +48,10 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Say whether a laboratory's result meets a limit."""
-    from veredas_desktop.rules import limits
+    from veredas_desktop.workspace import standalone
 
     words = session_of(context).words
-    comparison = limits.compare(result, limit)
+    comparison = standalone.compare(result, limit)
     steps = [words.say(step) for step in comparison.explanation]
     output(
         as_json,
@@ -65,9 +65,9 @@ def _calendar(session: Session) -> CalendarSettings:
     """Reads the settings alone, since opening a workspace would create it."""
     if session.folder is None:
         return CalendarSettings()
-    from veredas_desktop.store.settings_file import SettingsFile
+    from veredas_desktop.workspace import standalone
 
-    file = SettingsFile(session.folder.expanduser())
+    file = standalone.settings_file(session.folder)
     if not file.path.exists():
         # A mistyped folder must not pass for one with no local holidays.
         note(session.words("deadline.no_settings", path=file.path))

@@ -10,6 +10,7 @@ from veredas_desktop.cli.review_commands import State, tell_if_addendum
 from veredas_desktop.cli.session import AsJson, By, RunId, emit, output, say, session_of, table
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import UNJUDGED
+from veredas_desktop.domain.listing import DOUBTS, KINDS, ORDERS, Listing, judged_states
 from veredas_desktop.domain.review import Comparison
 from veredas_desktop.i18n.review_wording import (
     act_line,
@@ -18,8 +19,6 @@ from veredas_desktop.i18n.review_wording import (
     offer_text,
     title_of,
 )
-from veredas_desktop.i18n.wording import judged_states
-from veredas_desktop.review.listing import DOUBTS, KINDS, ORDERS, Listing
 from veredas_desktop.text.folding import one_line
 
 commands = typer.Typer()

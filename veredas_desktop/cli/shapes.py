@@ -7,6 +7,7 @@ from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import Signature
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import Citation, Decision, Finding, ReviewNote
+from veredas_desktop.domain.listing import doubts, totals
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.plans import FreeCode, Outline, Plan, Request
@@ -16,7 +17,6 @@ from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text
-from veredas_desktop.review.listing import doubts, totals
 
 Json = dict[str, Any]
 

@@ -9,8 +9,8 @@ from veredas_desktop.domain.custody_events import Erased, FilesErased, Readmitte
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.review import person
 from veredas_desktop.domain.runs import RunStatus
-from veredas_desktop.review.decisions import person
 from veredas_desktop.runs.history import list_runs
 from veredas_desktop.store import Store
 from veredas_desktop.store.index import words_to_index

@@ -22,7 +22,7 @@ from veredas_desktop.domain.custody_events import KeyKnown
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Signed
 from veredas_desktop.domain.frozen import Frozen
-from veredas_desktop.review.decisions import person
+from veredas_desktop.domain.review import person
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import text_hash
 from veredas_desktop.store.journal import WORKSPACE_CHAIN

@@ -10,9 +10,8 @@ from veredas_desktop.domain.custody import ERASED_STATE, Role, Signature
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Signed
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.review import name_key
+from veredas_desktop.domain.review import name_key, person
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.review.decisions import person
 from veredas_desktop.review.second_review import is_second_reviewer
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store

@@ -152,3 +152,10 @@ class PastErasure:
     number: int
     erasure: Erasure
     readmitted_by: str | None
+
+
+SUFFIXES = (".pdf", ".xlsx", ".zip", ".jsonl")
+
+
+# A dossier or a trajectory is a whole run: its plan and its prompts cannot be cut by site.
+EXTRACT_SUFFIXES = (".pdf", ".xlsx")

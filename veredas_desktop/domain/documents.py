@@ -1,6 +1,7 @@
 """An extraction is what a file's bytes say; a document is a path that holds those bytes."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -99,3 +100,7 @@ class SearchHit:
     snippet: str
     start: int
     end: int
+
+
+def site_names(documents: Sequence[Document]) -> list[str]:
+    return sorted({document.site for document in documents if document.site})

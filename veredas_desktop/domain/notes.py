@@ -64,3 +64,10 @@ class Proposal(Frozen):
 def documents_behind(notes: Sequence[Note]) -> tuple[str, ...]:
     """Whatever holds these notes may quote these documents."""
     return tuple(dict.fromkeys(note.doc for note in notes if note.doc))
+
+
+_LIFE = datetime.timedelta(days=365)
+
+
+def default_expiry() -> datetime.date:
+    return datetime.date.today() + _LIFE

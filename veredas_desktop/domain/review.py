@@ -10,6 +10,7 @@ from math import comb
 from typing import Literal, get_args
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.text.folding import fold, one_line
@@ -269,3 +270,9 @@ class PageFate:
     number: int
     fate: str
     findings: int
+
+
+def person(name: str) -> str:
+    if not (name := one_line(name)):
+        raise VeredasError("error.no_name")
+    return name

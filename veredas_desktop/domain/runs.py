@@ -6,11 +6,11 @@ from enum import StrEnum
 from itertools import takewhile
 from typing import Literal, TypedDict
 
-from veredas_desktop.domain.coverage import Coverage
-from veredas_desktop.domain.custody import ERASED_STATE, Erasure, Signature
+from veredas_desktop.domain.coverage import Coverage, Outcome
+from veredas_desktop.domain.custody import ERASED_STATE, GAP, Erasure, Signature
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.frozen import Frozen
-from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Destination, FreeCode, Request
 from veredas_desktop.domain.review import Act, Conclusion, CorpusChange, Sample, SecondReview
 from veredas_desktop.domain.settings import ModelLimits
@@ -203,3 +203,17 @@ class Run:
     @property
     def undecided(self) -> int:
         return sum(finding.awaits_decision for finding in self.findings)
+
+
+def obstacle_to_resuming(run: Run) -> Message | None:
+    if run.free:
+        return message("resuming.free_code")
+    if run.status in (RunStatus.RUNNING, RunStatus.COMPLETE):
+        return message(f"resuming.{run.status}")
+    return message("resuming.signed") if run.signatures else None
+
+
+def sites_of(run: Run) -> list[str]:
+    """Those that an extract can be made for."""
+    sites = {e.site for e in run.coverage.documents if e.site and e.outcome is not Outcome.OUT_OF_SCOPE}
+    return sorted(sites - {GAP, *(erasure.site for erasure in run.erasures)})

@@ -25,7 +25,7 @@ from veredas_desktop.domain.evaluations import (
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.domain.runs import Run, RunStatus, obstacle_to_resuming
 from veredas_desktop.evaluation import records
 from veredas_desktop.evaluation.scoring import holds
 from veredas_desktop.freecode import planning as free_planning
@@ -35,7 +35,6 @@ from veredas_desktop.pipeline.limit_store import stored_limits
 from veredas_desktop.recipes import all_rules
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.recorder import new_id
-from veredas_desktop.runs.starting import obstacle_to_resuming
 from veredas_desktop.search.terms import pages_with_term
 from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
@@ -205,7 +204,7 @@ def conditions_now(store: Store, reader: ReaderModel, *, with_root: bool) -> Con
         version=version("veredas-desktop"),
         corpus=text_hash(canonical_json(corpus)),
         documents=len(documents),
-        prompts=hashes_of("prompts/*", "recipes/*", "vocabulary/*"),
+        prompts=hashes_of("prompts/*", "recipes/*/*", "vocabulary/*"),
         reader=in_use(reader),
         root=in_use(reader.root) if with_root else None,
         settings=text_hash(canonical_json([settings, limits])),

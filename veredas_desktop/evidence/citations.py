@@ -1,11 +1,10 @@
 """Makes a citation (text, boxes, cell and warnings) from a place on a page, and finds such places."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, PageBox, Span
-from veredas_desktop.domain.pages import Box, Origin, Page, Word, WordFlag, column_letters
+from veredas_desktop.domain.pages import Origin, Page, Word, WordFlag, column_letters, line_boxes
 from veredas_desktop.text.folding import fold
 
 LOW_CONFIDENCE = 70
@@ -44,35 +43,6 @@ def cite(doc: str, source: Source, pages: Mapping[int, Page], spans: Sequence[Sp
     )
 
 
-def line_boxes(words: Iterable[Word]) -> list[Box]:
-    """Joins neighbours on a printed line, which runs down the page if the page is turned."""
-    boxes: list[Box] = []
-    previous: Box | None = None
-    for word in words:
-        box = word.box
-        if box.x1 <= box.x0 or box.y1 <= box.y0:
-            continue
-        if previous and (_follows(previous, box) or _follows(_turned(previous), _turned(box))):
-            boxes[-1] = boxes[-1].union(box)
-        else:
-            boxes.append(box)
-        previous = box
-    return [Box(*(round(edge, 4) for edge in box)) for box in boxes]
-
-
-def _follows(one: Box, other: Box) -> bool:
-    """Side by side on one band, with no more than a wide space between them."""
-    height = max(one.y1 - one.y0, other.y1 - other.y0)
-    shared = min(one.y1, other.y1) - max(one.y0, other.y0)
-    gap = max(one.x0, other.x0) - min(one.x1, other.x1)
-    # Printed lines are thin; a taller band is two words that stand one above the other.
-    return shared > height / 2 and height < 0.035 and gap < 3 * height
-
-
-def _turned(box: Box) -> Box:
-    return Box(box.y0, box.x0, box.y1, box.x1)
-
-
 def _overlaps(word: Word, span: Span) -> bool:
     return word.start < span.end and word.end > span.start
 
@@ -83,17 +53,6 @@ def _first_cell(page: Page, span: Span) -> str | None:
 
 
 CharRange = tuple[int, int]
-
-
-def spans_in(page: Page, box: Box) -> tuple[CharRange, ...]:
-    """The words whose centres lie in the box, with neighbours in the text joined."""
-
-    def is_inside(word: Word) -> bool:
-        x, y = (word.box.x0 + word.box.x1) / 2, (word.box.y0 + word.box.y1) / 2
-        return box.x0 <= x <= box.x1 and box.y0 <= y <= box.y1 and not word.flags & WordFlag.CARRIED
-
-    runs = (list(words) for inside, words in groupby(sorted(page.words()), is_inside) if inside)
-    return tuple((words[0].start, words[-1].end) for words in runs)
 
 
 def occurrences(text: str, wanted: str) -> Iterator[CharRange]:

@@ -8,25 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from veredas_desktop.domain.coverage import Outcome
-from veredas_desktop.domain.custody import GAP
+from veredas_desktop.domain.custody import EXTRACT_SUFFIXES, SUFFIXES
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
-from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.runs import Run, sites_of
 from veredas_desktop.exports.trajectory_log import log_records
 from veredas_desktop.i18n.language import Language, system_language
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import folded_words, one_line
-
-SUFFIXES = (".pdf", ".xlsx", ".zip", ".jsonl")
-# A dossier or a trajectory is a whole run: its plan and its prompts cannot be cut by site.
-EXTRACT_SUFFIXES = (".pdf", ".xlsx")
-
-
-def sites_of(run: Run) -> list[str]:
-    """Those that an extract can be made for."""
-    sites = {e.site for e in run.coverage.documents if e.site and e.outcome is not Outcome.OUT_OF_SCOPE}
-    return sorted(sites - {GAP, *(erasure.site for erasure in run.erasures)})
 
 
 def export(

@@ -5,10 +5,8 @@ from datetime import date
 from difflib import SequenceMatcher
 from statistics import mean
 
-from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
 from veredas_desktop.domain.plans import Offer, Outline, Plan
-from veredas_desktop.domain.recipes import states
 from veredas_desktop.domain.runs import Step, WorkingState
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
@@ -115,11 +113,6 @@ def parse_fields(texts: Iterable[str]) -> tuple[FieldSpec, ...]:
     """Each is "name" or "name: description"."""
     parts = (one_line(text).partition(":") for text in texts if text.strip())
     return tuple(FieldSpec(name="_".join(name.split()), description=rest.strip()) for name, _, rest in parts)
-
-
-def judged_states() -> tuple[str, ...]:
-    """Every state that code can give a finding, the gravest first."""
-    return (ERASED_STATE, *states())
 
 
 def state_name(state: str, words: Language) -> str:

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from veredas_desktop.domain.coverage import Covered
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.notes import LONGEST_NOTE, Note, NoteDraft, NoteStatus, Proposal
+from veredas_desktop.domain.notes import LONGEST_NOTE, Note, NoteDraft, NoteStatus, Proposal, default_expiry
 from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import fold, folded_words, one_line
@@ -64,13 +64,8 @@ def are_similar(one: str, other: str) -> bool:
     return enough or bool(_names(one) & _names(other)) or fold(one) == fold(other)
 
 
-_LIFE = datetime.timedelta(days=365)
 _LONGEST_LABEL = 300
 _SIMILAR_SHOWN = 5
-
-
-def default_expiry() -> datetime.date:
-    return datetime.date.today() + _LIFE
 
 
 def _find(store: Store, note_id: str) -> Note:

@@ -10,10 +10,10 @@ from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Decided, FindingAdded
 from veredas_desktop.domain.findings import Decision, Finding
-from veredas_desktop.domain.review import Comparison, Difference
+from veredas_desktop.domain.review import Comparison, Difference, person
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.review.corrections import correction_of, new_finding_id, record_added
-from veredas_desktop.review.decisions import person, record_about
+from veredas_desktop.review.decisions import record_about
 from veredas_desktop.runs.history import list_runs, load_run
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import fold, folded_words, one_line

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from veredas_desktop.domain.coverage import Covered, Outcome
-from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Decided, FindingAdded
 from veredas_desktop.domain.findings import (
@@ -20,22 +19,19 @@ from veredas_desktop.domain.findings import (
     PageBox,
     Span,
 )
-from veredas_desktop.domain.pages import Box
+from veredas_desktop.domain.listing import states_to_choose
+from veredas_desktop.domain.pages import Box, spans_in
+from veredas_desktop.domain.review import person
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.evidence.citations import cite, spans_in
+from veredas_desktop.evidence.citations import cite
 from veredas_desktop.evidence.locator import Locator
 from veredas_desktop.evidence.values import typed_value, value_flag
 from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.i18n.review_wording import restated
-from veredas_desktop.i18n.wording import judged_states
-from veredas_desktop.review.decisions import covered_of, finding_of, person, record_about, typed
+from veredas_desktop.review.decisions import covered_of, finding_of, record_about, typed
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line, storable
-
-
-def states_to_choose() -> tuple[str, ...]:
-    return (UNJUDGED[0], *(state for state in judged_states() if state != ERASED_STATE))
 
 
 def check_state(state: str) -> None:

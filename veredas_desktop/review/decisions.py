@@ -12,19 +12,13 @@ from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import ConclusionWritten, Decided, Noted, ReviewEvent, Undone
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
-from veredas_desktop.domain.review import Act, Conclusion, name_key
+from veredas_desktop.domain.review import Act, Conclusion, name_key, person
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line, storable
 
 MOST_CONCLUSION_CHARS = 20_000
-
-
-def person(name: str) -> str:
-    if not (name := one_line(name)):
-        raise VeredasError("error.no_name")
-    return name
 
 
 def typed(text: str | None) -> str | None:

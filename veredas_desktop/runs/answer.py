@@ -7,10 +7,10 @@ from functools import reduce
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
 from veredas_desktop.domain.findings import UNJUDGED, Finding
+from veredas_desktop.domain.listing import judged_states
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.i18n.wording import judged_states
 
 _NAMES_SHOWN = 3
 

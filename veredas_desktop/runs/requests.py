@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.documents import Document, site_names
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import MOST_ATTEMPTS, Request
 from veredas_desktop.shipped import resource
@@ -16,10 +16,6 @@ from veredas_desktop.text.folding import fold, folded_words, one_line
 from veredas_desktop.text.stems import spellings
 
 _ABSURD = 10**12
-
-
-def site_names(documents: Sequence[Document]) -> list[str]:
-    return sorted({document.site for document in documents if document.site})
 
 
 def completed(request: Request, documents: Sequence[Document]) -> Request:

@@ -11,7 +11,7 @@ from veredas_desktop.domain.events import Event, Planned, Resumed, RunStarted
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.domain.runs import Run, RunStatus, obstacle_to_resuming
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.notices import check_notes_unchanged, record_notes
 from veredas_desktop.runs.recorder import Recorder, new_id, recording
@@ -27,14 +27,6 @@ def check_affordable(plan: Plan) -> None:
 def check_resumable(run: Run) -> None:
     if obstacle := obstacle_to_resuming(run):
         raise VeredasError("error.cannot_resume", cause=obstacle)
-
-
-def obstacle_to_resuming(run: Run) -> Message | None:
-    if run.free:
-        return message("resuming.free_code")
-    if run.status in (RunStatus.RUNNING, RunStatus.COMPLETE):
-        return message(f"resuming.{run.status}")
-    return message("resuming.signed") if run.signatures else None
 
 
 @contextmanager

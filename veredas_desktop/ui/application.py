@@ -8,7 +8,6 @@ from pathlib import Path
 from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from veredas_desktop.corpus.sample import SAMPLE_DATE, SAMPLE_QUESTION
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.logs import reported
 from veredas_desktop.i18n.language import Language, system_language
@@ -48,7 +47,7 @@ def run_window(folder: Path, demo: bool) -> int:
     # Or each full collection goes through all that was imported, and the window stands still meanwhile.
     gc.freeze()
     if sample:
-        first.show_sample(sample, SAMPLE_QUESTION, SAMPLE_DATE)
+        first.show_sample(sample, workspace.corpus.sample_question, workspace.corpus.sample_date)
     # Qt hands what a slot raises to this hook, and goes on.
     sys.excepthook = lambda _, bug, __: windows[-1].desk.announced.emit(words.say(reported(bug).message))
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -16,7 +16,7 @@ from veredas_desktop.ui.custody.keys import KeysReport, VerificationReport
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, button, column, hint, row
-from veredas_desktop.workspace.custody import verify_dossier
+from veredas_desktop.workspace.standalone import verify_dossier
 
 
 class HistoryView(QWidget):

@@ -16,11 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from veredas_desktop.domain.notes import Note, NoteDraft, NoteStatus, Proposal
+from veredas_desktop.domain.documents import site_names
+from veredas_desktop.domain.notes import Note, NoteDraft, NoteStatus, Proposal, default_expiry
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.i18n.note_wording import attribution, scope_of, source_of
-from veredas_desktop.memory.notes import default_expiry
-from veredas_desktop.runs.requests import site_names
 from veredas_desktop.text.folding import fold
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.desk import Desk, Lane

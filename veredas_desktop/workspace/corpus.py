@@ -7,6 +7,7 @@ from pathlib import Path
 
 from veredas_desktop.corpus import amendments, loader, metadata, sample
 from veredas_desktop.corpus.cluster import cluster_pool
+from veredas_desktop.corpus.metadata import document_types
 from veredas_desktop.corpus.page_images import PageDrawer
 from veredas_desktop.corpus.pool import ParserPool, Pool
 from veredas_desktop.domain.documents import Document
@@ -21,6 +22,10 @@ from veredas_desktop.workspace.group import Group, PathLike
 
 
 class Corpus(Group):
+    document_types = staticmethod(document_types)
+    sample_question = sample.SAMPLE_QUESTION
+    sample_date = sample.SAMPLE_DATE
+
     @cached_property
     def _drawer(self) -> PageDrawer:
         return PageDrawer(self._store)

@@ -1,41 +1,24 @@
-"""`workspace.custody`: reviewers' keys and erasure, and checking a dossier."""
+"""`workspace.custody`: who may sign, reviewers' keys, and erasure."""
 
-from contextlib import ExitStack, closing, suppress
-from pathlib import Path
-
-from veredas_desktop.custody import dossiers, erasure, keys
+from veredas_desktop.custody import erasure, keys, signing
 from veredas_desktop.custody.erasable import Holdings
 from veredas_desktop.domain.custody import (
     Erasure,
     ErasurePlan,
     Identity,
     PastErasure,
-    Verification,
 )
-from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
-from veredas_desktop.store import DATABASE_NAME, Store
-from veredas_desktop.workspace.group import Group, PathLike
-
-
-def verify_dossier(
-    file: PathLike,
-    *,
-    workspace: PathLike | None = None,
-    on_progress: OnProgress = ignore_progress,
-    cancel: CancelToken | None = None,
-) -> Verification:
-    """Needs no workspace, and makes none. If there is one in that folder, it says which keys are known."""
-    folder = Path(workspace).expanduser() if workspace else None
-    with ExitStack() as stack:
-        store = None
-        with suppress(VeredasError):
-            if folder and (folder / DATABASE_NAME).is_file():
-                store = stack.enter_context(closing(Store(folder)))
-        return dossiers.verify_dossier(Path(file), store, on_progress, cancel or CancelToken())
+from veredas_desktop.workspace.group import Group
 
 
 class Custody(Group):
+    obstacle_to_signing = staticmethod(signing.obstacle_to_signing)
+    grounds_for_reservation = staticmethod(signing.grounds_for_reservation)
+    role_of = staticmethod(signing.role_of)
+    check_may_sign = staticmethod(signing.check_may_sign)
+    signer_named = staticmethod(keys.signer_named)
+
     def reviewers(self) -> tuple[Identity, ...]:
         return keys.reviewers(self._store)
 

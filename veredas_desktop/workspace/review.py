@@ -14,6 +14,9 @@ from veredas_desktop.workspace.group import Group
 
 
 class Review(Group):
+    last_act = staticmethod(decisions.last_act)
+    sample_population = staticmethod(samples.population)
+
     def correct_finding(
         self,
         run_id: str,

@@ -7,16 +7,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from veredas_desktop.domain.contrasts import BothPlans, Contrast
-from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.documents import Document, site_names
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Destination, Plan, Request
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.runs import Run, obstacle_to_resuming
 from veredas_desktop.i18n.evaluation_wording import both_headline
 from veredas_desktop.i18n.wording import plan_headline, plan_models, spent
 from veredas_desktop.models.embedded.files import ModelSource
-from veredas_desktop.runs.requests import site_names
-from veredas_desktop.runs.starting import obstacle_to_resuming
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.asking.form import QuestionForm
 from veredas_desktop.ui.asking.plan_actions import PlanActions

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from veredas_desktop.corpus.metadata import document_types
 from veredas_desktop.domain.documents import Document, DocumentStatus
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.i18n.wording import type_name
@@ -31,7 +30,10 @@ class CorrectionDialog(FormDialog):
             "type": {type_name(document.type, words) for document in documents},
             "date": {words.day(document.date) if document.date else "" for document in documents},
         }
-        choices = {"site": sites, "type": [type_name(code, words) for code in document_types()]}
+        choices = {
+            "site": sites,
+            "type": [type_name(code, words) for code in desk.workspace.corpus.document_types()],
+        }
         self._before = {name: next(iter(seen)) if len(seen) == 1 else "" for name, seen in values.items()}
         self.fields: dict[str, QLineEdit] = {}
         for name, seen in values.items():

@@ -8,8 +8,8 @@ from shiboken6 import isValid
 from veredas_desktop.domain.custody import Erasure, ErasurePlan, PastErasure
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.review import person
 from veredas_desktop.i18n.custody_wording import erasure_lines, past_erasure_line
-from veredas_desktop.review.decisions import person
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.custody.keys import Report
 from veredas_desktop.ui.desk import Desk, Lane

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton
 
-from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.exports import files
+from veredas_desktop.domain.custody import EXTRACT_SUFFIXES, SUFFIXES
+from veredas_desktop.domain.runs import Run, RunStatus, sites_of
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.desk import Desk
 
@@ -37,15 +37,15 @@ class HandOverButton(QPushButton):
             old.deleteLater()
         if (run := self._run) is None:
             return
-        for suffix in files.SUFFIXES:
+        for suffix in SUFFIXES:
             self._add(self.choices, run, suffix, None)
-        if len(sites := files.sites_of(run)) > 1:
+        if len(sites := sites_of(run)) > 1:
             self.choices.addSeparator()
             extracts = self.choices.addMenu(self._desk.words("handing.extract"))
             for site in sites:
                 # A menu would take a lone ampersand for a shortcut's mark.
                 of_site = extracts.addMenu(site.replace("&", "&&"))
-                for suffix in files.EXTRACT_SUFFIXES:
+                for suffix in EXTRACT_SUFFIXES:
                     self._add(of_site, run, suffix, site)
 
     def _add(self, menu: QMenu, run: Run, suffix: str, site: str | None) -> None:

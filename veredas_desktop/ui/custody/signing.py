@@ -4,14 +4,6 @@ import textwrap
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
 
-from veredas_desktop.custody.keys import signer_named
-from veredas_desktop.custody.signing import (
-    check_may_sign,
-    grounds_for_reservation,
-    obstacle_to_signing,
-    role_of,
-    unsigned_addenda,
-)
 from veredas_desktop.domain.custody import Signer
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.runs import Run
@@ -38,7 +30,7 @@ class SignDialog(FormDialog):
         super().__init__(desk, parent, words("signing.title"), words("signing.action"), intro)
         self.setMinimumWidth(600)
         self._lane, self._run = lane, run
-        self._grounds = grounds_for_reservation(run)
+        self._grounds = desk.workspace.custody.grounds_for_reservation(run)
         self._signer: Signer | None = None
         warnings = Banner()
         self.form.addRow(warnings)
@@ -68,7 +60,7 @@ class SignDialog(FormDialog):
         desk, name, reservation = self.desk, self.name.text(), self.reservation.toPlainText()
         if self._grounds and not reservation.strip():
             raise VeredasError("signing.reservation_needed")
-        check_may_sign(self._run, name, reservation)
+        desk.workspace.custody.check_may_sign(self._run, name, reservation)
         run, making, registration = self._run, self._is_making, self.key.registration.text() or None
         passphrase = self.key.new_passphrase() if making else self.key.passphrase.text()
         desk.set_reviewer(name)
@@ -95,11 +87,11 @@ class SignDialog(FormDialog):
     def _show_signer(self) -> None:
         words, name = self.desk.words, self.name.text()
         try:
-            self.role.setText(words(f"signing.as_{role_of(self._run, name)}"))
+            self.role.setText(words(f"signing.as_{self.desk.workspace.custody.role_of(self._run, name)}"))
         except VeredasError as refusal:
             self.role.setText(words.say(refusal.message))
         try:
-            self._signer = signer = signer_named(name)
+            self._signer = signer = self.desk.workspace.custody.signer_named(name)
         except VeredasError:
             self._signer = signer = None
         if signer is None or self._is_making:
@@ -134,7 +126,7 @@ class SignOffBar(QWidget):
         self.decided.setText(
             words("signing.decided", count=total - run.undecided, total=total) if run and total else ""
         )
-        obstacle = obstacle_to_signing(run) if run else None
+        obstacle = self._desk.workspace.custody.obstacle_to_signing(run) if run else None
         self.sign_button.setEnabled(run is not None and obstacle is None)
         self.sign_button.setToolTip(tooltip(words.say(obstacle)) if obstacle else "Ctrl+S")
 
@@ -148,7 +140,7 @@ class SignOffBar(QWidget):
             details += [*said, words("key.fingerprint_is", fingerprint=signature.fingerprint)]
         if len(lines) > _LINES_SHOWN:
             lines = ["…", *lines[1 - _LINES_SHOWN :]]
-        if run and (count := unsigned_addenda(run)):
+        if run and (count := len(run.unsigned_addenda)):
             lines.append(f"{WARNING_MARK} {words('signing.unsigned_addenda', count=count)}")
         self.signatures.setText("\n".join(textwrap.shorten(line, 140, placeholder="…") for line in lines))
         self.signatures.setToolTip(tooltip("\n".join(details)))

@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QComboBox, QDialog, QLayout, QLineEdit, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import UNJUDGED, Excerpt, Finding
+from veredas_desktop.domain.listing import state_of, states_to_choose
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import title_of
 from veredas_desktop.i18n.wording import field_name, field_value, state_name
-from veredas_desktop.review.corrections import states_to_choose
-from veredas_desktop.review.listing import state_of
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog, tell
 from veredas_desktop.ui.viewer.viewer import PageViewer

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from veredas_desktop.domain.listing import gravity, totals
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.wording import state_name
-from veredas_desktop.review.listing import gravity, totals
 from veredas_desktop.ui.review.acting import Actor, Inspection
 from veredas_desktop.ui.tables import Index
 from veredas_desktop.ui.widgets import ACCENT, label

@@ -10,7 +10,6 @@ from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.review import Act
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text, title_of
-from veredas_desktop.review.decisions import last_act
 from veredas_desktop.ui.review.acting import Actor, CorrectionDialog, DecisionDialog, TextDialog, Verdict
 from veredas_desktop.ui.review.findings import FindingList
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, row
@@ -58,7 +57,7 @@ def undo(actor: Actor, parent: QWidget) -> None:
         if undone[0].finding and undone[0].kind != "add":
             actor.wants_finding.emit(undone[0].finding.id)
 
-    coming = last_act(run, desk.reviewer)
+    coming = desk.workspace.review.last_act(run, desk.reviewer)
     intro = act_text(coming, desk.words) if coming else ""
     action = desk.words("forms.undo")
     actor.do_or_ask(

@@ -9,9 +9,9 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QPalette
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.listing import DOUBTS, KINDS, ORDERS, Listing, doubts
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import field_text, place_of, state_name
-from veredas_desktop.review.listing import DOUBTS, KINDS, ORDERS, Listing, doubts
 from veredas_desktop.ui.tables import Column, Index, Table
 from veredas_desktop.ui.widgets import WARNING_MARK, ElidedLabel, column, panel, row, tool
 

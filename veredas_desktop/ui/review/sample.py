@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample, Sampled, upper_bound
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.review_wording import sample_lines, sampled_text
-from veredas_desktop.review.samples import population
 from veredas_desktop.ui.review.acting import ActDialog, Actor, Inspection, TextDialog, Work
 from veredas_desktop.ui.review.deciding import keyed_button, undo
 from veredas_desktop.ui.tables import Column, Table
@@ -102,7 +101,7 @@ class SampleDialog(Inspection):
             self.samples.addItems([words("sampling.number", number=each.number) for each in run.samples])
             self.samples.setCurrentIndex(len(run.samples) - 1)
         self.samples.setVisible(len(run.samples) > 1)
-        sample, size = self.sample, len(population(run))
+        sample, size = self.sample, len(self.desk.workspace.review.sample_population(run))
         self.draw_button.setEnabled(bool(size))
         self.question.setText(words("sampling.question", question=run.request.question[:300]))
         drawn, *result = sample_lines(sample, words) if sample else [words("sample.none")]
@@ -127,7 +126,7 @@ class SampleDialog(Inspection):
 
     def _draw(self) -> None:
         if run := self.actor.run:
-            DrawDialog(self.actor, self, len(population(run))).open()
+            DrawDialog(self.actor, self, len(self.desk.workspace.review.sample_population(run))).open()
 
     def _mark_clean(self) -> None:
         run, sample, item, workspace = (

@@ -8,8 +8,7 @@ from itertools import accumulate
 from PySide6.QtCore import QRect, QRectF
 
 from veredas_desktop.domain.findings import Citation, PageBox, Span
-from veredas_desktop.domain.pages import Box, Page, Word, WordFlag
-from veredas_desktop.evidence.citations import line_boxes, spans_in
+from veredas_desktop.domain.pages import Box, Page, Word, WordFlag, line_boxes, spans_in
 
 
 @dataclass(frozen=True)

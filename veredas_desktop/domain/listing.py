@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.findings import UNJUDGED, CitationStatus, Finding
-from veredas_desktop.i18n.wording import judged_states
+from veredas_desktop.domain.recipes import states
 from veredas_desktop.text.folding import fold
 
 # Gravest first, each with the flags that raise it.
@@ -111,3 +112,12 @@ def totals(findings: Iterable[Finding]) -> dict[str, dict[str, int]]:
         site: {state: counts[site][state] for state in sorted(counts[site], key=gravity)}
         for site in sorted(counts, key=fold)
     }
+
+
+def judged_states() -> tuple[str, ...]:
+    """Every state that code can give a finding, the gravest first."""
+    return (ERASED_STATE, *states())
+
+
+def states_to_choose() -> tuple[str, ...]:
+    return (UNJUDGED[0], *(state for state in judged_states() if state != ERASED_STATE))
