@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from veredas_desktop.domain.errors import VeredasError
-    from veredas_desktop.domain.plans import Request
+    from veredas_desktop.domain.requests import Request
     from veredas_desktop.workspace import Workspace
 
 __all__ = ["Request", "VeredasError", "Workspace"]
 
-_HOMES = {"Request": "domain.plans", "VeredasError": "domain.errors", "Workspace": "workspace"}
+_HOMES = {"Request": "domain.requests", "VeredasError": "domain.errors", "Workspace": "workspace"}
 
 
 def __getattr__(name: str) -> Any:

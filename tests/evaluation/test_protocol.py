@@ -76,7 +76,7 @@ def test_nothing_is_spent_above_the_most_allowed_or_without_consent(firm, server
     assert (server.requests, firm.workspace.evaluations.all()) == ([], [])
     both = firm.workspace.evaluations.plan(write_questions(firm), "both", max_cost=ceiling + Decimal("0.6"))
     assert both.ceiling.usd == ceiling + Decimal("0.6")
-    assert {plan.ceiling.limit.usd for plan in both.plans if plan.free} == {Decimal("0.1")}
+    assert {plan.ceiling.limit.usd for plan in both.plans if plan.request.mode == "free"} == {Decimal("0.1")}
 
 
 def test_both_modes_are_paired_and_the_key_reaches_no_model(firm, server):

@@ -11,7 +11,7 @@ FILES = {"Serra/a.txt": "Enviar o relatório do poço em 90 dias."}
 def choose_free_code(app, question):
     app.type_question(question)
     app.question.form.free.click()
-    app.until(lambda: app.question.plan and app.question.plan.free)
+    app.until(lambda: app.question.plan and app.question.plan.request.mode == "free")
 
 
 def test_ask_read_the_steps_export_and_follow_up(app, firm, tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from veredas_desktop.cli.asking_commands import money_argument
+from veredas_desktop.cli.request_options import money_argument
 from veredas_desktop.cli.session import (
     AsJson,
     Session,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veredas_desktop.cli.asking_commands import money_argument
+from veredas_desktop.cli.request_options import money_argument
 from veredas_desktop.cli.session import AsJson, Session, Yes, accept, emit, note, say, session_of, table
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Evaluation

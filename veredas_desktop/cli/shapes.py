@@ -10,7 +10,8 @@ from veredas_desktop.domain.findings import Citation, Decision, Finding, ReviewN
 from veredas_desktop.domain.listing import doubts, totals
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
-from veredas_desktop.domain.plans import FreeCode, Outline, Plan, Request
+from veredas_desktop.domain.plans import FixedPlan, FreeCode, FreePlan, Outline, Plan
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import Act, Comparison, CorpusChange, Sample
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
@@ -119,6 +120,8 @@ def comparison(item: Comparison, words: Language) -> Json:
 
 def plan(item: Plan, others: Mapping[str, Outline], words: Language) -> Json:
     ceiling = item.ceiling
+    fixed = item if isinstance(item, FixedPlan) else None
+    free = item if isinstance(item, FreePlan) else None
     return {
         "mode": item.request.mode,
         "documents": item.documents,
@@ -133,15 +136,21 @@ def plan(item: Plan, others: Mapping[str, Outline], words: Language) -> Json:
         "selected": [entry.path for entry in item.coverage.selected],
         "unreadable": [covered(entry, words) for entry in item.coverage.unreadable],
         "destination": item.destination.model_dump(mode="json", include={"reach", "host", "allowed"}),
-        **_free_code(item.free),
-        "similar_costs": list(map(float, item.similar_costs)),
-        "chunk_tokens": item.chunk_tokens,
+        **_free_code(free.free if free else None),
+        "similar_costs": list(map(float, free.similar_costs if free else ())),
+        "chunk_tokens": fixed.chunk_tokens if fixed else 0,
         "stages": [
-            {"name": stage.name, "op": stage.op, "inputs": stage.inputs, "count": item.counts.get(stage.name)}
+            {
+                "name": stage.name,
+                "op": stage.op,
+                "inputs": stage.inputs,
+                "count": fixed.counts.get(stage.name),
+            }
             for stage in item.request.stages or ()
+            if fixed
         ],
-        "reused_documents": len({reuse.passage.doc for reuse in item.reuses}),
-        "one_more_document": float(more.usd) if (more := item.one_more_document) else None,
+        "reused_documents": len({reuse.passage.doc for reuse in fixed.reuses}) if fixed else 0,
+        "one_more_document": float(more.usd) if fixed and (more := fixed.one_more_document) else None,
         "alternatives": {
             name: {
                 "documents": other.documents,

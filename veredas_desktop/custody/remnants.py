@@ -14,7 +14,8 @@ from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.events import Event
 from veredas_desktop.domain.findings import Correction, Finding
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.plans import Destination, FreeCode, Request
+from veredas_desktop.domain.plans import Destination, FreeCode
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.store.blobs import canonical_json, text_hash
 from veredas_desktop.store.journal import Entry

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import FixedPlan, FreePlan
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.text.folding import folded_words
@@ -76,8 +76,8 @@ class Contrast:
 
 @dataclass(frozen=True)
 class BothPlans:
-    fixed: Plan
-    free: Plan
+    fixed: FixedPlan
+    free: FreePlan
 
     @property
     def limit(self) -> Spend:

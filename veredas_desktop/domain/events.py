@@ -11,7 +11,8 @@ from veredas_desktop.domain.custody import Signature
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Request, Reuse
+from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Reuse
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import Check
 from veredas_desktop.domain.runs import CodeWork, RunStatus
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits

@@ -1,57 +1,19 @@
-"""A question with its options, and what answering it would take."""
+"""What answering a request would take: the documents, the calls and the ceiling."""
 
 from collections.abc import Mapping
-from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from typing import Literal, NamedTuple
-
-from pydantic import Field
 
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.notes import Note
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
-from veredas_desktop.domain.stages import FieldSpec, LimitRow, Stage
-
-# The limits of a free-code run, where the request has none.
-DEFAULT_USD = Decimal(1)
-DEFAULT_SECONDS = 1200.0
-MOST_ATTEMPTS = 8
-
-
-class Request(Frozen):
-    """None for `sites` or `terms` means "propose them from the question"; an empty tuple means no limit."""
-
-    question: str
-    mode: Literal["fixed", "free"] = "fixed"
-    recipe: str = "generic"
-    sites: tuple[str, ...] | None = None
-    terms: tuple[str, ...] | None = None
-    regex: str | None = None
-    near: int | None = None
-    as_of: date | None = None
-    max_cost: Decimal | None = None
-    max_seconds: float | None = None
-    # The id of the run that this question follows up.
-    after: str | None = None
-    # Further fields for the generic recipe.
-    fields: tuple[FieldSpec, ...] = ()
-    # Overrides the size of a chunk.
-    chunk_tokens: int | None = Field(default=None, ge=1)
-    # Reuse no earlier reading.
-    fresh: bool = False
-    # None for the recipe's own.
-    stages: tuple[Stage, ...] | None = None
-    # False keeps every note out of the run, and lets the model propose none.
-    notes: bool = True
-    # Independent free-code attempts, which share the limit.
-    attempts: int = 1
-    # The id of the run that asked this same question in the other mode.
-    beside: str | None = None
+from veredas_desktop.domain.stages import LimitRow
 
 
 class Reach(StrEnum):
@@ -142,7 +104,7 @@ class Outline(NamedTuple):
 
 
 class Plan(Frozen):
-    """`request` has its sites, terms and date filled in. The model's prices are frozen here."""
+    """What both modes plan. `request` has its sites, terms and date filled in, and the prices are frozen."""
 
     request: Request
     model: ModelLimits
@@ -151,7 +113,6 @@ class Plan(Frozen):
     coverage: Coverage
     # The line that introduces each selected document to the model, by its id.
     headers: dict[str, str]
-    chunks: tuple[Chunk, ...]
     # Why a selected document will be read only in part even if every call succeeds, by its id.
     gaps: dict[str, Message]
     ceiling: Ceiling
@@ -160,6 +121,38 @@ class Plan(Frozen):
     files_not_loaded: int = 0
     notices: tuple[Message, ...] = ()
     advice: tuple[Message, ...] = ()
+    # The notes that go with each site's chunks. The root model's are under None.
+    notes: Mapping[str | None, tuple[Note, ...]] = {}
+    # How many other notes were allowed, but did not fit.
+    notes_left_out: int = 0
+
+    @property
+    def notes_given(self) -> tuple[Note, ...]:
+        return tuple(dict.fromkeys(note for notes in self.notes.values() for note in notes))
+
+    @property
+    def models(self) -> list[tuple[ModelLimits, Destination]]:
+        """Each model that would be sent text, the root first."""
+        return [(self.model, self.destination)]
+
+    @property
+    def needs_a_model(self) -> bool:
+        return True
+
+    @property
+    def documents(self) -> int:
+        return len(self.coverage.selected)
+
+    @property
+    def calls(self) -> int:
+        """The calls that are known before the run starts."""
+        return 0
+
+
+class FixedPlan(Plan):
+    """A plan of the fixed pipeline, with every chunk that will be sent."""
+
+    chunks: tuple[Chunk, ...] = ()
     reuses: tuple[Reuse, ...] = ()
     # What each stage gives, where that is known before any call, by its name.
     counts: Mapping[str, int] = {}
@@ -171,35 +164,14 @@ class Plan(Frozen):
     limits: tuple[LimitRow, ...] = ()
     # The id of the partial run that this plan continues.
     resumes: str | None = None
-    free: FreeCode | None = None
-    # All that the root model is told of the corpus.
-    overview: str = ""
-    # In all the documents that its code is given.
-    characters: int = 0
-    # What the latest free-code runs with the same models cost.
-    similar_costs: tuple[Decimal, ...] = ()
-    # The notes that go with each site's chunks. The root model's are under None.
-    notes: Mapping[str | None, tuple[Note, ...]] = {}
-    # How many others were allowed, but did not fit.
-    notes_left_out: int = 0
-
-    @property
-    def notes_given(self) -> tuple[Note, ...]:
-        return tuple(dict.fromkeys(note for notes in self.notes.values() for note in notes))
-
-    @property
-    def models(self) -> list[tuple[ModelLimits, Destination]]:
-        """Each model that would be sent text, the root first."""
-        root = [(self.free.root, self.free.destination)] if self.free else []
-        return list(dict.fromkeys([*root, (self.model, self.destination)]))
 
     @property
     def needs_a_model(self) -> bool:
-        return bool(self.chunks or self.free)
+        return bool(self.chunks)
 
     @property
-    def documents(self) -> int:
-        return len(self.coverage.selected)
+    def calls(self) -> int:
+        return len(self.chunks)
 
     @property
     def one_more_document(self) -> Spend | None:
@@ -209,9 +181,21 @@ class Plan(Frozen):
         return Spend(usd=total.usd / count, input_tokens=total.tokens // count) if count else None
 
     @property
-    def calls(self) -> int:
-        return len(self.chunks)
-
-    @property
     def outline(self) -> Outline:
         return Outline(self.documents, self.calls, self.seconds, self.ceiling)
+
+
+class FreePlan(Plan):
+    """A plan of free-code mode. Its ceiling is a limit, since the model decides what to read."""
+
+    free: FreeCode
+    # All that the root model is told of the corpus.
+    overview: str = ""
+    # The size of all the documents that the model's code is given.
+    characters: int = 0
+    # What the latest free-code runs with the same models cost.
+    similar_costs: tuple[Decimal, ...] = ()
+
+    @property
+    def models(self) -> list[tuple[ModelLimits, Destination]]:
+        return list(dict.fromkeys([(self.free.root, self.free.destination), *super().models]))

@@ -11,7 +11,8 @@ from veredas_desktop.domain.custody import ERASED_STATE, GAP, Erasure, Signature
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Destination, FreeCode, Request
+from veredas_desktop.domain.plans import Destination, FreeCode
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import Act, Conclusion, CorpusChange, Sample, SecondReview
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend

@@ -1,5 +1,6 @@
 """The shape of `veredas.toml`."""
 
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
@@ -20,6 +21,26 @@ class _Section(Frozen):
     model_config = ConfigDict(extra="forbid")
 
 
+@dataclass(frozen=True)
+class ModelProfile:
+    """The allowances that a class of model needs. The checks on a reply are the same for every model."""
+
+    # It loops once it has finished and runs rows together, so its replies are bounded and tidied.
+    rambles: bool
+    # It skips rows of a table, so those get a second call.
+    skips_rows: bool
+    # It gives one document's values to another, so no two share a chunk.
+    mixes_documents: bool
+    # It can tell whether a passage bears a claim out.
+    judges: bool
+
+
+PROFILES = {
+    "capable": ModelProfile(rambles=False, skips_rows=False, mixes_documents=False, judges=True),
+    "small": ModelProfile(rambles=True, skips_rows=True, mixes_documents=True, judges=False),
+}
+
+
 class ModelLimits(_Section):
     """What a plan needs to know of a model. Prices are US$ per million tokens."""
 
@@ -33,6 +54,11 @@ class ModelLimits(_Section):
     chars_per_token: float | None = Field(default=None, ge=0.1, allow_inf_nan=False)
     timeout_seconds: float = Field(default=300, gt=0, allow_inf_nan=False)
     reports_usage: bool = True
+    profile: Literal["capable", "small"] = "capable"
+
+    @property
+    def traits(self) -> ModelProfile:
+        return PROFILES[self.profile]
 
 
 class EndpointSettings(ModelLimits):

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from veredas_desktop.domain.frozen import Frozen
+from veredas_desktop.text.folding import one_line
 
 # What the first stages take: the documents of the chosen sites.
 SCOPE = "scope"
@@ -19,6 +20,15 @@ class FieldSpec(Frozen):
     name: str
     description: str = ""
     choices: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> "FieldSpec":
+        """Reads "name" or "name: description"."""
+        name, _, description = one_line(text).partition(":")
+        return cls(name="_".join(name.split()), description=description.strip())
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.name, self.description)))
 
 
 class Stage(Frozen):

@@ -23,16 +23,13 @@ from veredas_desktop.domain.evaluations import (
     listed,
 )
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, RunStatus, obstacle_to_resuming
-from veredas_desktop.evaluation import records
+from veredas_desktop.evaluation import modes, records
 from veredas_desktop.evaluation.scoring import holds
-from veredas_desktop.freecode import planning as free_planning
 from veredas_desktop.models.reader import ReaderModel
-from veredas_desktop.pipeline import planning as fixed_planning
 from veredas_desktop.pipeline.limit_store import stored_limits
-from veredas_desktop.recipes import all_rules
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.recorder import new_id
 from veredas_desktop.search.terms import pages_with_term
@@ -142,14 +139,9 @@ class Planner:
         if begun and can_be_scored(begun) and not met_an_outage(begun):
             return Task(position, mode, None, begun.id)
         request = _request(question, mode, protocol)
+        resumes = begun.id if begun and not obstacle_to_resuming(begun) else None
         try:
-            if mode == "free":
-                plan = free_planning.make_plan(self.store, self.reader, request, self.cancel)
-            else:
-                resumes = begun.id if begun and not obstacle_to_resuming(begun) else None
-                plan = fixed_planning.make_plan(
-                    all_rules(), self.store, self.reader, request, self.cancel, resumes
-                )
+            plan = modes.make_plan(self.store, self.reader, request, self.cancel, resumes)
         except Cancelled:
             raise
         except VeredasError as error:
@@ -165,11 +157,13 @@ def check_unchanged(store: Store, reader: ReaderModel, protocol: Protocol) -> No
 
 def _request(question: Question, mode: Mode, protocol: Protocol) -> Request:
     """Builds a question's request without its key, and without notes, which could hold the key."""
-    fixed_only = {"recipe": question.recipe, "near": question.near, "fields": question.fields}
     return Request.model_validate(
         {
             "question": question.question,
-            "mode": mode,
+            "recipe": question.recipe,
+            "near": question.near,
+            "fields": question.fields,
+            "max_cost": protocol.free_usd if mode == "free" else None,
             "sites": (question.site,) if isinstance(question.site, str) else question.site,
             "terms": question.terms,
             "regex": question.regex,
@@ -178,8 +172,7 @@ def _request(question: Question, mode: Mode, protocol: Protocol) -> Request:
             "fresh": True,
             "notes": False,
         }
-        | (fixed_only if mode == "fixed" else {"max_cost": protocol.free_usd})
-    )
+    ).in_mode(mode)
 
 
 def _share_of_what_is_left(fixed: EvaluationPlan, max_cost: Decimal) -> Decimal | None:

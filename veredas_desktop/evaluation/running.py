@@ -1,20 +1,16 @@
 """Carries out an evaluation's runs one at a time, so that their times compare, and scores each as it ends."""
 
 from dataclasses import replace
-from functools import partial
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Attempt, Evaluation, EvaluationPlan, Task
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.evaluation import records
+from veredas_desktop.evaluation import modes, records
 from veredas_desktop.evaluation.planning import can_be_scored, check_unchanged, met_an_outage
 from veredas_desktop.evaluation.scoring import score
-from veredas_desktop.freecode import running as free_running
 from veredas_desktop.models.reader import ReaderModel
-from veredas_desktop.pipeline import running as fixed_running
-from veredas_desktop.recipes import all_rules
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 
@@ -103,5 +99,6 @@ class _Runner:
             share = progress.done / progress.total if progress.total else 0
             self._on_progress(Progress(activity, done + share, total))
 
-        run_plan = free_running.run_plan if task.plan.free else partial(fixed_running.run_plan, all_rules())
-        return load_run(self._store, run_plan(self._store, self._reader, task.plan, report, self._cancel))
+        return load_run(
+            self._store, modes.run_plan(self._store, self._reader, task.plan, report, self._cancel)
+        )

@@ -14,8 +14,8 @@ from veredas_desktop.domain import events
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.recipes import recipe_named
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.stages import LimitRow
@@ -207,28 +207,7 @@ def exact(amount: Decimal, words: Language) -> str:
 
 def command(request: Request) -> str:
     """Asks the same again, reusing no reading."""
-    options: list[tuple[str, object]] = [
-        ("--mode", "free") if request.mode == "free" else ("--recipe", request.recipe),
-        *(("--site", site) for site in request.sites or ()),
-        *(("--term", term) for term in request.terms or ()),
-        *(("--field", fields_text([field])) for field in request.fields),
-        ("--regex", request.regex),
-        ("--near", request.near),
-        ("--chunk-tokens", request.chunk_tokens),
-        ("--as-of", request.as_of),
-        ("--max-cost", request.max_cost),
-        ("--max-seconds", request.max_seconds),
-        ("--after", request.after),
-        ("--attempts", request.attempts if request.attempts > 1 else None),
-    ]
-    switches = {
-        "--all-sites": not request.sites,
-        "--all": not (request.terms or request.regex),
-        "--no-notes": not request.notes,
-        "--fresh": True,
-    }
-    given = [text for name, value in options if value is not None for text in (name, str(value))]
-    given += [name for name, wanted in switches.items() if wanted]
+    given = request.model_copy(update={"fresh": True}).arguments()
     return shlex.join(["veredas", "ask", *given, "--", request.question])
 
 

@@ -7,8 +7,8 @@ from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import ERASED_STATE, Signature
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.recipes import GENERIC
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.exports.account import Snapshot

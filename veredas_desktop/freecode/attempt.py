@@ -7,7 +7,7 @@ from functools import wraps
 from inspect import signature
 
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import FreeCode, Plan
+from veredas_desktop.domain.plans import FreeCode, FreePlan
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.spending import Spend
@@ -142,7 +142,7 @@ class Shared:
     """What the attempts of a run have in common. No attempt can see another's work through it."""
 
     store: Store
-    plan: Plan
+    plan: FreePlan
     free: FreeCode
     recorder: Recorder
     checker: Checker

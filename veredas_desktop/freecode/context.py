@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import FreePlan
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.search.terms import hits_in
 from veredas_desktop.store import Store
@@ -31,7 +31,7 @@ def header_of(document: Document) -> str:
 class Context(Mapping[str, str]):
     """Reads the store on demand, so that the app holds no copy of the corpus."""
 
-    def __init__(self, store: Store, plan: Plan) -> None:
+    def __init__(self, store: Store, plan: FreePlan) -> None:
         self._store = store
         self._headers = plan.headers
         self.entries = {entry.doc: entry for entry in plan.coverage.having(*IN_CONTEXT)}

@@ -5,15 +5,9 @@ from decimal import ROUND_DOWN, ROUND_UP, Decimal
 from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import (
-    DEFAULT_SECONDS,
-    DEFAULT_USD,
-    FreeCode,
-    Plan,
-    Reach,
-    Request,
-)
+from veredas_desktop.domain.plans import FreeCode, FreePlan, Reach
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.requests import DEFAULT_SECONDS, DEFAULT_USD, Request
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
@@ -43,7 +37,7 @@ _SIMILAR_RUNS = 10
 _BYTES_PER_TOKEN = 5
 
 
-def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: CancelToken) -> Plan:
+def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: CancelToken) -> FreePlan:
     documents = store.documents.all()
     request = completed(_with_defaults(store, request), documents)
     settings, root = reader.settings, reader.root
@@ -59,14 +53,13 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
     selection = select(store, documents, request, cancel)
     wanted = {entry.doc for entry in selection.coverage.having(*IN_CONTEXT)}
     in_context = [document for document in documents if document.id in wanted]
-    plan = Plan.model_construct(
+    plan = FreePlan.model_construct(
         request=request,
         model=reader.limits,
         base_url=reader.base_url,
         destination=reader.destination(),
         coverage=selection.coverage,
         headers={document.id: header_of(document) for document in in_context},
-        chunks=(),
         gaps={chosen.document.id: chosen.gap for chosen in selection.selected if chosen.gap},
         ceiling=_limit(request, settings.free_code.max_calls, (root.limits, reader.limits)),
         seconds=request.max_seconds or 0,
@@ -91,7 +84,7 @@ def remember_cost(store: Store, root: ModelLimits, reader: ModelLimits, usd: Dec
         store.facts.set(key, [*store.facts.get(key, []), str(usd)][-_SIMILAR_RUNS:])
 
 
-def _with_notes(store: Store, plan: Plan, free: FreeCode, sites: set[str | None]) -> Plan:
+def _with_notes(store: Store, plan: FreePlan, free: FreeCode, sites: set[str | None]) -> FreePlan:
     if not (notes := allowed(store, plan.request, sites)):
         return plan
     bare = _first_prompt(plan.model_copy(update={"notes_left_out": len(notes)}), free)
@@ -100,7 +93,7 @@ def _with_notes(store: Store, plan: Plan, free: FreeCode, sites: set[str | None]
     return plan.model_copy(update={"notes": {None: given}, "notes_left_out": len(notes) - len(given)})
 
 
-def _advice_on_attempts(plan: Plan, free: FreeCode) -> list[Message]:
+def _advice_on_attempts(plan: FreePlan, free: FreeCode) -> list[Message]:
     """Refuses a limit that, once shared out, would not let an attempt look and then answer."""
     if (count := plan.request.attempts) == 1:
         return []
@@ -112,7 +105,7 @@ def _advice_on_attempts(plan: Plan, free: FreeCode) -> list[Message]:
     return [message("attempts.shared", count=count, calls=share.calls)]
 
 
-def _first_prompt(plan: Plan, free: FreeCode) -> Prompt:
+def _first_prompt(plan: FreePlan, free: FreeCode) -> Prompt:
     rules, notes = rules_for(free, plan.model), as_prompt(plan.notes_given)
     return prompt_for(LoopState(rules, task_for(plan, 1), free.whole_outputs, notes=notes))
 
@@ -122,14 +115,6 @@ def _costs_key(root: ModelLimits, reader: ModelLimits) -> str:
 
 
 def _with_defaults(store: Store, request: Request) -> Request:
-    fixed_only = {
-        "--near": request.near is not None,
-        "--recipe": request.recipe != "generic",
-        "--field": request.fields,
-        "--plan": request.stages,
-    }
-    if option := next((name for name, given in fixed_only.items() if given), None):
-        raise VeredasError("error.options_conflict", one=option, other="--mode free")
     defaults: dict[str, object] = {"max_cost": DEFAULT_USD, "max_seconds": DEFAULT_SECONDS}
     if request.after:
         load_run(store, request.after)

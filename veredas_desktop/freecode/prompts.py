@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
-from veredas_desktop.domain.plans import FreeCode, Plan
+from veredas_desktop.domain.plans import FreeCode, FreePlan
 from veredas_desktop.domain.runs import Prompt, WorkingState
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.freecode.sandbox.protocol import OUTPUT_CHARACTERS, HostError, Json, shortened
@@ -63,7 +63,7 @@ def rules_for(free: FreeCode, reader: ModelLimits) -> str:
     )
 
 
-def task_for(plan: Plan, attempt: int) -> str:
+def task_for(plan: FreePlan, attempt: int) -> str:
     request, sections = plan.request, []
     if plan.notes_given or plan.notes_left_out:
         sections.append(feedback("notes", left_out=plan.notes_left_out))

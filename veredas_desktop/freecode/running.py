@@ -8,8 +8,9 @@ from functools import partial
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.events import Concluded, Found
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import DEFAULT_SECONDS, FreeCode, Plan
+from veredas_desktop.domain.plans import FreeCode, FreePlan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.requests import DEFAULT_SECONDS
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.freecode import voting
@@ -33,10 +34,9 @@ _ANSWER_CHARS_SHOWN = 1000
 
 
 def run_plan(
-    store: Store, reader: ReaderModel, plan: Plan, on_progress: OnProgress, cancel: CancelToken
+    store: Store, reader: ReaderModel, plan: FreePlan, on_progress: OnProgress, cancel: CancelToken
 ) -> str:
     """Returns the run's id. Once a run has begun, what goes wrong ends it and is not raised."""
-    assert plan.free is not None
     reader.check_unchanged(plan.base_url, plan.model)
     reader.root.check_unchanged(plan.free.base_url, plan.free.root)
     reader.root.check_ready()
@@ -65,7 +65,7 @@ def _ending_of(work: Callable[[], Ending], by_hand: CancelToken) -> Ending:
 
 class _Run:
     def __init__(
-        self, store: Store, plan: Plan, free: FreeCode, recorder: Recorder, on_progress: OnProgress
+        self, store: Store, plan: FreePlan, free: FreeCode, recorder: Recorder, on_progress: OnProgress
     ) -> None:
         self._plan, self._recorder, self._on_progress = plan, recorder, on_progress
         self._count = plan.request.attempts

@@ -6,7 +6,7 @@ import re
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note, documents_behind
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import FreePlan
 from veredas_desktop.domain.settings import CalendarSettings
 from veredas_desktop.freecode.answers import as_text
 from veredas_desktop.freecode.context import Context
@@ -75,7 +75,9 @@ _MOST_HITS, _MOST_PROPOSALS = 20, 5
 
 
 class NoteTools:
-    def __init__(self, store: Store, plan: Plan, context: Context, recorder: Recorder, model: str) -> None:
+    def __init__(
+        self, store: Store, plan: FreePlan, context: Context, recorder: Recorder, model: str
+    ) -> None:
         self._store, self._plan, self._context, self._recorder = store, plan, context, recorder
         self._model = model
         self._sites = {entry.site for entry in context.entries.values()}

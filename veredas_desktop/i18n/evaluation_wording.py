@@ -49,12 +49,12 @@ def summary_cells(summary: report.Summary, words: Language) -> tuple[str, ...]:
 def plan_lines(plan: EvaluationPlan, words: Language) -> list[str]:
     limit, plans = plan.ceiling, plan.plans
     lines = [words("evaluation.ceiling", usd=words.money(limit.usd), calls=limit.calls, runs=len(plans))]
-    if fixed := [planned for planned in plans if not planned.free]:
+    if fixed := [planned for planned in plans if planned.request.mode == "fixed"]:
         usd = words.money(sum((planned.ceiling.limit.usd for planned in fixed), Decimal(0)))
         time = words.duration(round(sum(planned.seconds for planned in fixed)))
         calls = sum(planned.calls for planned in fixed)
         lines.append(words("evaluation.fixed_part", runs=len(fixed), usd=usd, calls=calls, time=time))
-    if free := [planned for planned in plans if planned.free]:
+    if free := [planned for planned in plans if planned.request.mode == "free"]:
         each = wording.plan_headline(free[0], words)
         lines.append(words("evaluation.free_part", runs=len(free), each=each))
     for planned in (free or fixed)[:1]:

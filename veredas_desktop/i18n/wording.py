@@ -6,19 +6,18 @@ from difflib import SequenceMatcher
 from statistics import mean
 
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
-from veredas_desktop.domain.plans import Offer, Outline, Plan
+from veredas_desktop.domain.plans import FixedPlan, FreePlan, Offer, Outline, Plan
 from veredas_desktop.domain.runs import Step, WorkingState
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import FieldSpec
 from veredas_desktop.i18n.language import Language, catalogue
-from veredas_desktop.text.folding import one_line
 
 
 def plan_headline(plan: Plan, words: Language) -> str:
     """Where prices are zero, calls and time are what the question costs, so they come first."""
     limit = plan.ceiling.limit
-    if plan.free:
+    if isinstance(plan, FreePlan):
         time = words.duration(round(plan.seconds))
         return words("plan.headline_limit", ceiling=words.money(limit.usd), calls=limit.calls, time=time)
     return words(
@@ -33,13 +32,14 @@ def plan_headline(plan: Plan, words: Language) -> str:
 
 def plan_reasoning(plan: Plan, words: Language) -> list[str]:
     """How the ceiling adds up or, in free-code mode, what the limit means."""
-    if not plan.free:
+    if isinstance(plan, FixedPlan):
         lines = _ceiling_arithmetic(plan.ceiling, plan.model, words)
         if reused := len({reuse.passage.doc for reuse in plan.reuses}):
             lines.append(words("plan.reused", count=reused))
         if more := plan.one_more_document:
             lines.append(words("plan.one_more", usd=words.money(more.usd), tokens=more.tokens))
         return lines
+    assert isinstance(plan, FreePlan)
     limit, costs = plan.ceiling.limit, plan.similar_costs
     time = words.duration(round(plan.seconds))
     return [
@@ -80,6 +80,8 @@ def offer_text(offer: Offer, words: Language) -> str:
 
 def stage_lines(plan: Plan, words: Language) -> list[str]:
     """Each stage, with what it gives where that is known before any call."""
+    if not isinstance(plan, FixedPlan):
+        return []
     lines = []
     for stage in plan.request.stages or ():
         unit = {"split": "chunks", "map": "calls"}.get(
@@ -106,13 +108,11 @@ def alternative_cells(name: str, plan: Outline, words: Language) -> tuple[str, .
 
 
 def fields_text(fields: Iterable[FieldSpec]) -> str:
-    return "; ".join(": ".join(filter(None, (f.name, f.description.replace(";", ",")))) for f in fields)
+    return "; ".join(str(field).replace(";", ",") for field in fields)
 
 
 def parse_fields(texts: Iterable[str]) -> tuple[FieldSpec, ...]:
-    """Each is "name" or "name: description"."""
-    parts = (one_line(text).partition(":") for text in texts if text.strip())
-    return tuple(FieldSpec(name="_".join(name.split()), description=rest.strip()) for name, _, rest in parts)
+    return tuple(FieldSpec.parse(text) for text in texts if text.strip())
 
 
 def state_name(state: str, words: Language) -> str:

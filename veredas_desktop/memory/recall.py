@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 
 from veredas_desktop.domain.notes import Note, NoteStatus
-from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
 

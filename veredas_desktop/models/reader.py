@@ -47,6 +47,7 @@ class ReaderModel:
             max_output_tokens=self.settings.embedded.max_output_tokens,
             chunk_tokens=self.settings.embedded.chunk_tokens,
             concurrency=1,
+            profile="small",
             timeout_seconds=_EMBEDDED_TIMEOUT_SECONDS,
         )
 

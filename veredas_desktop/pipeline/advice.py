@@ -5,7 +5,7 @@ from decimal import Decimal
 from statistics import mean
 
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import FixedPlan
 from veredas_desktop.domain.recipes import GENERIC
 from veredas_desktop.pipeline.cookbook import recipes
 from veredas_desktop.runs.notices import advice_on_mode, mentions, past_costs
@@ -14,7 +14,7 @@ from veredas_desktop.store import Store
 _TOO_DEAR = 3
 
 
-def advice_for(store: Store, plan: Plan) -> Iterator[Message]:
+def advice_for(store: Store, plan: FixedPlan) -> Iterator[Message]:
     request = plan.request
     if request.recipe == GENERIC:
         for name, recipe in recipes().items():

@@ -1,12 +1,12 @@
-"""Allowances for the embedded model, which runs rows together, skips some, and loops once it has finished."""
+"""Allowances for a small model, which runs rows together, skips some, and loops once it has finished."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from veredas_desktop.domain.plans import Chunk
+from veredas_desktop.domain.settings import ModelProfile
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.placing import grounded
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
 from veredas_desktop.pipeline.records import Record, Records, schema
 from veredas_desktop.pipeline.sources import Sources
@@ -21,14 +21,14 @@ _WORDS_COMPARED = 8
 _NEAR_THE_END = 0.7
 
 
-def schema_for(stage: Stage, shown: ShownChunk, sources: Sources, *, embedded: bool) -> dict[str, object]:
+def schema_for(stage: Stage, shown: ShownChunk, sources: Sources, traits: ModelProfile) -> dict[str, object]:
     """The bounds cut a loop short, which on a processor saves minutes."""
-    return schema(stage, SUBJECT_CHARS, _most_records(shown, sources)) if embedded else schema(stage)
+    return schema(stage, SUBJECT_CHARS, _most_records(shown, sources)) if traits.rambles else schema(stage)
 
 
-def longest_schema(stage: Stage, *, embedded: bool) -> dict[str, object]:
+def longest_schema(stage: Stage, traits: ModelProfile) -> dict[str, object]:
     """The largest schema that `schema_for` can give, for sizing a ceiling."""
-    return schema(stage, SUBJECT_CHARS, 9999) if embedded else schema(stage)
+    return schema(stage, SUBJECT_CHARS, 9999) if traits.rambles else schema(stage)
 
 
 def without_its_loop(reading: Records, shown: ShownChunk, sources: Sources) -> tuple[Records, bool]:
@@ -63,17 +63,12 @@ def _most_records(shown: ShownChunk, sources: Sources) -> int:
     return rows + max(_SPARE_RECORDS, (len(shown.lines) - rows) // _PROSE_LINES_PER_RECORD)
 
 
-def tidied(record: Record, shown: ShownChunk, sources: Sources, question: str | None) -> Record:
-    """Keeps, of the rows that a record cites, the one that it is about.
-
-    `question` is None for a recipe's own task, whose records the recipe checks.
-    """
+def tidied(record: Record, shown: ShownChunk, sources: Sources) -> Record:
+    """Keeps, of the rows that a record cites, the one that it is about."""
     if len(record.subject) >= SUBJECT_CHARS - 3:
         record = record.model_copy(update={"subject": record.subject.rpartition(" ")[0] + "…"})
     every_row = {number for rows in _tables(shown, sources) for number in rows}
     cited = [number for number in dict.fromkeys((record.line, *record.also)) if number in every_row]
-    if question and not cited:
-        return grounded(record, list(map(sources.text, shown.lines)), question)
     if len(cited) < 2:
         return record
     wanted = set(folded_words(record.subject))

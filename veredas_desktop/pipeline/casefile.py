@@ -7,7 +7,7 @@ from typing import Any
 
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import FixedPlan
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.store import Store
 
@@ -15,7 +15,7 @@ from veredas_desktop.store import Store
 @dataclass(frozen=True)
 class Casefile:
     run_id: str
-    plan: Plan
+    plan: FixedPlan
     store: Store
     sources: Sources
     # What became of each document, now that the reading has ended.

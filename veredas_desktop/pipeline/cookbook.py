@@ -7,14 +7,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.recipes import recipes
+from veredas_desktop.domain.requests import Request, saved_options
 from veredas_desktop.text.decoding import decode_text
 from veredas_desktop.text.folding import one_line
 
 _PLAN_NAME = re.compile(r"\w[\w -]{0,79}")
-# The date and the limits belong to one asking, not to the plan.
-_SAVED = {"question", "recipe", "sites", "terms", "regex", "near", "fields", "chunk_tokens", "stages"}
 
 
 def with_recipe(request: Request) -> Request:
@@ -45,7 +43,7 @@ class SavedPlans:
         import tomlkit
 
         file = self._file(name)
-        values = request.model_dump(mode="json", include=_SAVED, exclude_defaults=True)
+        values = request.model_dump(mode="json", include=saved_options(), exclude_defaults=True)
         try:
             self._folder.mkdir(exist_ok=True)
             scratch = file.with_suffix(".new")
@@ -58,7 +56,7 @@ class SavedPlans:
         file = self._file(name)
         try:
             values = tomllib.loads(decode_text(file.read_bytes()))
-            if unknown := sorted(set(values) - _SAVED):
+            if unknown := sorted(set(values) - saved_options()):
                 raise VeredasError("error.setting_unknown", path=str(file), key=unknown[0], detail="")
             return Request.model_validate(values)
         except FileNotFoundError:

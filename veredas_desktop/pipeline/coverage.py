@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.events import DocumentsCovered
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Chunk, Plan
+from veredas_desktop.domain.plans import Chunk, FixedPlan
 
 
 def documents_of(chunk: Chunk) -> list[str]:
@@ -16,7 +16,7 @@ def documents_of(chunk: Chunk) -> list[str]:
 class CoverageCounter:
     """A document is read only when every chunk that holds a line of it got a whole reply."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: FixedPlan) -> None:
         self._selected = [entry.doc for entry in plan.coverage.selected]
         self._gaps = plan.gaps
         self._outstanding = Counter(doc for chunk in plan.chunks for doc in documents_of(chunk))

@@ -7,7 +7,7 @@ from typing import Any
 from veredas_desktop.domain.events import Found
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import FixedPlan
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.pipeline.casefile import Casefile, Rules
 from veredas_desktop.pipeline.checking import LIST
@@ -20,7 +20,7 @@ from veredas_desktop.text.folding import folded_words
 
 
 class Gatherer:
-    def __init__(self, rules: Rules, plan: Plan, sources: Sources, recorder: Recorder) -> None:
+    def __init__(self, rules: Rules, plan: FixedPlan, sources: Sources, recorder: Recorder) -> None:
         self._rules = rules
         self._plan = plan
         self._sources = sources

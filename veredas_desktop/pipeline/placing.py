@@ -6,9 +6,10 @@ Either would put a located citation under words that are not there.
 
 from collections.abc import Sequence
 
+from veredas_desktop.domain.settings import ModelProfile
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.prompts import ShownChunk
+from veredas_desktop.pipeline.prompts import ShownChunk, table_of
 from veredas_desktop.pipeline.records import NO_LINE, MovedRecord, Record
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.text.folding import folded_words
@@ -18,9 +19,24 @@ _FEWEST_TO_SEARCH_BY = 4
 _SENTENCE_ENDS = (".", "!", "?")
 
 
-def grounded(record: Record, lines: Sequence[str], question: str) -> Record:
-    """Cites where the record's words stand. If they stand nowhere, it stays a finding, with no line."""
-    cited = _one_sentence(record, lines)
+def grounded(
+    record: Record, shown: ShownChunk, sources: Sources, question: str, traits: ModelProfile
+) -> Record:
+    """Checks that a record's words appear in the lines of prose that it cites, and moves it if they do not.
+
+    If they appear nowhere, it stays a finding, with no line.
+    """
+    cited = [
+        number for number in dict.fromkeys((record.line, *record.also)) if 1 <= number <= len(shown.lines)
+    ]
+    places = (shown.lines[number - 1] for number in cited)
+    if any(table_of(sources.page(line.doc, line.page), line.start) for line in places):
+        return record
+    # Only a small model's slips are mended. Another's line numbers stand, and those out of range are flagged.
+    if not cited and not traits.rambles:
+        return record
+    lines = list(map(sources.text, shown.lines))
+    cited = _one_sentence(record, cited, lines) if traits.rambles else cited
     claims = [words for words in map(_telling, (record.subject, record.value)) if words]
     asked, there = _telling(question), _telling(" ".join(lines[number - 1] for number in cited))
 
@@ -37,13 +53,16 @@ def grounded(record: Record, lines: Sequence[str], question: str) -> Record:
             homes = [n for n, line in enumerate(lines, 1) if _share(words, _telling(line)) >= _COPIED]
             if len(homes) == 1:
                 return MovedRecord.model_validate(record.model_dump() | {"line": homes[0], "also": ()})
+    # A wrong number gets a flag that names it, which says more than a citation that is not found.
+    has_a_wrong_number = any(word.isdigit() for words in claims for word in words - there)
+    if not traits.rambles and (holds or has_a_wrong_number):
+        return record
     line, *also = cited if holds else [NO_LINE]
     return record.model_copy(update={"line": line, "also": tuple(also)})
 
 
-def _one_sentence(record: Record, lines: Sequence[str]) -> list[int]:
-    """Its line, and of the others those that hold its value or in which the sentence goes on."""
-    given = [number for number in dict.fromkeys((record.line, *record.also)) if 1 <= number <= len(lines)]
+def _one_sentence(record: Record, given: list[int], lines: Sequence[str]) -> list[int]:
+    """Keeps the first of the cited lines, and those others that hold the value or continue the sentence."""
     kept, value = given[:1], _telling(record.value)
     for number in given[1:]:
         joins = any(

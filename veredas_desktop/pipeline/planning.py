@@ -7,8 +7,9 @@ from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note
-from veredas_desktop.domain.plans import Chunk, Outline, Passage, Plan, Reach, Request, Reuse
+from veredas_desktop.domain.plans import Chunk, FixedPlan, Outline, Passage, Reach, Reuse
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.domain.stages import Stage
@@ -48,7 +49,7 @@ def make_plan(
     request: Request,
     cancel: CancelToken,
     resumes: str | None = None,
-) -> Plan:
+) -> FixedPlan:
     return _plan(rules, store, reader, request, cancel, resumes, to_run=True)
 
 
@@ -68,14 +69,14 @@ def _plan(
     resumes: str | None,
     *,
     to_run: bool,
-) -> Plan:
+) -> FixedPlan:
     documents = store.documents.all()
     request = completed(with_recipe(request), documents)
     check_stages(request.stages or (), rules)
     model = reader.limits
     selection = select(store, documents, request, cancel)
     headers = {chosen.document.id: header_of(chosen.document) for chosen in selection.selected}
-    plan = Plan.model_construct(
+    plan = FixedPlan.model_construct(
         request=request,
         model=model,
         base_url=reader.base_url,
@@ -88,7 +89,6 @@ def _plan(
         calendar=reader.settings.calendar,
         limits=stored_limits(store),
         resumes=resumes,
-        chunks=(),
         ceiling=Ceiling(),
         seconds=0,
     )
@@ -139,7 +139,13 @@ class _Leaves:
     """Runs the stages up to the model: what code reads, what was read before, and the chunks that remain."""
 
     def __init__(
-        self, rules: Rules, store: Store, plan: Plan, selection: Selection, cancel: CancelToken, to_run: bool
+        self,
+        rules: Rules,
+        store: Store,
+        plan: FixedPlan,
+        selection: Selection,
+        cancel: CancelToken,
+        to_run: bool,
     ) -> None:
         self._rules, self._to_run = rules, to_run
         self._store, self._plan, self._selection, self._cancel = store, plan, selection, cancel
@@ -169,8 +175,8 @@ class _Leaves:
         best_first = ranked(allowed(self._store, request, sites), request.question)
         prompts = (prompt_for(stage, request, "") for stage in self._stages.values() if stage.op == "map")
         room = _window(model) - max((tokens.estimate_prompt(prompt, model) for prompt in prompts), default=0)
-        if self._plan.base_url is None:
-            # The embedded model's chunks are far smaller than its window, and notes must not outweigh them.
+        if model.profile == "small":
+            # A small model's chunks are far smaller than its window, and notes must not outweigh them.
             room = min(room, 2 * model.chunk_tokens)
         for site in sites:
             own = [note for note in best_first if note.site in (None, site)]
@@ -203,7 +209,7 @@ class _Leaves:
         most_rows = (
             max(plan.model.max_output_tokens // splitting.row_tokens, 1) if splitting.row_tokens else None
         )
-        schema = longest_schema(stage, embedded=plan.base_url is None)
+        schema = longest_schema(stage, plan.model.traits)
         for packed in split(
             selected,
             self._sources,
@@ -211,7 +217,7 @@ class _Leaves:
             plan.model,
             _by_page(done),
             most_rows,
-            apart=plan.base_url is None,
+            apart=plan.model.traits.mixes_documents,
         ):
             self._cancel.check()
             self.chunks.append(Chunk(packed.passages if self._to_run else (), stage.name))
@@ -229,7 +235,7 @@ def _by_page(passages: Sequence[Passage]) -> dict[tuple[str, int], list[Passage]
     return grouped
 
 
-def _notices(plan: Plan, selection: Selection, habits: Habits) -> Iterator[Message]:
+def _notices(plan: FixedPlan, selection: Selection, habits: Habits) -> Iterator[Message]:
     yield from notices_for(plan, selection, habits)
     yield from notices_on_notes(plan)
     if plan.destination.reach is Reach.EMBEDDED and plan.chunks:
@@ -237,7 +243,7 @@ def _notices(plan: Plan, selection: Selection, habits: Habits) -> Iterator[Messa
 
 
 def alternatives(
-    rules: Rules, store: Store, reader: ReaderModel, plan: Plan, cancel: CancelToken
+    rules: Rules, store: Store, reader: ReaderModel, plan: FixedPlan, cancel: CancelToken
 ) -> Iterator[tuple[str, Outline]]:
     """Each is summed over its real chunks. The widest, which takes longest, comes last."""
     request = plan.request

@@ -10,7 +10,8 @@ from typing import Any
 
 from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.pages import Page, Table
-from veredas_desktop.domain.plans import Chunk, Passage, Request
+from veredas_desktop.domain.plans import Chunk, Passage
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.sizes import PageSize, Size

@@ -12,7 +12,7 @@ from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.events import DocumentsCovered
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import documents_behind
-from veredas_desktop.domain.plans import Chunk, Plan
+from veredas_desktop.domain.plans import Chunk, FixedPlan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.memory.recall import still_allowed
@@ -21,7 +21,7 @@ from veredas_desktop.pipeline.allowances import schema_for, skipped_rows, tidied
 from veredas_desktop.pipeline.coverage import CoverageCounter, documents_of
 from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.placing import placed
+from veredas_desktop.pipeline.placing import grounded, placed
 from veredas_desktop.pipeline.prompts import ShownChunk, asks_the_question, show
 from veredas_desktop.pipeline.records import Records, parse_records
 from veredas_desktop.pipeline.reuse import Shelf, model_key
@@ -71,7 +71,7 @@ class ChunkReader:
     def __init__(
         self,
         store: Store,
-        plan: Plan,
+        plan: FixedPlan,
         sources: Sources,
         recorder: Recorder,
         gatherer: Gatherer,
@@ -150,8 +150,7 @@ class ChunkReader:
         if task.retries:
             cancel.sleep(pause(task.retries - 1))
         documents = documents_of(task.chunk)
-        embedded = self._plan.base_url is None
-        schema = schema_for(self._stages[task.chunk.stage], shown, self._sources, embedded=embedded)
+        schema = schema_for(self._stages[task.chunk.stage], shown, self._sources, self._plan.model.traits)
         summary = message(
             "step.second_look" if task.second_look else "step.read_again" if task.setback else "step.read",
             lines=len(shown.lines),
@@ -172,12 +171,16 @@ class ChunkReader:
         chunk, cut, sources = task.chunk, answered.reply.cut, self._sources
         records, whole = parse_records(answered.reply.text)
         whole = whole and not cut
-        if self._plan.base_url is None:
+        stage, traits, given = self._stages[chunk.stage], self._plan.model.traits, records
+        if traits.rambles:
             (given, whole), is_full = without_its_loop(Records(records, whole), shown, sources)
-            question = self._plan.request.question if asks_the_question(self._stages[chunk.stage]) else None
-            cut, records = cut or is_full, [tidied(record, shown, sources, question) for record in given]
-        items = placed(records, self._stages[chunk.stage], shown, sources, answered.step)
-        deserves_another = self._plan.base_url is None and whole and not task.second_look
+            cut, records = cut or is_full, [tidied(record, shown, sources) for record in given]
+        if asks_the_question(stage):
+            records = [
+                grounded(record, shown, sources, self._plan.request.question, traits) for record in records
+            ]
+        items = placed(records, stage, shown, sources, answered.step)
+        deserves_another = traits.skips_rows and whole and not task.second_look
         skipped = skipped_rows(given, items, shown, sources) if deserves_another else None
         if whole:
             self._shelves[chunk.stage].keep(

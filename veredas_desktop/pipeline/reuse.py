@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from veredas_desktop.domain.notes import Note, documents_behind
-from veredas_desktop.domain.plans import Chunk, Passage, Plan, Request, Reuse
+from veredas_desktop.domain.plans import Chunk, FixedPlan, Passage, Reuse
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.memory.recall import as_prompt
 from veredas_desktop.pipeline.items import Item
@@ -96,7 +97,7 @@ class Shelf:
         return self._form + text_hash(repr([self._sources.headers[doc], pages]) + as_prompt(notes))
 
 
-def model_key(plan: Plan) -> str:
+def model_key(plan: FixedPlan) -> str:
     return f"{plan.base_url} {plan.model.name}"
 
 

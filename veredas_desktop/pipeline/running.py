@@ -5,7 +5,7 @@ from collections import defaultdict
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.events import Withdrawn
 from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.plans import Plan, Reuse
+from veredas_desktop.domain.plans import FixedPlan, Reuse
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.spending import Spend
@@ -25,7 +25,12 @@ from veredas_desktop.store import Store
 
 
 def run_plan(
-    rules: Rules, store: Store, reader: ReaderModel, plan: Plan, on_progress: OnProgress, cancel: CancelToken
+    rules: Rules,
+    store: Store,
+    reader: ReaderModel,
+    plan: FixedPlan,
+    on_progress: OnProgress,
+    cancel: CancelToken,
 ) -> str:
     """Returns the run's id. Once a run has begun, what goes wrong ends it and is not raised."""
     check_affordable(plan)
@@ -65,7 +70,7 @@ def run_plan(
     return run.id
 
 
-def _reuse(store: Store, plan: Plan, sources: Sources, recorder: Recorder, gatherer: Gatherer) -> None:
+def _reuse(store: Store, plan: FixedPlan, sources: Sources, recorder: Recorder, gatherer: Gatherer) -> None:
     """One step for each earlier call whose reading is taken again."""
     by_origin: dict[tuple[str, int, str], list[Reuse]] = defaultdict(list)
     for reuse in plan.reuses:
@@ -78,7 +83,7 @@ def _reuse(store: Store, plan: Plan, sources: Sources, recorder: Recorder, gathe
             gatherer.add(stage, [item for reuse in reuses for item in items_of(store, sources, reuse, step)])
 
 
-def _learn_habits(store: Store, plan: Plan, run: Run) -> None:
+def _learn_habits(store: Store, plan: FixedPlan, run: Run) -> None:
     habits = Habits(store, plan.base_url, plan.model)
     answered = [step for step in run.steps if step.reply and step.model == plan.model.name]
     if answered:

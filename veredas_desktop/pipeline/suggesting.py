@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.stages import FieldSpec
 from veredas_desktop.models.prompting import template, without_control_tokens

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import CorpusChange
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.runs.history import planned_coverage

@@ -7,7 +7,8 @@ from decimal import Decimal
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note, documents_behind
-from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.i18n.note_wording import attribution
 from veredas_desktop.memory.recall import still_allowed, within
@@ -48,14 +49,14 @@ def fitting(best_first: Iterable[Note], room: float, model: ModelLimits) -> tupl
 
 
 def notices_on_notes(plan: Plan) -> Iterator[Message]:
-    if plan.notes_left_out and not plan.free:
+    if plan.notes_left_out and plan.request.mode == "fixed":
         yield message("notes.left_out", count=plan.notes_left_out)
 
 
 def advice_on_notes(plan: Plan) -> Iterator[Message]:
     if given := plan.notes_given:
         yield message("notes.given", count=len(given))
-    if plan.notes_left_out and plan.free:
+    if plan.notes_left_out and plan.request.mode == "free":
         yield message("notes.searchable", count=plan.notes_left_out)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from veredas_desktop.domain.documents import Document, site_names
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import MOST_ATTEMPTS, Request
+from veredas_desktop.domain.requests import MOST_ATTEMPTS, Request
 from veredas_desktop.shipped import resource
 from veredas_desktop.text.folding import fold, folded_words, one_line
 from veredas_desktop.text.stems import spellings
@@ -36,12 +36,9 @@ def completed(request: Request, documents: Sequence[Document]) -> Request:
 
 
 def _check(request: Request, question: str, documents: Sequence[Document]) -> None:
-    if request.after and request.mode != "free":
-        raise VeredasError("error.follow_up_needs_free_code")
     if not 1 <= request.attempts <= MOST_ATTEMPTS:
         raise VeredasError("attempts.out_of_range", most=MOST_ATTEMPTS)
-    if request.attempts > 1 and request.mode != "free":
-        raise VeredasError("attempts.need_free_code")
+    request.check_mode()
     if not question:
         raise VeredasError("error.no_question")
     if not documents:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.documents import SHEET_FORMATS, Document
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.stages import SCOPE, Stage
 from veredas_desktop.search.terms import Hits, pages_with_pattern, pages_with_term
 from veredas_desktop.store import Store

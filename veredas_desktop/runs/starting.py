@@ -9,7 +9,7 @@ from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Event, Planned, Resumed, RunStarted
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import FixedPlan, Plan
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Run, RunStatus, obstacle_to_resuming
 from veredas_desktop.runs.history import load_run
@@ -33,32 +33,18 @@ def check_resumable(run: Run) -> None:
 def begin(store: Store, plan: Plan) -> Iterator[Recorder]:
     """Records the plan, with its scope and filter as the first steps."""
     check_notes_unchanged(store, plan)
-    model = {
-        "model": plan.model,
-        "base_url": plan.base_url,
-        "destination": plan.destination,
-        "ceiling": plan.ceiling,
-    }
+    resumes = plan.resumes if isinstance(plan, FixedPlan) else None
 
     def opening() -> tuple[Event, int]:
-        check_plan_holds(store, plan)
-        if plan.resumes is None:
-            return RunStarted.model_validate({"request": plan.request, "free": plan.free, **model}), 0
-        run = load_run(store, plan.resumes, is_mine=True)
+        _check_plan_holds(store, plan, resumes)
+        if resumes is None:
+            return RunStarted.model_validate(dict(plan)), 0
+        run = load_run(store, resumes, is_mine=True)
         check_resumable(run)
-        return Resumed.model_validate(model), len(run.steps)
+        return Resumed.model_validate(dict(plan)), len(run.steps)
 
-    planned = Planned(
-        coverage=plan.coverage,
-        headers=plan.headers,
-        chunks=plan.chunks,
-        gaps=plan.gaps,
-        files_not_loaded=plan.files_not_loaded,
-        reuses=plan.reuses,
-        calendar=plan.calendar,
-        limits=plan.limits,
-    )
-    with recording(store, plan.resumes or new_id("r"), opening, planned) as recorder:
+    planned = Planned.model_validate({"chunks": (), **dict(plan)})
+    with recording(store, resumes or new_id("r"), opening, planned) as recorder:
         _record_selection(recorder, plan)
         with store.transaction():
             record_notes(recorder, plan)
@@ -93,10 +79,11 @@ def _record_selection(recorder: Recorder, plan: Plan) -> None:
     recorder.step("filter", message("step.filter", count=plan.documents, left_out=left_out, rule=rule))
 
 
-def check_plan_holds(store: Store, plan: Plan) -> None:
-    if plan.resumes and store.journal.arrival(plan.resumes):
+def _check_plan_holds(store: Store, plan: Plan, resumes: str | None) -> None:
+    """Refuses a plan that an erasure or an import has overtaken."""
+    if resumes and store.journal.arrival(resumes):
         raise VeredasError("error.cannot_resume", cause=message("dossier.made_elsewhere"))
-    if any(entry.chain == plan.resumes for entry in store.journal.entries_of_kind(Erased)):
+    if any(entry.chain == resumes for entry in store.journal.entries_of_kind(Erased)):
         raise VeredasError("error.cannot_resume", cause=message("erased.in_part"))
     barred = Barred(store).documents
     # A barred path is listed only as a file that was not read, which has no hash.

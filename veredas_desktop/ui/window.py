@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMainWindow, QTabWidget
 
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import RunSummary
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.shipped import resource

@@ -6,7 +6,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -17,8 +17,9 @@ from veredas_desktop.domain.documents import Document, LoadReport, SearchHit
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Citation, Decision
 from veredas_desktop.domain.pages import Page
-from veredas_desktop.domain.plans import Plan, Request
+from veredas_desktop.domain.plans import FixedPlan, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, RunSummary
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.store import Store
@@ -101,29 +102,21 @@ class Workspace:
         return Locator(document.id, document, pages).locate(storable(quote), page)
 
     def plan(self, request: Request, *, cancel: CancelToken | None = None) -> Plan:
+        from veredas_desktop.evaluation import modes
         from veredas_desktop.evaluation.calibration.results import with_expected_accuracy
-        from veredas_desktop.freecode import planning as free_planning
-        from veredas_desktop.pipeline import planning
-        from veredas_desktop.recipes import all_rules
 
-        make_plan = (
-            free_planning.make_plan if request.mode == "free" else partial(planning.make_plan, all_rules())
-        )
-        plan = make_plan(self._store, self.models.reader(), request, cancel or CancelToken())
-        return with_expected_accuracy(self._store, plan)
+        plan = modes.make_plan(self._store, self.models.reader(), request, cancel or CancelToken())
+        return with_expected_accuracy(self._store, plan) if isinstance(plan, FixedPlan) else plan
 
     def plan_to_resume(self, run_id: str, *, cancel: CancelToken | None = None) -> Plan:
         """What is left of a run, under a ceiling of its own. `ask` then continues that same run."""
-        from veredas_desktop.pipeline import planning
-        from veredas_desktop.recipes import all_rules
+        from veredas_desktop.evaluation import modes
         from veredas_desktop.runs import starting
 
         run = self.run(run_id)
         starting.check_resumable(run)
         request = run.request.model_copy(update={"max_cost": None, "max_seconds": None})
-        return planning.make_plan(
-            all_rules(), self._store, self.models.reader(), request, cancel or CancelToken(), run.id
-        )
+        return modes.make_plan(self._store, self.models.reader(), request, cancel or CancelToken(), run.id)
 
     def fetch_model(
         self, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
@@ -137,11 +130,8 @@ class Workspace:
     def ask(
         self, plan: Plan, *, on_progress: OnProgress = ignore_progress, cancel: CancelToken | None = None
     ) -> Run:
-        from veredas_desktop.freecode import running as free_running
-        from veredas_desktop.pipeline import running
-        from veredas_desktop.recipes import all_rules
+        from veredas_desktop.evaluation.modes import run_plan
 
-        run_plan = free_running.run_plan if plan.free else partial(running.run_plan, all_rules())
         return self.run(
             run_plan(self._store, self.models.reader(), plan, on_progress, cancel or CancelToken())
         )

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from veredas_desktop.domain.contrasts import BothPlans, Contrast
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import Offer, Outline, Plan, Request
+from veredas_desktop.domain.plans import FixedPlan, Offer, Outline, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Exchange, Run, Step
 from veredas_desktop.domain.stages import LimitRow
-from veredas_desktop.evaluation import both_modes
-from veredas_desktop.evaluation.both_modes import contrast
+from veredas_desktop.evaluation import modes
 from veredas_desktop.evaluation.calibration.results import with_expected_accuracy
+from veredas_desktop.evaluation.modes import contrast
 from veredas_desktop.freecode import follow_up
 from veredas_desktop.pipeline import limit_store, suggesting
 from veredas_desktop.pipeline.cookbook import SavedPlans
@@ -34,8 +35,8 @@ class Asking(Group):
 
     def plan_both(self, request: Request, *, cancel: CancelToken | None = None) -> BothPlans:
         """The request's own mode is ignored, and its `max_cost` is for the two modes together."""
-        plans = both_modes.plan_both(self._store, self._reader(), request, cancel or CancelToken())
-        return BothPlans(*(with_expected_accuracy(self._store, plan) for plan in (plans.fixed, plans.free)))
+        plans = modes.plan_both(self._store, self._reader(), request, cancel or CancelToken())
+        return BothPlans(with_expected_accuracy(self._store, plans.fixed), plans.free)
 
     def ask_both(
         self,
@@ -44,11 +45,11 @@ class Asking(Group):
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
     ) -> Contrast:
-        ids = both_modes.ask_both(self._store, self._reader(), plans, on_progress, cancel or CancelToken())
+        ids = modes.ask_both(self._store, self._reader(), plans, on_progress, cancel or CancelToken())
         return self.contrast(*ids)
 
     def partner_of(self, run: Run) -> str | None:
-        return both_modes.partner_of(self._store, run)
+        return modes.partner_of(self._store, run)
 
     def contrast(self, run_id: str, other_id: str | None = None) -> Contrast:
         """By default, with the run that was asked beside it."""
@@ -57,7 +58,7 @@ class Asking(Group):
             raise VeredasError("contrast.no_partner", run=run.id)
         return contrast(run, self._workspace.run(other_id))
 
-    def alternatives(self, plan: Plan, *, cancel: CancelToken | None = None) -> dict[str, Outline]:
+    def alternatives(self, plan: FixedPlan, *, cancel: CancelToken | None = None) -> dict[str, Outline]:
         return dict(alternatives(all_rules(), self._store, self._reader(), plan, cancel or CancelToken()))
 
     def suggestion_offer(self, question: str) -> Offer:

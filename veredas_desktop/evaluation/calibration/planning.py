@@ -14,8 +14,8 @@ from veredas_desktop.domain.calibrations import (
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Conditions, changes, listed
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.evaluation.calibration import results
 from veredas_desktop.evaluation.calibration.trials import Padding, probes_for, reading_stage, task_version

@@ -14,7 +14,7 @@ from veredas_desktop.domain.calibrations import (
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import ModelInUse
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.plans import FixedPlan
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.domain.scores import Share
 from veredas_desktop.domain.spending import Spend
@@ -108,7 +108,7 @@ def _chosen(calibration: Calibration, budget: int | None, chunk: int | None) -> 
     return Adoption(calibration=calibration.id, working_budget=budget, chunk_tokens=chunk)
 
 
-def with_expected_accuracy(store: Store, plan: Plan) -> Plan:
+def with_expected_accuracy(store: Store, plan: FixedPlan) -> FixedPlan:
     """Adds the expected accuracy to a plan's advice, if a calibration of its model was adopted."""
     adoption = adoption_for(store, ModelInUse(base_url=plan.base_url, limits=plan.model))
     if adoption is None or not plan.chunks:
@@ -116,7 +116,7 @@ def with_expected_accuracy(store: Store, plan: Plan) -> Plan:
     return plan.model_copy(update={"advice": (*plan.advice, *_expected(store, plan, adoption.calibration))})
 
 
-def _expected(store: Store, plan: Plan, calibration_id: str) -> Sequence[Message]:
+def _expected(store: Store, plan: FixedPlan, calibration_id: str) -> Sequence[Message]:
     design = Design.model_validate_json(store.evaluations.protocols("calibration")[calibration_id])
     prompts = {stage.prompt for stage in plan.request.stages or () if stage.op == "map"}
     if design.task != task_version() or prompts != {reading_stage().prompt}:

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 from veredas_desktop.domain.calibrations import Design, Trial
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.recipes import GENERIC
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.evaluation.fiction import sentence
@@ -183,8 +183,8 @@ def _probe(
             shown.append(heading(line))
         shown.append(f"L{at + 1}: {line.text}")
     stage = reading_stage()
-    # As in a run, bounds cut the embedded model's loops short. They leave room to fail by citing too much.
-    bounds = (SUBJECT_CHARS, 2 * len(values) + 1) if design.conditions.reader.base_url is None else ()
+    # As in a run, bounds cut a small model's loops short. They leave room to fail by citing too much.
+    bounds = (SUBJECT_CHARS, 2 * len(values) + 1) if design.conditions.reader.limits.traits.rambles else ()
     call = Call(
         "read",
         message(f"calibration.trial_{trial.sweep}", size=trial.size, number=trial.number + 1),

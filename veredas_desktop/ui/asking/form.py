@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from veredas_desktop.domain.plans import DEFAULT_USD, MOST_ATTEMPTS, Request
 from veredas_desktop.domain.recipes import GENERIC, recipe_named, recipes
+from veredas_desktop.domain.requests import DEFAULT_USD, MOST_ATTEMPTS, Request
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import fields_text, parse_fields

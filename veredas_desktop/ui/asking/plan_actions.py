@@ -5,7 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from veredas_desktop.domain.plans import Offer, Plan, Request
+from veredas_desktop.domain.plans import Offer, Plan
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.i18n.wording import offer_text
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.asking.form import QuestionForm

@@ -70,7 +70,7 @@ class PlanPreview(QWidget):
         self.documents.show_rows(
             [entry for outcome in _MOST_TELLING_FIRST for entry in plan.coverage.having(outcome)]
         )
-        self.title.setText(words("preview.limit" if plan.free else "preview.ceiling"))
+        self.title.setText(words("preview.limit" if plan.request.mode == "free" else "preview.ceiling"))
         self.arithmetic.setText("\n".join(f"• {line}" for line in plan_reasoning(plan, words)))
         self.stages.setText("\n".join(stage_lines(plan, words)))
         self.free_limit.setText("\n".join(f"• {line}" for line in plan_reasoning(plans[-1], words)))
@@ -81,7 +81,7 @@ class PlanPreview(QWidget):
         self.advice.setVisible(bool(advice))
         self.alternatives.show_rows(())
         for fixed_only in (self._stages_title, self.stages, self.alternatives):
-            fixed_only.setVisible(not plan.free)
+            fixed_only.setVisible(plan.request.mode == "fixed")
         self.model.setText("\n".join(plan_models(plans[-1], words)))
         download = [to_download.download_notice(words)] if to_download else []
         self.notices.warn(
@@ -91,7 +91,9 @@ class PlanPreview(QWidget):
     def _fate(self, entry: Covered) -> str:
         if entry.outcome is Outcome.NOT_READ:
             return "● " + self._words(
-                "preview.open_to_code" if self._plan and self._plan.free else "preview.will_read"
+                "preview.open_to_code"
+                if self._plan and self._plan.request.mode == "free"
+                else "preview.will_read"
             )
         if entry.outcome is Outcome.FILTERED_OUT and self._beside and entry.doc in self._beside.headers:
             return "◑ " + self._words("contrast.only_free")

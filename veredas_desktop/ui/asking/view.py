@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 from veredas_desktop.domain.contrasts import BothPlans, Contrast
 from veredas_desktop.domain.documents import Document, site_names
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import Destination, Plan, Request
+from veredas_desktop.domain.plans import Destination, FixedPlan, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, obstacle_to_resuming
 from veredas_desktop.i18n.evaluation_wording import both_headline
 from veredas_desktop.i18n.wording import plan_headline, plan_models, spent
@@ -222,7 +223,7 @@ class QuestionView(QWidget):
         )
         self.preview.show_plan(plan, to_download, both.free if both else None)
         self._put_on_top(self.preview)
-        if not plan.free:
+        if isinstance(plan, FixedPlan):
             workspace = self._desk.workspace
             self._comparing.replace(
                 lambda cancel: workspace.asking.alternatives(plan, cancel=cancel),

@@ -1,4 +1,4 @@
-"""Asks one question in both modes under a total ceiling, and pairs the two runs' findings."""
+"""Plans and runs a question in its own mode or in both, and pairs the findings of the two runs."""
 
 from collections.abc import Mapping
 
@@ -8,8 +8,9 @@ from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.events import RunStarted
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Request
+from veredas_desktop.domain.plans import FixedPlan, FreePlan, Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.evidence.agreement import Difference, paired
 from veredas_desktop.freecode import planning as free_planning
@@ -21,7 +22,24 @@ from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.notices import check_notes_unchanged
 from veredas_desktop.store import Store
 
-_FIXED_ONLY = ("recipe", "near", "fields", "chunk_tokens", "stages")
+
+def make_plan(
+    store: Store, reader: ReaderModel, request: Request, cancel: CancelToken, resumes: str | None = None
+) -> Plan:
+    """Plans a request in its own mode. Only a fixed run can be resumed."""
+    if request.mode == "free":
+        return free_planning.make_plan(store, reader, request, cancel)
+    return planning.make_plan(all_rules(), store, reader, request, cancel, resumes)
+
+
+def run_plan(
+    store: Store, reader: ReaderModel, plan: Plan, on_progress: OnProgress, cancel: CancelToken
+) -> str:
+    """Runs a plan of either mode, and returns the run's id."""
+    if isinstance(plan, FreePlan):
+        return free_running.run_plan(store, reader, plan, on_progress, cancel)
+    assert isinstance(plan, FixedPlan)
+    return running.run_plan(all_rules(), store, reader, plan, on_progress, cancel)
 
 
 def plan_both(store: Store, reader: ReaderModel, request: Request, cancel: CancelToken) -> BothPlans:
@@ -34,27 +52,25 @@ def plan_both(store: Store, reader: ReaderModel, request: Request, cancel: Cance
     total = request.max_cost
     seconds = None if request.max_seconds is None else request.max_seconds / 2
     alike = request.model_copy(update={"fresh": True, "max_seconds": seconds, "beside": None})
-    fixed = planning.make_plan(
-        all_rules(), store, reader, alike.model_copy(update={"mode": "fixed", "attempts": 1}), cancel
-    )
+    fixed = planning.make_plan(all_rules(), store, reader, alike.in_mode("fixed"), cancel)
     ceiling = fixed.ceiling.limit.usd
     if total is not None and ceiling and ceiling >= total:
         raise VeredasError("contrast.nothing_left", ceiling=f"{ceiling:f}", most=f"{total:f}")
     changes = {
-        **{name: Request.model_fields[name].default for name in _FIXED_ONLY},
-        "mode": "free",
         "sites": fixed.request.sites,
         "as_of": fixed.request.as_of,
         "max_cost": None if total is None else total - ceiling,
     }
-    return BothPlans(fixed, free_planning.make_plan(store, reader, alike.model_copy(update=changes), cancel))
+    return BothPlans(
+        fixed,
+        free_planning.make_plan(store, reader, alike.in_mode("free").model_copy(update=changes), cancel),
+    )
 
 
 def ask_both(
     store: Store, reader: ReaderModel, plans: BothPlans, on_progress: OnProgress, cancel: CancelToken
 ) -> tuple[str, str]:
     """Runs both plans and returns the runs' ids. The second is checked before the first spends anything."""
-    assert plans.free.free is not None
     reader.root.check_unchanged(plans.free.free.base_url, plans.free.free.root)
     reader.root.check_ready()
     check_notes_unchanged(store, plans.free)

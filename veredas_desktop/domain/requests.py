@@ -1,0 +1,143 @@
+"""A question with its options. Each option is declared here once, and the commands follow from that."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
+
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.frozen import Frozen
+from veredas_desktop.domain.stages import FieldSpec, Stage
+
+Mode = Literal["fixed", "free"]
+
+# The limits of a free-code run, where the request has none.
+DEFAULT_USD = Decimal(1)
+DEFAULT_SECONDS = 1200.0
+MOST_ATTEMPTS = 8
+
+
+@dataclass(frozen=True)
+class Option:
+    """How a field of `Request` is given. One with no `help` is set by a command, and is not typed."""
+
+    flag: str
+    metavar: str | None = None
+    help: str = ""
+    # The only mode that accepts it.
+    mode: Mode | None = None
+    # Whether a saved plan keeps it. Dates and spending limits belong to one asking, and are not kept.
+    saved: bool = False
+    # The code of the error for using it in the other mode.
+    refusal: str = "error.options_conflict"
+
+
+class Request(Frozen):
+    """None for `sites` or `terms` means "propose them from the question"; an empty tuple means no limit."""
+
+    question: Annotated[str, Option("QUESTION", saved=True)]
+    mode: Mode = "fixed"
+    recipe: Annotated[
+        str, Option("--recipe", "NAME", "generic, conditions, exceedances or cross.", "fixed", saved=True)
+    ] = "generic"
+    sites: Annotated[
+        tuple[str, ...] | None, Option("--site", "NAME", "Only this site; repeatable.", saved=True)
+    ] = None
+    terms: Annotated[
+        tuple[str, ...] | None,
+        Option("--term", "WORDS", "Select documents with this; repeatable.", saved=True),
+    ] = None
+    regex: Annotated[str | None, Option("--regex", "PATTERN", "Select documents that match.", saved=True)] = (
+        None
+    )
+    near: Annotated[
+        int | None, Option("--near", "N", "Read only N pages around each hit.", "fixed", saved=True)
+    ] = None
+    fields: Annotated[
+        tuple[FieldSpec, ...],
+        Option("--field", "NAME[: WHAT]", "Also copy this; repeatable.", "fixed", saved=True),
+    ] = ()
+    chunk_tokens: Annotated[
+        int | None, Field(ge=1), Option("--chunk-tokens", "N", "The text in one call.", saved=True)
+    ] = None
+    # None for the recipe's own.
+    stages: Annotated[tuple[Stage, ...] | None, Option("--plan", mode="fixed", saved=True)] = None
+    as_of: Annotated[date | None, Option("--as-of", "DATE", "The reference date; today by default.")] = None
+    max_cost: Annotated[
+        Decimal | None, Option("--max-cost", "USD", "Refuse a higher ceiling; in free code, the limit.")
+    ] = None
+    max_seconds: Annotated[float | None, Option("--max-seconds", "N", "End the run after this long.")] = None
+    fresh: Annotated[bool, Option("--fresh", help="Reuse no earlier reading.")] = False
+    notes: Annotated[bool, Option("--no-notes", help="Send none of the saved notes.")] = True
+    attempts: Annotated[
+        int,
+        Option(
+            "--attempts",
+            "N",
+            "In free code, independent attempts that share the limit.",
+            "free",
+            refusal="attempts.need_free_code",
+        ),
+    ] = 1
+    after: Annotated[
+        str | None,
+        Option(
+            "--after",
+            "RUN",
+            "Follow up this run, in free code.",
+            "free",
+            refusal="error.follow_up_needs_free_code",
+        ),
+    ] = None
+    # The id of the run that asked this same question in the other mode.
+    beside: str | None = None
+
+    def in_mode(self, mode: Mode) -> Self:
+        """The same request in `mode`, without the options that only the other mode accepts."""
+        defaults = {name: _default(name) for name in self._foreign_to(mode)}
+        return self.model_copy(update={**defaults, "mode": mode})
+
+    def check_mode(self) -> None:
+        """Refuses an option that the request's mode would ignore."""
+        for name in self._foreign_to(self.mode):
+            option = options()[name]
+            raise VeredasError(option.refusal, one=option.flag, other=f"--mode {self.mode}")
+
+    def arguments(self) -> Iterator[str]:
+        """The options of `veredas ask` that make this request, once its sites and terms are filled in."""
+        if self.mode == "free":
+            yield from ("--mode", "free")
+        for name, option in options().items():
+            if option.help and (value := getattr(self, name)) != _default(name):
+                for each in value if isinstance(value, tuple) else (value,):
+                    yield from (option.flag,) if isinstance(each, bool) else (option.flag, str(each))
+        if not self.sites:
+            yield "--all-sites"
+        if not self.terms and not self.regex:
+            yield "--all"
+
+    def _foreign_to(self, mode: Mode) -> list[str]:
+        return [
+            name
+            for name, option in options().items()
+            if option.mode not in (None, mode) and getattr(self, name) != _default(name)
+        ]
+
+
+@cache
+def options() -> Mapping[str, Option]:
+    """The options of a request, by the name of their field."""
+    fields = Request.model_fields.items()
+    return {name: each for name, field in fields for each in field.metadata if isinstance(each, Option)}
+
+
+def saved_options() -> set[str]:
+    return {name for name, option in options().items() if option.saved}
+
+
+def _default(name: str) -> object:
+    return Request.model_fields[name].default
