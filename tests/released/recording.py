@@ -53,8 +53,8 @@ def commands(command=None, name=""):
             for position, p in enumerate(sorted(command.params, key=lambda p: p.opts[0][0] == "-"))
         }
     }
-    for child, inner in getattr(command, "commands", {}).items():
-        found |= commands(inner, f"{name} {child}".strip())
+    for child in command.list_commands(None) if hasattr(command, "commands") else ():
+        found |= commands(command.get_command(None, child), f"{name} {child}".strip())
     return found
 
 

@@ -3,45 +3,60 @@
 import io
 import os
 import sys
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from veredas_desktop.cli import (
-    asking_commands,
-    calibration_commands,
-    corpus_commands,
-    custody_commands,
-    evaluation_commands,
-    free_code_commands,
-    memory_commands,
-    plan_commands,
-    review_commands,
-    rule_commands,
-    run_commands,
-)
 from veredas_desktop.cli.session import AsJson, OpenWindow, Session, emit, note, output, say, session_of
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.logs import reported
 
 _OWN_FAULT = 70
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (
-    corpus_commands,
-    asking_commands,
-    plan_commands,
-    free_code_commands,
-    rule_commands,
-    run_commands,
-    review_commands,
-    custody_commands,
-    evaluation_commands,
-    calibration_commands,
-    memory_commands,
-):
-    app.add_typer(module.commands)
+# Each has a module `cli/TOPIC_commands.py`.
+TOPICS = (
+    "corpus",
+    "asking",
+    "plan",
+    "run",
+    "review",
+    "custody",
+    "free_code",
+    "rule",
+    "memory",
+    "evaluation",
+    "calibration",
+)
+
+
+class _LazyCommands(TyperGroup):
+    """Imports the topics only as far as the one with the wanted command, and none to open the window."""
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        for topic in TOPICS:
+            if cmd_name not in self.commands:
+                self.commands |= commands_of(topic)
+        return self.commands.get(cmd_name)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        self.get_command(ctx, "")
+        return list(self.commands)
+
+
+@cache
+def commands_of(topic: str) -> dict[str, Any]:
+    plain = typer.Typer(rich_markup_mode=None)
+    plain.add_typer(import_module(f"veredas_desktop.cli.{topic}_commands").commands)
+    return dict(typer.main.get_group(plain).commands)
+
+
+app = typer.Typer(
+    cls=_LazyCommands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 @app.callback(invoke_without_command=True)
@@ -88,8 +103,8 @@ def demo(
 @app.command()
 def doctor(context: typer.Context, as_json: AsJson = False) -> None:
     """Say what is installed and what answers, with the remedy for each part that does not."""
-    from veredas_desktop.diagnosis.doctor import examine
     from veredas_desktop.i18n.doctor_report import report
+    from veredas_desktop.workspace.standalone import examine
 
     session = session_of(context)
     words = session.words
@@ -129,10 +144,10 @@ def check_model(
 @app.command("fetch-model")
 def fetch_model(context: typer.Context, as_json: AsJson = False) -> None:
     """Download the embedded model now, and print the file to carry to an offline computer."""
-    from veredas_desktop.models.embedded.files import SMOLLM3, fetch
+    from veredas_desktop.workspace.standalone import fetch_embedded_model
 
     with session_of(context).long_work() as (on_progress, cancel):
-        path = fetch(SMOLLM3, on_progress, cancel)
+        path = fetch_embedded_model(on_progress, cancel)
     output(as_json, {"file": str(path)}, str(path))
 
 

@@ -175,7 +175,7 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Write 120 questions, and the fictional corpus that they are about."""
-    from veredas_desktop.evaluation.fiction import write_question_set
+    from veredas_desktop.workspace.standalone import write_question_set
 
     corpus, questions, documents = write_question_set(folder, seed)
     if as_json:

@@ -22,8 +22,6 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_prog
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, RunSummary
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.store import Store
-from veredas_desktop.store.settings_file import SettingsFile
 from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.group import PathLike
 
@@ -46,6 +44,9 @@ class Workspace:
     """A folder with settings, one SQLite file and copies of the originals. Safe to share between threads."""
 
     def __init__(self, folder: PathLike) -> None:
+        from veredas_desktop.store import Store
+        from veredas_desktop.store.settings_file import SettingsFile
+
         self.folder = Path(folder).expanduser().absolute()
         self._store = Store(self.folder)
         self.settings_file = SettingsFile(self.folder)

@@ -3,6 +3,7 @@
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.settings import Settings
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.models import destination
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs import connection_check
@@ -13,6 +14,11 @@ class Models(Group):
     def reader(self, settings: Settings | None = None) -> ReaderModel:
         """Returns the reader model, loading the settings if none are given."""
         return ReaderModel(settings or self._workspace.settings_file.read(), self._workspace.folder)
+
+    def download_notice(self, words: Language) -> str | None:
+        """Says what must be downloaded before the reader can serve, if anything."""
+        source = self.reader().to_download
+        return source.download_notice(words) if source else None
 
     def save_settings(
         self, settings: Settings, api_key: str | None = None, root_key: str | None = None

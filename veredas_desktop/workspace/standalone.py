@@ -1,8 +1,9 @@
-"""What the fronts do without a workspace: the calculators, the sample, downloads and checking a dossier.
+"""What the fronts do without a workspace: calculators, samples, setting up, and checking a dossier.
 
 None of it creates a workspace. Each function imports what it needs, so that none pays for the others.
 """
 
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from datetime import date
 from pathlib import Path
@@ -10,18 +11,21 @@ from typing import TYPE_CHECKING
 
 from veredas_desktop.domain.custody import Verification
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.evaluations import QuestionSet
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.settings import CalendarSettings
-from veredas_desktop.store import DATABASE_NAME, Store
-from veredas_desktop.store.settings_file import SettingsFile
+from veredas_desktop.i18n.doctor_report import Check
 from veredas_desktop.workspace.group import PathLike
 
 if TYPE_CHECKING:
     from veredas_desktop.rules.deadlines import Deadline
     from veredas_desktop.rules.limits import Comparison
+    from veredas_desktop.store.settings_file import SettingsFile
 
 
-def settings_file(folder: Path) -> SettingsFile:
+def settings_file(folder: Path) -> "SettingsFile":
+    from veredas_desktop.store.settings_file import SettingsFile
+
     return SettingsFile(folder.expanduser())
 
 
@@ -37,6 +41,25 @@ def compare(result: str, limit: str) -> "Comparison":
     from veredas_desktop.rules import limits
 
     return limits.compare(result, limit)
+
+
+def examine(folder: Path, cancel: CancelToken) -> Iterator[Check]:
+    """Tries each installed part, and the workspace in `folder` if there is one."""
+    from veredas_desktop.diagnosis import doctor
+
+    return doctor.examine(folder, cancel)
+
+
+def fetch_embedded_model(on_progress: OnProgress, cancel: CancelToken) -> Path:
+    from veredas_desktop.models.embedded.files import SMOLLM3, fetch
+
+    return fetch(SMOLLM3, on_progress, cancel)
+
+
+def write_question_set(folder: Path, seed: int) -> QuestionSet:
+    from veredas_desktop.evaluation import fiction
+
+    return fiction.write_question_set(folder, seed)
 
 
 def write_sample(folder: Path) -> int:
@@ -67,6 +90,7 @@ def verify_dossier(
 ) -> Verification:
     """Needs no workspace, and makes none. If there is one in that folder, it says which keys are known."""
     from veredas_desktop.custody import dossiers
+    from veredas_desktop.store import DATABASE_NAME, Store
 
     folder = Path(workspace).expanduser() if workspace else None
     with ExitStack() as stack:

@@ -9,7 +9,6 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.plans import Outline, Plan
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import alternative_cells, plan_models, plan_reasoning, stage_lines
-from veredas_desktop.models.embedded.files import ModelSource
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import STRETCH, WARNING_MARK, Banner, column, label, panel, side_by_side
 
@@ -63,7 +62,7 @@ class PlanPreview(QWidget):
             [alternative_cells(name, plan, self._words) for name, plan in plans.items()]
         )
 
-    def show_plan(self, plan: Plan, to_download: ModelSource | None, beside: Plan | None = None) -> None:
+    def show_plan(self, plan: Plan, notice: str | None, beside: Plan | None = None) -> None:
         """`beside` is the free-code plan, where a fixed one is to be asked in both modes."""
         words, self._plan, self._beside = self._words, plan, beside
         plans = (plan, beside) if beside else (plan,)
@@ -83,7 +82,7 @@ class PlanPreview(QWidget):
         for fixed_only in (self._stages_title, self.stages, self.alternatives):
             fixed_only.setVisible(plan.request.mode == "fixed")
         self.model.setText("\n".join(plan_models(plans[-1], words)))
-        download = [to_download.download_notice(words)] if to_download else []
+        download = [notice] if notice else []
         self.notices.warn(
             *dict.fromkeys(words.say(notice) for each in plans for notice in each.notices), *download
         )

@@ -15,7 +15,6 @@ from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, obstacle_to_resuming
 from veredas_desktop.i18n.evaluation_wording import both_headline
 from veredas_desktop.i18n.wording import plan_headline, plan_models, spent
-from veredas_desktop.models.embedded.files import ModelSource
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.asking.form import QuestionForm
 from veredas_desktop.ui.asking.plan_actions import PlanActions
@@ -38,7 +37,7 @@ class QuestionView(QWidget):
         self.both: BothPlans | None = None
         self._to_choose: str | None = None
         self.run_actions = RunActions(desk, self, self.open_run)
-        self._to_download: ModelSource | None = None
+        self._to_download: str | None = None
         self.form = QuestionForm(words)
         self._actions = PlanActions(desk, self, self.form, lambda: self.plan)
         self._comparing = desk.lane()
@@ -105,7 +104,7 @@ class QuestionView(QWidget):
             return
         start = partial(self._start_both, both) if both else partial(self._start, plan)
         if self._to_download and (both or plan.needs_a_model):
-            notice = self._to_download.download_notice(words)
+            notice = self._to_download
             dialogs.confirm(self, words, notice, words("question.download"), start)
         else:
             start()
@@ -205,12 +204,12 @@ class QuestionView(QWidget):
             return
         make = workspace.asking.plan_both if self.form.both.isChecked() else workspace.plan
         self._planning.replace(
-            lambda cancel: (make(request, cancel=cancel), workspace.models.reader().to_download),
+            lambda cancel: (make(request, cancel=cancel), workspace.models.download_notice(self._desk.words)),
             lambda result: self._show_plan(*result),
             self._show_refusal,
         )
 
-    def _show_plan(self, made: Plan | BothPlans, to_download: ModelSource | None) -> None:
+    def _show_plan(self, made: Plan | BothPlans, to_download: str | None) -> None:
         words = self._desk.words
         plan, both = (made.fixed, made) if isinstance(made, BothPlans) else (made, None)
         self.plan, self.both, self._to_download = plan, both, to_download

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QScrollArea, QWidget
 from shiboken6 import isValid
 
-from veredas_desktop.diagnosis.doctor import examine
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.i18n.doctor_report import MARKS, Check, report, verdict
 from veredas_desktop.ui.custody.keys import Report
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, panel, row
+from veredas_desktop.workspace.standalone import examine
 
 
 class DoctorReport(Report):
