@@ -113,6 +113,14 @@ def test_a_question_goes_through_a_real_embedded_server(firm, tiny_model):
     )
     assert run.status == "complete"
     assert run.spend.within(run.ceiling.limit)
+
+    (engine,) = multiprocessing.active_children()
+    firm.ask("What must be installed?")
+    assert multiprocessing.active_children() == [engine]
+    engine.kill()
+    engine.join()
+    assert firm.ask("By when?").status == "complete"
+    firm.workspace.close()
     assert multiprocessing.active_children() == []
 
 

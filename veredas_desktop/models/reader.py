@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from veredas_desktop.domain.errors import VeredasError
@@ -12,6 +13,7 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.settings import EndpointSettings, ModelLimits, Settings
 from veredas_desktop.models.destination import api_key, destination_of, require_allowed
 from veredas_desktop.models.embedded.files import SMOLLM3, ModelSource, check_gguf, model_path
+from veredas_desktop.models.embedded.resident import kept
 from veredas_desktop.models.replies import Model
 
 _EMBEDDED_CONTEXT_TOKENS = 8192
@@ -92,8 +94,8 @@ class ReaderModel:
                 yield stack.enter_context(connect(self.endpoint, key or api_key(self.endpoint)))
             else:
                 on_progress(Progress(message("progress.starting_model", model=self.limits.name)))
-                server = stack.enter_context(
-                    embedded_server(self.model_file, _EMBEDDED_CONTEXT_TOKENS, cancel)
-                )
+                check_gguf(file := self.model_file)
+                load = partial(embedded_server, file, _EMBEDDED_CONTEXT_TOKENS, cancel)
+                server = stack.enter_context(kept((file, file.stat().st_mtime_ns), load, cancel))
                 endpoint = EndpointSettings(base_url=server.base_url, **self.limits.model_dump())
                 yield stack.enter_context(connect(endpoint, server.api_key))

@@ -95,7 +95,7 @@ def _append_the_rest(repository: str, file: RemoteFile, target: Path, report: Ca
 
         try:
             if (held := written.tell()) < file.size:
-                http_get(url, written, resume_size=held, tqdm_class=Reporter)
+                http_get(url, written, resume_size=held, expected_size=file.size, tqdm_class=Reporter)
         except httpx2.HTTPError as error:
             detail = str(error).partition("\n")[0] or type(error).__name__
             raise VeredasError("error.model_download", file=file.name, detail=detail) from error

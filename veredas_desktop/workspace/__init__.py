@@ -65,6 +65,9 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
+        from veredas_desktop.models.embedded.resident import unload
+
+        unload()
         self._store.close()
 
     def ingest(

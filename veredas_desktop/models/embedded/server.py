@@ -6,7 +6,7 @@ import secrets
 import shutil
 import signal
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -14,18 +14,17 @@ from pathlib import Path
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.models.embedded.files import check_gguf
 
 
 @dataclass(frozen=True)
 class ServerAddress:
     base_url: str
     api_key: str
+    is_alive: Callable[[], bool] = lambda: True
 
 
 @contextmanager
 def embedded_server(model_file: Path, context_tokens: int, cancel: CancelToken) -> Iterator[ServerAddress]:
-    check_gguf(model_file)
     # Other users of the computer can reach loopback too.
     api_key = secrets.token_urlsafe()
     context = multiprocessing.get_context("spawn")
@@ -37,7 +36,7 @@ def embedded_server(model_file: Path, context_tokens: int, cancel: CancelToken) 
         process.start()
         theirs.close()
         try:
-            yield ServerAddress(_await_address(ours, log, cancel) + "/v1", api_key)
+            yield ServerAddress(_await_address(ours, log, cancel) + "/v1", api_key, process.is_alive)
         finally:
             process.kill()
             process.join()
@@ -60,6 +59,9 @@ def _serve(pipe: Connection, model_file: str, context_tokens: int, api_key: str,
         for stream in (1, 2):
             os.dup2(file.fileno(), stream)
 
+    # By default a thread that waits for another spins for milliseconds. With other programs running, that
+    # made replies forty times slower. OpenMP reads this when it is loaded.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -78,6 +80,12 @@ def _serve(pipe: Connection, model_file: str, context_tokens: int, api_key: str,
     params.cache_ram_mib = 0
     params.default_template_kwargs = {"enable_thinking": "false"}
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    # Fitting the model to a GPU's memory reads the file's vocabulary once more.
+    params.fit_params = any(device["name"] != "CPU" for device in xllamacpp.get_device_info())
+    # Replies mostly copy the prompt, so the next three tokens are guessed from it, and checked in one step.
+    params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+    params.speculative.ngram_simple.size_n = 2
+    params.speculative.ngram_simple.size_m = 3
     server = xllamacpp.Server(params)
     # The pipe closes when the app ends, however it ends, and that may be while the model is still loading.
     with suppress(EOFError, OSError):
