@@ -7,7 +7,7 @@ from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.sandbox.protocol import Json, shortened
 from veredas_desktop.models.prompting import template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
-from veredas_desktop.runs.history import load_run, planned_coverage
+from veredas_desktop.runs.history import last_plan, load_run
 from veredas_desktop.runs.ledger import Call
 from veredas_desktop.runs.single_call import SingleCall
 from veredas_desktop.store import Store
@@ -26,7 +26,7 @@ def earlier_variables(store: Store, run_id: str | None, context: Context) -> dic
         return {}
     earlier = load_run(store, run_id)
     # A finding with no located citation could be about any document that the earlier run had.
-    same_scope = all(entry.doc in context for entry in planned_coverage(store, run_id).selected)
+    same_scope = all(entry.doc in context for entry in last_plan(store, run_id).coverage.selected)
     findings = [
         {
             "statement": finding.statement,

@@ -15,6 +15,8 @@ from veredas_desktop.domain.runs import Run
 from veredas_desktop.review.corrections import correction_of, new_finding_id, record_added
 from veredas_desktop.review.decisions import record_about
 from veredas_desktop.runs.history import list_runs, load_run
+from veredas_desktop.review.decisions import person, record_about
+from veredas_desktop.runs.history import list_runs, run_to_review
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import fold, folded_words, one_line
 
@@ -129,9 +131,9 @@ def _pairs(now: Sequence[_Traits], then: Sequence[_Traits]) -> dict[int, int]:
 def carry_over(store: Store, run_id: str, earlier_id: str, by: str, findings: Sequence[str] | None) -> int:
     """With no `findings`, takes the offers for those that are the same. A changed one must be named."""
     by = person(by)
-    earlier = load_run(store, earlier_id)
+    earlier = run_to_review(store, earlier_id)
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         offers = {offer.finding.id: offer for offer in compare(run, earlier).offers}
         if findings is None:
             findings = [key for key, offer in offers.items() if offer.kind == "same"]

@@ -30,6 +30,9 @@ from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.i18n.review_wording import restated
 from veredas_desktop.review.decisions import covered_of, finding_of, record_about, typed
 from veredas_desktop.runs.history import load_run
+from veredas_desktop.i18n.wording import judged_states
+from veredas_desktop.review.decisions import covered_of, finding_of, person, record_about, typed
+from veredas_desktop.runs.history import run_to_review
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line, storable
 
@@ -54,7 +57,7 @@ def correct(
     """Changes the finding as it now stands, and confirms it."""
     by = person(by)
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         finding = finding_of(run, finding_id)
         correction = correction_of(finding, texts, state, statement)
         if correction == (finding.decision.correction if finding.decision else None):
@@ -122,7 +125,7 @@ def add_finding(
     if not statement or not excerpts:
         raise VeredasError("refused.finding_incomplete")
     check_state(state := state or UNJUDGED[0])
-    run = load_run(store, run_id)
+    run = run_to_review(store, run_id)
     entries = [_in_scope(run, excerpt.doc) for excerpt in excerpts]
     citations = tuple(_cite(store, entry, excerpt) for entry, excerpt in zip(entries, excerpts, strict=True))
     every = tuple(range(len(citations)))

@@ -14,7 +14,7 @@ from veredas_desktop.domain.events import ConclusionWritten, Decided, Noted, Rev
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
 from veredas_desktop.domain.review import Act, Conclusion, name_key, person
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.runs.history import load_run
+from veredas_desktop.runs.history import run_to_review
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line, storable
 
@@ -62,7 +62,7 @@ def decide(
     if verdict == "reject" and not reason:
         raise VeredasError("error.rejection_needs_reason")
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         finding = finding_of(run, finding_id)
         kept = finding.decision.correction if finding.decision and verdict == "confirm" else None
         decision = Decision(
@@ -76,7 +76,7 @@ def note(store: Store, run_id: str, finding_id: str, text: str, by: str) -> Revi
     if (written := typed(text)) is None:
         raise VeredasError("refused.empty_note")
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         finding = finding_of(run, finding_id)
         made = ReviewNote(finding=finding_id, text=written, by=person(by), at=datetime.now(UTC))
         record_about(store, run, finding, Noted(note=made))
@@ -89,7 +89,7 @@ def conclude(store: Store, run_id: str, text: str, by: str) -> Conclusion | None
     if len(text) > MOST_CONCLUSION_CHARS:
         raise VeredasError("refused.conclusion_too_long", limit=MOST_CONCLUSION_CHARS)
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         if run.status is RunStatus.RUNNING:
             raise VeredasError("refused.conclusion_while_running")
         earlier = run.conclusion_by_reviewer
@@ -116,7 +116,7 @@ def undo(store: Store, run_id: str, by: str) -> Act:
     """Returns the act that was taken back."""
     by = person(by)
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         if (act := last_act(run, by)) is None:
             raise VeredasError("refused.nothing_to_undo", by=by)
         if act.kind == "add" and (other := _built_on(run, act)):

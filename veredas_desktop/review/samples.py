@@ -11,6 +11,11 @@ from veredas_desktop.domain.review import Check, PageFate, Sample, draw, person,
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.review.decisions import covered_of, typed
 from veredas_desktop.runs.history import load_run
+from veredas_desktop.domain.events import SampleChecked, SampleDrawn
+from veredas_desktop.domain.review import Check, PageFate, Sample, draw, population_of
+from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.review.decisions import covered_of, person, typed
+from veredas_desktop.runs.history import last_plan, run_to_review
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line
 
@@ -26,7 +31,7 @@ def draw_sample(store: Store, run_id: str, by: str, size: int, seed: str | None,
     if size < 1 or not 50 <= confidence <= 99:
         raise VeredasError("refused.sample_size")
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         if run.status is RunStatus.RUNNING:
             raise VeredasError("refused.sample_while_running")
         if not (documents := population(run)):
@@ -42,7 +47,7 @@ def draw_sample(store: Store, run_id: str, by: str, size: int, seed: str | None,
             at=datetime.now(UTC),
         )
         store.journal.append_and_anchor(run_id, drawn)
-    return load_run(store, run_id).samples[drawn.number - 1]
+    return run_to_review(store, run_id).samples[drawn.number - 1]
 
 
 def check_sampled(
@@ -53,7 +58,7 @@ def check_sampled(
     if missed and not note:
         raise VeredasError("refused.miss_needs_note")
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         entry = covered_of(run, id_or_path)
         samples = (sample for sample in reversed(run.samples) if number in (None, sample.number))
         held = ((sample, item) for sample in samples for item in sample.items if item.doc == entry.doc)
@@ -64,7 +69,7 @@ def check_sampled(
             raise VeredasError("refused.has_a_finding", path=entry.path)
         check = Check(doc=entry.doc, missed=missed, by=by, note=note, at=datetime.now(UTC))
         store.journal.append_and_anchor(run_id, SampleChecked(sample=sample.number, check=check), [entry.doc])
-    return load_run(store, run_id).samples[sample.number - 1]
+    return run_to_review(store, run_id).samples[sample.number - 1]
 
 
 def page_fates(store: Store, run: Run, id_or_path: str) -> list[PageFate]:
@@ -86,10 +91,7 @@ def page_fates(store: Store, run: Run, id_or_path: str) -> list[PageFate]:
 
 
 def _partly_read(store: Store, run: Run, entry: Covered, numbers: range) -> dict[int, str]:
-    plan = store.journal.event(
-        next(e for e in reversed(store.journal.entries(run.id)) if e.kind == Planned.KIND)
-    )
-    assert isinstance(plan, Planned)
+    plan = last_plan(store, run.id)
     passages = [*(p for chunk in plan.chunks for p in chunk.passages), *(r.passage for r in plan.reuses)]
     sent = {passage.page for passage in passages if passage.doc == entry.doc}
     # Any reason but the plan's own means that a call failed, and the coverage does not say which.

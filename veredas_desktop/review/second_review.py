@@ -11,6 +11,8 @@ from veredas_desktop.domain.review import ReviewPoint, name_key, person
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.review.decisions import finding_of, record_about, typed
 from veredas_desktop.runs.history import load_run
+from veredas_desktop.review.decisions import finding_of, person, record_about, typed
+from veredas_desktop.runs.history import run_to_review
 from veredas_desktop.store import Store
 
 
@@ -22,7 +24,7 @@ def is_second_reviewer(run: Run, name: str) -> bool:
 def tick(store: Store, run_id: str, finding_id: str, by: str, checked: bool) -> None:
     """Says that this person has checked the finding and its decision, as they now stand."""
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         by, finding = _second_reviewer(run, by), finding_of(run, finding_id)
         if checked != (finding_id in run.second_review.checked_by(by)):
             ticked = Ticked(finding=finding_id, checked=checked, by=by, at=datetime.now(UTC))
@@ -31,17 +33,17 @@ def tick(store: Store, run_id: str, finding_id: str, by: str, checked: bool) -> 
 
 def raise_point(store: Store, run_id: str, finding_id: str | None, text: str, by: str) -> ReviewPoint:
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         by = _second_reviewer(run, by)
         _record(store, run, PointRaised(finding=finding_id, text=_needed(text), by=by, at=datetime.now(UTC)))
-        return load_run(store, run_id).second_review.points[-1]
+        return run_to_review(store, run_id).second_review.points[-1]
 
 
 def clear_point(store: Store, run_id: str, number: int, answer: str, by: str) -> ReviewPoint:
     """The preparer answers a point. Whoever raised it may also withdraw it this way."""
     by = person(by)
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         point = next((point for point in run.second_review.open_points if point.number == number), None)
         if point is None:
             raise VeredasError("second.no_such_point", number=number)
@@ -53,12 +55,12 @@ def clear_point(store: Store, run_id: str, number: int, answer: str, by: str) ->
             run,
             PointCleared(position=number, finding=point.finding, text=_needed(answer), by=by, at=at),
         )
-        return next(p for p in load_run(store, run_id).second_review.points if p.number == number)
+        return next(p for p in run_to_review(store, run_id).second_review.points if p.number == number)
 
 
 def return_to_preparer(store: Store, run_id: str, by: str, reason: str | None) -> None:
     with store.transaction():
-        run = load_run(store, run_id)
+        run = run_to_review(store, run_id)
         by, reason = _second_reviewer(run, by), typed(reason)
         if run.second_review.returned:
             raise VeredasError("second.is_returned", preparer=run.signatures[0].by)

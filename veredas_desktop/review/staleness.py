@@ -12,7 +12,7 @@ from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import CorpusChange
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.runs.history import planned_coverage
+from veredas_desktop.runs.history import last_plan
 from veredas_desktop.runs.selection import select
 from veredas_desktop.store import Store
 
@@ -40,7 +40,7 @@ def _changes(store: Store, run: Run) -> tuple[CorpusChange, ...]:
     by_type = any(stage.rule in ("types", "other_types") for stage in run.request.stages or ())
     if not by_type and seen == {(document.id, document.site, document.extraction) for document in documents}:
         return ()
-    then = {entry.doc: entry for entry in planned_coverage(store, run.id).documents}
+    then = {entry.doc: entry for entry in last_plan(store, run.id).coverage.documents}
     now = {entry.doc: entry for entry in _selection(store, documents, run.request).documents}
     cited = {citation.doc for finding in run.findings for citation in finding.citations}
     # A copy matters only where it brings the file to a site, or takes it from one.

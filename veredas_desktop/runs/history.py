@@ -1,7 +1,10 @@
 """Reads runs back by replaying their events. A live run and one from years ago take the same path."""
 
+import gc
 import json
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from weakref import WeakKeyDictionary
@@ -25,11 +28,19 @@ _RUNS_KEPT = 3
 
 def load_run(store: Store, run_id: str, *, is_mine: bool = False) -> Run:
     """With `is_mine`, the caller holds the run's lock, and so nobody else is running it."""
+    return _kept.setdefault(store, _Kept()).run(store, run_id, _is_alive(store, run_id, is_mine), answer=True)
+
+
+def run_to_review(store: Store, run_id: str) -> Run:
+    """The run without its answer, which takes the longest to work out and which no act of review needs."""
+    return _kept.setdefault(store, _Kept()).run(store, run_id, _is_alive(store, run_id, False), answer=False)
+
+
+def _is_alive(store: Store, run_id: str, is_mine: bool) -> bool:
     if not any(entry.chain == run_id for entry in store.journal.entries_of_kind(events.RunStarted)):
         raise VeredasError("error.no_such_run", run=run_id)
     # The lock is looked at first: once it is free, the entries read after that are all there will be.
-    alive = not is_mine and store.locks.is_held(run_lock(run_id))
-    return _kept.setdefault(store, _Kept()).run(store, run_id, alive)
+    return not is_mine and store.locks.is_held(run_lock(run_id))
 
 
 def list_runs(store: Store) -> list[RunSummary]:
@@ -62,14 +73,12 @@ def list_runs(store: Store) -> list[RunSummary]:
     ]
 
 
-def planned_coverage(store: Store, run_id: str) -> Coverage:
-    """The documents as the scope and the filter left them, before anything was read."""
-    planned = next(
-        entry for entry in reversed(store.journal.entries(run_id)) if entry.kind == events.Planned.KIND
-    )
-    event = store.journal.event(planned)
+def last_plan(store: Store, run_id: str) -> events.Planned:
+    """Its coverage has the documents as the scope and the filter left them, before anything was read."""
+    plans = store.journal.entries_of_kind(events.Planned)
+    event = store.journal.event(next(entry for entry in reversed(plans) if entry.chain == run_id))
     assert isinstance(event, events.Planned)
-    return event.coverage
+    return event
 
 
 def exchange(store: Store, step: Step) -> Exchange:
@@ -85,8 +94,8 @@ class _Kept:
         self._replays: dict[str, tuple[Replay, Entry]] = {}
         self._workspace_records = 0
 
-    def run(self, store: Store, run_id: str, alive: bool) -> Run:
-        with self._lock:
+    def run(self, store: Store, run_id: str, alive: bool, *, answer: bool) -> Run:
+        with self._lock, _without_garbage_collection():
             self._forget_if_outdated(store)
             replay, last = self._replays.pop(run_id, (None, None))
             entries = store.journal.entries(run_id, after=last.position - 1 if last else 0)
@@ -95,10 +104,10 @@ class _Kept:
             else:
                 new = entries = store.journal.entries(run_id) if last else entries
                 replay = Replay(run_id, entries[0].time)
-            for entry in new:
-                replay.apply(store.journal.event(entry), entry.position, entry.time)
+            for entry, event in zip(new, store.journal.events(new), strict=True):
+                replay.apply(event, entry.position, entry.time)
             self._replays = dict([*self._replays.items(), (run_id, (replay, entries[-1]))][-_RUNS_KEPT:])
-            return replay.run(alive=alive)
+            return replay.run(alive=alive) if answer else replay.unanswered(alive=alive)
 
     def _forget_if_outdated(self, store: Store) -> None:
         """Anything but a head in the workspace's chain, such as an erasure, may change what a run holds."""
@@ -106,6 +115,18 @@ class _Kept:
         if any(entry.kind != events.HeadRecorded.KIND for entry in entries):
             self._replays.clear()
         self._workspace_records = entries[-1].position if entries else self._workspace_records
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A replay makes many objects and no cycles. Looking through them for garbage would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 _kept: WeakKeyDictionary[Store, _Kept] = WeakKeyDictionary()
@@ -129,6 +150,11 @@ class Replay:
         self.signatures: list[Signature] = []
 
     def apply(self, event: events.Event, position: int, at: datetime) -> None:
+        if type(event) is events.Found:
+            # Most records are these, and matching a model's class is slow.
+            self.last_change, self.last_worked = position, at
+            self.reviewed.found(event.finding)
+            return
         if not isinstance(event, events.Signed | Erased):
             self.last_change = position
         match event:
@@ -193,12 +219,13 @@ class Replay:
             case events.DocumentsCovered():
                 for doc, outcome in event.outcomes.items():
                     self.covered[doc] = self.covered[doc]._replace(outcome=outcome, reason=event.reason)
-            case events.Found():
-                self.reviewed.found(event.finding)
             case events.RunEnded():
                 self.ended = event
 
     def run(self, *, alive: bool) -> Run:
+        return answered(self.unanswered(alive=alive))
+
+    def unanswered(self, *, alive: bool) -> Run:
         assert self.started is not None
         if self.ended:
             status, reason = self.ended.status, self.ended.reason
@@ -207,7 +234,7 @@ class Replay:
         else:
             status, reason = RunStatus.INTERRUPTED, message("ended.interrupted")
         coverage = Coverage.model_construct(documents=tuple(self.covered.values()))
-        run = Run(
+        return Run(
             id=self.id,
             request=self.started.request,
             status=status,
@@ -236,4 +263,3 @@ class Replay:
             second_review=self.reviewed.second_review(self.signatures),
             as_signed=tuple(self.as_signed),
         )
-        return answered(run)

@@ -70,6 +70,10 @@ class Reviewed:
     def found(self, finding: Finding) -> None:
         """A decision holds only for what the person saw, so it does not follow a finding that changes."""
         version = self._current.get(finding.id)
+        if version is None and not self._superseded and finding.id not in self._notes:
+            self._changes += 1
+            self._current[finding.id], self._shown[finding.id], self._order = _Version(finding), finding, None
+            return
         if version is None or not version.recorded.says_the_same_as(finding):
             self._changes += 1
             self._retire(finding.id)

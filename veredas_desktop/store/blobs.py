@@ -3,10 +3,12 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.store.connections import Connections
+
+_BATCH = 500
 
 
 def canonical_json(value: object) -> str:
@@ -50,6 +52,16 @@ class Blobs:
         with self._connections.reading() as db:
             row = db.execute("SELECT deflated FROM blobs WHERE hash = ?", (digest,)).fetchone()
         return inflated(row[0], digest) if row else None
+
+    def each(self, digests: Sequence[str]) -> Iterator[str]:
+        """As `get` for each one, with one query for many."""
+        query = "SELECT hash, deflated FROM blobs WHERE hash IN (SELECT value FROM json_each(?))"
+        for start in range(0, len(digests), _BATCH):
+            batch = digests[start : start + _BATCH]
+            with self._connections.reading() as db:
+                found = dict(db.execute(query, (json.dumps(batch),)).fetchall())
+            for digest in batch:
+                yield inflated(found.get(digest, b""), digest) or self.get(digest)
 
     def remnant(self, digest: str) -> str | None:
         with self._connections.reading() as db:

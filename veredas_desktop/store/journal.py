@@ -1,6 +1,6 @@
 """The append-only journal: a hash chain per run, and one for the workspace that records their heads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple, TypeVar
@@ -158,6 +158,12 @@ class Journal:
         else:
             event = parse_event(entry.kind, self._blobs.get(entry.payload))
         return _with_names(event, self._connections) if isinstance(event, Planned) else event
+
+    def events(self, entries: Sequence[Entry]) -> Iterator[Event]:
+        """As `event` for each one, but several times faster."""
+        texts = self._blobs.each([entry.payload for entry in entries if entry.kind != Planned.KIND])
+        for entry in entries:
+            yield self.event(entry) if entry.kind == Planned.KIND else parse_event(entry.kind, next(texts))
 
     def of_workspace(self, event_type: type[E]) -> list[E]:
         """The workspace's own records of one kind, oldest first."""
