@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests.support.firm import pdf_of
 from tests.support.readings import ask, reader
 from tests.support.reviews import BY, quick_loading  # noqa: F401
+from veredas_desktop.corpus.parsers import formats
 from veredas_desktop.domain.findings import Excerpt
 
 pytestmark = pytest.mark.usefixtures("quick_loading")
@@ -57,3 +59,29 @@ def test_a_corrected_type_that_changes_the_selection_makes_it_stale(firm):
     assert (run.coverage.counts["filtered_out"], changes(firm, run)) == (1, [])
     firm.workspace.corpus.correct(["A/x.txt"], {"type": "other"})
     assert changes(firm, run) == [("reassigned", "A/x.txt", False)]
+
+
+def test_a_newer_parser_that_reads_the_same_text_leaves_a_run_current(firm, monkeypatch):
+    firm.load({"A/a.txt": "Prazo de 5 dias.", "A/b.pdf": pdf_of("Prazo de 9 dias."), "A/c.pdf": b""})
+    run = firm.ask()
+    for name in ("text", "pdf", "unknown"):
+        monkeypatch.setitem(formats.VERSIONS, name, 99)
+    assert firm.load().changed == 3
+    assert changes(firm, run) == []
+
+
+@pytest.mark.parametrize(
+    ("pages", "stale"),
+    [
+        (["Prazo de 5 dias.", "Anexo revisto.", "Mapa."], False),
+        (["Prazo de\n5 dias.", "Anexo.", "Mapa.", "Fotos."], False),
+        (["Prazo de 6 dias.", "Anexo.", "Mapa."], True),
+        (["Prazo de 5 dias.", "Anexo.", "Mapa com prazo."], True),
+    ],
+)
+def test_only_the_pages_that_were_read_or_would_be_count(firm, pages, stale):
+    firm.load({"A/a.pdf": pdf_of("Prazo de 5 dias.", "Anexo.", "Mapa.")})
+    near_hits, whole = firm.ask(terms=("prazo",), near=0), firm.ask()
+    firm.load({"A/a.pdf": pdf_of(*pages)})
+    assert changes(firm, near_hits) == [("changed", "A/a.pdf", True)] * stale
+    assert changes(firm, whole) == [("changed", "A/a.pdf", True)]

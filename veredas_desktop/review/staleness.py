@@ -1,34 +1,50 @@
 """Tells how the corpus has moved on since a run, where that could change its answer."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from typing import Literal
 from weakref import WeakKeyDictionary
 
-from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.events import Planned
+from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import CorpusChange
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.runs.history import last_plan
-from veredas_desktop.runs.selection import select
+from veredas_desktop.runs.history import last_plan, load_run, without_garbage_collection
+from veredas_desktop.runs.selection import Selection, select
 from veredas_desktop.store import Store
 
-_BEARING = (Outcome.READ, Outcome.PARTLY_READ, Outcome.NOT_READ, Outcome.UNREADABLE)
-_last_selection: WeakKeyDictionary[Store, tuple[Request, Sequence[Document], Coverage]] = WeakKeyDictionary()
+_SELECTED = (Outcome.READ, Outcome.PARTLY_READ, Outcome.NOT_READ)
 
 
-def checked(store: Store, run: Run) -> Run:
-    """Returns the run with `stale` and `changes` filled in."""
-    if arrival := store.journal.arrival(run.id):
-        # Its corpus is in the workspace that it came from.
-        return replace(run, stale=arrival.stale)
-    if run.erasures and run.request.question == GAP:
-        # All of its documents were erased, and with them the terms that it selected by.
-        return replace(run, stale=True)
-    changes = _changes(store, run)
+@dataclass
+class _Memo:
+    """What is too slow to work out each time that a run is read."""
+
+    selection: tuple[Request, Sequence[Document], Selection] | None = None
+    # By the ids of two extractions, which never change.
+    differing: dict[tuple[str, str], frozenset[int]] = field(default_factory=dict)
+
+
+_memos: WeakKeyDictionary[Store, _Memo] = WeakKeyDictionary()
+
+
+def run_with_changes(store: Store, run_id: str) -> Run:
+    """The run, with whether and why it is stale."""
+    with without_garbage_collection():
+        run = load_run(store, run_id)
+        if arrival := store.journal.arrival(run.id):
+            # Its corpus is in the workspace that it came from.
+            return replace(run, stale=arrival.stale)
+        if run.erasures and run.request.question == GAP:
+            # All of its documents were erased, and with them the terms that it selected by.
+            return replace(run, stale=True)
+        changes = _changes(store, run)
     return replace(run, changes=changes, stale=bool(changes))
 
 
@@ -40,42 +56,85 @@ def _changes(store: Store, run: Run) -> tuple[CorpusChange, ...]:
     by_type = any(stage.rule in ("types", "other_types") for stage in run.request.stages or ())
     if not by_type and seen == {(document.id, document.site, document.extraction) for document in documents}:
         return ()
-    then = {entry.doc: entry for entry in last_plan(store, run.id).coverage.documents}
-    now = {entry.doc: entry for entry in _selection(store, documents, run.request).documents}
-    cited = {citation.doc for finding in run.findings for citation in finding.citations}
+    plan, selection = last_plan(store, run.id), _selection(store, documents, run.request)
+    then = {entry.doc: entry for entry in plan.coverage.documents}
+    now = {entry.doc: entry for entry in selection.coverage.documents}
+    ground = _Ground(store, run, plan, selection)
     # A copy matters only where it brings the file to a site, or takes it from one.
     moved = {(e.site, e.sha256) for e in then.values()} ^ {(e.site, e.sha256) for e in now.values()}
     changes = []
     for doc, entry in (then | now).items():
-        was, is_now = then.get(doc), now.get(doc)
+        was, is_now, cited = then.get(doc), now.get(doc), doc in ground.cited
         copies = (e for e in (was, is_now) if e and e.outcome is Outcome.DUPLICATE)
-        matters = (
-            doc in cited or _bears(was) or _bears(is_now) or any((e.site, e.sha256) in moved for e in copies)
-        )
-        if matters and (kind := _change(was, is_now)):
-            changes.append(CorpusChange(kind, doc, entry.path, entry.site, doc in cited))
+        matters = cited or _bears(was) or _bears(is_now) or any((e.site, e.sha256) in moved for e in copies)
+        if matters and (kind := _change(was, is_now, ground)):
+            changes.append(CorpusChange(kind, doc, entry.path, entry.site, cited))
     return tuple(sorted(changes, key=lambda change: (not change.cited, change.path)))
 
 
-def _selection(store: Store, documents: Sequence[Document], request: Request) -> Coverage:
-    """A pattern scans the whole corpus, which is too slow to do each time that a run is read."""
-    last = _last_selection.get(store)
-    if last is None or last[:2] != (request, documents):
-        coverage = select(store, documents, request, CancelToken()).coverage
-        last = _last_selection[store] = (request, documents, coverage)
+class _Ground:
+    """The pages that a run stands on: those that it cites, that it read, and that it would read now."""
+
+    def __init__(self, store: Store, run: Run, plan: Planned, selection: Selection) -> None:
+        self._store, self._plan = store, plan
+        self._wanted = {chosen.document.id: chosen.pages for chosen in selection.selected}
+        self.cited: dict[str, set[int]] = defaultdict(set)
+        # Cited for a stamp or a photograph, which no text tells of.
+        self._pictured: set[str | None] = set()
+        for citation in (citation for finding in run.findings for citation in finding.citations):
+            self.cited[citation.doc or ""].update(span.page for span in citation.spans)
+            if not citation.quote:
+                self._pictured.add(citation.doc)
+        self._sent = {} if run.free else _pages_sent(plan)
+
+    def has_changed(self, was: Covered, now: Covered) -> bool:
+        """A file may have been read again, by a newer parser, with the same result where it matters."""
+        if was.extraction == now.extraction:
+            return False
+        if was.unread_pages != now.unread_pages or (was.doc in self._pictured and was.sha256 != now.sha256):
+            return True
+        if Outcome.UNREADABLE in (was.outcome, now.outcome) and not was.unread_pages:
+            return (was.outcome, was.sha256) != (now.outcome, now.sha256)
+        differing = self._differing(was, now)
+        is_narrowed = was.doc in self._plan.gaps and was.doc in self._sent
+        if (was.outcome in _SELECTED and not is_narrowed) or Outcome.DUPLICATE in (was.outcome, now.outcome):
+            return bool(differing)
+        parts = (self._sent, self.cited, self._wanted)
+        return any(not differing.isdisjoint(pages.get(was.doc, ())) for pages in parts)
+
+    def _differing(self, was: Covered, now: Covered) -> frozenset[int]:
+        known, pair = _memos.setdefault(self._store, _Memo()).differing, (was.extraction, now.extraction)
+        if pair not in known:
+            old, new = ({p.number: p.text for p in self._store.extractions.page_texts(e)} for e in pair)
+            texts = ((number, old.get(number, ""), new.get(number, "")) for number in old | new)
+            known[pair] = frozenset(number for number, a, b in texts if a != b and a.split() != b.split())
+        return known[pair]
+
+
+def _pages_sent(plan: Planned) -> Mapping[str, Set[int]]:
+    sent: dict[str, set[int]] = defaultdict(set)
+    for passage in (*(p for chunk in plan.chunks for p in chunk.passages), *(r.passage for r in plan.reuses)):
+        sent[passage.doc].add(passage.page)
+    return sent
+
+
+def _selection(store: Store, documents: Sequence[Document], request: Request) -> Selection:
+    memo = _memos.setdefault(store, _Memo())
+    if (last := memo.selection) is None or last[:2] != (request, documents):
+        last = memo.selection = (request, documents, select(store, documents, request, CancelToken()))
     return last[2]
 
 
 def _bears(entry: Covered | None) -> bool:
-    return entry is not None and entry.outcome in _BEARING
+    return entry is not None and (entry.outcome in _SELECTED or entry.outcome is Outcome.UNREADABLE)
 
 
 def _change(
-    was: Covered | None, now: Covered | None
+    was: Covered | None, now: Covered | None, ground: _Ground
 ) -> Literal["arrived", "changed", "gone", "reassigned"] | None:
     if was is None or now is None:
         return "arrived" if was is None else "gone"
-    if was.extraction != now.extraction:
+    if ground.has_changed(was, now):
         return "changed"
     # Which of two identical files is read depends on the other one, whose change is told.
     is_copy = Outcome.DUPLICATE in (was.outcome, now.outcome)

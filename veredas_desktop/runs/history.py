@@ -95,7 +95,7 @@ class _Kept:
         self._workspace_records = 0
 
     def run(self, store: Store, run_id: str, alive: bool, *, answer: bool) -> Run:
-        with self._lock, _without_garbage_collection():
+        with self._lock, without_garbage_collection():
             self._forget_if_outdated(store)
             replay, last = self._replays.pop(run_id, (None, None))
             entries = store.journal.entries(run_id, after=last.position - 1 if last else 0)
@@ -118,7 +118,7 @@ class _Kept:
 
 
 @contextmanager
-def _without_garbage_collection() -> Iterator[None]:
+def without_garbage_collection() -> Iterator[None]:
     """A replay makes many objects and no cycles. Looking through them for garbage would double its time."""
     was_enabled = gc.isenabled()
     gc.disable()
