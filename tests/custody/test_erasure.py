@@ -252,3 +252,45 @@ def test_an_erasure_that_was_cut_short_is_reported_and_then_finished(firm, monke
     assert [problem.code for problem in firm.workspace.verify().problems] == ["problem.erasure_unfinished"]
     assert firm.command("verify").status == 0
     assert found_in(firm.workspace.folder) == []
+
+
+@pytest.mark.parametrize("by_an_earlier_version", [False, True])
+def test_of_a_linked_backups_folder_only_this_workspace_s_copies_go(firm, tmp_path, by_an_earlier_version):
+    workspace, disk = firm.workspace, tmp_path / "disk"
+    (disk / "2026-01-01T000000-000000.part").mkdir(parents=True)
+    (disk / "photos.zip").write_text("x")
+    with Workspace(tmp_path / "other") as other:
+        other.backup(disk)
+        other.add_reviewer(PREPARER, "x")
+        other.backup(disk)
+    theirs = set(disk.rglob("*"))
+    (workspace.folder / "backups").symlink_to(disk)
+    load(firm, {"A/a.txt": "zqtext 5 dias", "B/b.txt": "Nada."})
+    if by_an_earlier_version:
+        firm.ask()
+    ours = workspace.backup()
+    if by_an_earlier_version:
+        (workspace.folder / "backups.made").unlink()
+    plan = workspace.custody.plan_erasure(site="A")
+    assert (plan.backups, plan.other_backups) == (1, 2)
+    workspace.custody.erase(plan, by=REVIEWER)
+    assert (ours.exists(), theirs <= set(disk.rglob("*")), places_with(disk, "zqtext")) == (False, True, [])
+
+
+def test_work_beside_a_running_erasure_says_so_and_reports_no_tampering(firm, tmp_path):
+    load(firm, {"A/a.txt": "5 dias", "B/b.txt": "6 dias"})
+    workspace, run, said = firm.workspace, firm.ask(), []
+
+    def meanwhile(progress):
+        if progress.activity.code == "erasing.sweeping":
+            for work in (
+                workspace.verify,
+                workspace.backup,
+                lambda: workspace.export(run.id, tmp_path / "a.pdf"),
+            ):
+                with pytest.raises(VeredasError, match="is erasing documents"):
+                    work()
+                said.append(work)
+
+    workspace.custody.erase(workspace.custody.plan_erasure(site="A"), by=REVIEWER, on_progress=meanwhile)
+    assert (len(said), (workspace.folder / "backups").exists(), workspace.verify().ok) == (3, False, True)

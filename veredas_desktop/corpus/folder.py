@@ -12,7 +12,7 @@ from typing import NamedTuple
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
 
-_WORKSPACE_ENTRIES = ("originals", "locks", "backups", "plans", "migration.lock")
+_WORKSPACE_ENTRIES = ("originals", "locks", "backups", "backups.made", "plans", "migration.lock")
 _CLUTTER = re.compile(r"~\$.*|\.~lock\..*#|\._.*|(eh)?thumbs\.db|desktop\.ini|\.ds_store", re.IGNORECASE)
 
 

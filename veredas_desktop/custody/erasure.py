@@ -13,6 +13,7 @@ from veredas_desktop.domain.review import person
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.runs.history import list_runs
 from veredas_desktop.store import Store
+from veredas_desktop.store.files import ERASURE_LOCK
 from veredas_desktop.store.index import words_to_index
 from veredas_desktop.store.journal import WORKSPACE_CHAIN
 
@@ -30,7 +31,7 @@ def erase(store: Store, shown: ErasurePlan, by: str, on_progress: OnProgress, ca
         cancel.check()
         on_progress(Progress(message("erasing.indexing"), done, total))
 
-    with store.locks.hold(LOAD_LOCK), store.backups.lock:
+    with store.locks.hold(LOAD_LOCK), store.locks.hold(ERASURE_LOCK), store.backups.lock:
         on_progress(Progress(message("erasing.looking")))
         with store.transaction():
             is_asking = any(run.status is RunStatus.RUNNING for run in list_runs(store))
@@ -88,7 +89,8 @@ def _survey(
         ),
         runs=tuple(run for run in list_runs(store) if run.id in records.remnants),
         notes=store.notes.count_erasable(reach.site, reach.documents, records.runs),
-        backups=len(store.backups.all()),
+        backups=len(store.backups.own()),
+        other_backups=store.backups.count_others(),
         unfiled=tuple(
             sorted({h.path for h in holdings.all if site and not h.site and h.doc not in reach.documents})
         ),

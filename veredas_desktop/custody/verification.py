@@ -1,7 +1,7 @@
 """Checks a workspace: its chains, their content and signatures, the stored pages and the originals."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from veredas_desktop.custody.chains import CheckedChain, checked_chain
@@ -13,6 +13,7 @@ from veredas_desktop.domain.events import HeadRecorded, Resumed, ReviewEvent, Ru
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.store import Store
+from veredas_desktop.store.files import ERASURE_LOCK
 from veredas_desktop.store.journal import WORKSPACE_CHAIN
 
 
@@ -33,12 +34,29 @@ def conclusion(
 
 def verify(store: Store, on_progress: OnProgress, cancel: CancelToken) -> Verification:
     try:
-        with store.snapshot():
+        with apart_from_erasure(store), store.snapshot():
             return _verify(store, on_progress, cancel)
     except VeredasError as error:
         if error.message.code != "error.store_damaged":
             raise
         return Verification((error.message,))
+
+
+@contextmanager
+def apart_from_erasure(store: Store) -> Iterator[None]:
+    """Refuses work that overlaps an erasure, since files that are vanishing would look tampered with."""
+
+    def erasures_made() -> int:
+        if store.locks.is_held(ERASURE_LOCK):
+            raise VeredasError("erasing.running")
+        return len(store.journal.entries_of_kind(FilesErased))
+
+    before = erasures_made()
+    try:
+        yield
+    finally:
+        if erasures_made() != before:
+            raise VeredasError("erasing.meanwhile")
 
 
 def run_problems(store: Store, run_id: str) -> list[Message]:

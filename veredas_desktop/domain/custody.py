@@ -141,6 +141,8 @@ class ErasurePlan:
     backups: int
     # Paths that have no site and stay, though they may belong to the one that is erased.
     unfiled: tuple[str, ...] = ()
+    # Workspace copies in `backups/` that this one is not known to have written, and that stay.
+    other_backups: int = 0
 
     @property
     def signed_runs(self) -> "tuple[RunSummary, ...]":

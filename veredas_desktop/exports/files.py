@@ -9,6 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from veredas_desktop.domain.custody import EXTRACT_SUFFIXES, SUFFIXES
+from veredas_desktop.custody.verification import apart_from_erasure
+from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Run, sites_of
@@ -35,7 +38,7 @@ def export(
     if site is not None and suffix not in EXTRACT_SUFFIXES:
         raise VeredasError("export.whole_run_only", name=one_line(file.name))
     site = None if site is None else _site_named(run, site)
-    with _replacing(file) as scratch:
+    with _replacing(file) as scratch, apart_from_erasure(store):
         if suffix == ".jsonl":
             _write_trajectory(store, run, scratch, cancel)
         elif suffix == ".zip":

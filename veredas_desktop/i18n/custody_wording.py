@@ -69,9 +69,9 @@ def erasure_lines(plan: ErasurePlan, words: Language) -> Iterator[str]:
         if paths:
             yield words(code, count=len(paths))
             yield from _listed(paths, words)
-    for code, count in (("erasing.notes", plan.notes), ("erasing.backups", plan.backups)):
-        if count:
-            yield words(code, count=count)
+    for name in ("notes", "backups", "other_backups"):
+        if count := getattr(plan, name):
+            yield words(f"erasing.{name}", count=count)
 
 
 def _listed(paths: Sequence[str], words: Language) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """Copies of the workspace, made while it is in use. Each is a folder that opens as a workspace."""
 
 import os
+import re
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from filelock import FileLock
 from veredas_desktop.domain.errors import VeredasError
 
 _UNFINISHED = ".part"
+_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d{6}-\d{6}")
 
 
 class Backups:
@@ -19,12 +21,18 @@ class Backups:
         self._database = database
         self._workspace = database.parent
         self.folder = self._workspace / "backups"
+        # The name of each backup made, wherever it went.
+        self._names = self._workspace / "backups.made"
         # An erasure holds it too, so that no copy begun before one can outlive it.
         self.lock = FileLock(self._workspace / "locks" / "backups")
 
-    def all(self) -> list[Path]:
-        """Oldest first."""
-        return sorted(path for path in self.folder.glob("*") if path.suffix != _UNFINISHED)
+    def own(self) -> list[Path]:
+        """The finished backups that this workspace wrote. `folder` may link to a disk that others use too."""
+        return [path for path in self._written() if path.suffix != _UNFINISHED]
+
+    def count_others(self) -> int:
+        copies = {database.parent for database in self.folder.glob(f"*/{self._database.name}")}
+        return len(copies.difference(self._written()))
 
     def make(self, occasion: str = "", into: Path | None = None) -> Path:
         """A new folder under `into`, which by default is the workspace's own `backups`."""
@@ -34,9 +42,11 @@ class Backups:
         with self.lock:
             target = folder / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S-%f}{occasion and '-'}{occasion}"
             scratch = target.with_suffix(_UNFINISHED)
-            for abandoned in self.folder.glob(f"*{_UNFINISHED}"):
+            for abandoned in self._written(f"*{_UNFINISHED}"):
                 shutil.rmtree(abandoned, ignore_errors=True)
             try:
+                with self._names.open("a", encoding="ascii") as names:
+                    names.write(f"{target.name}\n")
                 scratch.mkdir(parents=True)
                 self._copy_into(scratch, shares_files=folder == self.folder)
                 return scratch.rename(target)
@@ -44,14 +54,27 @@ class Backups:
                 shutil.rmtree(scratch, ignore_errors=True)
                 raise VeredasError("error.cannot_write", path=str(folder), detail=str(error)) from error
 
-    def delete_all(self) -> None:
+    def delete_own(self) -> None:
         with self.lock:
-            # The folder itself may be a link to another disk.
-            for path in self.folder.glob("*"):
-                if path.is_dir() and not path.is_symlink():
-                    shutil.rmtree(path)
-                else:
-                    path.unlink()
+            for path in self._written():
+                shutil.rmtree(path)
+
+    def _written(self, pattern: str = "*") -> list[Path]:
+        names = set(self._names.read_text("ascii").split()) if self._names.exists() else set()
+        folders = (path for path in self.folder.glob(pattern) if path.is_dir() and not path.is_symlink())
+        return [path for path in folders if path.stem in names or self._is_an_unlisted_copy(path)]
+
+    def _is_an_unlisted_copy(self, path: Path) -> bool:
+        """One that an earlier version made, or that was renamed, is known by the end of its journal."""
+        last = []
+        if (copy := path / self._database.name).is_file():
+            with suppress(sqlite3.Error):
+                # As immutable, so that looking at someone else's copy leaves no file in it.
+                last = _rows(f"{copy.absolute().as_uri()}?immutable=1", "ORDER BY id DESC LIMIT 1")
+        if last:
+            return bool(_rows(self._database.absolute().as_uri(), "WHERE id = ? AND hash = ?", last[0]))
+        is_shared = self.folder.resolve().parent != self._workspace.resolve() or os.path.ismount(self.folder)
+        return not is_shared and (copy.is_file() or bool(_NAME.match(path.name)))
 
     def _copy_into(self, target: Path, *, shares_files: bool) -> None:
         with (
@@ -79,3 +102,8 @@ def _link_or_copy(source: str, target: str) -> None:
         os.link(source, target)
     except OSError:
         shutil.copyfile(source, target)
+
+
+def _rows(database: str, condition: str, values: tuple[object, ...] = ()) -> list[tuple[object, ...]]:
+    with closing(sqlite3.connect(database, uri=True, timeout=60)) as connection:
+        return connection.execute(f"SELECT id, hash FROM journal {condition}", values).fetchall()

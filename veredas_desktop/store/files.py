@@ -16,6 +16,7 @@ _NETWORK_SYSTEMS = frozenset(
     "9p afpfs afs ceph cifs davfs glusterfs gvfsd-fuse kio-fuse lustre ncpfs nfs nfs4 rclone s3fs smb3 smbfs"
     " sshfs vboxsf webdav".split()
 )
+ERASURE_LOCK = "erasure"
 
 
 class Mount(NamedTuple):
@@ -60,6 +61,8 @@ class Locks:
             # The short wait outlasts another process's `is_held`.
             lock.acquire(timeout=1)
         except Timeout as error:
+            if name != ERASURE_LOCK and self.is_held(ERASURE_LOCK):
+                raise VeredasError("erasing.running") from error
             raise VeredasError("error.busy") from error
         except OSError as error:
             raise VeredasError("error.cannot_write", path=str(self._folder), detail=str(error)) from error

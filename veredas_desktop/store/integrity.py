@@ -130,14 +130,14 @@ class Erasing:
     def sweep(self) -> None:
         """Removes what no transaction reaches: the files, the backups, the free pages and the log."""
         with self._backups.lock, self._connections.reading() as db:
-            had_backups = bool(self._backups.all())
+            had_backups = bool(self._backups.own())
             try:
                 # After a crash, a load may have come to hold one of the files again.
                 owed = self._facts.get(_UNSWEPT, ())
                 self._originals.delete(
                     set(owed) - self._column(f"SELECT sha256 FROM extractions WHERE sha256 {_AMONG}", owed)
                 )
-                self._backups.delete_all()
+                self._backups.delete_own()
             except OSError as error:
                 raise VeredasError("erasing.unfinished", detail=str(error)) from error
             db.execute("VACUUM")
