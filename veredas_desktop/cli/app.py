@@ -24,6 +24,7 @@ TOPICS = (
     "plan",
     "run",
     "review",
+    "second_review",
     "custody",
     "free_code",
     "rule",

@@ -7,6 +7,7 @@ from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.plans import Outline, Plan
 from veredas_desktop.domain.runs import Exchange, Run, Step
 from veredas_desktop.i18n import review_wording, wording
+from veredas_desktop.i18n.custody_wording import signature_line
 from veredas_desktop.i18n.language import Language
 
 
@@ -36,6 +37,7 @@ def alternative_lines(plans: Mapping[str, Outline], words: Language) -> list[str
 def run_lines(run: Run, words: Language) -> Iterator[str]:
     yield f"{run.id} · {words(f'run_status.{run.status}')} · {run.request.question}"
     yield from map(words.say, run.answer)
+    yield from review_wording.conclusion_lines(run, words)
     if run.stale:
         yield words("run.stale")
         yield from (f"  {review_wording.change_text(change, words)}" for change in run.changes)
@@ -52,9 +54,13 @@ def run_lines(run: Run, words: Language) -> Iterator[str]:
     if len(run.spend_by_model) > 1:
         yield from (f"  {name}: {wording.spent(spend, words)}" for name, spend in run.spend_by_model.items())
     for signature in run.signatures:
-        yield words(f"signing.signed_{signature.role}", by=signature.by, at=words.moment(signature.at))
+        yield signature_line(signature, words)
         if signature.reservation:
             yield words("signing.with_reservation", text=signature.reservation)
+    for point in run.second_review.points:
+        yield from review_wording.point_lines(point, words)
+    if returned := run.second_review.returned:
+        yield review_wording.act_line(returned, words)
     if addenda := run.addenda:
         yield words("reviewed.addenda", count=len(addenda))
         yield from (f"  {review_wording.act_line(act, words)}" for act in addenda)

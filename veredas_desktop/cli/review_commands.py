@@ -15,7 +15,7 @@ from veredas_desktop.domain.pages import Box
 from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.i18n.review_wording import act_text, sample_lines, sampled_text
+from veredas_desktop.i18n.review_wording import act_text, conclusion_lines, sample_lines, sampled_text
 from veredas_desktop.i18n.wording import decision_text
 from veredas_desktop.text.folding import one_line
 
@@ -121,8 +121,20 @@ def add_finding(
 
 
 @commands.command()
+def conclude(context: typer.Context, run_id: RunId, text: str, by: By, as_json: AsJson = False) -> None:
+    """Write the reviewer's conclusion, which the papers open with. An empty text withdraws it."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        workspace.review.conclude(run_id, text, by=by)
+        run = workspace.run(run_id)
+    tell_if_addendum(run, session.words)
+    lines = conclusion_lines(run, session.words) or [session.words("act.withdraw_conclusion")]
+    output(as_json, shapes.conclusion(run), *lines)
+
+
+@commands.command()
 def undo(context: typer.Context, run_id: RunId, by: By, as_json: AsJson = False) -> None:
-    """Take back this person's latest decision, note, added finding or check."""
+    """Take back this person's latest decision, note, conclusion, added finding or check."""
     session = session_of(context)
     with session.workspace() as workspace:
         undone = workspace.review.undo(run_id, by=by)
@@ -133,7 +145,7 @@ def undo(context: typer.Context, run_id: RunId, by: By, as_json: AsJson = False)
 
 
 def tell_if_addendum(run: Run, words: Language) -> None:
-    if run.signatures:
+    if run.signatures and not (run.acts and run.acts[-1].is_second_review):
         note(words("reviewed.is_addendum"))
 
 

@@ -13,6 +13,8 @@ from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.plans import FixedPlan, FreeCode, FreePlan, Outline, Plan
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import Act, Comparison, CorpusChange, Sample
+from veredas_desktop.domain.plans import FreeCode, Outline, Plan, Request
+from veredas_desktop.domain.review import Act, Comparison, CorpusChange, ReviewPoint, Sample, name_key
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
@@ -71,7 +73,18 @@ def citation(item: Citation) -> Json:
 
 
 def signature(item: Signature) -> Json:
-    shown = {"by", "role", "at", "reservation", "registration", "manifest", "head", "length"}
+    shown = {
+        "by",
+        "role",
+        "at",
+        "reservation",
+        "registration",
+        "manifest",
+        "head",
+        "length",
+        "checked",
+        "findings",
+    }
     return {**item.model_dump(mode="json", include=shown), "name": item.by, "fingerprint": item.fingerprint}
 
 
@@ -189,6 +202,8 @@ def run(item: Run, words: Language) -> Json:
         "unreadable": [covered(entry, words) for entry in item.coverage.unreadable],
         "not_fully_read": _not_fully_read(item.coverage, words),
         "signatures": [signature(each) for each in item.signatures],
+        **conclusion(item),
+        "second_review": second_review(item),
         "stale": item.stale,
         "changes": [change(each) for each in item.changes],
         "totals": totals(item.findings),
@@ -267,6 +282,32 @@ def _reason(reason: Message | None, words: Language) -> Json:
 def decision(item: Decision) -> Json:
     shown = {"finding", "verdict", "by", "reason", "at", "carried_from"}
     return {**item.model_dump(mode="json", include=shown), "corrected": item.correction is not None}
+
+
+def conclusion(item: Run) -> Json:
+    written = item.conclusion_by_reviewer
+    author = written and {"by": written.by, "at": written.at.isoformat(), "overtaken": written.overtaken}
+    return {"conclusion_by_reviewer": written and written.text, "concluded": author}
+
+
+def second_review(item: Run) -> Json:
+    second = item.second_review
+    names = {name_key(act.by): act.by for act in item.acts if act.signatures}
+    returned = second.returned
+    return {
+        "checked": {names[person]: sorted(findings) for person, findings in second.ticks.items()},
+        "notes": list(map(review_point, second.points)),
+        "returned": returned and _said(returned),
+    }
+
+
+def review_point(item: ReviewPoint) -> Json:
+    cleared = item.cleared and _said(item.cleared)
+    return {"number": item.number, "finding": item.finding, **_said(item), "cleared": cleared}
+
+
+def _said(item: Act | ReviewPoint) -> Json:
+    return {"text": item.text, "by": item.by, "at": item.at.isoformat()}
 
 
 def review_note(item: ReviewNote) -> Json:

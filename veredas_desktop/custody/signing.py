@@ -99,7 +99,6 @@ def sign(store: Store, seen: Run, by: str, passphrase: str, reservation: str | N
         if problems := problems_of(store, chain):
             raise VeredasError("error.cannot_sign", cause=problems[0])
         head, covered = chain.entries[-1], run.signatures[-1].length if run.signatures else 0
-        findings = {finding.id for finding in run.under_review}
         is_second = is_second_reviewer(run, by)
         draft = Signature(
             **dict(key.signer),
@@ -111,8 +110,8 @@ def sign(store: Store, seen: Run, by: str, passphrase: str, reservation: str | N
             outline=store.blobs.put(canonical_json(outline_of(chain.records[covered:]) | chain.remnants)),
             manifest="",
             value="",
-            checked=len(findings & run.second_review.checked_by(by)) if is_second else None,
-            findings=len(findings) if is_second else None,
+            checked=run.checked_count(by) if is_second else None,
+            findings=len(run.under_review) if is_second else None,
         )
         manifest = manifest_of(run.id, draft, display_copies(store, chain)).text()
         signature = draft.model_copy(

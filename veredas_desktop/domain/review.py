@@ -12,6 +12,7 @@ from typing import Literal, get_args
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.text.folding import fold, one_line
 
@@ -152,11 +153,29 @@ class Difference:
         return finding
 
     @property
+    def evidence(self) -> tuple[Citation | None, Citation | None]:
+        """The earlier and the present citation to set side by side: those that differ, if any do.
+
+        A side that has nothing of its own, as when a receipt has arrived, gives its first citation.
+        """
+        earlier, now = (
+            [citation for citation in side.citations if citation.spans] if side else []
+            for side in (self.earlier, self.now)
+        )
+        return _first_apart(earlier, now), _first_apart(now, earlier)
+
+    @property
     def offered(self) -> bool:
         """The earlier decision may be taken over. A finding that a person added may be added again."""
         if self.earlier is None or self.earlier.decision is None or not self.same_evidence:
             return False
         return self.now.decision is None if self.now else self.earlier.stands
+
+
+def _first_apart(citations: list[Citation], others: list[Citation]) -> Citation | None:
+    shared = {(other.path, other.page, other.quote) for other in others}
+    own = (c for c in citations if (c.path, c.page, c.quote) not in shared)
+    return next(own, citations[0] if citations else None)
 
 
 @dataclass(frozen=True)

@@ -165,6 +165,11 @@ class Run:
     def unsigned_addenda(self) -> tuple[Act, ...]:
         return tuple(act for act in self.addenda if act.signatures == len(self.signatures))
 
+    def checked_count(self, name: str) -> int:
+        """How many of the findings under review this second reviewer has checked."""
+        checked = self.second_review.checked_by(name)
+        return sum(finding.id in checked for finding in self.under_review) if checked else 0
+
     @property
     def under_review(self) -> tuple[Finding, ...]:
         """The findings that have a decision, or need one."""

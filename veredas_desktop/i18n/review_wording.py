@@ -13,6 +13,7 @@ from veredas_desktop.domain.review import (
     Sample,
     Sampled,
 )
+from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import decision_text, field_name, field_value, state_name
 
@@ -93,6 +94,13 @@ def act_text(act: Act, words: Language) -> str:
 
 def act_line(act: Act, words: Language) -> str:
     return f"{words.moment(act.at)} · {act.by} · {act_text(act, words)}"
+
+
+def conclusion_lines(run: Run, words: Language) -> list[str]:
+    if (written := run.conclusion_by_reviewer) is None:
+        return []
+    said = f"{words('reviewed.conclusion')} ({written.by}, {words.moment(written.at)}): {written.text}"
+    return [said, *[words("reviewed.conclusion_overtaken")] * written.overtaken]
 
 
 def point_lines(point: ReviewPoint, words: Language) -> list[str]:

@@ -10,8 +10,8 @@ from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.review import NextStep, ReviewProgress
 from veredas_desktop.domain.runs import Run, RunStatus, RunSummary
 from veredas_desktop.review.second_review import is_second_reviewer
-from veredas_desktop.review.staleness import checked
-from veredas_desktop.runs.history import list_runs, load_run
+from veredas_desktop.review.staleness import run_with_changes
+from veredas_desktop.runs.history import list_runs
 from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json, text_hash
 
@@ -31,7 +31,7 @@ def review_queue(store: Store, cancel: CancelToken) -> Iterator[tuple[RunSummary
         if remembered and remembered[0] == state:
             yield summary, ReviewProgress.model_validate(remembered[1])
             continue
-        progress = progress_of(checked(store, load_run(store, summary.id)))
+        progress = progress_of(run_with_changes(store, summary.id))
         if summary.status is not RunStatus.RUNNING:
             # A full disk must not hide the list.
             with suppress(VeredasError):
@@ -40,7 +40,7 @@ def review_queue(store: Store, cancel: CancelToken) -> Iterator[tuple[RunSummary
 
 
 def progress_of(run: Run) -> ReviewProgress:
-    findings, second = {finding.id for finding in run.under_review}, run.second_review
+    findings, second = run.under_review, run.second_review
     preparer = run.signatures[0].by if run.signatures else next((a.by for a in reversed(run.acts)), None)
     signed = (signature.by for signature in run.signatures if signature.role == "reviewer")
     acting = (a.by for a in reversed(run.acts) if a.signatures and is_second_reviewer(run, a.by))
@@ -52,7 +52,7 @@ def progress_of(run: Run) -> ReviewProgress:
         sites=tuple(sorted(site for site in sites if site and site != GAP)),
         findings=len(findings),
         decided=len(findings) - run.undecided,
-        checked=len(findings & second.checked_by(reviewer or "")),
+        checked=run.checked_count(reviewer or ""),
         open_points=len(second.open_points),
         next_step=step,
         waits_for=waits_for,

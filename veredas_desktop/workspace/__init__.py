@@ -5,14 +5,13 @@
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from platformdirs import user_data_path
 
-from veredas_desktop.domain.custody import GAP, Arrival, Signature, Verification
+from veredas_desktop.domain.custody import Arrival, Signature, Verification
 from veredas_desktop.domain.documents import Document, LoadReport, SearchHit
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Citation, Decision
@@ -22,6 +21,9 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_prog
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, RunSummary
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.store import Store
+from veredas_desktop.store.files import ERASURE_LOCK
+from veredas_desktop.store.settings_file import SettingsFile
 from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.group import PathLike
 
@@ -44,8 +46,6 @@ class Workspace:
     """A folder with settings, one SQLite file and copies of the originals. Safe to share between threads."""
 
     def __init__(self, folder: PathLike) -> None:
-        from veredas_desktop.store import Store
-        from veredas_desktop.store.settings_file import SettingsFile
 
         self.folder = Path(folder).expanduser().absolute()
         self._store = Store(self.folder)
@@ -54,8 +54,9 @@ class Workspace:
         if self._store.erasing.owes_sweep:
             from veredas_desktop.corpus.loader import LOAD_LOCK
 
+            locks = self._store.locks
             # An erasure was cut short. Until it is finished, `verify` says so.
-            with suppress(VeredasError), self._store.locks.hold(LOAD_LOCK):
+            with suppress(VeredasError), locks.hold(LOAD_LOCK), locks.hold(ERASURE_LOCK):
                 self._store.erasing.sweep()
 
     def __enter__(self) -> Self:
@@ -142,16 +143,8 @@ class Workspace:
 
     def run(self, run_id: str) -> Run:
         from veredas_desktop.review import staleness
-        from veredas_desktop.runs.history import load_run
 
-        run = load_run(self._store, storable(run_id))
-        if arrival := self._store.journal.arrival(run.id):
-            # Its corpus is in the workspace that it came from.
-            return replace(run, stale=arrival.stale)
-        if run.erasures and run.request.question == GAP:
-            # All of its documents were erased, and with them the terms that it selected by.
-            return replace(run, stale=True)
-        return staleness.checked(self._store, run)
+        return staleness.run_with_changes(self._store, storable(run_id))
 
     def runs(self) -> list[RunSummary]:
         from veredas_desktop.runs import history

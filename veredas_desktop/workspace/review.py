@@ -4,9 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from veredas_desktop.domain.findings import Decision, Excerpt, Finding, ReviewNote
-from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Act, Comparison, PageFate, Sample
-from veredas_desktop.domain.runs import Run
-from veredas_desktop.review import comparisons, corrections, decisions, samples
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.review import (
+    DEFAULT_CONFIDENCE,
+    DEFAULT_SIZE,
+    Act,
+    Comparison,
+    Conclusion,
+    PageFate,
+    ReviewPoint,
+    ReviewProgress,
+    Sample,
+)
+from veredas_desktop.domain.runs import Run, RunSummary
+from veredas_desktop.review import comparisons, corrections, decisions, queue, samples, second_review
 from veredas_desktop.review.samples import page_fates
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.text.folding import storable
@@ -46,6 +57,32 @@ class Review(Group):
         value: str | None = None,
     ) -> Finding:
         return corrections.add_finding(self._store, storable(run_id), excerpts, statement, by, state, value)
+
+    def conclude(self, run_id: str, text: str, *, by: str) -> Conclusion | None:
+        """Writes the reviewer's conclusion, in place of any earlier one. An empty text withdraws it."""
+        return decisions.conclude(self._store, storable(run_id), text, by)
+
+    def is_second_reviewer(self, run: Run, name: str) -> bool:
+        return second_review.is_second_reviewer(run, name)
+
+    def tick(self, run_id: str, finding_id: str, *, by: str, checked: bool = True) -> None:
+        second_review.tick(self._store, storable(run_id), finding_id, by, checked)
+
+    def raise_point(self, run_id: str, text: str, *, by: str, finding: str | None = None) -> ReviewPoint:
+        return second_review.raise_point(self._store, storable(run_id), finding, text, by)
+
+    def clear_point(self, run_id: str, number: int, answer: str, *, by: str) -> ReviewPoint:
+        return second_review.clear_point(self._store, storable(run_id), number, answer, by)
+
+    def return_to_preparer(self, run_id: str, *, by: str, reason: str | None = None) -> None:
+        second_review.return_to_preparer(self._store, storable(run_id), by, reason)
+
+    def progress(self, run: Run) -> ReviewProgress:
+        return queue.progress_of(run)
+
+    def queue(self, *, cancel: CancelToken | None = None) -> list[tuple[RunSummary, ReviewProgress]]:
+        """Every run, newest first. It is quick unless the runs or the corpus changed since the last call."""
+        return list(queue.review_queue(self._store, cancel or CancelToken()))
 
     def undo(self, run_id: str, *, by: str) -> Act:
         return decisions.undo(self._store, storable(run_id), by)
