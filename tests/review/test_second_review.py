@@ -7,7 +7,7 @@ import pytest
 from tests.support.custody import Forgery, load, members_of, places_with
 from tests.support.signing import PREPARER, REVIEWER, confirm_all, sign
 from veredas_desktop import VeredasError, Workspace
-from veredas_desktop.workspace.custody import verify_dossier
+from veredas_desktop.workspace.standalone import verify_dossier
 
 
 @pytest.fixture

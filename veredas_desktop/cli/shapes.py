@@ -12,8 +12,6 @@ from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.plans import FixedPlan, FreeCode, FreePlan, Outline, Plan
 from veredas_desktop.domain.requests import Request
-from veredas_desktop.domain.review import Act, Comparison, CorpusChange, Sample
-from veredas_desktop.domain.plans import FreeCode, Outline, Plan, Request
 from veredas_desktop.domain.review import Act, Comparison, CorpusChange, ReviewPoint, Sample, name_key
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits

@@ -11,7 +11,6 @@ from typing import Literal, get_args
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.text.folding import fold, one_line

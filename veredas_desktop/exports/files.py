@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from veredas_desktop.domain.custody import EXTRACT_SUFFIXES, SUFFIXES
 from veredas_desktop.custody.verification import apart_from_erasure
-from veredas_desktop.domain.coverage import Outcome
-from veredas_desktop.domain.custody import GAP
+from veredas_desktop.domain.custody import EXTRACT_SUFFIXES, SUFFIXES
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Run, sites_of

@@ -14,8 +14,6 @@ from veredas_desktop.domain.review import Comparison, Difference, person
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.review.corrections import correction_of, new_finding_id, record_added
 from veredas_desktop.review.decisions import record_about
-from veredas_desktop.runs.history import list_runs, load_run
-from veredas_desktop.review.decisions import person, record_about
 from veredas_desktop.runs.history import list_runs, run_to_review
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import fold, folded_words, one_line

@@ -29,9 +29,6 @@ from veredas_desktop.evidence.values import typed_value, value_flag
 from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.i18n.review_wording import restated
 from veredas_desktop.review.decisions import covered_of, finding_of, record_about, typed
-from veredas_desktop.runs.history import load_run
-from veredas_desktop.i18n.wording import judged_states
-from veredas_desktop.review.decisions import covered_of, finding_of, person, record_about, typed
 from veredas_desktop.runs.history import run_to_review
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line, storable

@@ -6,15 +6,10 @@ from datetime import UTC, datetime
 
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Planned, SampleChecked, SampleDrawn
+from veredas_desktop.domain.events import SampleChecked, SampleDrawn
 from veredas_desktop.domain.review import Check, PageFate, Sample, draw, person, population_of
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.review.decisions import covered_of, typed
-from veredas_desktop.runs.history import load_run
-from veredas_desktop.domain.events import SampleChecked, SampleDrawn
-from veredas_desktop.domain.review import Check, PageFate, Sample, draw, population_of
-from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.review.decisions import covered_of, person, typed
 from veredas_desktop.runs.history import last_plan, run_to_review
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line

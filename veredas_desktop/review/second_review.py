@@ -10,8 +10,6 @@ from veredas_desktop.domain.events import PointCleared, PointRaised, Returned, T
 from veredas_desktop.domain.review import ReviewPoint, name_key, person
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.review.decisions import finding_of, record_about, typed
-from veredas_desktop.runs.history import load_run
-from veredas_desktop.review.decisions import finding_of, person, record_about, typed
 from veredas_desktop.runs.history import run_to_review
 from veredas_desktop.store import Store
 

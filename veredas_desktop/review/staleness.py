@@ -10,7 +10,6 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.events import Planned
-from veredas_desktop.domain.plans import Request
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import CorpusChange
