@@ -22,7 +22,6 @@ from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, RunSummary
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.store import Store
-from veredas_desktop.store.files import ERASURE_LOCK
 from veredas_desktop.store.settings_file import SettingsFile
 from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.group import PathLike
@@ -53,6 +52,7 @@ class Workspace:
         self.settings_file.create_if_missing()
         if self._store.erasing.owes_sweep:
             from veredas_desktop.corpus.loader import LOAD_LOCK
+            from veredas_desktop.store.files import ERASURE_LOCK
 
             locks = self._store.locks
             # An erasure was cut short. Until it is finished, `verify` says so.
