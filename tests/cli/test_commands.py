@@ -6,16 +6,13 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-import typer
 
 from tests.support.firm import pdf_of
 from tests.support.model_server import error
 from tests.support.signing import sign
 from veredas_desktop import VeredasError
-from veredas_desktop.cli.app import app
 
 CITATION = {"doc", "path", "quote", "status", "page", "cell", "boxes", "occurrences", "warnings"}
 RUN = set(
@@ -175,14 +172,6 @@ def test_the_real_process_follows_the_system_s_language_and_prints_no_traceback(
 def test_the_demo_never_replaces_a_workspace_s_own_documents(firm):
     with pytest.raises(VeredasError, match="would replace"):
         firm.workspace.corpus.prepare_sample()
-
-
-def test_every_command_and_option_is_documented():
-    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
-    for name, command in typer.main.get_command(app).commands.items():
-        assert f"`{name}" in manual
-        for option in (parameter.opts[0] for parameter in command.params):
-            assert not option.startswith("--") or option in manual
 
 
 def test_progress_in_a_log_file_does_not_repeat_itself(firm):

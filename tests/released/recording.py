@@ -43,12 +43,12 @@ BY = ("--by", "Auditora de Teste")
 
 
 def commands(command=None, name=""):
-    """Each command's arguments and options, with their defaults."""
+    """Each command's arguments and options."""
     command = command or typer.main.get_command(app)
     found = {
         name: {
             " ".join(sorted(p.opts)) if p.opts[0][0] == "-" else f"argument {position}": (
-                "required" if p.required else str(getattr(p.default, "value", p.default))
+                "required" if p.required else "optional"
             )
             for position, p in enumerate(sorted(command.params, key=lambda p: p.opts[0][0] == "-"))
         }

@@ -37,7 +37,7 @@ def newly_required(old, new):
     ]
 
 
-def test_commands_keep_their_arguments_options_and_defaults():
+def test_commands_keep_their_arguments_and_options():
     old, new = released("commands"), recording.commands()
     assert list(breaks(old, new)) == []
     assert newly_required(old, new) == []

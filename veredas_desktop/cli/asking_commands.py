@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from veredas_desktop.domain.contrasts import BothPlans
     from veredas_desktop.workspace import Workspace
 
-commands = typer.Typer()
+commands = typer.Typer(help="Asking")
 _FILTERS = {"--term": "terms", "--regex": "regex"}
 
 

@@ -20,7 +20,7 @@ from veredas_desktop.cli.session import (
 from veredas_desktop.domain.calibrations import SWEEPS, Adoption, Calibration, points, proposal
 from veredas_desktop.domain.errors import VeredasError
 
-commands = typer.Typer()
+commands = typer.Typer(help="Calibration")
 
 CalibrationId = Annotated[
     str, typer.Argument(metavar="CALIBRATION", help="An id, as `calibrations` lists it.")

@@ -15,7 +15,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import place_of, type_name
 
-commands = typer.Typer()
+commands = typer.Typer(help="Documents")
 
 
 @commands.command()
@@ -26,7 +26,10 @@ def ingest(
         str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask cluster, as tcp://HOST:8786.")
     ] = None,
     recheck: Annotated[
-        bool, typer.Option("--recheck", help="Also look into files that seem unchanged.")
+        bool,
+        typer.Option(
+            "--recheck", help="Also hash files whose size and times are unchanged, as Windows copies can be."
+        ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -19,7 +19,7 @@ from veredas_desktop.text.folding import one_line
 if TYPE_CHECKING:
     from veredas_desktop.domain.custody import Verification
 
-commands = typer.Typer()
+commands = typer.Typer(help="Signing, exports and erasure")
 
 
 @commands.command()

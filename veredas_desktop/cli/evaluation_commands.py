@@ -15,7 +15,7 @@ from veredas_desktop.domain.runs import RunStatus
 if TYPE_CHECKING:
     from veredas_desktop.workspace import Workspace
 
-commands = typer.Typer()
+commands = typer.Typer(help="Evaluation")
 
 EvaluationId = Annotated[str, typer.Argument(metavar="EVALUATION", help="An id, as `evals` lists it.")]
 

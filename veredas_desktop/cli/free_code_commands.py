@@ -11,7 +11,7 @@ from veredas_desktop.cli.session import AsJson, RunId, Yes, accept, note, output
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import offer_text, place_of, spent
 
-commands = typer.Typer()
+commands = typer.Typer(help="Free code")
 sandbox = typer.Typer(help="The Docker image in which a model's code runs.", no_args_is_help=True)
 commands.add_typer(sandbox, name="sandbox")
 

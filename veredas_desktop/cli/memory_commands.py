@@ -32,7 +32,7 @@ from veredas_desktop.text.folding import storable
 if TYPE_CHECKING:
     from veredas_desktop.workspace import Workspace
 
-commands = typer.Typer()
+commands = typer.Typer(help="Notes")
 memory = typer.Typer(
     help="Notes that go with later questions. They are never evidence.", no_args_is_help=True
 )

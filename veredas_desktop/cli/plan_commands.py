@@ -8,7 +8,7 @@ import typer
 from veredas_desktop.cli.session import AsJson, Yes, accept, emit, note, say, session_of, table
 from veredas_desktop.i18n.wording import fields_text, offer_text
 
-commands = typer.Typer()
+commands = typer.Typer(help="Plans and limits")
 
 
 @commands.command()

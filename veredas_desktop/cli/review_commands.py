@@ -19,7 +19,7 @@ from veredas_desktop.i18n.review_wording import act_text, conclusion_lines, samp
 from veredas_desktop.i18n.wording import decision_text
 from veredas_desktop.text.folding import one_line
 
-commands = typer.Typer()
+commands = typer.Typer(help="Reviewing")
 
 FindingId = Annotated[str, typer.Argument(metavar="FINDING", help="A finding's id, as `show` prints it.")]
 State = Annotated[

@@ -7,7 +7,7 @@ import typer
 from veredas_desktop.cli.session import AsJson, Session, date_argument, emit, note, output, say, session_of
 from veredas_desktop.domain.settings import CalendarSettings
 
-commands = typer.Typer()
+commands = typer.Typer(help="Calculators")
 
 # A clause copied from a list, or a result below zero, begins with a dash.
 _DASHES_ARE_TEXT = {"ignore_unknown_options": True}

@@ -21,7 +21,7 @@ from veredas_desktop.i18n.review_wording import (
 )
 from veredas_desktop.text.folding import one_line
 
-commands = typer.Typer()
+commands = typer.Typer(help="Runs")
 
 
 @commands.command()

@@ -10,7 +10,7 @@ from veredas_desktop.domain.review import ReviewPoint
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import next_step_text, point_lines
 
-commands = typer.Typer()
+commands = typer.Typer(help="Second review")
 notes = typer.Typer(
     help="Notes from the second reviewer, which the preparer must clear.", rich_markup_mode=None
 )
