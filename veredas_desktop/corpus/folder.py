@@ -1,18 +1,21 @@
 """Lists the files of the source folder. It is never written to."""
 
+import ntpath
 import os
 import re
 import stat
+import sys
 import unicodedata
 from dataclasses import dataclass, field
 from operator import attrgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
 
 _WORKSPACE_ENTRIES = ("originals", "locks", "backups", "backups.made", "plans", "migration.lock")
+_ON_WINDOWS = sys.platform == "win32"
 _CLUTTER = re.compile(r"~\$.*|\.~lock\..*#|\._.*|(eh)?thumbs\.db|desktop\.ini|\.ds_store", re.IGNORECASE)
 
 
@@ -47,8 +50,8 @@ def belongs_to_workspace(name: str) -> bool:
 def list_folder(folder: Path, workspace: Path, cancel: CancelToken) -> FolderListing:
     """Follows links, but not in circles. A subfolder that cannot be opened is listed as a problem."""
     listing = FolderListing()
-    own = os.path.realpath(workspace)
-    pending: list[tuple[str, str, tuple[str, ...]]] = [(str(folder), "", ())]
+    own = os.path.realpath(_of_any_length(workspace))
+    pending: list[tuple[str, str, tuple[str, ...]]] = [(_of_any_length(folder), "", ())]
     while pending:
         cancel.check()
         location, path, ancestors = pending.pop()
@@ -60,7 +63,9 @@ def list_folder(folder: Path, workspace: Path, cancel: CancelToken) -> FolderLis
                 entries = sorted(found, key=attrgetter("name"))
         except OSError as error:
             if not path:
-                raise VeredasError("error.folder_unreachable", path=location, detail=_why(error)) from error
+                raise VeredasError(
+                    "error.folder_unreachable", path=str(folder), detail=_why(error)
+                ) from error
             listing.files[path] = SourceFile(path, location, problem=_why(error), may_be_a_folder=True)
             continue
         if real == own:
@@ -76,6 +81,16 @@ def list_folder(folder: Path, workspace: Path, cancel: CancelToken) -> FolderLis
             else:
                 listing.files[inner] = file
     return listing
+
+
+def _of_any_length(folder: PurePath) -> str:
+    """Windows refuses a path of over 259 characters unless it has the extended prefix."""
+    if not _ON_WINDOWS:
+        return str(folder)
+    path = ntpath.abspath(folder)
+    if path.startswith(("\\\\?\\", "\\\\.\\")):
+        return path
+    return "\\\\?\\UNC" + path[1:] if path.startswith("\\\\") else "\\\\?\\" + path
 
 
 def _file(entry: os.DirEntry[str], path: str) -> SourceFile | None:

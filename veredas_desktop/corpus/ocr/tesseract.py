@@ -1,8 +1,9 @@
 """Runs Tesseract on a straightened page: each table cell alone, and the rest as a page."""
 
+import io
 import os
 import shutil
-import tempfile
+import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -10,7 +11,6 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-import pytesseract
 from PIL import Image
 
 from veredas_desktop.corpus.layout.lines import insert_in_order
@@ -43,15 +43,30 @@ def find_program() -> str | None:
 @cache
 def available() -> bool:
     """Whether Tesseract is installed, with Portuguese."""
-    if not (program := find_program()):
-        return False
-    pytesseract.pytesseract.tesseract_cmd = program
-    # Its own threads only slow it down when several pages are read at once.
-    os.environ["OMP_THREAD_LIMIT"] = "1"
     try:
-        return LANGUAGE in pytesseract.get_languages()
-    except (OSError, ValueError):
+        # The list's first line has the folder's name, in whatever code page the system uses.
+        return LANGUAGE.encode() in _call(["--list-langs"], seconds=60).split()
+    except EngineFailure:
         return False
+
+
+def _call(arguments: list[str], picture: bytes = b"", *, seconds: float) -> bytes:
+    """The picture goes through a pipe: on Windows, Tesseract cannot open every path with accents in it."""
+    if not (program := find_program()):
+        raise EngineFailure
+    try:
+        return subprocess.run(
+            [program, *arguments],
+            input=picture,
+            capture_output=True,
+            check=True,
+            timeout=seconds,
+            # Its own threads only slow it down when several pages are read at once.
+            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        ).stdout
+    except (OSError, subprocess.SubprocessError) as error:
+        raise EngineFailure from error
 
 
 def read_page(gray: Gray) -> list[Fragment]:
@@ -66,14 +81,9 @@ def read_blocks(blocks: Sequence[Gray]) -> list[list[Fragment]]:
 
 def _run(pictures: Sequence[Gray], mode: int) -> list[list[Fragment]]:
     first, *rest = map(Image.fromarray, pictures)
-    try:
-        with tempfile.TemporaryDirectory(prefix="veredas-ocr-", ignore_cleanup_errors=True) as folder:
-            path = str(Path(folder, "pages.tif"))
-            first.save(path, save_all=True, append_images=rest)
-            config = f"--psm {mode} {_OPTIONS}"
-            table = pytesseract.run_and_get_output(path, "tsv", LANGUAGE, config, timeout=TIMEOUT_SECONDS)
-    except (RuntimeError, OSError) as error:
-        raise EngineFailure from error
+    first.save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=rest)
+    arguments = ["stdin", "stdout", "-l", LANGUAGE, "--psm", str(mode), *_OPTIONS.split()]
+    table = _call(arguments, tiff.getvalue(), seconds=TIMEOUT_SECONDS).decode(errors="replace")
     rows = [row.rstrip("\r").split("\t") for row in table.split("\n")[1:]]
     words = [row for row in rows if len(row) == 12 and clean(row[11])]
     results: list[list[Fragment]] = [[] for _ in pictures]
