@@ -31,8 +31,12 @@ Doc = Annotated[str, typer.Argument(metavar="DOC", help="A document's id, or its
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `runs` lists it.")]
 By = Annotated[str, typer.Option("--by", metavar="NAME", help="The person who answers for this.")]
 
-# A document must not be able to move the cursor or retitle the terminal.
-_CONTROLS = {code: "\ufffd" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\n\t"}
+# A document must not be able to move the cursor, retitle the terminal or reverse what it shows.
+_DIRECTIONS = (0x61C, 0x200E, 0x200F, *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+_CONTROLS = {
+    code: "\ufffd" for code in (*range(0x20), *range(0x7F, 0xA0), *_DIRECTIONS) if chr(code) not in "\n\t"
+}
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in _CONTROLS}
 
 
 @dataclass
@@ -65,7 +69,7 @@ class Session:
 
         def report(progress: Progress) -> None:
             nonlocal last_tenth, last_line
-            activity = self.words.say(progress.activity)
+            activity = self.words.say(progress.activity).translate(_CONTROLS)
             bar.update(task, description=activity, completed=progress.done, total=progress.total or None)
             # A log file gets at most one line per tenth of the work.
             tenth = f"{progress.activity.code} {int(10 * progress.done / (progress.total or 1))}"
@@ -129,7 +133,11 @@ def date_argument(text: str) -> date:
 
 def emit(value: object) -> None:
     # Plain ASCII is the same JSON in every console encoding.
-    print(json.dumps(value, indent=2, ensure_ascii=(sys.stdout.encoding or "").lower() != "utf-8"))
+    print(
+        json.dumps(value, indent=2, ensure_ascii=(sys.stdout.encoding or "").lower() != "utf-8").translate(
+            _JSON_ESCAPES
+        )
+    )
 
 
 def output(as_json: bool, value: object, *lines: str) -> None:
