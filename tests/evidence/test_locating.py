@@ -241,3 +241,11 @@ def test_the_page_asked_for_outranks_a_closer_match_elsewhere(scanned):
     assert (citation.page, citation.status, citation.found_text) == (2, "approximate", scanned)
     assert "repeated" in citation.warnings
     assert locate(quote, f"O {quote}.", f"Item 8: {scanned}.").status == "exact"
+
+
+def test_a_citation_of_struck_text_warns_and_a_live_copy_is_preferred():
+    text = "Entregar em ~~uns 180 dias a fio~~ 60 dias.\n~~Fica dispensado o~~\n~~laudo anual.~~\nlaudo anual"
+    assert locate("180 dias", text).warnings == ("struck_text",)
+    assert locate("Fica dispensado o laudo", text).warnings == ("struck_text",)
+    assert locate("60 dias", text).warnings == ()
+    assert locate("laudo anual", text).warnings == ("repeated",)

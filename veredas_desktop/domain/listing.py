@@ -21,7 +21,7 @@ DOUBTS: dict[str, tuple[str, ...]] = {
         *("unit_not_in_lines", "limit_not_in_lines", "point_not_in_lines", "subject_not_in_lines"),
         "value_misplaced",
     ),
-    "other": (),
+    "other": ("struck_text",),
 }
 _RANKS = {doubt: rank for rank, doubt in enumerate(DOUBTS)}
 _DOUBT_OF = {flag: doubt for doubt, flags in DOUBTS.items() for flag in flags}

@@ -1,5 +1,6 @@
 """A page: lines of text, and where each word of them stands."""
 
+import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -9,6 +10,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 CELL_SEPARATOR = " | "
+# Struck-out text stands between double tildes, on one line.
+STRUCK = re.compile(r"~~(?!\s)(?:[^~\n]|~(?!~))++~~")
 
 
 class Origin(StrEnum):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, PageBox, Span
-from veredas_desktop.domain.pages import Origin, Page, Word, WordFlag, column_letters, line_boxes
+from veredas_desktop.domain.pages import STRUCK, Origin, Page, Word, WordFlag, column_letters, line_boxes
 from veredas_desktop.text.folding import fold
 
 LOW_CONFIDENCE = 70
@@ -24,6 +24,7 @@ def cite(doc: str, source: Source, pages: Mapping[int, Page], spans: Sequence[Sp
     recognised = [word.confidence for word in every_word if word.flags & WordFlag.OCR]
     warnings = {
         "hidden_text": any(word.flags & WordFlag.HIDDEN for word in every_word),
+        "struck_text": any(_is_struck(pages[span.page].text, span) for span in spans),
         "row_continues": any(word.flags & WordFlag.CARRIED for word in every_word),
         "low_confidence": bool(recognised) and min(recognised) < LOW_CONFIDENCE,
         "transcribed": any(pages[span.page].origin is Origin.TRANSCRIPTION for span in spans),
@@ -41,6 +42,13 @@ def cite(doc: str, source: Source, pages: Mapping[int, Page], spans: Sequence[Sp
         warnings=tuple(code for code, applies in warnings.items() if applies),
         confidence=min(recognised, default=None),
     )
+
+
+def _is_struck(text: str, span: Span) -> bool:
+    """Whether any of the span is struck out. The marks may lie outside it, on the same lines."""
+    end = text.find("\n", span.end)
+    marks = STRUCK.finditer(text, text.rfind("\n", 0, span.start) + 1, len(text) if end < 0 else end)
+    return any(mark.start() < span.end and mark.end() > span.start for mark in marks)
 
 
 def _overlaps(word: Word, span: Span) -> bool:

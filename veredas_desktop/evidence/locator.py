@@ -125,6 +125,7 @@ def _shape(word: str) -> str:
     return word
 
 
+_SET_ASIDE = {"hidden_text", "struck_text"}
 _MARGIN_LINES = 10
 _PAGE_NUMBER = re.compile(r"\W*(p[áa]g\w*|page|fls?|folha)?\W*\d{1,4}(\W*(de|of|/)\W*\d{1,4})?\W*", re.I)
 _PAGE_REFERENCE = re.compile(r"\b(p[áa]g\w*|page|pg|fls?|folha)\W*\d+", re.I)
@@ -192,8 +193,8 @@ class Locator:
     ) -> Citation:
         citations = (self._cite(stream, place) for place in places)
         first = next(citations)
-        if "hidden_text" in first.warnings:
-            first = next((other for other in citations if "hidden_text" not in other.warnings), first)
+        if not _SET_ASIDE.isdisjoint(first.warnings):
+            first = next((other for other in citations if _SET_ASIDE.isdisjoint(other.warnings)), first)
         warnings = first.warnings + (("repeated",) if occurrences > 1 else ())
         found_text = first.quote if status is CitationStatus.APPROXIMATE else None
         changes = {"status": status, "quote": quote, "occurrences": occurrences, "found_text": found_text}

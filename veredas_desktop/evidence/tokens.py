@@ -54,8 +54,8 @@ _INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"
 _TOKEN = re.compile(
     rf"(?P<number>\d+(?:[.,]\d+)*[{_RAISED}]*)"
     rf"|(?P<word>[^\W\d_](?:[^\W\d_]|[{_RAISED}{_INVISIBLE}\u0300-\u036f])*)"
-    # A bar is the border between two cells, and so only spacing.
-    rf"|(?P<sign>[^\s|{_INVISIBLE}])"
+    # The bar between two cells and the double tilde around struck text are only spacing.
+    rf"|(?P<sign>[^\s|~{_INVISIBLE}]|(?<!~)~(?!~))"
 )
 _SAME_SIGN = str.maketrans("‐‑‒–—−‘’´`“”„⩽⩾∕⁄", "------''''\"\"\"≤≥//")
 # In these, case is the difference between a thousandth and a million.

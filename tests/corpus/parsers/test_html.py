@@ -70,3 +70,59 @@ def test_pictures_are_handed_on_or_reported():
 
 def test_a_page_of_frames_is_not_called_blank():
     assert read("<html><frameset><frame src='sheet001.htm'></frameset>").reason.code == "reason.only_links"
+
+
+NUMBERED = """<style>
+p.um {counter-increment: item-n1; counter-reset: item-n2 letra}
+p.um:before {content: counter(item-n1) "."; display: inline-block}
+.dois {counter-increment: item-n2; counter-reset: letra}
+.dois::before {content: counter(item-n1) "." counter(item-n2) "."}
+.letra:before {counter-increment: letra; content: counter(letra, lower-latin) ") "}
+.art:before {content: "Art. " attr(data-n) "\\ba \\f101"}
+a:hover:after {content: "never"}
+</style>"""
+
+
+def test_items_keep_the_numbers_that_the_style_sheet_gives_them():
+    body = (
+        "<p class=um>Gerais<p class=dois>Cercar<p class=letra>muro<p class=letra hidden>x"
+        "<p class=letra>portão<p class=um>Específicas<div><p class=dois>Medir</div>"
+        "<p class=dois><p class=dois><a>Enviar</a>"
+        "<p class=letra>laudo<p class=art data-n=5>Vale"
+    )
+    assert lines(NUMBERED + body) == [
+        "1. Gerais", "1.1. Cercar", "a) muro", "a) x", "b) portão", "2. Específicas", "2.1. Medir",
+        "2.3. Enviar", "a) laudo", "Art. 5º Vale",
+    ]  # fmt: skip
+
+
+def test_nested_counters_and_list_styles():
+    nested = (
+        "<style>ol{counter-reset:n;list-style:none}"
+        "li:before{counter-increment:n;content:counters(n,'.')}</style>"
+        "<ol><li>a<ol><li>b<li>c</ol><li>d</ol>"
+    )
+    assert lines(nested) == ["1 a", "1.1 b", "1.2 c", "2 d"]
+    styled = (
+        "<style>#r{list-style-type:upper-roman} ol{list-style:lower-alpha inside}"
+        " .m::marker{content:'§ ' counter(list-item)}</style>"
+        "<ol id=r reversed><li>a<li>b</ol><ol><li>c<li class=m>d"
+    )
+    assert lines(styled) == ["II. a", "I. b", "a. c", "§ 2 d"]
+
+
+def test_huge_spans_make_no_empty_cells():
+    head = "<thead><tr><th colspan=999 rowspan=99999999>Ponto<th>Valor</thead>"
+    spans = "<td colspan=1000 rowspan=0>PM-01" + "<td colspan=1000 rowspan=999999>" * 14
+    page = f"<table>{head}<tr>{spans}<td>0" + "<tr><td>1" * 3000
+    text = lines(page)
+    assert len(text) == 3002
+    assert text[-1].replace(" ", "") == "PM-01" + "|" * 16 + "1"
+
+
+def test_underlined_signs_and_formulas():
+    page = (
+        "<p><u>&lt;</u> 5 <span style='text-decoration: underline'>+ </span>1 <u>&gt; 2</u>"
+        "<p><math><mn>20</mn><msqrt><mn>25</mn></msqrt><mo>+</mo><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
+    )
+    assert lines(page) == ["≤ 5 ± 1 > 2", "20√(25)+(1)/(2)"]

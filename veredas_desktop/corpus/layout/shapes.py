@@ -16,6 +16,7 @@ _UNSEEN = re.compile(
 )
 # Anything outside this set may need `clean`. Most lines have none, and skip it.
 UNUSUAL = re.compile(r"[^ -~\xa0-\xac\xae-\xff\u2010-\u2027]")
+UNDERLINED_SIGNS = str.maketrans("<>+", "≤≥±")
 SUPERSCRIPTS = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 
 

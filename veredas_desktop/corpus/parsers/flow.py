@@ -10,7 +10,8 @@ from veredas_desktop.corpus.parsers.markup import one_line, resolve, unmarked
 from veredas_desktop.corpus.parsers.members import Members
 from veredas_desktop.corpus.parsers.sheets.workbook import first_row
 from veredas_desktop.domain.documents import Extraction
-from veredas_desktop.domain.pages import CELL_SEPARATOR, Page, Table, pack_words
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.pages import CELL_SEPARATOR, STRUCK, Page, Table, pack_words
 
 
 @dataclass
@@ -38,13 +39,15 @@ class Flow:
     blocks: list[Block] = field(default_factory=list)
     warnings: set[str] = field(default_factory=set)
     members: Members = field(default_factory=Members)
+    # Why part of the document is missing, if it is.
+    loss: Message | None = None
 
     def embed(self, name: str, data: bytes) -> None:
         if self.members.embed(name, data):
             self.warnings.add("embedded_files")
 
     def extraction(self, file_format: str) -> Extraction:
-        return from_pages(file_format, [self.page()], members=self.members.found)
+        return from_pages(file_format, [self.page()], members=self.members.found, reason=self.loss)
 
     def page(self) -> Page:
         layout = _Layout()
@@ -53,9 +56,12 @@ class Flow:
         warnings = self.warnings | ({"hidden_text"} if words else set())
         if "\ufffd" in text:
             warnings.add("undecoded_characters")
+        if STRUCK.search(text):
+            warnings.add("struck_text")
         return Page(
             1,
             text,
+            unread=self.loss is not None,
             warnings=tuple(sorted(warnings)),
             tables=tuple(layout.tables),
             packed_words=pack_words(words),
@@ -124,25 +130,43 @@ def _from_first_table(blocks: list[Block]) -> list[Block]:
 
 
 def _row_values(grid: Grid) -> Iterator[dict[int, str]]:
-    """Each row's text by column, with a merged label repeated on every row that says something."""
+    """Each row's text by column, with a merged label repeated on every row that says something.
+
+    A column in which no cell starts is left out, so that a huge span makes no run of empty cells.
+    """
+    rows = list(_placed(grid))
+    starts = {column: index for index, column in enumerate(sorted({c for row in rows for c, _ in row}))}
+    labels: dict[int, tuple[str, int]] = {}
     above: dict[int, str] = {}
-    spanned_until: dict[int, int] = {}
-    for number, row in enumerate(grid.rows):
-        inherited = {column for column, last in spanned_until.items() if last >= number}
-        spanned_until = {column: spanned_until[column] for column in inherited}
-        own, column = {}, 0
-        for cell in row:
-            while column in spanned_until:
-                column += 1
-            end = column + max(cell.columns, 1)
-            limits.check_columns(end)
+    for number, row in enumerate(rows):
+        own, continued = {}, {}
+        for column, cell in row:
             paragraphs = takewhile(lambda block: isinstance(block, str), cell.blocks)
             if text := one_line(" ".join(map(str, paragraphs))):
-                own[column] = text
-            elif cell.continues:
-                inherited.add(column)
+                own[starts[column]] = text
+                if cell.rows > 1:
+                    labels[starts[column]] = text, number + cell.rows
+            elif cell.continues and starts[column] in above:
+                continued[starts[column]] = above[starts[column]]
+        above = continued | own
+        if own:
+            labels = {column: label for column, label in labels.items() if label[1] > number}
+        yield {column: text for column, (text, _) in labels.items()} | above if own else {}
+
+
+def _placed(grid: Grid) -> Iterator[list[tuple[int, TableCell]]]:
+    """Each row's cells, with the column where each starts once the cells from above have taken theirs."""
+    # For each cell that spans rows, by its first column: the column and the row after its last.
+    spans: dict[int, tuple[int, int]] = {}
+    for number, row in enumerate(grid.rows):
+        placed, column = [], 0
+        for cell in row:
+            while column in spans and spans[column][1] > number:
+                column = spans[column][0]
+            end = column + max(cell.columns, 1)
+            limits.check_columns(end)
+            placed.append((column, cell))
             if cell.rows > 1:
-                spanned_until.update(dict.fromkeys(range(column, end), number + cell.rows - 1))
+                spans[column] = end, number + cell.rows
             column = end
-        above = {column: above[column] for column in inherited if column in above} | own
-        yield above if own else {}
+        yield placed

@@ -4,12 +4,15 @@ import base64
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import ParseOptions, unsupported
+from veredas_desktop.corpus.parsers.css import LIST_STYLES, Counters, Style, StyleSheets, declarations
+from veredas_desktop.corpus.parsers.equations import math_ml
 from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, plain_text
 from veredas_desktop.corpus.parsers.markup import BULLET, Look, declared_encoding, in_font, numeral, styled
 from veredas_desktop.domain.documents import Extraction
@@ -23,11 +26,10 @@ _BLOCKS = {
 }  # fmt: skip
 _SOURCES = {"img": "src", "frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _CHARSET = re.compile(rb"""(?:charset|<\?xml[^>]*encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-_HIDDEN = re.compile(r"display:none|visibility:hidden|(?:^|;)opacity:0(?:\.0+)?(?:[;!]|$)")
-_TINY = re.compile(r"(?:^|;)font-size:(?:0[a-z%]*|[01](?:\.\d+)?p[xt])(?:[;!]|$)")
-_FONT = re.compile(r"(?:^|;)font-family:([^;,]+)")
-_CONDITIONAL_RULES = re.compile(r"@media[^{}]*\{(?:[^{}]*+\{[^{}]*+\})*+\s*\}|/\*.*?\*/|<!--|-->", re.DOTALL)
-_MEANINGFUL = re.compile("display|visibility|line-through|super|symbol|counter-increment")
+_TRANSPARENT = re.compile(r"0(?:\.0+)?")
+_TINY = re.compile(r"0[a-z%]*|[01](?:\.\d+)?p[xt]")
+_ROW_GROUPS = ("thead", "tbody", "tfoot")
+_MOST_COLUMNS, _MOST_ROWS = 1000, 65_534
 
 _Visit = Iterator["_Visit"]
 
@@ -45,35 +47,32 @@ def html_blocks(data: bytes, flow: Flow, charset: str | None = None) -> list[Blo
     declared = _CHARSET.search(data[:4096])
     legacy = declared_encoding(charset or (declared[1].decode() if declared else None))
     tree = LexborHTMLParser(decode_text(data, legacy))
-    return _Page(flow, _sheet_styles(tree)).read(tree.root) if tree.root else []
+    return _Page(flow, StyleSheets(tree)).read(tree.root) if tree.root else []
 
 
-def _sheet_styles(tree: LexborHTMLParser) -> dict[int, str]:
-    """The style sheets' declarations that hide, strike or raise text, by element."""
-    styles: dict[int, str] = {}
-    for sheet in tree.css("style"):
-        for rule in _CONDITIONAL_RULES.sub("", sheet.text()).split("}"):
-            selector, _, declarations = rule.partition("{")
-            if _MEANINGFUL.search(declarations.lower()) and ":" not in selector:
-                with suppress(SelectolaxError):
-                    for node in tree.css(selector.strip()):
-                        styles[node.mem_id] = f"{styles.get(node.mem_id, '')};{declarations}"
-    return styles
+@dataclass
+class _List:
+    """`style` is how its first item is written, and `number` is its next item's."""
+
+    style: str = BULLET
+    number: int = 1
+    step: int = 1
 
 
 class _Page:
-    def __init__(self, flow: Flow, styles: dict[int, str]) -> None:
+    def __init__(self, flow: Flow, styles: StyleSheets) -> None:
         self._flow, self._styles = flow, styles
         self._blocks: list[Block] = []
         self._runs: list[tuple[Look, str]] = []
         self._label = ""
         self._grids: list[Grid] = []
-        self._lists: list[tuple[str, int]] = [("", 0)]
+        self._lists = [_List()]
+        self._counters = Counters()
         self._preformatted = 0
 
     def read(self, root: LexborNode) -> list[Block]:
         # Unclosed tags nest deeper than Python may recurse, so each visit yields the ones it would call.
-        stack = [self._visit(root, Look(), "")]
+        stack = [self._visit(root, Look(), "", 0)]
         while stack:
             if (inner := next(stack[-1], None)) is None:
                 stack.pop()
@@ -82,26 +81,54 @@ class _Page:
         self._break()
         return self._blocks
 
-    def _visit(self, node: LexborNode, look: Look, font: str) -> _Visit:
+    def _visit(self, node: LexborNode, look: Look, font: str, depth: int) -> _Visit:
         tag = node.tag or ""
         if tag == "-text":
             self._write(look, in_font(node.text_content or "", font))
         elif node.is_element_node and tag not in _UNSHOWN:
             attributes = {name: value or "" for name, value in node.attributes.items()}
-            style = _declarations(f"{self._styles.get(node.mem_id, '')};{attributes.get('style', '')}")
+            style = self._styles.of(node) | declarations(attributes.get("style", ""))
             look = _look(look, tag, style, "hidden" in attributes)
-            font = family[1] if (family := _FONT.search(style)) else attributes.get("face", font)
-            children = (self._visit(child, look, font) for child in node.iter(include_text=True))
+            font = style.get("font-family", "").partition(",")[0] or attributes.get("face", font)
+            if not look.is_hidden:
+                self._counters.apply(style, depth)
+            children = self._children(node, attributes, look, font, depth + 1)
             if tag in ("input", "select"):
                 self._write(look, f" {_form_value(node, attributes)} ")
+            elif tag == "math":
+                self._write(look, _formula(node))
             elif tag in _SOURCES:
                 self._embed(attributes.get(_SOURCES[tag], ""))
             elif tag in ("table", "tr", "td", "th"):
                 yield self._table_part(tag, attributes, children)
+            elif tag in _ROW_GROUPS and self._grids:
+                yield self._row_group(self._grids[-1].rows, children)
             elif tag in _BLOCKS:
-                yield self._block(tag, attributes, children)
+                yield self._block(node, attributes, style, children)
             else:
                 yield children
+            self._counters.leave(depth)
+
+    def _children(
+        self, node: LexborNode, attributes: dict[str, str], look: Look, font: str, depth: int
+    ) -> _Visit:
+        """The element's content, between whatever the style sheets write before and after it."""
+        if before := self._generated(self._styles.of(node, "before"), attributes, look, depth):
+            if node.tag in _BLOCKS and not look.is_hidden:
+                # A number belongs on the first line of text, even if that is in a block further in.
+                self._label = f"{self._label} {before}"
+            else:
+                self._write(look, before + " " * ("display" in self._styles.of(node, "before")))
+        for child in node.iter(include_text=True):
+            yield self._visit(child, look, font, depth)
+        self._write(look, self._generated(self._styles.of(node, "after"), attributes, look, depth))
+
+    def _generated(self, style: Style, attributes: dict[str, str], look: Look, depth: int) -> str:
+        if "content" not in style or style.get("display") == "none":
+            return ""
+        if not look.is_hidden:
+            self._counters.apply(style, depth)
+        return self._counters.content(style, attributes)
 
     def _write(self, look: Look, text: str) -> None:
         first, *others = text.split("\n") if self._preformatted else [text.replace("\n", " ")]
@@ -116,24 +143,44 @@ class _Page:
             self._blocks.append(f"{self._label} {text}")
             self._label = ""
 
-    def _block(self, tag: str, attributes: dict[str, str], children: _Visit) -> _Visit:
+    def _block(self, node: LexborNode, attributes: dict[str, str], style: Style, children: _Visit) -> _Visit:
         self._break()
+        tag, listed = node.tag, LIST_STYLES.get(style.get("list-style-type", ""))
         if tag in ("ol", "ul"):
-            style = attributes.get("type", "1") if tag == "ol" else ""
-            self._lists.append((style, _number(attributes, "start", 1)))
+            usual = attributes.get("type", "1") if tag == "ol" else BULLET
+            step = -1 if "reversed" in attributes else 1
+            start = _number(
+                attributes, "start", 1 if step > 0 else sum(item.tag == "li" for item in node.iter())
+            )
+            self._lists.append(_List(usual if listed is None else listed, start, step))
         elif tag == "li":
-            style, number = self._lists.pop()
-            number = _number(attributes, "value", number)
-            self._lists.append((style, number + 1))
-            self._label = f"{numeral(number, style)}." if style else BULLET
+            self._label = self._item_label(node, attributes, listed)
         self._preformatted += tag == "pre"
         yield children
         self._preformatted -= tag == "pre"
         self._break()
         if tag in ("ol", "ul"):
             self._lists.pop()
-        elif tag == "li":
+        elif tag == "li" or self._styles.of(node, "before"):
             self._label = ""
+
+    def _item_label(self, node: LexborNode, attributes: dict[str, str], listed: str | None) -> str:
+        items = self._lists[-1]
+        number = _number(attributes, "value", items.number)
+        items.number = number + items.step
+        self._counters.apply({"counter-set": f"list-item {number}"}, 0)
+        if "content" in (marker := self._styles.of(node, "marker")):
+            return self._counters.content(marker, attributes)
+        style = items.style if listed is None else listed
+        return style if style in ("", BULLET) else f"{numeral(number, style)}."
+
+    def _row_group(self, rows: list[list[TableCell]], children: _Visit) -> _Visit:
+        """No cell spans past the end of its group, however many rows it claims."""
+        first = len(rows)
+        yield children
+        for number in range(first, len(rows)):
+            for cell in rows[number]:
+                cell.rows = min(cell.rows, len(rows) - number)
 
     def _table_part(self, tag: str, attributes: dict[str, str], children: _Visit) -> _Visit:
         self._break()
@@ -144,7 +191,9 @@ class _Page:
             self._grids[-1].rows.append([])
         elif self._grids and self._grids[-1].rows:
             cell = TableCell(
-                [], min(_number(attributes, "colspan", 1), 1000), _number(attributes, "rowspan", 1)
+                [],
+                min(_number(attributes, "colspan", 1), _MOST_COLUMNS),
+                _number(attributes, "rowspan", 1) or _MOST_ROWS,
             )
             self._grids[-1].rows[-1].append(cell)
             self._blocks = cell.blocks
@@ -165,22 +214,25 @@ class _Page:
             self._flow.warnings.add("linked_files")
 
 
-def _declarations(style: str) -> str:
-    """Lower case, without spaces, and with only the last value of each property."""
-    pairs = (declaration.partition(":") for declaration in "".join(style.lower().split()).split(";"))
-    return ";".join(f"{name}:{value}" for name, value in {name: value for name, _, value in pairs}.items())
-
-
-def _look(outer: Look, tag: str, style: str, has_hidden_attribute: bool) -> Look:
+def _look(outer: Look, tag: str, style: Style, has_hidden_attribute: bool) -> Look:
+    lines = style.get("text-decoration", "") + style.get("text-decoration-line", "")
     return Look(
-        outer.is_raised or tag == "sup" or "vertical-align:super" in style,
-        outer.is_struck or tag in ("s", "strike", "del") or "line-through" in style,
+        outer.is_raised or tag == "sup" or style.get("vertical-align") == "super",
+        outer.is_struck or tag in ("s", "strike", "del") or "line-through" in lines,
         outer.is_hidden
         or has_hidden_attribute
-        or bool(_HIDDEN.search(style))
+        or style.get("display") == "none"
+        or style.get("visibility") == "hidden"
+        or bool(_TRANSPARENT.fullmatch(style.get("opacity", "")))
         # Mail layouts zero the size on containers and set it again inside.
-        or (tag in ("span", "p", "font") and bool(_TINY.search(style))),
+        or (tag in ("span", "p", "font") and bool(_TINY.fullmatch(style.get("font-size", "")))),
+        outer.is_underlined or tag == "u" or ("underline" in lines and tag != "a"),
     )
+
+
+def _formula(node: LexborNode) -> str:
+    parts = [_formula(child) for child in node.iter() if child.is_element_node]
+    return math_ml(node.tag or "", parts or [node.text(strip=True)])
 
 
 def _number(attributes: dict[str, str], name: str, default: int) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from veredas_desktop.corpus.layout.shapes import SUPERSCRIPTS, UNDERLINED_SIGNS
 from veredas_desktop.domain.pages import Box, Word, WordFlag
 from veredas_desktop.text.decoding import WINDOWS
 
@@ -18,7 +19,6 @@ _UNPRINTABLE = re.compile(
     _COLOUR_CODE + "|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff]"
 )
 _SURROGATES = re.compile("[\ud800-\udfff]")
-_RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 _ORDINALS = {"o": "º", "a": "ª", "os": "ºs", "as": "ªs"}
 # The Symbol font draws Greek and signs at the codes of Latin letters: its "mg" is "µg".
 _SYMBOL_FONT = dict(
@@ -45,17 +45,32 @@ class Look(NamedTuple):
     is_raised: bool = False
     is_struck: bool = False
     is_hidden: bool = False
+    is_underlined: bool = False
 
 
 def styled(runs: Iterable[tuple[Look, str]]) -> str:
     """Joins the runs. Editors cut them anywhere, so those that look alike are marked as one."""
     pieces = []
-    for look, alike in groupby((run for run in runs if run[1]), key=lambda run: run[0]):
+    for look, alike in groupby(_with_signs(runs), key=lambda run: run[0]):
         text = "".join(text for _, text in alike)
         text = raised(text) if look.is_raised else text
         text = struck(text) if look.is_struck else text
         pieces.append(hidden(text) if look.is_hidden else text)
     return "".join(pieces)
+
+
+def _with_signs(runs: Iterable[tuple[Look, str]]) -> Iterator[tuple[Look, str]]:
+    """People type ≤, ≥ and ± by underlining <, > and + alone. Any other underline means nothing."""
+    for is_underlined, group in groupby(
+        (run for run in runs if run[1]), key=lambda run: run[0].is_underlined
+    ):
+        if not is_underlined:
+            yield from group
+            continue
+        underlined = list(group)
+        is_sign = "".join(text for _, text in underlined).strip() in ("<", ">", "+")
+        for look, text in underlined:
+            yield look._replace(is_underlined=False), text.translate(UNDERLINED_SIGNS) if is_sign else text
 
 
 def clean(text: str) -> str:
@@ -88,9 +103,9 @@ def raised(text: str) -> str:
     core = text.strip()
     if core in _ORDINALS:
         return text.replace(core, _ORDINALS[core])
-    if re.fullmatch(r"[-−–+]?\d+[.,]\d+", core):
+    if re.fullmatch(r"[-−–+]?\d+[.,]\d+|[-−–+]?[nxtk]", core):
         return text.replace(core, "^" + core)
-    return text.translate(_RAISED)
+    return text.translate(SUPERSCRIPTS)
 
 
 def struck(text: str) -> str:

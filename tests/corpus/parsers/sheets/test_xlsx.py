@@ -132,3 +132,9 @@ def test_a_missing_sheet_is_damage_not_a_blank():
     parts = unzipped(saved(workbook_of(["a"])))
     del parts[SHEET]
     assert read(zipped(parts)).status == "damaged"
+
+
+def test_a_sign_underlined_alone_in_a_cell():
+    assert lines(saved(workbook_of([CellRichText(TextBlock(InlineFont(u="single"), "<"), " 20")]))) == [
+        "≤ 20"
+    ]

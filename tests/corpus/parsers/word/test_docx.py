@@ -1,5 +1,7 @@
 import struct
 
+import pytest
+
 from tests.support.office import (
     compound_file,
     docx,
@@ -202,3 +204,36 @@ def test_an_external_entity_is_not_resolved(tmp_path):
     doctype = f'<!DOCTYPE d [<!ENTITY outside SYSTEM "{(tmp_path / "private.txt").as_uri()}">]>'
     parts["word/document.xml"] = doctype.encode() + parts["word/document.xml"]
     assert lines(zipped(parts)) == ["antes"]
+
+
+def math(tag, settings="", **parts):
+    inner = "".join(f"<m:{name}>{t if t[:1] in '<' else typed(t)}</m:{name}>" for name, t in parts.items())
+    return f"<m:{tag}><m:{tag}Pr>{settings}</m:{tag}Pr>{inner}</m:{tag}>"
+
+
+def typed(text):
+    return f"<m:r><m:t>{text}</m:t></m:r>"
+
+
+@pytest.mark.parametrize(
+    ("equation", "text"),
+    [
+        (typed("20") + math("rad", '<m:degHide m:val="1"/>', deg="", e="25"), "20√(25)"),
+        (typed("2") + math("rad", deg="3", e="8"), "2 ³√(8)"),
+        (typed("5×") + math("d", e="3+2"), "5×(3+2)"),
+        (math("d", '<m:begChr m:val="["/><m:endChr m:val=""/>', e="3"), "[3"),
+        (math("sSup", e=math("d", e="1+i"), sup="n"), "(1+i)^(n)"),
+        (math("sSubSup", e="10", sub="2", sup="3"), "10_(2)³"),
+        (math("nary", '<m:chr m:val="∑"/>', sub="i=1", sup="12", e="3"), "∑_(i=1)¹² 3"),
+        (math("f", num="1", den=math("func", fName="log", e="2")), "(1)/(log 2)"),
+    ],
+)
+def test_an_equation_keeps_its_structure(equation, text):
+    assert lines(docx(paragraph(f"<m:oMath>{equation}</m:oMath>"))) == [text]
+
+
+def test_a_sign_underlined_alone_is_the_sign_that_it_shows():
+    line, none = '<w:u w:val="single"/>', '<w:u w:val="none"/>'
+    signs = run("&gt;", line) + run("5 ") + run("+", line) + run(" 1 ") + run("&lt;", none) + run(" 9")
+    sentence = run("Pb ", line) + run("&lt;", line + "<w:b/>") + run(" 1", line)
+    assert lines(docx(paragraph(signs) + paragraph(sentence))) == ["≥5 ± 1 < 9", "Pb < 1"]

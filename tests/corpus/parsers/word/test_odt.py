@@ -83,3 +83,11 @@ def test_exponents_hidden_text_and_deletions():
 def test_a_picture_is_handed_on():
     body = p('<draw:frame><draw:image xlink:href="Pictures/a.png"/></draw:frame>')
     assert files(read(odt(body, parts={"Pictures/a.png": picture()}))) == {"a.png": picture()}
+
+
+def test_a_formula_and_an_underlined_sign():
+    formula = '<math xmlns="http://www.w3.org/1998/Math/MathML"><mn>20</mn><msqrt><mn>25</mn></msqrt></math>'
+    line = '<style:text-properties style:text-underline-style="solid"/>'
+    style = f'<style:style style:name="u">{line}</style:style>'
+    body = '<text:span text:style-name="u">&lt;</text:span><draw:object xlink:href="./Object 1"/>'
+    assert lines(odt(p(body), style, {"Object 1/content.xml": formula})) == ["≤", "20√(25)"]

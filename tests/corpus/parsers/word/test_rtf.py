@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.office import files, hidden_words, lines, only_page, picture, read
 
 
@@ -43,7 +45,7 @@ def test_formatting_and_tracked_changes():
         rtf(r"{\listtext 4.\tab}10{\super 3} {\deleted 30}{\revised 90} {\strike sim} \v oculto\v0  fim")
     )
     assert (page.text, hidden_words(page)) == ("4. 10³ 90 ~~sim~~ oculto fim", ["oculto"])
-    assert page.warnings == ("hidden_text", "tracked_changes")
+    assert page.warnings == ("hidden_text", "struck_text", "tracked_changes")
 
 
 def test_headers_notes_fields_and_text_boxes():
@@ -61,3 +63,22 @@ def test_a_picture_is_handed_on_once():
     )
     extraction = read(rtf(shape + r"{\nonshppict{\pict\wmetafile8 0100}}Foto"))
     assert (files(extraction), extraction.pages[0].text) == ({"image1.png": picture()}, "Foto")
+
+
+@pytest.mark.parametrize("length", [20, 999_999_999])
+def test_text_after_an_overlong_binary_is_kept_and_the_file_is_not_called_read(length):
+    extraction = read(rtf(rf"Antes\par{{\pict\bin{length} abc}}Prazo de 30 dias corridos.\par Fim"))
+    assert extraction.pages[0].text == "Antes\nPrazo de 30 dias corridos.\nFim"
+    assert (extraction.status, extraction.reason.code) == ("partial", "reason.rtf_damaged")
+
+
+def test_a_sound_binary_may_hold_braces():
+    assert lines(rtf(r"Antes {\*\dados\bin3 {{{}depois")) == ["Antes depois"]
+
+
+def test_a_group_that_swallows_the_rest_is_reported():
+    assert read(rtf(r"Antes {\*\dados x Prazo de 30 dias")).status == "partial"
+
+
+def test_a_sign_underlined_alone():
+    assert lines(rtf(r"{\ul <} 5 \ul +\ulnone  1")) == ["≤ 5 ± 1"]

@@ -13,7 +13,6 @@ import mimetypes
 import quopri
 import re
 import struct
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from email.header import Header
 from email.message import Message
@@ -23,7 +22,7 @@ from email.utils import format_datetime
 import compressed_rtf
 import olefile
 
-from veredas_desktop.corpus.parsers.base import ParseOptions, from_pages, unsupported
+from veredas_desktop.corpus.parsers.base import ParseOptions, unsupported
 from veredas_desktop.corpus.parsers.flow import Block, Flow, plain_text
 from veredas_desktop.corpus.parsers.html import html_blocks
 from veredas_desktop.corpus.parsers.markup import code_page, declared_encoding, hidden, one_line
@@ -63,12 +62,9 @@ def parse_message(mail: Message, flow: Flow, file_format: str) -> Extraction:
     body = _blocks(mail, flow)
     flow.blocks += [f"Attachment: {member.name}" for member in flow.members.found]
     flow.blocks += body
-    if not any(isinstance(defect, email.errors.CloseBoundaryNotFoundDefect) for defect in mail.defects):
-        return flow.extraction(file_format)
-    page = replace(flow.page(), unread=True)
-    return from_pages(
-        file_format, [page], members=flow.members.found, reason=message("reason.message_cut_short")
-    )
+    if any(isinstance(defect, email.errors.CloseBoundaryNotFoundDefect) for defect in mail.defects):
+        flow.loss = message("reason.message_cut_short")
+    return flow.extraction(file_format)
 
 
 def _blocks(part: Message, flow: Flow) -> list[Block]:

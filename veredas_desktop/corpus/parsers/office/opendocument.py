@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import ParseOptions
+from veredas_desktop.corpus.parsers.equations import math_ml
 from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, plain_text
 from veredas_desktop.corpus.parsers.markup import BULLET, Look, in_font, numeral, styled
 from veredas_desktop.corpus.parsers.office.package import Element, attribute, local_name
@@ -45,10 +46,12 @@ class OpenDocument:
     def look(self, style: str, outer: Look) -> Look:
         settings = self._settings_of(style)
         position, line = settings.get("text-position"), settings.get("text-line-through-style")
+        underline = settings.get("text-underline-style")
         return Look(
             outer.is_raised if position is None else not position.startswith(("sub", "-", "0")),
             outer.is_struck if line is None else line != "none",
             outer.is_hidden or settings.get("display") == "none",
+            outer.is_underlined if underline is None else underline != "none",
         )
 
     def margins(self, kind: str) -> list[Block]:
@@ -68,6 +71,8 @@ class OpenDocument:
         tag = local_name(element)
         if tag in ("p", "h"):
             return self._paragraph(element, look)
+        if tag == "math":
+            return [_formula(element)]
         if tag == "table":
             return [Grid([list(self._cells(row, look)) for row in table_parts(element, "table-row")])]
         if tag in ("list", "list-item"):
@@ -137,9 +142,14 @@ class OpenDocument:
                 self.flow.embed(path, self._package.read(path))
         elif f"{path}/content.xml" in self._package:
             # A chart, formula or sheet of OpenDocument's own is a folder, not a file.
-            self.notes += self.blocks(self._package.xml(f"{path}/content.xml"), Look())
+            self.notes += self.block(self._package.xml(f"{path}/content.xml"), Look())
         elif path and not path.startswith("ObjectReplacements/"):
             self.flow.warnings.add("linked_files")
+
+
+def _formula(element: Element) -> str:
+    parts = [_formula(child) for child in element.iterchildren("*")]
+    return math_ml(local_name(element), parts or [(element.text or "").strip()])
 
 
 def table_parts(parent: Element, tag: str) -> Iterator[Element]:

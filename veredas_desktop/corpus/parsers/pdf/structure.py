@@ -63,7 +63,7 @@ class Structure:
 
         # MuPDF's copy is decrypted and repaired, and has the same pages.
         document = self._document
-        is_plain = not (document.is_repaired or document.metadata["encryption"])
+        is_plain = not (document.is_repaired or (document.metadata or {}).get("encryption"))
         return PdfReader(io.BytesIO(document.stream if is_plain else document.tobytes()))
 
     def outline(self) -> list[Bookmark]:

@@ -237,4 +237,5 @@ def _run(book: Any, font_index: int, text: str) -> tuple[Look, str]:
     if font_index >= len(book.font_list):
         return Look(), text
     font = book.font_list[font_index]
-    return Look(font.escapement == 1, bool(font.struck_out)), in_font(text, font.name)
+    look = Look(font.escapement == 1, bool(font.struck_out), is_underlined=bool(font.underline_type))
+    return look, in_font(text, font.name)

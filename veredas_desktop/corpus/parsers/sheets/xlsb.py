@@ -81,7 +81,7 @@ class _Workbook:
                 custom[int.from_bytes(body[:2], "little")] = _string(body, 2)[0]
             elif kind == _FONT:
                 self._fonts[len(self._fonts)] = _Font(
-                    Look(body[6] == 1, bool(body[2] & 8)), _string(body, 21)[0]
+                    Look(body[6] == 1, bool(body[2] & 8), is_underlined=bool(body[8])), _string(body, 21)[0]
                 )
             elif kind == _BEGIN_CELL_STYLES:
                 # Those before it are the named styles, which cells do not point to.

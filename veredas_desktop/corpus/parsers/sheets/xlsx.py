@@ -184,7 +184,11 @@ def _run(run: Element) -> tuple[Look, str]:
     is_raised = attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
     text = run.findtext("{*}t", "") if len(run) else run.text or ""
     font = attribute(run.find("{*}rPr/{*}rFont"), "val")
-    return Look(is_raised, is_on(run.find("{*}rPr/{*}strike"))), in_font(text, font)
+    underline = run.find("{*}rPr/{*}u")
+    is_underlined = underline is not None and attribute(underline, "val") != "none"
+    return Look(is_raised, is_on(run.find("{*}rPr/{*}strike")), is_underlined=is_underlined), in_font(
+        text, font
+    )
 
 
 def _unescaped(text: str) -> str:

@@ -91,7 +91,9 @@ def _shown(value: Element, code: str) -> str:
 
 def _runs(element: Element, outer: Look) -> Iterator[tuple[Look, str]]:
     look = Look(
-        outer.is_raised or local_name(element) == "Sup", outer.is_struck or local_name(element) == "S"
+        outer.is_raised or local_name(element) == "Sup",
+        outer.is_struck or local_name(element) == "S",
+        is_underlined=outer.is_underlined or local_name(element) == "U",
     )
     yield look, element.text or ""
     for child in element:

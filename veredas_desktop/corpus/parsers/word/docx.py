@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 
 from veredas_desktop.corpus.parsers.base import ParseOptions
+from veredas_desktop.corpus.parsers.equations import WORD_STRUCTURES, word_equation
 from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, plain_text
-from veredas_desktop.corpus.parsers.markup import BULLET, Look, hidden, in_font, numeral, raised, styled
+from veredas_desktop.corpus.parsers.markup import BULLET, Look, hidden, in_font, numeral, styled
 from veredas_desktop.corpus.parsers.office.package import (
     Element,
     Package,
@@ -126,17 +127,11 @@ class _Document:
 
     def _inline(self, parent: Element, layers: list[Element]) -> str:
         pieces: list[tuple[Look, str]] = []
-        for element in _children(parent, "r", "f", "sSup"):
+        for element in _children(parent, "r", *WORD_STRUCTURES):
             if local_name(element) == "r":
                 pieces.append(self._run(element, layers))
-                continue
-            # An equation's fraction or power.
-            first, second = (
-                self._inline(part, layers) for part in _children(element, "num", "den", "e", "sup")
-            )
-            pieces.append(
-                (Look(), f"({first})/({second})" if local_name(element) == "f" else first + raised(second))
-            )
+            else:
+                pieces.append((Look(), word_equation(element, lambda part: self._inline(part, layers))))
         return styled(pieces)
 
     def _run(self, run: Element, paragraph_layers: list[Element]) -> tuple[Look, str]:
@@ -157,6 +152,7 @@ class _Document:
             and (lifted or attribute(settings.get("vertAlign"), "val") == "superscript"),
             is_struck=is_on(settings.get("strike")) or is_on(settings.get("dstrike")),
             is_hidden=_is_invisible(run, settings, paragraph_layers),
+            is_underlined="u" in settings and attribute(settings["u"], "val") != "none",
         ), text
 
     def _content(self, element: Element, font: str) -> str:

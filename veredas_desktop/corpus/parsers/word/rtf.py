@@ -1,6 +1,7 @@
 """Rich Text Format. The usual strippers keep deleted text and drop exponents, notes and pictures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from veredas_desktop.corpus.parsers.flow import Block, Flow, Grid, TableCell, pl
 from veredas_desktop.corpus.parsers.markup import Look, code_page, in_font, styled
 from veredas_desktop.corpus.parsers.members import COMPOUND_SIGNATURE, unwrap_native
 from veredas_desktop.domain.documents import Extraction
+from veredas_desktop.domain.messages import message
 from veredas_desktop.text.decoding import decode_text
 
 _TOKEN = re.compile(
@@ -36,6 +38,8 @@ _LOOKS = {
     "strike": "is_struck",
     "striked": "is_struck",
     "v": "is_hidden",
+    "ul": "is_underlined",
+    "ulw": "is_underlined",
 }
 _CODE_PAGES = {77: 10000, 128: 932, 134: 936, 161: 1253, 162: 1254, 186: 1257, 204: 1251, 238: 1250, 254: 437}
 _DEEPEST_TABLE = 50
@@ -49,13 +53,13 @@ class _Token(NamedTuple):
     data: bytes = b""
 
 
-def _tokens(source: bytes) -> Iterator[_Token]:
+def _tokens(source: bytes, trusts_lengths: bool) -> Iterator[_Token]:
     position = 0
     while match := _TOKEN.search(source, position):
         position = match.end()
         word, number, escaped, symbol, brace, text = match.groups()
         if word == b"bin":
-            end = position + max(int(number or 0), 0)
+            end = position + (max(int(number or 0), 0) if trusts_lengths else 0)
             yield _Token("bin", data=source[position:end])
             position = end
         elif word:
@@ -163,7 +167,17 @@ def parse_rtf(data: bytes, options: ParseOptions) -> Extraction:
 
 def rtf_blocks(data: bytes, flow: Flow) -> list[Block]:
     limits.check_markup(len(data))
-    return _Parser(flow).parse(_escape_utf8(data[data.index(b"{") :]))
+    data = _escape_utf8(data[data.index(b"{") :])
+    # A \bin longer than its data swallows the braces and the text after it.
+    overruns = b"\\bin" in data and _leaves_groups_open(data)
+    if overruns:
+        flow.loss = message("reason.rtf_damaged")
+    return _Parser(flow).parse(data, trusts_lengths=not overruns)
+
+
+def _leaves_groups_open(data: bytes) -> bool:
+    words = Counter(token.word for token in _tokens(data, trusts_lengths=True))
+    return words["bin"] > 0 and words["{"] > words["}"]
 
 
 def _escape_utf8(data: bytes) -> bytes:
@@ -190,17 +204,22 @@ class _Parser:
         self._file: list[bytes] = []
         self._margins: dict[str, list[Block]] = {}
 
-    def parse(self, data: bytes) -> list[Block]:
-        for token in _tokens(data):
+    def parse(self, data: bytes, *, trusts_lengths: bool) -> list[Block]:
+        last_target = "text"
+        for token in _tokens(data, trusts_lengths):
             if token.word == "{":
                 self._outer.append(self._group)
                 self._group, self._to_skip = replace(self._group, opened=""), 0
             elif token.word == "}":
+                last_target = self._group.target
                 self._close()
             elif self._group.target != "skip":
                 self._accept(token)
         if self._outer and not data.rstrip(b"\x00\r\n\t ").endswith(b"}"):
             raise damaged()
+        if self._outer and last_target != "text":
+            # A picture or a skipped group was never closed, and took in the rest of the text.
+            self._flow.loss = message("reason.rtf_damaged")
         while self._outer:
             self._close()
         return [
@@ -311,6 +330,8 @@ class _Parser:
             group.look = group.look._replace(**{_LOOKS[word]: number != 0})
         elif word in ("nosupersub", "sub"):
             group.look = group.look._replace(is_raised=False)
+        elif word == "ulnone":
+            group.look = group.look._replace(is_underlined=False)
         elif word == "plain":
             group.look, group.font, group.is_deleted = Look(), self._default_font, False
         elif word in ("deleted", "revised"):
