@@ -32,7 +32,7 @@ def test_snapshot_of_a_first_turn():
 
 
 def test_snapshot_with_notes_compaction_and_masks():
-    working = prompts.updated(
+    working = prompts.updated_state(
         WorkingState(),
         goal="Count",
         plan=[{"step": "search", "status": "done"}, "read"],
@@ -116,11 +116,11 @@ def test_a_server_with_a_smaller_window_gets_a_smaller_prompt(programmer):
 
 def test_facts_add_up_and_the_state_stays_small():
     one, two = ({"fact": name, "source": "d"} for name in ("um", "dois"))
-    state = prompts.updated(prompts.updated(WorkingState(), facts=[one]), facts=[two, one])
+    state = prompts.updated_state(prompts.updated_state(WorkingState(), facts=[one]), facts=[two, one])
     assert [fact.fact for fact in state.facts] == ["um", "dois"]
-    assert len(prompts.updated(state, facts=[two], replace=True).facts) == 1
+    assert len(prompts.updated_state(state, facts=[two], replace=True).facts) == 1
     with pytest.raises(HostError, match="would pass 4000"):
-        prompts.updated(state, goal="x" * 4000)
+        prompts.updated_state(state, goal="x" * 4000)
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,23 @@ def test_findings_of_a_document_that_has_gone_are_withdrawn_on_resuming(firm, se
     assert ({f.citations[0].path for f in resumed.findings}, resumed.stale) == ({"A/a.txt"}, False)
 
 
+@pytest.mark.slow
+def test_a_second_resume_says_that_the_run_is_going(firm, server):
+    run, _ = partial_run(firm, server)
+    plan, refusals, reader = firm.workspace.plan_to_resume(run.id), [], server.script
+
+    def resume_again(request):
+        with pytest.raises(VeredasError) as refusal:
+            firm.workspace.ask(plan)
+        refusals.append(str(refusal.value))
+        return reader(request)
+
+    server.script = resume_again
+    assert firm.workspace.ask(plan).status == "complete"
+    assert refusals
+    assert all("It is still running" in refusal for refusal in refusals)
+
+
 def test_a_run_that_was_signed_meanwhile_is_not_resumed(firm, server):
     run, _ = partial_run(firm, server)
     plan = firm.workspace.plan_to_resume(run.id)

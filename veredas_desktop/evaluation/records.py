@@ -29,9 +29,7 @@ def keep_question(store: Store, question: Question, of_its_sites: Iterable[str])
 @contextmanager
 def holding(store: Store, measurement: str) -> Iterator[None]:
     """Locks a measurement while it runs. An unfinished one that nobody has locked was interrupted."""
-    if store.locks.is_held(lock_of(measurement)):
-        raise VeredasError("error.measurement_running", id=measurement)
-    with store.locks.hold(lock_of(measurement)):
+    with store.locks.hold(lock_of(measurement), VeredasError("error.measurement_running", id=measurement)):
         yield
 
 

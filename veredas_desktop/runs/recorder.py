@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import (
     CallOpened,
     CallSettled,
@@ -14,7 +15,7 @@ from veredas_desktop.domain.events import (
     RunEnded,
     StepTaken,
 )
-from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import CodeWork, Prompt, RunStatus
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.store import Store
@@ -37,7 +38,9 @@ def recording(
 
     `opening` is called under the lock, and gives the first event and the number of steps already taken.
     """
-    with store.locks.hold(run_lock(run_id)):
+    # Only a resumed run can find its lock held, since a new run has a new id.
+    busy = VeredasError("error.cannot_resume", cause=message("resuming.running"))
+    with store.locks.hold(run_lock(run_id), busy):
         with store.transaction():
             event, steps = opening()
             store.journal.append(run_id, event)

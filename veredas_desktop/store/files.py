@@ -55,7 +55,8 @@ class Locks:
         self._folder = folder
 
     @contextmanager
-    def hold(self, name: str) -> Iterator[None]:
+    def hold(self, name: str, busy: VeredasError | None = None) -> Iterator[None]:
+        """Raises `busy` if another holds the lock; by default, that documents are being loaded."""
         lock = self._lock(name)
         try:
             # The short wait outlasts another process's `is_held`.
@@ -63,7 +64,7 @@ class Locks:
         except Timeout as error:
             if name != ERASURE_LOCK and self.is_held(ERASURE_LOCK):
                 raise VeredasError("erasing.running") from error
-            raise VeredasError("error.busy") from error
+            raise busy or VeredasError("error.busy") from error
         except OSError as error:
             raise VeredasError("error.cannot_write", path=str(self._folder), detail=str(error)) from error
         try:
