@@ -82,9 +82,11 @@ class ChatClient:
         self._portal = portal
         self._dialect = Dialect(endpoint.base_url)
 
-    def complete(self, prompt: Prompt, schema: Schema | None, cancel: CancelToken) -> Reply:
+    def complete(
+        self, prompt: Prompt, schema: Schema | None, cancel: CancelToken, cap: int | None = None
+    ) -> Reply:
         attempt: concurrent.futures.Future[Reply] = self._portal.start_task_soon(
-            self._attempt, prompt, schema
+            self._attempt, prompt, schema, cap or self._endpoint.max_output_tokens
         )
         try:
             while not concurrent.futures.wait([attempt], POLL_SECONDS).done:
@@ -93,8 +95,8 @@ class ChatClient:
             attempt.cancel()
         return attempt.result()
 
-    async def _attempt(self, prompt: Any, schema: Schema | None) -> Reply:
-        parameters = self._dialect.parameters(self._endpoint.max_output_tokens, schema)
+    async def _attempt(self, prompt: Any, schema: Schema | None, cap: int) -> Reply:
+        parameters = self._dialect.parameters(cap, schema)
         try:
             with anyio.fail_after(self._endpoint.timeout_seconds):
                 raw = await self._completions.create(model=self._endpoint.name, messages=prompt, **parameters)

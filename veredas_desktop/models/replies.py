@@ -57,5 +57,10 @@ class CallFailed(Exception):
 
 
 class Model(Protocol):
-    def complete(self, prompt: Prompt, schema: Schema | None, cancel: CancelToken) -> Reply:
-        """Makes exactly one attempt. Raises `CallFailed` or `Cancelled`."""
+    def complete(
+        self, prompt: Prompt, schema: Schema | None, cancel: CancelToken, cap: int | None = None
+    ) -> Reply:
+        """Makes one attempt, with `cap` in place of the model's own cap on the reply.
+
+        Raises `CallFailed` or `Cancelled`.
+        """

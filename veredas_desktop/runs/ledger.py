@@ -100,6 +100,8 @@ class Call:
     leaving: Spend | None = None
     # Runs in the transaction that settles the call, so that no crash leaves a reply paid for and unused.
     keep: Callable[[Answered], None] = lambda answered: None
+    # A cap on the reply, lower than the model's own.
+    cap: int | None = None
 
 
 class ServerOverran(Exception):
@@ -139,7 +141,7 @@ class Ledger:
 
     def _attempt(self, call: Call, cancel: CancelToken) -> Answered:
         bound = tokens.safe_bound(call.prompt, call.schema)
-        worst_case = Spend.priced(self._limits, bound, self._limits.max_output_tokens)
+        worst_case = Spend.priced(self._limits, bound, call.cap or self._limits.max_output_tokens)
         self._budget.admit(worst_case, cancel, call.leaving)
         charged = Spend()
         try:
@@ -174,7 +176,7 @@ class Ledger:
 
     def _send(self, call: Call, cancel: CancelToken) -> Reply | CallFailed | Cancelled:
         try:
-            return self._model.complete(call.prompt, call.schema, cancel)
+            return self._model.complete(call.prompt, call.schema, cancel, call.cap)
         except (CallFailed, Cancelled) as failure:
             return failure
 
