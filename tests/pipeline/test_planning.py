@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.firm import conditions, pdf_of
 from tests.support.model_server import completion
+from tests.support.programmer import Programmer, finish
 from veredas_desktop.domain.stages import Stage
 
 
@@ -71,7 +72,7 @@ def test_three_ceilings_side_by_side_with_the_stages_and_one_more_document(firm,
     assert server.requests == []
 
 
-def test_advice_on_the_mode_and_on_a_ceiling_far_above_the_usual(firm):
+def test_advice_on_the_mode_and_on_a_ceiling_far_above_free_code_s_cost(firm):
     firm.load({"A/a.txt": conditions(1), "B/b.txt": conditions(3000)})
 
     def advice(question, **options):
@@ -81,7 +82,10 @@ def test_advice_on_the_mode_and_on_a_ceiling_far_above_the_usual(firm):
     assert advice("Compare as atas com os contratos") == ["advice.crossing"]
     assert advice("Onde fica o poço?") == []
     firm.ask(sites=("A",))
-    assert advice("Onde fica o poço?") == ["advice.dear"]
+    assert advice("Onde fica o poço?") == []
+    Programmer(firm).ask(lambda request: completion(request, finish(), completion_tokens=700))
+    assert advice("Onde fica o poço?") == ["advice.free_code_cheaper"]
+    assert advice("Onde fica o poço?", sites=("A",)) == []
 
 
 def test_a_field_is_asked_for_and_checked_against_its_line(firm, server):

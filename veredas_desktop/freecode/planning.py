@@ -25,14 +25,13 @@ from veredas_desktop.runs.notices import (
     advice_on_mode,
     advice_on_notes,
     fitting,
+    free_code_costs,
     notices_for,
-    remember_run_cost,
 )
 from veredas_desktop.runs.requests import completed
 from veredas_desktop.runs.selection import select
 from veredas_desktop.store import Store
 
-_SIMILAR_RUNS = 10
 # A prompt that fills a window has at most about this many bytes a token, and a call is admitted by its bytes.
 _BYTES_PER_TOKEN = 5
 
@@ -67,7 +66,7 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
         free=free,
         overview=overview(in_context),
         characters=sum(document.chars for document in in_context),
-        similar_costs=tuple(map(Decimal, store.facts.get(_costs_key(free.root, reader.limits), []))),
+        similar_costs=free_code_costs(store, free.root, reader.limits),
     )
     plan = _with_notes(store, plan, free, {document.site for document in in_context})
     advice = (*advice_on_mode(request), *advice_on_notes(plan), *_advice_on_attempts(plan, free))
@@ -75,13 +74,6 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
     if free.destination.reach is Reach.EMBEDDED:
         notices.insert(0, message("notice.embedded_free_code"))
     return plan.model_copy(update={"notices": tuple(notices), "advice": advice})
-
-
-def remember_cost(store: Store, root: ModelLimits, reader: ModelLimits, usd: Decimal) -> None:
-    remember_run_cost(store, usd)
-    key = _costs_key(root, reader)
-    with store.transaction():
-        store.facts.set(key, [*store.facts.get(key, []), str(usd)][-_SIMILAR_RUNS:])
 
 
 def _with_notes(store: Store, plan: FreePlan, free: FreeCode, sites: set[str | None]) -> FreePlan:
@@ -108,10 +100,6 @@ def _advice_on_attempts(plan: FreePlan, free: FreeCode) -> list[Message]:
 def _first_prompt(plan: FreePlan, free: FreeCode) -> Prompt:
     rules, notes = rules_for(free, plan.model), as_prompt(plan.notes_given)
     return prompt_for(LoopState(rules, task_for(plan, 1), free.whole_outputs, notes=notes))
-
-
-def _costs_key(root: ModelLimits, reader: ModelLimits) -> str:
-    return f"free_code_costs {root.name} {reader.name}"
 
 
 def _with_defaults(store: Store, request: Request) -> Request:

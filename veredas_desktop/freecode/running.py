@@ -17,12 +17,12 @@ from veredas_desktop.freecode import voting
 from veredas_desktop.freecode.answers import Checker
 from veredas_desktop.freecode.attempt import Attempt, Ending, Shared
 from veredas_desktop.freecode.context import Context
-from veredas_desktop.freecode.planning import remember_cost
 from veredas_desktop.freecode.tools import NoteTools
 from veredas_desktop.freecode.voting import Opinion
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import CallFailed, Model
 from veredas_desktop.runs.ledger import CeilingReached, ServerOverran, even_share, failure_message
+from veredas_desktop.runs.notices import remember_free_code_cost
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, end, why_cancelled
 from veredas_desktop.store import Store
@@ -117,7 +117,7 @@ class _Run:
                 recorder.record(concluded, recorder.whole_scope)
             end(recorder, self._plan, status, reason)
         if any(attempt.loop and attempt.loop.state.turns for attempt in self._attempts):
-            remember_cost(shared.store, shared.free.root, self._plan.model, self._spent.usd)
+            remember_free_code_cost(shared.store, shared.free.root, self._plan.model, self._spent.usd)
 
     @property
     def _spent(self) -> Spend:

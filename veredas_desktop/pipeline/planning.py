@@ -110,7 +110,7 @@ def _plan(
             "seconds": habits.expected_seconds(likely.estimate),
         }
     )
-    advice = (*advice_for(store, plan), *advice_on_notes(plan))
+    advice = (*advice_for(store, plan, reader.root.limits), *advice_on_notes(plan))
     return plan.model_copy(update={"notices": tuple(_notices(plan, selection, habits)), "advice": advice})
 
 

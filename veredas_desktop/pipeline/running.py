@@ -18,7 +18,6 @@ from veredas_desktop.pipeline.reuse import items_of
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.ledger import Budget, Ledger
-from veredas_desktop.runs.notices import remember_run_cost
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, check_affordable, end, why_cancelled
 from veredas_desktop.store import Store
@@ -88,7 +87,6 @@ def _learn_habits(store: Store, plan: FixedPlan, run: Run) -> None:
     answered = [step for step in run.steps if step.reply and step.model == plan.model.name]
     if answered:
         habits.saw_usage(any(step.usage_reported for step in answered))
-        remember_run_cost(store, run.spend.usd)
     if measured := [step for step in answered if step.usage_reported]:
         habits.saw_pace(
             sum((step.spend for step in measured), Spend()), sum(step.seconds for step in measured)

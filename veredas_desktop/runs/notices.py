@@ -73,7 +73,7 @@ def record_notes(recorder: Recorder, plan: Plan) -> None:
         recorder.step("note", attribution(note), documents=sources)
 
 
-_RUNS_REMEMBERED = 50
+_RUNS_REMEMBERED = 10
 
 
 def mentions(question: str, beginnings: Iterable[str]) -> bool:
@@ -90,11 +90,16 @@ def advice_on_mode(request: Request) -> Iterator[Message]:
         yield message("advice.counting" if request.mode == "free" else "advice.counting_suits")
 
 
-def past_costs(store: Store) -> list[Decimal]:
-    """Of the latest runs that called a model, in either mode."""
-    return list(map(Decimal, store.facts.get("run_costs", [])))
+def free_code_costs(store: Store, root: ModelLimits, reader: ModelLimits) -> tuple[Decimal, ...]:
+    """What the latest free-code runs with these models cost."""
+    return tuple(map(Decimal, store.facts.get(_costs_key(root, reader), [])))
 
 
-def remember_run_cost(store: Store, usd: Decimal) -> None:
+def remember_free_code_cost(store: Store, root: ModelLimits, reader: ModelLimits, usd: Decimal) -> None:
+    key = _costs_key(root, reader)
     with store.transaction():
-        store.facts.set("run_costs", [*store.facts.get("run_costs", []), str(usd)][-_RUNS_REMEMBERED:])
+        store.facts.set(key, [*store.facts.get(key, []), str(usd)][-_RUNS_REMEMBERED:])
+
+
+def _costs_key(root: ModelLimits, reader: ModelLimits) -> str:
+    return f"free_code_costs {root.name} {reader.name}"
