@@ -12,7 +12,7 @@ New-Item -ItemType Directory -Path $target | Out-Null
 Copy-Item app, docs, README.md -Destination $target -Recurse
 if (Test-Path models) {
     $models = New-Item -ItemType Directory -Force -Path (Join-Path $env:LOCALAPPDATA "veredas\models")
-    Copy-Item models\*.gguf -Destination $models
+    Copy-Item models\*.gguf, models\*.onnx -Destination $models
 }
 $link = Join-Path ([Environment]::GetFolderPath("Programs")) "Veredas Desktop.lnk"
 $shortcut = (New-Object -ComObject WScript.Shell).CreateShortcut($link)

@@ -15,7 +15,7 @@ cp -RP app docs README.md veredas.svg "$target.new"
 chmod +x "$target.new/app/veredas" "$target.new/app/_internal/programs/"*
 rm -rf "$target"
 mv "$target.new" "$target"
-for model in models/*.gguf; do
+for model in models/*.gguf models/*.onnx; do
     [ -f "$model" ] || continue
     cp "$model" "$data/veredas/$model.new"
     mv "$data/veredas/$model.new" "$data/veredas/$model"

@@ -9,11 +9,23 @@ from typing import Annotated
 import typer
 
 from veredas_desktop.cli import shapes
-from veredas_desktop.cli.session import AsJson, By, Doc, emit, note, output, say, session_of, table
+from veredas_desktop.cli.session import (
+    AsJson,
+    By,
+    Doc,
+    Yes,
+    accept,
+    emit,
+    note,
+    output,
+    say,
+    session_of,
+    table,
+)
 from veredas_desktop.domain.documents import Document, DocumentStatus
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.i18n.wording import place_of, type_name
+from veredas_desktop.i18n.wording import index_notice, place_of, type_name
 
 commands = typer.Typer(help="Documents")
 
@@ -79,20 +91,51 @@ def search(
     context: typer.Context,
     words: Annotated[list[str], typer.Argument(help='Words that a page must all hold; "…" makes a phrase.')],
     limit: Annotated[int, typer.Option(min=1, help="The most pages to list.")] = 200,
+    ranked: Annotated[
+        bool, typer.Option("--ranked", help="List the best pages for a question, even without all its words.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find pages, ignoring case, accents and plurals."""
     session = session_of(context)
     with session.workspace() as workspace:
         _warn_of_unfinished_load(workspace.corpus.files_not_loaded(), session.words)
-        hits = workspace.search(" ".join(words), limit=limit)
-    if len(hits) >= limit:
+        if ranked:
+            found = workspace.index.search(" ".join(words), limit=limit)
+            hits = list(found.hits)
+            if caveat := found.caveat:
+                note(session.words.say(caveat))
+        else:
+            hits = workspace.search(" ".join(words), limit=limit)
+    if len(hits) >= limit and not ranked:
         note(session.words("cli.search_limit", limit=limit))
     if as_json:
         emit([{"doc": hit.doc, "path": hit.path, "page": hit.page, "snippet": hit.snippet} for hit in hits])
     else:
         lines = [f"{hit.path}:{hit.page}: {hit.snippet}" for hit in hits]
         say(*lines or [session.words("corpus.no_hits")])
+
+
+@commands.command()
+def index(
+    context: typer.Context,
+    site: Annotated[str | None, typer.Option(metavar="NAME", help="Only this site's documents.")] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Make the embeddings again, even those that exist.")
+    ] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Prepare search by meaning, for what is new or changed. It can be stopped, and goes on from there."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        if notice := index_notice(workspace.index.status(site, afresh=again), session.words):
+            note(notice)
+            accept(session, yes)
+        with session.long_work() as (on_progress, cancel):
+            workspace.index.fetch_model(on_progress=on_progress, cancel=cancel)
+            status = workspace.index.build(site, afresh=again, on_progress=on_progress, cancel=cancel)
+    output(as_json, {"passages": status.passages}, session.words("index.built", passages=status.passages))
 
 
 @commands.command(context_settings={"ignore_unknown_options": True})

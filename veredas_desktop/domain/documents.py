@@ -1,13 +1,16 @@
 """An extraction is what a file's bytes say; a document is a path that holds those bytes."""
 
 import datetime
+import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Page
+from veredas_desktop.text.folding import folded_words, one_line
 
 SHEET_FORMATS = ("xlsx", "xls", "xlsb", "xmlss", "ods", "csv")
 
@@ -104,3 +107,13 @@ class SearchHit:
 
 def site_names(documents: Sequence[Document]) -> list[str]:
     return sorted({document.site for document in documents if document.site})
+
+
+def sites_called(name: str, known: Sequence[str]) -> list[str]:
+    """The sites of that name. A misspelt one is refused, since "nothing found" would look like an answer."""
+    if matches := [
+        site for site in known if site == name or folded_words(site) == (folded_words(name) or None)
+    ]:
+        return matches
+    nearest = difflib.get_close_matches(name, known, n=10, cutoff=0)
+    raise VeredasError("error.no_such_site", site=one_line(name), known=", ".join(nearest) or "—")

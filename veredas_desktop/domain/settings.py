@@ -61,7 +61,9 @@ class ModelLimits(_Section):
         return PROFILES[self.profile]
 
 
-class EndpointSettings(ModelLimits):
+class ServerSettings(_Section):
+    """Where a model server is, and whether text may go there."""
+
     base_url: str
     api_key_env: str | None = None
     allow_external: bool = False
@@ -78,9 +80,23 @@ class EndpointSettings(ModelLimits):
         return url.strip().rstrip("/")
 
 
+class EndpointSettings(ServerSettings, ModelLimits):
+    """A chat model on a server."""
+
+
+class EmbeddingSettings(ServerSettings):
+    """An embedding model on a server. Some, such as E5 and Nomic's, want a prefix on each text."""
+
+    name: str = Field(min_length=1)
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    timeout_seconds: float = Field(default=120, gt=0, allow_inf_nan=False)
+
+
 class Endpoints(_Section):
     reader: EndpointSettings | None = None
     root: EndpointSettings | None = None
+    embedding: EmbeddingSettings | None = None
 
 
 class EmbeddedSettings(_Section):

@@ -8,6 +8,7 @@ from statistics import mean
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
 from veredas_desktop.domain.plans import FixedPlan, FreePlan, Offer, Outline, Plan
 from veredas_desktop.domain.runs import Step, WorkingState
+from veredas_desktop.domain.search import IndexStatus
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import FieldSpec
@@ -211,3 +212,14 @@ def decision_text(decision: Decision | None, words: Language) -> str:
 def type_name(code: str, words: Language) -> str:
     """A type of the firm's own is shown as it was typed."""
     return words(f"type.{code}") if f"type.{code}" in catalogue() else code
+
+
+def index_notice(status: IndexStatus, words: Language) -> str:
+    """What a person must accept before the index is built: a download, text sent to a server, or nothing."""
+    if status.download_bytes:
+        sizes = {"download": words.size(status.download_bytes), "kept": words.size(status.kept_bytes)}
+        return words("index.download_needed", model=status.model, **sizes)
+    if status.host and status.chars_left:
+        amounts = {"documents": status.documents_left, "chars": status.chars_left}
+        return words("index.will_send", host=status.host, model=status.model, **amounts)
+    return ""

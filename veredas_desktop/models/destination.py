@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Destination, Reach
-from veredas_desktop.domain.settings import EndpointSettings
+from veredas_desktop.domain.settings import ServerSettings
 
 Resolver = Callable[[str], Sequence[str]]
 
@@ -52,7 +52,7 @@ def _reach(text: str) -> Reach:
 _SERVICE = "veredas"
 
 
-def api_key(endpoint: EndpointSettings) -> str | None:
+def api_key(endpoint: ServerSettings) -> str | None:
     """Takes the key from the named variable, or from the keyring, which keeps one for each address."""
     if endpoint.api_key_env:
         if key := os.environ.get(endpoint.api_key_env, "").strip():
@@ -66,7 +66,7 @@ def api_key(endpoint: EndpointSettings) -> str | None:
         return None
 
 
-def remember_key(endpoint: EndpointSettings, key: str) -> None:
+def remember_key(endpoint: ServerSettings, key: str) -> None:
     import keyring
 
     try:

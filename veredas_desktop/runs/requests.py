@@ -1,14 +1,13 @@
 """Checks a request, and proposes its sites and filter terms from the question, without a model."""
 
 import datetime
-import difflib
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from veredas_desktop.domain.documents import Document, site_names
+from veredas_desktop.domain.documents import Document, site_names, sites_called
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.requests import MOST_ATTEMPTS, Request
 from veredas_desktop.shipped import resource
@@ -25,7 +24,9 @@ def completed(request: Request, documents: Sequence[Document]) -> Request:
     known = site_names(documents)
     named = recognise_sites(question, known)
     sites = (
-        named if request.sites is None else [site for name in request.sites for site in _sites(name, known)]
+        named
+        if request.sites is None
+        else [site for name in request.sites for site in sites_called(name, known)]
     )
     if request.terms is not None:
         terms = tuple(map(one_line, request.terms))
@@ -46,16 +47,6 @@ def _check(request: Request, question: str, documents: Sequence[Document]) -> No
     for name in ("near", "max_cost", "max_seconds"):
         if (value := getattr(request, name)) is not None and not 0 <= value < _ABSURD:
             raise VeredasError("error.negative_option", option=name.replace("_", "-"))
-
-
-def _sites(name: str, known: Sequence[str]) -> list[str]:
-    """A misspelt site is refused: it would select nothing, and "nothing found" would look like an answer."""
-    if matches := [
-        site for site in known if site == name or folded_words(site) == (folded_words(name) or None)
-    ]:
-        return matches
-    nearest = difflib.get_close_matches(name, known, n=10, cutoff=0)
-    raise VeredasError("error.no_such_site", site=one_line(name), known=", ".join(nearest) or "—")
 
 
 # Keeps codes such as PM-01 and 412/2021 in one piece.

@@ -1,22 +1,41 @@
-"""Ranks the passages of some documents for a question."""
+"""Ranks passages for a question, by their words and, where they have embeddings, by their meaning."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, islice
+from weakref import WeakKeyDictionary
 
-from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.documents import Document, SearchHit
+from veredas_desktop.domain.errors import Cancelled, VeredasError
+from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.search import RankedPages
 from veredas_desktop.domain.settings import Settings
-from veredas_desktop.search.passages import Cut, count_passages, cut_page
+from veredas_desktop.models.embeddings import Embedder
+from veredas_desktop.search import meaning
+from veredas_desktop.search.passages import Cut, Place, count_passages, cut_page, snippet_of
+from veredas_desktop.search.words import WordQuery
 from veredas_desktop.store import Store
-from veredas_desktop.text.folding import folded_words
-from veredas_desktop.text.stems import STOP_WORDS, spellings, stem, stems
+from veredas_desktop.store.index import PageKey
+from veredas_desktop.text.folding import folded_words, one_line
+from veredas_desktop.text.stems import STOP_WORDS
 
-_CANDIDATE_PAGES = 400
-_EXTRA_WEIGHT = 0.5
+# How many pages are scored passage by passage, at least, out of those that have the question's words.
+_PAGES_BY_WORDS = 400
+# Where pages are very long, an eighth as many will do once this much text is in hand.
+_ENOUGH_CHARS = 3_000_000
+_PASSAGES_BY_MEANING = 100
+# What one standard deviation of likeness is worth, against BM25's points.
+_MEANING_WEIGHT = 2.7
+# The likeness that the best passage by words is taken to have while it is not embedded. With none, the
+# documents that the index has not reached would sink below all the others.
+_PRESUMED_LIKENESS = 2.5
+_LONGEST_QUESTION = 1000
+
+_counts: WeakKeyDictionary[Store, dict[str, int]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -38,11 +57,16 @@ class Passage:
 
 @dataclass(frozen=True)
 class Ranking:
-    """The best passages, of `total` in scope. `by_meaning` is the share of those that had embeddings."""
+    """The best passages, of `total` in scope.
+
+    `by_meaning` is the share of those that had embeddings. `trouble` says why the ones that exist could
+    not be used, such as a server that is down: the ranking is then by words alone.
+    """
 
     passages: tuple[Passage, ...]
     total: int
     by_meaning: float
+    trouble: Message | None = None
 
 
 def rank_passages(
@@ -60,73 +84,137 @@ def rank_passages(
     Passages that nothing ties to the question come last, in reading order, so that fewer than `limit` come
     back only when the scope has no more. Identical files are ranked and counted once.
     """
-    wanted = None if documents is None else set(documents)
-    holders: dict[str, list[Document]] = defaultdict(list)
-    for document in store.documents.all():
-        if document.chars and (wanted is None or document.id in wanted):
-            holders[document.extraction].append(document)
-
-    def passage(extraction: str, number: int, cut: Cut, score: float) -> Passage:
-        first, *copies = (document.id for document in holders[extraction])
-        return Passage(first, number, cut.start, cut.end, score, cut.head, tuple(copies))
-
-    with store.snapshot():
-        scores = _word_scores(store, question, extra_words, holders, max(limit, _CANDIDATE_PAGES), cancel)
-        best = sorted(scores, key=lambda place: -scores[place])
-        rest = (place for place in _every_passage(store, holders, cancel) if place not in scores)
-        chosen = tuple(passage(*place, scores.get(place, 0)) for place in islice(chain(best, rest), limit))
-        total = sum(
-            count_passages(page.text)
-            for extraction in holders
-            for page in store.extractions.page_texts(extraction)
-        )
-    return Ranking(chosen, total, 0)
+    ranker = _Ranker(store, settings, documents, cancel)
+    scored = ranker.score(question, extra_words, limit)
+    rest = ((place, (cut, 0.0)) for place, cut in ranker.every_passage() if place not in scored)
+    passages = []
+    for place, (cut, score) in islice(chain(scored.items(), rest), limit):
+        first, *copies = (document.id for document in ranker.holders[place.extraction])
+        passages.append(Passage(first, place.page, cut.start, cut.end, score, cut.head, tuple(copies)))
+    total = sum(map(ranker.passages_in, ranker.holders))
+    embedded = sum(state.passages for state in ranker.embedded.values())
+    return Ranking(tuple(passages), total, 0 if ranker.trouble else embedded / (total or 1), ranker.trouble)
 
 
-def _every_passage(
-    store: Store, extractions: Iterable[str], cancel: CancelToken
-) -> Iterator[tuple[str, int, Cut]]:
-    for extraction in extractions:
-        cancel.check()
-        for page in store.extractions.pages(extraction):
-            yield from ((extraction, page.number, cut) for cut in cut_page(page))
-
-
-def _word_scores(
+def rank_pages(
     store: Store,
+    settings: Settings,
     question: str,
-    extra_words: Sequence[str],
-    holders: Mapping[str, Sequence[Document]],
-    pages: int,
+    *,
+    documents: Collection[str] | None = None,
+    limit: int,
     cancel: CancelToken,
-) -> dict[tuple[str, int, Cut], float]:
-    asked = dict.fromkeys(folded_words(" ".join(extra_words)), _EXTRA_WEIGHT)
-    asked |= dict.fromkeys(folded_words(question), 1.0)
-    weights: dict[str, float] = {}
-    forms: list[list[str]] = []
-    everywhere = store.index.count_pages()
-    for word, weight in asked.items():
-        if word not in STOP_WORDS:
-            root = stem(word)
-            prefix = root[: max(3, len(root) - 2)]
-            near = store.index.words_starting(prefix) if word.isalpha() and len(prefix) > 1 else []
-            spelt = [[form] for form in {*spellings(word), *near} if stem(form) == root]
-            holding = store.index.count_pages(spelt)
-            weights[root] = weight * math.log(1 + (everywhere - holding + 0.5) / (holding + 0.5))
-            forms += spelt
-    scores = {}
-    for extraction, number in store.index.likeliest_pages(forms, holders, pages):
-        cancel.check()
-        page = store.extractions.page(extraction, number, geometry=False)
-        assert page is not None
-        for cut in cut_page(page):
-            counts = Counter(chain.from_iterable(map(_stems, page.text[cut.start : cut.end].split())))
-            damping = 1.2 * (0.6 + 0.4 * (cut.end - cut.start) / 550)
-            if score := sum(w * counts[root] / (counts[root] + damping) for root, w in weights.items()):
-                scores[extraction, number, cut] = score
-    return scores
+) -> RankedPages:
+    """The pages of the best passages. One that nothing ties to the question is left out."""
+    ranker = _Ranker(store, settings, documents, cancel)
+    best: dict[PageKey, Cut] = {}
+    for place, (cut, _) in ranker.score(question, (), limit).items():
+        best.setdefault((place.extraction, place.page), cut)
+    hits = (
+        SearchHit(document.id, document.path, page.number, snippet_of(page.text, cut, question), *cut[:2])
+        for key, cut in best.items()
+        if (page := store.extractions.page(*key, geometry=False))
+        for document in ranker.holders[key[0]]
+    )
+    chars = {extraction: holders[0].chars for extraction, holders in ranker.holders.items()}
+    embedded = sum(
+        chars[key] * (done / total if total else 1) for key, (done, total) in ranker.embedded.items()
+    )
+    share = 0 if ranker.trouble else embedded / (sum(chars.values()) or 1)
+    return RankedPages(tuple(islice(hits, min(limit, sys.maxsize))), share, ranker.trouble)
 
 
-@lru_cache(maxsize=100_000)
-def _stems(piece: str) -> tuple[str, ...]:
-    return tuple(stems(piece))
+class _Ranker:
+    """One ranking over one scope."""
+
+    def __init__(
+        self, store: Store, settings: Settings, documents: Collection[str] | None, cancel: CancelToken
+    ) -> None:
+        self._store, self._cancel = store, cancel
+        self._embedder = Embedder(settings)
+        self._model = meaning.model_key(self._embedder)
+        wanted = None if documents is None else set(documents)
+        # The documents in scope, by extraction.
+        self.holders: dict[str, list[Document]] = {}
+        for document in store.documents.all():
+            if document.chars and (wanted is None or document.id in wanted):
+                self.holders.setdefault(document.extraction, []).append(document)
+        everywhere = store.vectors.embedded(self._model)
+        self.embedded = {key: everywhere[key] for key in self.holders if key in everywhere}
+        self.trouble: Message | None = None
+        if wanted is not None:
+            meaning.prefer(store, self.holders)
+
+    def score(self, question: str, extra_words: Sequence[str], limit: int) -> dict[Place, tuple[Cut, float]]:
+        """The passages that anything ties to the question, best first. It looks at `limit` pages at least."""
+        query = WordQuery(self._store, question, extra_words)
+        most = max(limit, _PAGES_BY_WORDS)
+        likeliest = query.likeliest_pages(self.holders, most)
+        pages, chars = dict[PageKey, Page](), 0
+        for key, page in self._pages(likeliest):
+            pages[key], chars = page, chars + len(page.text)
+            if chars > _ENOUGH_CHARS and len(pages) >= max(limit, _PAGES_BY_WORDS // 8):
+                break
+        has_every_match = len(pages) == len(likeliest) < most
+        likeness = self._likeness(question, extra_words, pages, max(limit, _PASSAGES_BY_MEANING))
+        found_by_words = set(pages)
+        pages.update(self._pages(sorted({place[:2] for place in likeness} - pages.keys())))
+        given = ((extraction, page) for (extraction, _), page in pages.items())
+        by_words = query.scores(given, self.holders, has_every_match, self._cancel)
+        top = max((score for _, score in by_words.values()), default=0) or 1
+
+        def fused(place: Place, score: float) -> float:
+            if place in likeness:
+                return score + _MEANING_WEIGHT * max(likeness[place], 0)
+            is_unindexed = place[:2] in found_by_words and likeness
+            return score + (_MEANING_WEIGHT * _PRESUMED_LIKENESS * score / top if is_unindexed else 0)
+
+        scores = ((place, (cut, fused(place, score))) for place, (cut, score) in by_words.items())
+        return dict(sorted((entry for entry in scores if entry[1][1] > 0), key=lambda entry: -entry[1][1]))
+
+    def every_passage(self) -> Iterator[tuple[Place, Cut]]:
+        for extraction in self.holders:
+            self._cancel.check()
+            for page in self._store.extractions.pages(extraction):
+                yield from ((Place(extraction, page.number, cut.start), cut) for cut in cut_page(page))
+
+    def passages_in(self, extraction: str) -> int:
+        if extraction in self.embedded:
+            return self.embedded[extraction].total
+        counts = _counts.setdefault(self._store, {})
+        if extraction not in counts:
+            self._cancel.check()
+            counts[extraction] = sum(
+                count_passages(p.text) for p in self._store.extractions.page_texts(extraction)
+            )
+        return counts[extraction]
+
+    def _pages(self, keys: Iterable[PageKey]) -> Iterator[tuple[PageKey, Page]]:
+        for key in keys:
+            self._cancel.check()
+            if page := self._store.extractions.page(*key, geometry=False):
+                yield key, page
+
+    def _likeness(
+        self, question: str, extra_words: Sequence[str], pages: Iterable[PageKey], best: int
+    ) -> dict[Place, float]:
+        asked = one_line(question)[:_LONGEST_QUESTION]
+        telling = [word for word in asked.split() if set(folded_words(word)) - STOP_WORDS]
+        keywords = one_line(" ".join([*telling, *extra_words]))[:_LONGEST_QUESTION].replace("?", "")
+        if not self.embedded or not keywords:
+            return {}
+        numbers = defaultdict(set)
+        for extraction, number in pages:
+            numbers[extraction].add(number)
+        try:
+            whole, bare = self._embedder.of_questions([asked or keywords, keywords], self._cancel)
+            # The keywords pull it from other questions, which the model finds like it, towards statements.
+            vector = 2 * whole + bare
+            return meaning.likeness_scores(
+                self._store, self._model, vector, self.embedded, numbers, best, self._cancel
+            )
+        except Cancelled:
+            raise
+        except VeredasError as error:
+            self.trouble = error.message
+            return {}

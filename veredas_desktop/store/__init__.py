@@ -17,6 +17,7 @@ from veredas_desktop.store.index import PageIndex
 from veredas_desktop.store.integrity import Audit, Erasing
 from veredas_desktop.store.journal import Journal
 from veredas_desktop.store.side_tables import Evaluations, Facts, Notes, Readings
+from veredas_desktop.store.vectors import Vectors
 
 DATABASE_NAME = "veredas.sqlite"
 
@@ -45,6 +46,7 @@ class Store:
         self.journal = Journal(self._connections, self.blobs)
         self.notes = Notes(self._connections)
         self.readings = Readings(self._connections)
+        self.vectors = Vectors(self._connections)
         self.locks = Locks(folder / "locks")
         self.originals = Originals(folder / "originals")
         self.erasing = Erasing(self._connections, self.originals, self.backups)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from veredas_desktop.workspace.corpus import Corpus
     from veredas_desktop.workspace.custody import Custody
     from veredas_desktop.workspace.evaluation import Calibrations, Evaluations
+    from veredas_desktop.workspace.index import Index
     from veredas_desktop.workspace.models import Models
     from veredas_desktop.workspace.notes import Notes
     from veredas_desktop.workspace.review import Review
@@ -236,6 +237,12 @@ class Workspace:
         from veredas_desktop.workspace.corpus import Corpus
 
         return Corpus(self, self._store)
+
+    @cached_property
+    def index(self) -> "Index":
+        from veredas_desktop.workspace.index import Index
+
+        return Index(self, self._store)
 
     @cached_property
     def models(self) -> "Models":

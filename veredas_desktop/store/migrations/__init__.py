@@ -11,6 +11,7 @@ from veredas_desktop.store.migrations import (
     m003_custody,
     m004_notes,
     m005_evaluations,
+    m006_vectors,
 )
 
 migrations = Migrations("veredas")
@@ -23,5 +24,5 @@ def _register(step: ModuleType) -> None:
             db.execute(statement)
 
 
-for _step in (m001_first_format, m002_readings, m003_custody, m004_notes, m005_evaluations):
+for _step in (m001_first_format, m002_readings, m003_custody, m004_notes, m005_evaluations, m006_vectors):
     _register(_step)
