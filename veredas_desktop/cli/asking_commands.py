@@ -61,7 +61,7 @@ def plan_or_ask(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    session, values = session_of(context), request_values({**given, "question": question})
+    session, values = session_of(context), request_values(context, {**given, "question": question})
     if everything and (filters := [flag for flag, name in _FILTERS.items() if name in values]):
         raise VeredasError("error.options_conflict", one="--all", other=filters[0])
     if all_sites and "sites" in values:

@@ -47,21 +47,25 @@ def with_request_options(command: Command) -> Command:
             )
             flag = typer.Option(option.flag, metavar=option.metavar, help=option.help, min=least)
             annotation: Any = Annotated[typed | None, flag]
+            default = False if kind is bool else Request.model_fields[name].default or None
             own.append(
-                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+                inspect.Parameter(
+                    name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+                )
             )
     vars(command)["__signature__"] = inspect.Signature(own)
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
     return command
 
 
-def request_values(given: Mapping[str, Any]) -> dict[str, object]:
+def request_values(context: typer.Context, given: Mapping[str, Any]) -> dict[str, object]:
     """The value of each option that was typed, by its field's name."""
     values: dict[str, object] = {}
     for name, value in given.items():
         kind, repeats = _kind_of(name)
         parse = _PARSERS.get(kind, storable)
-        if value is None or value == [] or (value == "" and kind is not Decimal):
+        source = context.get_parameter_source(name)
+        if (source and source.name == "DEFAULT") or (value == "" and kind is not Decimal):
             continue
         if repeats:
             values[name] = tuple(parse(each) for each in value if kind is not FieldSpec or each.strip())

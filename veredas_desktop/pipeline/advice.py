@@ -6,9 +6,8 @@ from statistics import mean
 
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import FixedPlan
-from veredas_desktop.domain.recipes import GENERIC
+from veredas_desktop.domain.recipes import GENERIC, recipes
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.pipeline.cookbook import recipes
 from veredas_desktop.runs.notices import advice_on_mode, free_code_costs, mentions
 from veredas_desktop.store import Store
 

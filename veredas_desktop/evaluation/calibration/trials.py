@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from veredas_desktop.domain.calibrations import Design, Trial
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.recipes import GENERIC
+from veredas_desktop.domain.recipes import GENERIC, recipes
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.stages import Stage
@@ -25,7 +25,6 @@ from veredas_desktop.evaluation.fiction import sentence
 from veredas_desktop.evaluation.planning import hashes_of
 from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.pipeline.allowances import SUBJECT_CHARS
-from veredas_desktop.pipeline.cookbook import recipes
 from veredas_desktop.pipeline.prompts import prompt_for
 from veredas_desktop.pipeline.records import parse_records, schema
 from veredas_desktop.pipeline.sources import header_of
