@@ -22,6 +22,7 @@ TOPICS = (
     "corpus",
     "asking",
     "plan",
+    "table",
     "run",
     "review",
     "second_review",

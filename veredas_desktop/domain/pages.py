@@ -2,9 +2,10 @@
 
 import re
 import struct
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntFlag, StrEnum
 from itertools import groupby
 from typing import NamedTuple
@@ -105,6 +106,28 @@ class Page:
 
     def cells(self) -> Iterator[Cell]:
         return map(Cell._make, _CELL.iter_unpack(self.packed_cells))
+
+    def around(self, start: int, end: int) -> "Page":
+        """The page with only the cells and words near these characters, found without going through all.
+
+        A sheet may have millions of them, in the order of its text. Other pages are returned whole.
+        """
+        if self.origin is not Origin.SHEET:
+            return self
+        words, cells = (
+            _near(self.packed_words, _WORD, start, end),
+            _near(self.packed_cells, _CELL, start, end),
+        )
+        return replace(self, packed_words=words, packed_cells=cells)
+
+
+def _near(packed: bytes, layout: struct.Struct, start: int, end: int) -> bytes:
+    offsets = range(0, len(packed), layout.size)
+    first, last = (
+        bisect_left(offsets, place, key=lambda offset: layout.unpack_from(packed, offset)[0])
+        for place in (start, end)
+    )
+    return packed[max(first - 1, 0) * layout.size : last * layout.size]
 
 
 # Both layouts are part of the stored format.

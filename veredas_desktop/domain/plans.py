@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.documents import Document
@@ -66,6 +66,21 @@ class Chunk(NamedTuple):
     passages: tuple[Passage, ...]
     # The Map stage that reads it.
     stage: str = ""
+
+
+class Inquiry(Frozen):
+    """One call whose answer a peek needs before it reads. Those with one `key` are asked once."""
+
+    key: str
+    # The document that the prompt quotes.
+    doc: str
+    summary: Message
+    system: str
+    text: str
+    # The JSON schema of the reply.
+    form: dict[str, Any]
+    # The peek that asks.
+    rule: str = ""
 
 
 class Reuse(NamedTuple):
@@ -153,6 +168,7 @@ class FixedPlan(Plan):
     """A plan of the fixed pipeline, with every chunk that will be sent."""
 
     chunks: tuple[Chunk, ...] = ()
+    inquiries: tuple[Inquiry, ...] = ()
     reuses: tuple[Reuse, ...] = ()
     # What each stage gives, where that is known before any call, by its name.
     counts: Mapping[str, int] = {}
@@ -167,11 +183,11 @@ class FixedPlan(Plan):
 
     @property
     def needs_a_model(self) -> bool:
-        return bool(self.chunks)
+        return bool(self.calls)
 
     @property
     def calls(self) -> int:
-        return len(self.chunks)
+        return len(self.chunks) + len(self.inquiries)
 
     @property
     def one_more_document(self) -> Spend | None:

@@ -19,7 +19,8 @@ class Source(Protocol):
 
 def cite(doc: str, source: Source, pages: Mapping[int, Page], spans: Sequence[Span]) -> Citation:
     """The pages must have their geometry."""
-    words = {span: [word for word in pages[span.page].words() if _overlaps(word, span)] for span in spans}
+    near = {span: pages[span.page].around(span.start, span.end) for span in spans}
+    words = {span: [word for word in near[span].words() if _overlaps(word, span)] for span in spans}
     every_word = [word for found in words.values() for word in found]
     recognised = [word.confidence for word in every_word if word.flags & WordFlag.OCR]
     warnings = {
@@ -37,7 +38,7 @@ def cite(doc: str, source: Source, pages: Mapping[int, Page], spans: Sequence[Sp
         extraction=source.extraction,
         spans=tuple(spans),
         boxes=tuple(PageBox(page=span.page, box=box) for span in spans for box in line_boxes(words[span])),
-        cell=_first_cell(pages[spans[0].page], spans[0]),
+        cell=_first_cell(near[spans[0]], spans[0]),
         occurrences=1,
         warnings=tuple(code for code, applies in warnings.items() if applies),
         confidence=min(recognised, default=None),

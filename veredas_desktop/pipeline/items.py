@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Generic, Protocol, TypeVar
 
+from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.text.folding import folded_words
@@ -36,6 +37,8 @@ class Item:
     line_added: bool = False
     # The step that read it or reused it; None for what code read.
     step: int | None = field(default=None, compare=False)
+    # Set where it stands for text that a peek took and could not read: why its document is read in part.
+    unread: Message | None = None
 
     @property
     def keys(self) -> Keys:

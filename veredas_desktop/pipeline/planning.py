@@ -7,7 +7,7 @@ from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note
-from veredas_desktop.domain.plans import Chunk, FixedPlan, Outline, Passage, Reach, Reuse
+from veredas_desktop.domain.plans import Chunk, FixedPlan, Inquiry, Outline, Passage, Reach, Reuse
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import ModelLimits
@@ -20,9 +20,10 @@ from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.advice import advice_for
 from veredas_desktop.pipeline.allowances import longest_schema
-from veredas_desktop.pipeline.casefile import Rules
+from veredas_desktop.pipeline.casefile import Rules, Survey
 from veredas_desktop.pipeline.checking import check_stages
 from veredas_desktop.pipeline.cookbook import with_recipe
+from veredas_desktop.pipeline.inquiries import size_of
 from veredas_desktop.pipeline.limit_store import stored_limits
 from veredas_desktop.pipeline.prompts import prompt_for, prompt_size
 from veredas_desktop.pipeline.reuse import Shelf, model_key
@@ -98,6 +99,7 @@ def _plan(
     plan = plan.model_copy(
         update={
             "chunks": tuple(leaves.chunks),
+            "inquiries": tuple(leaves.inquiries.values()),
             "reuses": tuple(leaves.reuses),
             "pages": leaves.pages,
             "counts": leaves.counts,
@@ -152,7 +154,9 @@ class _Leaves:
         self._sources = Sources(store, plan.coverage, plan.headers)
         self._stages = {stage.name: stage for stage in plan.request.stages or ()}
         self._peeked: dict[str, list[Passage]] = {}
+        self._sources.cancel = cancel
         self.chunks: list[Chunk] = []
+        self.inquiries: dict[str, Inquiry] = {}
         self.sizes: list[PromptSize] = []
         self.reuses: list[Reuse] = []
         self.pages: dict[str, Mapping[str, tuple[int, ...]]] = {}
@@ -185,11 +189,21 @@ class _Leaves:
 
     def _peek(self, stage: Stage) -> None:
         pages = {c.document.id: c.pages for c in self._selection.by_stage[stage.inputs[0]]}
-        items = []
+        rule, request = self._rules[stage.rule], self._plan.request
+        self.pages[stage.name], self._peeked[stage.name], self.counts[stage.name] = pages, [], 0
         for doc, numbers in pages.items():
             self._cancel.check()
-            items += [item.lines[0] for item in self._rules[stage.rule].apply(self._sources, doc, numbers)]
-        self.pages[stage.name], self._peeked[stage.name], self.counts[stage.name] = pages, items, len(items)
+            if rule.survey:
+                survey = rule.survey(self._sources, doc, numbers, request.fresh and not self._plan.resumes)
+            else:
+                lines = [item.lines[0] for item in rule.apply(self._sources, doc, numbers)]
+                survey = Survey(lines, len(lines))
+            self._peeked[stage.name] += survey.taken
+            self.counts[stage.name] += survey.records
+            for inquiry in survey.inquiries:
+                if inquiry.key not in self.inquiries:
+                    self.inquiries[inquiry.key] = inquiry.model_copy(update={"rule": stage.rule})
+                    self.sizes.append(size_of(inquiry, self._plan.model))
 
     def _map(self, stage: Stage, splitting: Stage) -> None:
         plan, request = self._plan, self._plan.request

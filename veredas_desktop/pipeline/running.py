@@ -13,6 +13,7 @@ from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.casefile import Casefile, Rules
 from veredas_desktop.pipeline.gathering import Gatherer
+from veredas_desktop.pipeline.inquiries import send_inquiries
 from veredas_desktop.pipeline.reading import ChunkReader
 from veredas_desktop.pipeline.reuse import items_of
 from veredas_desktop.pipeline.sources import Sources
@@ -34,7 +35,7 @@ def run_plan(
     """Returns the run's id. Once a run has begun, what goes wrong ends it and is not raised."""
     check_affordable(plan)
     reader.check_unchanged(plan.base_url, plan.model)
-    if plan.chunks or reader.endpoint:
+    if plan.calls or reader.endpoint:
         reader.check_ready()
     clock = CancelToken(cancel, plan.request.max_seconds)
     sources = Sources(store, plan.coverage, plan.headers)
@@ -48,19 +49,25 @@ def run_plan(
         _reuse(store, plan, sources, recorder, gatherer)
         reading = ChunkReader(store, plan, sources, recorder, gatherer, on_progress)
         try:
-            if plan.chunks:
+            if plan.calls:
                 with reader.open(on_progress, clock) as model:
-                    reading.read(Ledger(model, plan.model, Budget(plan.ceiling.limit), recorder), clock)
+                    ledger = Ledger(model, plan.model, Budget(plan.ceiling.limit), recorder)
+                    gatherer.shortfall = send_inquiries(rules, store, plan, ledger, on_progress, clock)
+                    reading.read(ledger, clock)
             clock.check()
         except Cancelled:
             reading.halt(*why_cancelled(cancel))
+            gatherer.shortfall = why_cancelled(cancel)[1] if plan.inquiries else None
         except VeredasError as error:
             reading.halt(RunStatus.FAILED, error.message)
+            gatherer.shortfall = error.message if plan.inquiries else None
         status, reason = reading.finish()
         run = load_run(store, recorder.run_id)
         with store.transaction():
-            gatherer.finish(Casefile(run.id, plan, store, sources, run.coverage))
-            if outdated := tuple(f.id for f in run.findings if f.id not in gatherer.found):
+            gatherer.finish(Casefile(run.id, plan, store, sources, run.coverage), cancel, clock)
+            if gatherer.stopped:
+                status, reason = why_cancelled(cancel)
+            elif outdated := tuple(f.id for f in run.findings if f.id not in gatherer.found):
                 recorder.record(Withdrawn(findings=outdated))
             if status is RunStatus.COMPLETE and gatherer.shortfall:
                 status, reason = RunStatus.PARTIAL, gatherer.shortfall

@@ -1,13 +1,14 @@
 """The pages that a plan reads, fetched as they are needed so that memory does not grow with the corpus."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from veredas_desktop.domain.coverage import Coverage
+from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import Citation, Span
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.plans import Passage
+from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.sizes import LONGEST_LINE, PageSize
 from veredas_desktop.evidence.citations import cite
 from veredas_desktop.store import Store
@@ -26,26 +27,41 @@ class Sources:
     def __init__(self, store: Store, coverage: Coverage, headers: Mapping[str, str]) -> None:
         self.entries = {entry.doc: entry for entry in coverage.selected}
         self.headers = headers
-        self._store = store
+        self.store = store
+        # Long loops over the pages check it.
+        self.cancel = CancelToken()
+        self.cite = lru_cache(maxsize=256)(self._cite)
         self.page = lru_cache(maxsize=256)(self._page)
         self.page_with_geometry = lru_cache(maxsize=16)(lambda doc, number: self._page(doc, number, True))
         self.sizes = lru_cache(maxsize=256)(
             lambda doc: store.extractions.page_sizes(self.entries[doc].extraction)
         )
 
+    @classmethod
+    def of_documents(cls, store: Store, documents: Iterable[Document], cancel: CancelToken) -> "Sources":
+        """For reading in code, outside any plan."""
+        entries = (
+            Covered(d.id, d.path, d.site, d.sha256, d.extraction, Outcome.NOT_READ)
+            for d in documents
+            if d.pages
+        )
+        sources = cls(store, Coverage.model_construct(documents=tuple(entries)), {})
+        sources.cancel = cancel
+        return sources
+
     def size_if_whole(self, passage: Passage) -> PageSize | None:
         size = self.sizes(passage.doc)[passage.page - 1]
         return size if passage.start == 0 and passage.end == size.chars else None
 
     def _page(self, doc: str, number: int, geometry: bool = False) -> Page:
-        page = self._store.extractions.page(self.entries[doc].extraction, number, geometry=geometry)
+        page = self.store.extractions.page(self.entries[doc].extraction, number, geometry=geometry)
         assert page is not None
         return page
 
     def text(self, passage: Passage) -> str:
         return self.page(passage.doc, passage.page).text[passage.start : passage.end]
 
-    def cite(self, passage: Passage) -> Citation:
+    def _cite(self, passage: Passage) -> Citation:
         doc, number, start, end = passage
         pages = {number: self.page_with_geometry(doc, number)}
         return cite(doc, self.entries[doc], pages, [Span(page=number, start=start, end=end)])

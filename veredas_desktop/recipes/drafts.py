@@ -45,6 +45,7 @@ class Draft:
         self.field(name, date.isoformat() if date else "", lines)
 
     def finding(self, state: str, statement: Sequence[str | None], *identity: object) -> Finding:
+        self._case.sources.cancel.check()
         citations = list(map(self._case.sources.cite, self._places))
         if "not_found" in self.flags:
             citations.append(Citation(status=CitationStatus.NOT_FOUND, quote=self._fields[0].text))

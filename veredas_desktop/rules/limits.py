@@ -1,5 +1,6 @@
 """Compares a result with its limit: the values that it may have against those that the limit allows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
 from enum import StrEnum
@@ -122,19 +123,31 @@ class Comparison(Frozen):
     explanation: tuple[Message, ...]
 
 
-def compare(result: str, limit: str, *, decimal_mark: DecimalMark | None = None) -> Comparison:
-    """Each text carries its own unit. `decimal_mark` is that of their document, where it is known."""
+def compare(
+    result: str,
+    limit: str,
+    *,
+    decimal_mark: DecimalMark | None = None,
+    own_marks: tuple[DecimalMark | None, DecimalMark | None] = (None, None),
+) -> Comparison:
+    """Each text carries its own unit.
+
+    `decimal_mark` is that of their document, where it is known. `own_marks` are the result's and the
+    limit's, where each comes from a column that shows its own.
+    """
     try:
         if max(len(result), len(limit)) > _LONGEST_TEXT:
             raise Doubt("compare.too_long")
         with localcontext(Context(prec=80)):
-            verdict, steps = _judge(result, limit, decimal_mark)
+            verdict, steps = _judge(result, limit, decimal_mark, own_marks)
     except Doubt as doubt:
         verdict, steps = Verdict.INCONCLUSIVE, [doubt.message]
     return Comparison(verdict=verdict, explanation=tuple(steps))
 
 
-def _judge(result_text: str, limit_text: str, mark: DecimalMark | None) -> tuple[Verdict, list[Message]]:
+def _judge(
+    result_text: str, limit_text: str, mark: DecimalMark | None, own_marks: Sequence[DecimalMark | None]
+) -> tuple[Verdict, list[Message]]:
     result, limit = parse_result(result_text), parse_limit(limit_text)
     if isinstance(result, NotMeasured):
         raise Doubt("compare.not_measured")
@@ -153,6 +166,13 @@ def _judge(result_text: str, limit_text: str, mark: DecimalMark | None) -> tuple
             _check_sample(result.sample, limit.unit)
             return Verdict.COMPLIES, [message("compare.none_counted", **quoted)]
         raise Doubt("compare.no_figure", **quoted)
+    settled = [
+        message("notation.column", text=number.text, value=number_words(number.value(own)))
+        for side, own in zip((result, limit), own_marks, strict=True)
+        for number in dict.fromkeys(side.numbers)
+        if own and number.ambiguous
+    ]
+    result, limit = result.written_with(own_marks[0]), limit.written_with(own_marks[1])
     marks, grounds = decimal_marks(result, limit, mark)
     readings = [_by_figures(result, limit, each, quoted) for each in marks]
     verdict, steps = readings[0]
@@ -162,7 +182,7 @@ def _judge(result_text: str, limit_text: str, mark: DecimalMark | None) -> tuple
         if readings[1][0] is not verdict:
             raise Doubt("notation.unsettled", text=doubtful.text, one=one, other=other)
         grounds = [message("notation.either_way", text=doubtful.text, one=one, other=other)]
-    return verdict, grounds + steps
+    return verdict, settled + grounds + steps
 
 
 def _by_figures(

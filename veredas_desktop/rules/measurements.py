@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.rules.doubt import Doubt
-from veredas_desktop.rules.numbers import NUMBER, Number, parse_number, plain
+from veredas_desktop.rules.numbers import NUMBER, DecimalMark, Number, parse_number, plain
 from veredas_desktop.rules.units import Unit, parse_unit
 from veredas_desktop.text.folding import one_line
 
@@ -29,6 +30,15 @@ class Range:
     def numbers(self) -> list[Number]:
         bounds = [bound.number for bound in (self.low, self.high) if bound]
         return [*bounds, self.margin] if self.margin else bounds
+
+    def written_with(self, mark: DecimalMark | None) -> "Range":
+        """The same range, with each number that has two readings left with the one for this decimal mark."""
+        if mark is None:
+            return self
+        low, high = (
+            end and Bound(end.number.written_with(mark), end.strict) for end in (self.low, self.high)
+        )
+        return Range(low, high, self.unit, self.margin and self.margin.written_with(mark))
 
 
 @dataclass(frozen=True)
@@ -84,13 +94,16 @@ Result = Range | Presence | BelowMethod | NotMeasured | Unreadable
 _QUANTIFICATION = r"l\.? ?q\.?[mpa]?|loq|lmq|limite de quantificacao"
 _DETECTION = r"l\.? ?d\.?m?|lod|lmd|limite de deteccao"
 _METHOD = rf"(?:{_QUANTIFICATION}|{_DETECTION})(?: do metodo)?"
-_UNDER = r"(?:<=?|abaixo do|inferior ao|menor (?:do )?que(?: o)?) ?"
+_UNDER = r"(?:<=?|abaixo(?: do)?|inferior(?: ao?)?|menor(?: (?:do )?que(?: o)?)?) ?"
 _UNDETECTED = rf"{_UNDER}(?:{_DETECTION})|n[./]? ?d\.?|nao detect(?:ad[ao]|avel)"
 _UNQUANTIFIED = rf"{_UNDER}(?:{_QUANTIFICATION})|n\.?q\.?|nao quantific(?:ad[ao]|avel)"
 
 
+@lru_cache(maxsize=16_384)
 def parse_result(text: str) -> Result:
     words = re.sub(r"^ph ?[:=]? ?(?=[\d<>])", "", plain(text))
+    # Databases write "MENOR_LQ", and spreadsheets ",8".
+    words = re.sub(r"^([<>]? ?-?)(?=[,.]\d)", r"\g<1>0", re.sub(r"(?<=[a-z])_(?=[a-z])", " ", words))
     if re.fullmatch(_BLANK, words):
         return NotMeasured()
     try:
@@ -153,6 +166,7 @@ _SIDE = (
 )
 
 
+@lru_cache(maxsize=4096)
 def parse_limit(text: str) -> Limit:
     words = re.sub(_SOURCE, "", re.sub(_LABEL, "", plain(text)))
     try:

@@ -1,6 +1,8 @@
 """Numbers as laboratories print them, where "1.234" has two readings until something settles it."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -24,6 +26,7 @@ _SIGNS = str.maketrans(
     {"−": "-", "–": "-", "—": "-", "×": "x", "·": ".", "μ": "u", "≤": "<=", "≥": ">=", "⩽": "<=", "⩾": ">="}
 )
 _MOST_DIGITS = 24
+_SHAPE = str.maketrans("23456789", "11111111")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,9 @@ class Number:
 
     def value(self, mark: DecimalMark) -> Decimal:
         return self.with_comma if mark == "," else self.with_point
+
+    def written_with(self, mark: DecimalMark) -> "Number":
+        return Number(self.text, self.value(mark), self.value(mark), self.shows)
 
 
 def plain(text: str) -> str:
@@ -70,6 +76,17 @@ def parse_number(text: str) -> Number:
         ((mark, value),) = readings.items()
         return Number(text, value, value, mark)
     return Number(text, readings[","], readings["."])
+
+
+def marks_shown(texts: Iterable[str]) -> set[DecimalMark]:
+    """The decimal marks that the numbers in these texts give away."""
+    # Only the shape of a number tells, and a long column has few shapes.
+    numbers = (number for text in texts for number in re.findall(r"\d+(?:[.,]\d+)+", text))
+    shown: set[DecimalMark] = set()
+    for shape in {number.translate(_SHAPE) for number in numbers}:
+        with suppress(Doubt):
+            shown.update(filter(None, [parse_number(shape).shows]))
+    return shown
 
 
 def _read(digits: str, mark: DecimalMark, power: str) -> Decimal | None:

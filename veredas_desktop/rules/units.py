@@ -63,6 +63,11 @@ class Unit:
     substance: str = ""
 
     @property
+    def is_known(self) -> bool:
+        """True also for no unit at all."""
+        return not any(part.startswith("unknown") for part in self.dimension)
+
+    @property
     def counts_organisms(self) -> bool:
         return self.dimension[:1] in (("nmp",), ("ufc",), ("cells",))
 
@@ -91,6 +96,11 @@ def parse_unit(text: str) -> Unit | None:
         if re.fullmatch(r"[a-z°‰][\w/.^]*", name)
         else None
     )
+
+
+def is_known_unit(text: str) -> bool:
+    unit = parse_unit(text)
+    return bool(unit and unit.dimension and unit.is_known)
 
 
 def _without_substance(name: str) -> tuple[str, str]:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from veredas_desktop.workspace.models import Models
     from veredas_desktop.workspace.notes import Notes
     from veredas_desktop.workspace.review import Review
+    from veredas_desktop.workspace.tables import Tables
 
 
 def default_folder(name: str = "workspace") -> Path:
@@ -255,6 +256,12 @@ class Workspace:
         from veredas_desktop.workspace.asking import Asking
 
         return Asking(self, self._store)
+
+    @cached_property
+    def tables(self) -> "Tables":
+        from veredas_desktop.workspace.tables import Tables
+
+        return Tables(self, self._store)
 
     @cached_property
     def review(self) -> "Review":

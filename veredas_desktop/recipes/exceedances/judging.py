@@ -9,15 +9,25 @@ from pathlib import PurePosixPath
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.recipes.exceedances.results import Result, read_result
-from veredas_desktop.recipes.exceedances.verdicts import judged, measurement
+from veredas_desktop.pipeline.limit_store import stored_limits
+from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.recipes.exceedances.results import Result, ResultMaker
+from veredas_desktop.recipes.exceedances.verdicts import Limits, measurement
+from veredas_desktop.recipes.tables.classes import water_classes
+from veredas_desktop.recipes.tables.maps import pages_with_rows, read_tables
+from veredas_desktop.recipes.tables.names import named, parameter_key
+from veredas_desktop.recipes.tables.reading import Marks, TableItem
 from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, SourceLine
-from veredas_desktop.recipes.vocabulary import column_role, says, serial_in
+from veredas_desktop.recipes.vocabulary import says, serial_in
 from veredas_desktop.rules.limits import Verdict, compare
+from veredas_desktop.rules.numbers import DecimalMark
+from veredas_desktop.store import Store
 
 LAB_TYPES = ("lab_report", "lab_sheet")
+_FEW = 20
 SET_ASIDE = ("quality_control", "replaced")
 
 
@@ -25,6 +35,7 @@ def judge_results(case: Casefile, records: Sequence[Item]) -> list[Result]:
     papers, by_doc = DocumentTexts(case), defaultdict(list)
     for record in records:
         by_doc[record.doc].append(record)
+    limits = Limits(case.plan.limits, water_classes(case.store))
     results: list[Result] = []
     numbers: dict[str, str | None] = {}
     replacing: list[tuple[Document, str, SourceLine]] = []
@@ -32,9 +43,7 @@ def judge_results(case: Casefile, records: Sequence[Item]) -> list[Result]:
         document = case.documents[entry.doc]
         if by_doc[entry.doc] or (document.type in LAB_TYPES and entry.outcome is Outcome.READ):
             paper = papers.of(entry.doc)
-            own = _once_each([read_result(document, paper, record) for record in by_doc[entry.doc]])
-            own += _missed(document, paper, own)
-            results += (judged(result, case.plan.limits) for result in own)
+            results += _results_of(document, paper, by_doc[entry.doc], limits, case.sources.cancel)
             numbers[entry.doc] = _number(document, paper)
             replacing += ((document, number, line) for number, line in _replaced_by(paper))
     replaced = {
@@ -46,6 +55,45 @@ def judge_results(case: Casefile, records: Sequence[Item]) -> list[Result]:
     return _merged([_set_aside(result, replaced.get(result.document.id)) for result in results])
 
 
+def stored_results(store: Store, documents: Sequence[Document], cancel: CancelToken) -> Iterator[Result]:
+    """The judged results in these documents' tables, from their pages and the kept maps, with no model.
+
+    Each document is judged by itself: copies are not merged, nor replaced reports set aside.
+    """
+    sources, limits = (
+        Sources.of_documents(store, documents, cancel),
+        Limits(stored_limits(store), water_classes(store)),
+    )
+    for document in (document for document in documents if document.id in sources.entries):
+        if items := list(read_tables(sources, document.id, pages_with_rows(sources, document.id))):
+            text = DocumentText(sources, document.id, range(1, document.pages + 1))
+            yield from (
+                _set_aside(result, None) for result in _results_of(document, text, items, limits, cancel)
+            )
+
+
+def _results_of(
+    document: Document, text: DocumentText, records: Sequence[Item], limits: Limits, cancel: CancelToken
+) -> Iterator[Result]:
+    maker, in_tables, by_model = ResultMaker(document, text), [], []
+    for record in records:
+        cancel.check()
+        if isinstance(record, TableItem):
+            in_tables.append(maker.of_table(record))
+        else:
+            by_model.append(maker.of_record(record))
+    own = sorted(
+        [*in_tables, *_once_each(by_model)], key=lambda result: [line.place for line in result.lines]
+    )
+    ph: dict[object, list[Result]] = defaultdict(list)
+    for result in own:
+        if parameter_key(result.parameter) == "ph" and result.date and not result.fault:
+            ph[result.point, result.date].append(result)
+    for result in (*own, *_missed(document, text, own)):
+        cancel.check()
+        yield limits.judged(result, ph.get((result.point, result.date), ()))
+
+
 def _once_each(results: Sequence[Result]) -> list[Result]:
     """A reply may give one result twice, in other words or once wrongly."""
     kept: dict[object, Result] = {}
@@ -55,19 +103,23 @@ def _once_each(results: Sequence[Result]) -> list[Result]:
         if not repeats:
             kept.setdefault((result.lines, figure, *result.keys.values()), result)
             kept.setdefault((result.lines, figure), result)
-    return sorted(dict.fromkeys(kept.values()), key=lambda result: [line.index for line in result.lines])
+    return list(dict.fromkeys(kept.values()))
 
 
 def _missed(document: Document, paper: DocumentText, results: Sequence[Result]) -> list[Result]:
     """Rows with figures that gave no result, in a table whose other rows did; or a report that gave none."""
-    cited = {line for result in results for line in (*result.lines, *result.context)}
-    heads = {result.lines[0].head for result in results if result.lines and result.lines[0].is_row}
+    cited = {line.place for result in results for line in (*result.lines, *result.context)}
+    rows = [
+        (result.lines[0].head, result.step) for result in results if result.lines and result.lines[0].is_row
+    ]
+    # Code accounts for every cell of the tables that it reads.
+    heads = {head for head, step in rows if step} - {head for head, step in rows if not step}
     skipped = [
         Result(document, (line,), line.text, fault="result_skipped")
-        for line in paper.lines
-        if line.is_row and line.head in heads and line.text != line.head and line not in cited
+        for line in (paper.lines if heads else ())
+        if line.is_row and line.head in heads and line.text != line.head and line.place not in cited
         if any(re.match(r"[<>]? ?\d", cell) for cell in line.cells[1:])
-        and not column_role("results", line.first_cell)
+        and not named("results", line.first_cell)
     ]
     name = PurePosixPath(document.path).name
     return skipped if results else [Result(document, tuple(paper.lines[:1]), name, fault="no_results")]
@@ -121,11 +173,17 @@ def _merged(results: Sequence[Result]) -> list[Result]:
 
 
 def _of_one_sample(results: Sequence[Result]) -> list[Result]:
+    if len({result.document.id for result in results}) < 2:
+        return list(results)
     kept: list[Result] = []
+    # By value, so that hundreds of readings in a day are not each compared with all the others.
+    alike: dict[object, list[int]] = defaultdict(list)
     # The laboratory's own report is the original, and a copy with a verdict tells more than one without.
     for result in sorted(results, key=lambda r: (r.state == "inconclusive", r.document.type != "lab_report")):
-        at = next((at for at, first in enumerate(kept) if _is_copy(result, first)), None)
+        candidates = range(len(kept)) if len(kept) < _FEW else alike[result.value][-_FEW:]
+        at = next((at for at in candidates if _is_copy(result, kept[at])), None)
         if at is None:
+            alike[result.value].append(len(kept))
             kept.append(result)
         else:
             note = message("measured.also_in", path=result.document.path)
@@ -155,8 +213,13 @@ def _is_copy(result: Result, first: Result) -> bool:
     return result.document is not first.document and same_verdict and same_value(result, first)
 
 
+def _only(marks: Marks) -> DecimalMark | None:
+    return marks[0] if len(marks) == 1 else None
+
+
 def same_value(one: Result, other: Result) -> bool:
     first, second = measurement(one), measurement(other)
-    return (one.value == other.value and one.unit == other.unit) or all(
-        compare(first, f"{side} {second}").verdict is Verdict.COMPLIES for side in ("≤", "≥")
+    marks = (_only(one.marks), _only(other.marks))
+    return ((one.value, one.unit, one.figure) == (other.value, other.unit, other.figure)) or all(
+        compare(first, f"{side} {second}", own_marks=marks).verdict is Verdict.COMPLIES for side in ("≤", "≥")
     )

@@ -2,16 +2,21 @@
 
 import datetime
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import cached_property, lru_cache
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.items import Item, Keys
-from veredas_desktop.recipes.tables.names import parameter_key, point_key
-from veredas_desktop.recipes.texts import DocumentText, SourceLine, cells_of, text_of
-from veredas_desktop.recipes.vocabulary import column_role, plain, says
+from veredas_desktop.recipes.tables.names import named, parameter_key, point_key
+from veredas_desktop.recipes.tables.reading import Marks, TableItem
+from veredas_desktop.recipes.texts import Dated, DocumentText, SourceLine, cells_of, text_of
+from veredas_desktop.recipes.vocabulary import plain, says
+from veredas_desktop.rules.measurements import Range, parse_result
 from veredas_desktop.text.dates import dates_in
 
 
@@ -38,8 +43,23 @@ class Result:
     source: str = ""
     flags: tuple[str, ...] = ()
     explanation: tuple[Message, ...] = ()
+    ld: str = ""
+    # The decimal marks of its column, and of its limit's.
+    marks: Marks = ()
+    limit_marks: Marks = ()
+    # Its own cell, where its row holds several results.
+    cell: str | None = None
 
     @property
+    def figure(self) -> Decimal | None:
+        """The number in its value, whatever its sign. None if it has none, or two readings."""
+        parsed = parse_result(self.value)
+        if not isinstance(parsed, Range):
+            return None
+        figures = {parsed.numbers[0].value(mark) for mark in self.marks or (",", ".")}
+        return figures.pop() if len(figures) == 1 else None
+
+    @cached_property
     def keys(self) -> Keys:
         return {
             "site": self.document.site or "",
@@ -49,44 +69,83 @@ class Result:
         }
 
 
-def read_result(document: Document, paper: DocumentText, record: Item) -> Result:
-    fields, cited = record.fields, paper.at(record.lines)
-    date = next((found.date for found in dates_in(fields["date"])), None)
-    result = Result(
-        document,
-        tuple(cited[:1]),
-        fields["subject"],
-        fields["value"],
-        fields["unit"].strip("-–— "),
-        fields.get("limit", "").strip("-–— "),
-        fields.get("lq", ""),
-        fields["point"],
-        date,
-        context=tuple(cited[1:]),
-        step=record.step,
-    )
-    if not cited:
-        return replace(result, fault="not_found")
-    if record.step is not None:
-        # Only the cited lines: in a table without rules, the next line is another result.
-        lines = tuple(line for line in paper.sentence(cited[0]) if line in cited)
-        result = verified(replace(result, lines=lines, context=()), paper)
-    if not result.point and (labelled := _labelled_point(paper, cited[0])):
-        result = replace(result, point=labelled[0], point_line=labelled[1])
-    # A date in the row that could not be read must not give way to the report's.
-    undated = not result.date and not (fields["date"] and record.step is None)
-    if undated and (dated := paper.date("sampling", cited[0])):
-        result = replace(result, date=dated.date, date_line=dated.line)
-    names = (result.point, result.parameter, fields.get("kind", ""))
-    return replace(result, is_control=any(says("quality_control", name) for name in names))
+class ResultMaker:
+    """Makes one document's results from its records, adding the point and date that it gives above them."""
 
+    def __init__(self, document: Document, text: DocumentText) -> None:
+        self._document, self._text = document, text
+        self._page_dates: dict[int, Dated | None] = {}
 
-def _labelled_point(paper: DocumentText, line: SourceLine) -> tuple[str, SourceLine] | None:
-    """The nearest above, since a report may have a section for each point."""
-    for above in reversed(paper.saying("point_label")):
-        if above.index < line.index and (label := says("point_label", above.text)):
+    def of_record(self, record: Item) -> Result:
+        """From a model's reading, which is first checked against the page."""
+        fields, cited = record.fields, self._text.at(record.lines)
+        result = Result(
+            self._document,
+            # Only the cited lines: in a table without rules, the next line is another result.
+            tuple(line for first in cited[:1] for line in self._text.sentence(first) if line in cited),
+            fields["subject"],
+            fields["value"],
+            fields["unit"].strip("-–— "),
+            fields.get("limit", "").strip("-–— "),
+            fields.get("lq", ""),
+            fields["point"],
+            next((found.date for found in dates_in(fields["date"])), None),
+            step=record.step,
+        )
+        if not cited:
+            return replace(result, fault="not_found")
+        result = verified(result, self._text)
+        dated = None if result.date else self._text.date("sampling", cited[0])
+        return self._completed(result, cited[0], dated, fields.get("kind", ""))
+
+    def of_table(self, item: TableItem) -> Result:
+        fields, row, flags = item.fields, item.rows[0], tuple(flag for flag, _ in item.doubts)
+        result = Result(
+            self._document,
+            (row,),
+            fields["subject"],
+            fields["value"],
+            fields["unit"],
+            fields["limit"],
+            item.quantification_limit,
+            fields["point"],
+            item.day,
+            context=item.rows[1:],
+            fault=flags[0] if item.unread else None,
+            flags=flags,
+            explanation=(*(why for _, why in item.doubts), *item.notes),
+            ld=item.detection_limit,
+            marks=item.marks,
+            limit_marks=item.limit_marks,
+            cell=item.cell,
+        )
+        # A date in the row that could not be read must not give way to the report's.
+        if not fields["date"] and row.place.page not in self._page_dates:
+            self._page_dates[row.place.page] = self._text.date("sampling", row)
+        return self._completed(
+            result, row, None if fields["date"] else self._page_dates[row.place.page], item.kind
+        )
+
+    def _completed(self, result: Result, line: SourceLine, dated: Dated | None, kind: str) -> Result:
+        if not result.point and (labelled := self._labelled_point(line)):
+            result = replace(result, point=labelled[0], point_line=labelled[1])
+        if dated:
+            result = replace(result, date=dated.date, date_line=dated.line)
+        is_control = any(map(_names_a_control, (result.point, result.parameter, kind)))
+        return replace(result, is_control=True) if is_control else result
+
+    def _labelled_point(self, line: SourceLine) -> tuple[str, SourceLine] | None:
+        """The nearest above, since a report may have a section for each point."""
+        labelled = self._text.saying("point_label")
+        count = bisect_left(labelled, line.place[:3], key=lambda above: above.place[:3])
+        if count and (label := says("point_label", (above := labelled[count - 1]).text)):
             return re.split(r" \| | \w+ ?:", above.text[label.end() :])[0].strip(), above
-    return None
+        return None
+
+
+@lru_cache(maxsize=4096)
+def _names_a_control(name: str) -> bool:
+    return bool(says("quality_control", name))
 
 
 _UNIT_AFTER = re.compile(r" ?([^\W\d]+/(?:100 ?)?[^\W\d]+[³3]?|%)")
@@ -175,7 +234,7 @@ def _in_its_place(result: Result, text: str) -> bool:
     if not line.is_row or len(titles) != len(line.cells):
         return not all(says("limit_before", text[: place.start()]) for place in places)
     own = [title for title, cell in zip(titles, line.cells, strict=True) if any(_places(result.value, cell))]
-    own = [title for title in own if column_role("results", title) not in ("limit", "minimum", "lq", "other")]
+    own = [title for title in own if not (said := named("results", title)) or said.role == "result"]
     if value_flag(result.parameter, text):
         return any(not value_flag(result.parameter, title) for title in own)
     if result.point and value_flag(result.point, text) and not value_flag(result.point, line.head or ""):

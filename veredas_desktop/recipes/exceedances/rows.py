@@ -1,8 +1,9 @@
 """The findings: a row for each result, and one for each report that was left out for its type."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from veredas_desktop.domain.coverage import Coverage, Outcome
+from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
@@ -12,22 +13,45 @@ from veredas_desktop.recipes.absences import Search, as_of, copies_at_other_site
 from veredas_desktop.recipes.drafts import Draft, distinct
 from veredas_desktop.recipes.exceedances.judging import LAB_TYPES
 from veredas_desktop.recipes.exceedances.results import Result
-from veredas_desktop.recipes.tables.reading import read_tables
+from veredas_desktop.recipes.tables.maps import pages_with_rows, read_tables
 
 
 def exceedance_rows(case: Casefile, results: Sequence[Result]) -> list[Finding]:
-    findings = []
+    findings: list[Finding] = []
+    ids = set()
     for result in results:
         draft = Draft(case, result.document.site, result.step)
         describe(draft, result)
         draft.explanation += result.explanation
         draft.flags += ["after_as_of"] * bool(result.date and result.date > as_of(case))
-        findings.append(draft.finding(result.state, statement(result), result.document.id))
+        finding = draft.finding(result.state, statement(result), result.document.id)
+        if finding.id in ids and result.step is None:
+            # Two columns of one row may say the very same.
+            finding = draft.finding(result.state, statement(result), result.document.id, len(findings))
+        ids.add(finding.id)
+        findings.append(with_cell_and_figure(finding, result))
     findings += [
         *copies_at_other_sites(case, findings, "inconclusive"),
         *mistyped_reports(case, with_words=True),
     ]
     return distinct(findings)
+
+
+def with_cell_and_figure(finding: Finding, result: Result) -> Finding:
+    """Points the first citation at the result's own cell, and types "1,250" as its column writes numbers."""
+    if result.cell:
+        first = finding.citations[0].model_copy(update={"cell": result.cell})
+        finding = finding.model_copy(update={"citations": (first, *finding.citations[1:])})
+    if result.marks and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", result.value):
+        figure = result.figure
+        typed = (
+            {"kind": "text", "value": None} if figure is None else {"kind": "number", "value": f"{figure:f}"}
+        )
+        fields = (
+            field.model_copy(update=typed) if field.name == "result" else field for field in finding.fields
+        )
+        finding = finding.model_copy(update={"fields": tuple(fields)})
+    return finding
 
 
 def describe(draft: Draft, result: Result) -> None:
@@ -57,8 +81,7 @@ def mistyped_reports(case: Casefile, *, with_words: bool) -> Iterator[Finding]:
     stages = case.plan.request.stages or ()
     types = {value for stage in stages if stage.rule == "other_types" for value in stage.values}
     left_out = [e for e in case.coverage.having(Outcome.FILTERED_OUT) if case.documents[e.doc].type in types]
-    as_if_selected = tuple(entry._replace(outcome=Outcome.NOT_READ) for entry in left_out)
-    sources = Sources(case.store, Coverage.model_construct(documents=as_if_selected), {})
+    sources = Sources.of_documents(case.store, (case.documents[e.doc] for e in left_out), case.sources.cancel)
     passed_over = Search(case, "absence.of_result", LAB_TYPES, "laboratory").passed_over if with_words else ()
     wordy = {d.id for d, why in passed_over if why == "absence.left_out" and d.type not in _QUOTING_TYPES}
     for document in (case.documents[entry.doc] for entry in left_out):
@@ -69,5 +92,5 @@ def mistyped_reports(case: Casefile, *, with_words: bool) -> Iterator[Finding]:
 
 
 def _holds_results(sources: Sources, document: Document) -> bool:
-    pages = [number for number, size in enumerate(sources.sizes(document.id), 1) if size.rows]
-    return bool(pages) and any(item.fields["value"] for item in read_tables(sources, document.id, pages))
+    pages = pages_with_rows(sources, document.id) if document.pages else []
+    return any(item.fields["value"] and not item.doubts for item in read_tables(sources, document.id, pages))
