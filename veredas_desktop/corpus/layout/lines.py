@@ -1,8 +1,9 @@
 """Joins fragments into lines in reading order, with each table whole where its first word came."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from veredas_desktop.corpus.layout.columns import columns_downwards
 from veredas_desktop.corpus.layout.shapes import Fragment, PlacedLine, bounds, enclosing, level
 from veredas_desktop.corpus.layout.tables import Grid, GridCell, table_bands, table_lines
 
@@ -14,7 +15,7 @@ def arrange(fragments: Iterable[Fragment], grids: Sequence[Grid] = ()) -> list[P
     for grid in grids:
         items = _with_tables(items, grid)
     lines: list[PlacedLine] = []
-    for item in items:
+    for item in _in_reading_order(items):
         if isinstance(item, tuple):
             lines.extend(item)
         elif lines and not lines[-1].table and _continues(lines[-1].cells[0], item):
@@ -22,6 +23,20 @@ def arrange(fragments: Iterable[Fragment], grids: Sequence[Grid] = ()) -> list[P
         else:
             lines.append(PlacedLine([item.copy()]))
     return pair_columns(lines)
+
+
+def _in_reading_order(
+    items: list[Fragment | tuple[PlacedLine, ...]],
+) -> Iterator[Fragment | tuple[PlacedLine, ...]]:
+    plain: list[Fragment] = []
+    for item in items:
+        if isinstance(item, tuple):
+            yield from columns_downwards(plain)
+            yield item
+            plain = []
+        else:
+            plain.append(item)
+    yield from columns_downwards(plain)
 
 
 def insert_in_order(fragments: list[Fragment], new: list[Fragment]) -> None:

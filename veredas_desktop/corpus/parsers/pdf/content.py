@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pymupdf
@@ -15,6 +16,7 @@ from veredas_desktop.corpus.parsers.pdf.opening import warned_of_loss
 if TYPE_CHECKING:
     from PIL import Image
 
+PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPPED
 _FLAGS = (
     pymupdf.TEXT_CLIP
     | pymupdf.TEXT_COLLECT_VECTORS
@@ -25,6 +27,20 @@ _FLAGS = (
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 # No letter survives in a coarser picture, unless it is a poster.
 _COARSEST_DPI, _POSTER_PIXELS = 45, 1_000
+
+
+@dataclass(eq=False, slots=True)
+class Glyph:
+    """`inferred` is a space that MuPDF put in a gap, where the file has none."""
+
+    text: str
+    box: Rect
+    x0: float
+    x1: float
+    baseline: float
+    size: float
+    inferred: bool
+    span: dict[str, Any]
 
 
 class Picture(NamedTuple):
@@ -62,6 +78,7 @@ class Content:
     turn: int
     matrix: pymupdf.Matrix
     rect: Rect
+    text: pymupdf.TextPage
     # PyMuPDF's "dict" blocks, and its "words".
     text_blocks: list[dict[str, Any]] = field(default_factory=list)
     vectors: list[dict[str, Any]] = field(default_factory=list)
@@ -69,6 +86,22 @@ class Content:
     pictures: list[Picture] = field(default_factory=list)
     # MuPDF met an error and went on, so something may be missing.
     incomplete: bool = False
+
+    def glyphs(self, line: dict[str, Any]) -> list[Glyph]:
+        """The characters of one of the lines in `text_blocks`. The first call on a page is slow."""
+        return [
+            Glyph(char["c"], box, box[0], box[2], char["origin"][1], span["size"], char["synthetic"], span)
+            for span, raw in zip(line["spans"], self._raw_lines[id(line)]["spans"], strict=True)
+            for char in raw["chars"]
+            for box in (char["bbox"],)
+        ]
+
+    @cached_property
+    def _raw_lines(self) -> dict[int, dict[str, Any]]:
+        raw = (line for block in self.text.extractRAWDICT()["blocks"] for line in block.get("lines", ()))
+        return dict(
+            zip((id(line) for block in self.text_blocks for line in block["lines"]), raw, strict=True)
+        )
 
     @property
     def to_page(self) -> Affine:
@@ -92,8 +125,10 @@ def _run(page: pymupdf.Page, turn: int) -> Content:
     matrix = pymupdf.Matrix(turn)
     turned = page.rect * matrix
     matrix *= pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0)
-    content = Content(page, turn, matrix, (0, 0, turned.width, turned.height))
-    sheet = mupdf.FzStextPage(mupdf.FzRect(*content.rect))
+    rect = (0, 0, turned.width, turned.height)
+    sheet = mupdf.FzStextPage(mupdf.FzRect(*rect))
+    text = pymupdf.TextPage(sheet)
+    content = Content(page, turn, matrix, rect, text)
     device = mupdf.fz_new_stext_device(sheet, mupdf.FzStextOptions(_FLAGS))
     cookie = mupdf.FzCookie()
     pymupdf.TOOLS.mupdf_warnings(reset=True)
@@ -101,7 +136,6 @@ def _run(page: pymupdf.Page, turn: int) -> Content:
     mupdf.fz_close_device(device)
     content.incomplete = cookie.m_internal.errors > 0 or warned_of_loss(page)
     _take_pictures(sheet, content)
-    text = pymupdf.TextPage(sheet)
     content.words = text.extractWORDS()
     for block in text.extractDICT()["blocks"]:
         if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT:

@@ -31,7 +31,7 @@ from veredas_desktop.corpus.parsers.pdf.regions import (
     picture_regions,
     regions_around,
 )
-from veredas_desktop.corpus.parsers.pdf.rules import ruled_grids
+from veredas_desktop.corpus.parsers.pdf.rules import mark_drawn_lines, ruled_grids
 from veredas_desktop.corpus.parsers.pdf.structure import Structure
 from veredas_desktop.corpus.parsers.pdf.visibility import flag_unseen
 from veredas_desktop.corpus.parsers.pdf.words import Run, text_runs
@@ -173,6 +173,7 @@ def _set_text(draft: Draft, content: Content, runs: list[Run], markup: Markup) -
     for field in markup.fields:
         insert_in_order(fragments, field)
     lines = arrange(fragments, ruled_grids(content)) if fragments else []
+    is_struck = mark_drawn_lines(content, runs, lines)
     # A watermark that crosses a table belongs to none of its cells.
     lines += (PlacedLine([run.tokens]) for run in runs if run.slanted)
     tokens = [token for line in lines for cell in line.cells for token in cell]
@@ -183,6 +184,6 @@ def _set_text(draft: Draft, content: Content, runs: list[Run], markup: Markup) -
     if markup.comments:
         lines += (PlacedLine([comment]) for comment in markup.comments)
         draft.warnings.append("comments")
-    if markup.strikes:
+    if is_struck or markup.strikes:
         draft.warnings.append("struck_text")
     draft.passages = [Passage(lines, content.to_page)]

@@ -1,16 +1,21 @@
-"""Finds the table rules among a page's vector graphics."""
+"""Finds the table rules among a page's vector graphics, and the lines that strike out or underline text."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
-from veredas_desktop.corpus.layout.shapes import Affine, Rect
+from veredas_desktop.corpus.layout.shapes import Affine, PlacedLine, Rect, Token
+from veredas_desktop.corpus.layout.strikes import THROUGH, evenly_spaced, mark_struck, read_underlined_signs
 from veredas_desktop.corpus.layout.tables import Grid, Rule, find_grids
 from veredas_desktop.corpus.parsers.pdf.content import Content
+from veredas_desktop.corpus.parsers.pdf.words import Run
 
 _WHITE = 0xFFFFFF
 # In points.
 _THICKEST = 3.5
+_THICKEST_STRIKE = 2.5
 _TOLERANCE = 3.0
 _NARROWEST_OUTLINE = 30
 _SMALLEST_CELL = 7
@@ -87,3 +92,52 @@ def _path_segments(content: Content) -> Iterator[Rect]:
                 yield upright.rect(x0, y0, x1, y1)
             elif kind == "re":
                 yield from _sides(upright.rect(*points[0]))
+
+
+def mark_drawn_lines(content: Content, runs: list[Run], lines: list[PlacedLine]) -> bool:
+    """Marks the struck words and the underlined signs in `lines`, and says whether any word is struck."""
+    strokes = sorted(
+        (Rule((y0 + y1) / 2, x0, x1), vector["number"])
+        for vector in content.vectors
+        for x0, y0, x1, y1 in (vector["bbox"],)
+        if y1 - y0 <= _THICKEST_STRIKE
+        and x1 - x0 > 2 * (y1 - y0)
+        and vector["color"] != _WHITE
+        and vector["alpha"]
+    )
+    if not strokes:
+        return False
+    middles = partial(_middles, content)
+    cells = (cell for line in lines for cell in line.cells)
+    read_underlined_signs(cells, [rule for rule, _ in strokes], middles)
+    return mark_struck(lines, list(_through_text(strokes, runs)), middles)
+
+
+def _through_text(strokes: list[tuple[Rule, int]], runs: list[Run]) -> Iterator[Rule]:
+    """Leaves out a long line painted before the text: that is a chart's grid, or a border under a fill."""
+    heights = [rule.at for rule, _ in strokes]
+    for run in runs:
+        _, left, top, _, bottom, _, _ = run.tokens[0]
+        height, right = bottom - top, run.tokens[-1].x1
+        first, last = (
+            bisect_left(heights, top + THROUGH[0] * height),
+            bisect_right(heights, top + THROUGH[1] * height),
+        )
+        for rule, order in strokes[first:last] if run.upright else ():
+            fits = left - height < rule.start and rule.end < right + height
+            if rule.start < right and rule.end > left and (fits or order > run.order):
+                yield rule
+
+
+def _middles(content: Content, token: Token) -> list[float]:
+    y = (token.y0 + token.y1) / 2
+    middles = [
+        middle
+        for block in content.text_blocks
+        if block["bbox"][1] < y < block["bbox"][3]
+        for line in block["lines"]
+        if line["bbox"][1] < y < line["bbox"][3] and line["bbox"][0] < token.x1 and line["bbox"][2] > token.x0
+        for glyph in content.glyphs(line)
+        if token.x0 < (middle := (glyph.x0 + glyph.x1) / 2) < token.x1 and not glyph.text.isspace()
+    ]
+    return middles if len(middles) == len(token.text) else evenly_spaced(token)

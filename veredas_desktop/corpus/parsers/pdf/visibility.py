@@ -9,17 +9,14 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple, cast
 
-from pymupdf import mupdf
-
 from veredas_desktop.corpus.layout.shapes import Rect, Token, area, enclosing, holds, intersection
-from veredas_desktop.corpus.parsers.pdf.content import Content, draw
+from veredas_desktop.corpus.parsers.pdf.content import PAINTED, Content, draw
 from veredas_desktop.corpus.parsers.pdf.words import Run, Span
 from veredas_desktop.domain.pages import WordFlag
 
 # The layer records no confidence of its own. This one is low enough to ask for a look at the page.
 LAYER_CONFIDENCE = 70
 
-_PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPPED
 # On a scale of 255.
 _LEAST_CONTRAST, _FAINTEST_ALPHA = 20, 12
 # In points.
@@ -127,7 +124,7 @@ def _doubts(span: Span, order: int, fills: dict[int, list[_Fill]]) -> list[tuple
     """Each reason to doubt the span, with the area where it applies if that is not everywhere."""
     x0, y0, x1, y1 = span["bbox"]
     # A Type 3 font's letters are drawings, which MuPDF may report as unpainted.
-    if (span["alpha"] < _FAINTEST_ALPHA or not span["char_flags"] & _PAINTED) and "Type3" not in span["font"]:
+    if (span["alpha"] < _FAINTEST_ALPHA or not span["char_flags"] & PAINTED) and "Type3" not in span["font"]:
         return [(None, _Doubt.UNPAINTED)]
     if span["size"] < _SMALLEST_PRINT and y1 - y0 < 1.5 * _SMALLEST_PRINT:
         return [(None, _Doubt.TINY)]

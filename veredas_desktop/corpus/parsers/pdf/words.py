@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from veredas_desktop.corpus.layout.shapes import SUPERSCRIPTS, UNUSUAL, Fragment, Token, clean
 from veredas_desktop.corpus.parsers.pdf.content import Content
+from veredas_desktop.corpus.parsers.pdf.typesetting import TypedLine, repaired
 
 Span = dict[str, Any]
 
@@ -59,7 +60,10 @@ class Run(NamedTuple):
 
 def text_runs(content: Content) -> list[Run]:
     runs: list[Run] = []
-    for order, line, spans, words in _lines(content):
+    for order, line, words in repaired(content, list(_lines(content))):
+        spans = line["spans"]
+        if len(spans) > 1:
+            spans = [span for span in spans if not span["text"].isspace()] or spans
         across, down = line["dir"]
         upright = across > 0.999
         if tokens := _tokens(words, spans, upright, runs[-1] if runs else None):
@@ -67,7 +71,7 @@ def text_runs(content: Content) -> list[Run]:
     return runs
 
 
-def _lines(content: Content) -> Iterator[tuple[int, dict[str, Any], list[Span], list[Any]]]:
+def _lines(content: Content) -> Iterator[TypedLine]:
     """Pairs each line's styles with its words. PyMuPDF lists both in one order, with unrelated numbers."""
     lines = ((block["number"], line) for block in content.text_blocks for line in block["lines"])
     for _, group in groupby(content.words, itemgetter(5, 6)):
@@ -75,8 +79,7 @@ def _lines(content: Content) -> Iterator[tuple[int, dict[str, Any], list[Span], 
         for order, line in lines:
             initial, spans = words[0][4][0], line["spans"]
             if initial in spans[0]["text"] or any(initial in span["text"] for span in spans):
-                written = [span for span in spans if not span["text"].isspace()] if len(spans) > 1 else spans
-                yield order, line, written or spans, words
+                yield TypedLine(order, line, words)
                 break
         else:
             raise ValueError("a word belongs to no line")
