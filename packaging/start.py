@@ -64,6 +64,8 @@ def missing_from_the_system(for_tests: bool) -> dict[str, dict[str, str]]:
         "tesseract": {"por", "osd"} <= set(output_of("tesseract", "--list-langs").split()),
         "fonts": not on_linux or any(Path("/usr/share/fonts").rglob("*.ttf")),
         "venv": PYTHON.exists() or bool(output_of(sys.executable, "-m", "ensurepip", "--version")),
+        "softhsm": not for_tests or bool(shutil.which("softhsm2-util")),
+        "poppler": not for_tests or bool(shutil.which("pdfsig")),
         "libreoffice": not for_tests or has_libreoffice_writer(),
     }
     missing = {name: packages["programs"][name] for name, found in present.items() if not found}

@@ -43,6 +43,7 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("veredas_desktop"),
         *collect_submodules("holidays"),
+        *collect_submodules("pkcs11"),
         *collect_submodules("pydantic_monty"),
         *collect_submodules(
             "rapidocr", lambda name: not re.search("torch|paddle|openvino|tensorrt|mnn", name)

@@ -24,6 +24,7 @@ from veredas_desktop.cli.session import (
 )
 from veredas_desktop.domain.documents import Document, DocumentStatus
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.i18n.custody_wording import file_signature_line
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import index_notice, place_of, type_name
 
@@ -244,7 +245,8 @@ def _print_documents(documents: list[Document], words: Language, as_json: bool) 
                 type_name(document.type, words),
                 words.day(document.date) if document.date else "",
                 words(f"status.{document.status}")
-                + (f": {words.say(document.reason)}" if document.reason else ""),
+                + (f": {words.say(document.reason)}" if document.reason else "")
+                + "".join(f"\n{file_signature_line(each, words)}" for each in document.signatures),
             )
             for document in documents
         ),

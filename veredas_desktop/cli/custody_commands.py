@@ -11,6 +11,13 @@ import typer
 
 from veredas_desktop.cli import shapes
 from veredas_desktop.cli.session import AsJson, By, RunId, Session, emit, note, output, say, session_of
+from veredas_desktop.domain.certificates import (
+    CertificateFile,
+    CertificateToken,
+    SigningCertificate,
+    TrustedRoot,
+)
+from veredas_desktop.domain.custody import SUFFIXES
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.review import person
 from veredas_desktop.i18n.language import Language
@@ -86,19 +93,63 @@ def verify(
 def export(
     context: typer.Context,
     run_id: RunId,
-    file: Path,
+    file: Annotated[
+        Path, typer.Argument(help="A suffix alone, such as .xlsx, gets a name made for it.")
+    ] = Path(".pdf"),
     site: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this site's extract, as .pdf or .xlsx.")
+    ] = None,
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Sign the PDF with this A1 certificate (.pfx).")
+    ] = None,
+    token: Annotated[
+        Path | None,
+        typer.Option(metavar="DRIVER", help="Sign it with a token, through this PKCS #11 library."),
+    ] = None,
+    token_label: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="If there are several tokens.")
+    ] = None,
+    certificate_label: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="If the token has several certificates.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a run to a file: .pdf (working paper), .xlsx, .zip (dossier) or .jsonl (trajectory)."""
     session = session_of(context)
+    words = session.words
+    if (certificate and token) or ((token_label or certificate_label) and not token):
+        raise VeredasError("certificate.file_or_token")
+    signing: SigningCertificate | None = None
+    if certificate:
+        signing = CertificateFile(certificate, _certificate_password(session))
+    elif token:
+        signing = CertificateToken(token, _certificate_password(session), token_label, certificate_label)
     with session.workspace() as workspace, session.long_work() as (on_progress, cancel):
+        if file.name in SUFFIXES:
+            file = file.with_name(
+                workspace.custody.export_name(workspace.run(run_id), file.name, words, site=site)
+            )
         workspace.export(
-            run_id, file, site=site, language=session.words, on_progress=on_progress, cancel=cancel
+            run_id,
+            file,
+            site=site,
+            certificate=signing,
+            language=words,
+            on_progress=on_progress,
+            cancel=cancel,
         )
     output(as_json, {"file": str(file)}, str(file))
+
+
+def _certificate_password(session: Session) -> str:
+    if (given := os.environ.get("VEREDAS_CERTIFICATE_PASSWORD")) is not None:
+        return given
+    if sys.stdin is None or not sys.stdin.isatty():
+        raise VeredasError("certificate.cannot_ask")
+    try:
+        return getpass.getpass(f"{session.words('certificate.password')}: ")
+    except EOFError as error:
+        raise Cancelled from error
 
 
 @commands.command("import")
@@ -288,3 +339,44 @@ def backup(
     with session_of(context).workspace() as workspace:
         folder = workspace.backup(into)
     output(as_json, {"folder": str(folder)}, str(folder))
+
+
+roots = typer.Typer(
+    help="The root certificates that incoming signatures are checked against.", rich_markup_mode=None
+)
+commands.add_typer(roots, name="roots")
+
+
+@roots.command("add")
+def add_roots(context: typer.Context, files: list[Path], by: By, as_json: AsJson = False) -> None:
+    """Trust the certificates in these .crt, .cer, .pem or .p7b files."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        added = [root for file in files for root in workspace.certificates.add_roots(file, by=by)]
+    _print_roots(added, session.words, as_json)
+
+
+@roots.command("list")
+def list_roots(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the trusted roots."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        _print_roots(workspace.certificates.roots(), session.words, as_json)
+
+
+@roots.command("remove")
+def remove_root(context: typer.Context, fingerprint: str, as_json: AsJson = False) -> None:
+    """Stop trusting a root."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        workspace.certificates.remove_root(fingerprint)
+    output(as_json, {"fingerprint": fingerprint}, session.words("certificate.root_removed"))
+
+
+def _print_roots(listed: list[TrustedRoot], words: Language, as_json: bool) -> None:
+    from veredas_desktop.i18n.custody_wording import root_line
+
+    shown = [
+        asdict(root) | {"expires": root.expires.isoformat(), "at": root.at.isoformat()} for root in listed
+    ]
+    output(as_json, shown, *[root_line(root, words) for root in listed] or [words("certificate.no_roots")])

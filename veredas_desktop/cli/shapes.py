@@ -39,6 +39,10 @@ def document(item: Document, words: Language) -> Json:
         "pages": item.pages,
         "unread_pages": item.unread_pages,
         "chars": item.chars,
+        "signatures": [
+            {**each.model_dump(mode="json"), "intact": each.intact, "revocation": "unchecked"}
+            for each in item.signatures
+        ],
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from veredas_desktop.corpus import certificates
 from veredas_desktop.corpus.folder import SourceFile, belongs_to_workspace, is_clutter, list_folder
 from veredas_desktop.corpus.intake import ERASED_FILE, Barred, add_failure, save_failure, save_result
 from veredas_desktop.corpus.metadata import propose_metadata
@@ -60,6 +61,7 @@ class Loader:
     def relist(self, sources: Sequence[Loaded]) -> None:
         """Records files again from their stored copies, after one of their extractions was replaced."""
         self._total, self._counts_as_a_load = len(sources), False
+        certificates.expect_new_files(self._store)
         for source in sources:
             tree = _Tree(source.source, source.stamp)
             self._visit(tree, source.path, source.sha256, 0)
@@ -213,9 +215,11 @@ def load_folder(
         with store.transaction():
             store.facts.set("folder", str(folder.resolve()))
             store.facts.set("files_not_loaded", len(pending))
+            certificates.expect_new_files(store)
             store.documents.remove_sources(gone)
         loader = Loader(store, pool, on_progress, cancel)
         loader.load(sorted(pending, key=lambda file: file.path))
+        certificates.check_signatures(store, on_progress, cancel)
         report = _report(before, store.documents.loaded() if pending or gone else before, listing.ignored)
         return replace(report, erased=loader.left_out_as_erased)
 

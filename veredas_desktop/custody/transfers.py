@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
+from veredas_desktop.corpus.certificates import expect_new_files
 from veredas_desktop.corpus.intake import Barred
 from veredas_desktop.corpus.loader import LOAD_LOCK
 from veredas_desktop.custody import dossiers
@@ -109,6 +110,7 @@ def _import(store: Store, dossier: Dossier) -> Arrival:
         raise VeredasError("dossier.holds_erased")
     _add_records(store, dossier, len(ours))
     _add_evidence(store, dossier)
+    expect_new_files(store)
     store.documents.remember(held for held in holdings if held.doc == document_id(held.path))
     store.journal.extend(theirs[len(ours) :])
     store.journal.append(

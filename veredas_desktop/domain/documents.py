@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.certificates import FileSignature
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.text.folding import folded_words, one_line
@@ -81,6 +82,12 @@ class Document(NamedTuple):
     pages: int
     unread_pages: tuple[int, ...]
     chars: int
+    # Filled in for the fronts; the store's own listing leaves it empty.
+    signatures: tuple[FileSignature, ...] = ()
+
+    @property
+    def has_broken_signature(self) -> bool:
+        return any(signature.intact is False for signature in self.signatures)
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,9 @@ class Citation(Frozen):
     def located(self) -> bool:
         return self.status is not CitationStatus.NOT_FOUND
 
+    def warned(self, warning: str) -> "Citation":
+        return self.model_copy(update={"warnings": tuple(dict.fromkeys((*self.warnings, warning)))})
+
 
 @dataclass(frozen=True)
 class Excerpt:

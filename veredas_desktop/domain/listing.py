@@ -13,6 +13,7 @@ from veredas_desktop.text.folding import fold
 # Gravest first, each with the flags that raise it.
 DOUBTS: dict[str, tuple[str, ...]] = {
     "not_located": ("not_found", "unsupported", "quote_not_found", "unchecked"),
+    "broken_signature": ("broken_signature",),
     "approximate": ("approximate",),
     "low_confidence": ("low_confidence",),
     "hidden_text": ("hidden_text",),

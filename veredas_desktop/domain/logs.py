@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+import warnings
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -19,6 +20,8 @@ def log_file() -> Path:
 def silence_libraries() -> None:
     """Parsers quote the documents in their warnings, and an HTTP client can be told to log each prompt."""
     logging.disable()
+    # pyHanko supports DSA, of which `cryptography` warns whoever imports it.
+    warnings.filterwarnings("ignore", "DSA is deprecated")
 
 
 def reported(bug: BaseException) -> VeredasError:

@@ -46,6 +46,8 @@ class Snapshot:
     records: int | None = None
     site: str | None = None
     cautions: tuple[Message, ...] = ()
+    # The PDF will carry a certificate's signature.
+    is_certified: bool = False
     # Whether a page's text holds anything that this paper may not show.
     confidential: Callable[[str], bool] = lambda text: False
 

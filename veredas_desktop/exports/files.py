@@ -3,20 +3,29 @@
 import hashlib
 import json
 import os
+import re
 import secrets
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from veredas_desktop.custody.verification import apart_from_erasure
+from veredas_desktop.domain.certificates import SigningCertificate
 from veredas_desktop.domain.custody import EXTRACT_SUFFIXES, SUFFIXES
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.runs import Run, sites_of
+from veredas_desktop.exports.account import Snapshot, snapshot_of
+from veredas_desktop.exports.extract import extract_of
 from veredas_desktop.exports.trajectory_log import log_records
 from veredas_desktop.i18n.language import Language, system_language
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import folded_words, one_line
+
+_NOT_IN_A_NAME = re.compile(r"[^\w ,()º°ª-]+")
 
 
 def export(
@@ -26,15 +35,18 @@ def export(
     *,
     language: Language | None = None,
     site: str | None = None,
+    certificate: SigningCertificate | None = None,
     on_progress: OnProgress = ignore_progress,
     cancel: CancelToken | None = None,
 ) -> None:
-    """With `site`, it is that site's extract."""
+    """With `site`, it is that site's extract. With `certificate`, a PDF gets a PAdES signature."""
     suffix, cancel = file.suffix.lower(), cancel or CancelToken()
     if suffix not in SUFFIXES:
         raise VeredasError("export.unknown_format", name=one_line(file.name))
     if site is not None and suffix not in EXTRACT_SUFFIXES:
         raise VeredasError("export.whole_run_only", name=one_line(file.name))
+    if certificate and suffix != ".pdf":
+        raise VeredasError("certificate.pdf_only")
     site = None if site is None else _site_named(run, site)
     with _replacing(file) as scratch, apart_from_erasure(store):
         if suffix == ".jsonl":
@@ -44,10 +56,29 @@ def export(
 
             write_dossier(store, run, scratch, on_progress, cancel)
         else:
-            _write_paper(
-                store, run, scratch, suffix, site, language or system_language(), on_progress, cancel
-            )
+            words = language or system_language()
+            snapshot = _snapshot(store, run, site, words)
+            if suffix == ".pdf":
+                _write_paper(store, snapshot, scratch, certificate, words, on_progress, cancel)
+            else:
+                from veredas_desktop.exports.workbook import write_workbook
+
+                write_workbook(snapshot, scratch, words, on_progress, cancel)
         cancel.check()
+
+
+def default_name(run: Run, suffix: str, words: Language, site: str | None) -> str:
+    """Says what the file is, of which sites and question, and of which run. It is valid on any system."""
+    kind = words("export_name.extract" if site else f"export_name.{suffix.lstrip('.').lower()}")
+    sites = sites_of(run)
+    # An extract's name must not tell of other sites, as the question may.
+    about = [site] if site else [", ".join(sites) if len(sites) <= 2 else "", run.request.question]
+    texts = (_NOT_IN_A_NAME.sub(" ", text) for text in about)
+    parts = (textwrap.shorten(text, 50, placeholder="") or text.strip()[:50] for text in texts)
+    name = " - ".join(filter(None, (kind, *parts)))
+    # A name may have 255 bytes.
+    name = name.encode()[:200].decode(errors="ignore")
+    return f"{name} - {run.started.astimezone():%Y-%m-%d} {run.id[-4:]}{suffix}"
 
 
 def _write_trajectory(store: Store, run: Run, file: Path, cancel: CancelToken) -> None:
@@ -57,29 +88,32 @@ def _write_trajectory(store: Store, run: Run, file: Path, cancel: CancelToken) -
             lines.write(json.dumps(record) + "\n")
 
 
+def _snapshot(store: Store, run: Run, site: str | None, words: Language) -> Snapshot:
+    snapshot = snapshot_of(store, run)
+    return snapshot if site is None else extract_of(store, snapshot, site, words)
+
+
 def _write_paper(
     store: Store,
-    run: Run,
+    snapshot: Snapshot,
     file: Path,
-    suffix: str,
-    site: str | None,
+    certificate: SigningCertificate | None,
     words: Language,
     on_progress: OnProgress,
     cancel: CancelToken,
 ) -> None:
-    from veredas_desktop.exports.account import snapshot_of
-    from veredas_desktop.exports.extract import extract_of
+    from veredas_desktop.exports.working_paper import write_working_paper
 
-    snapshot = snapshot_of(store, run)
-    snapshot = snapshot if site is None else extract_of(store, snapshot, site, words)
-    if suffix == ".pdf":
-        from veredas_desktop.exports.working_paper import write_working_paper
-
+    if certificate is None:
         write_working_paper(store, snapshot, file, words, on_progress, cancel)
-    else:
-        from veredas_desktop.exports.workbook import write_workbook
+        return
+    from veredas_desktop.exports.pades import pdf_signer
 
-        write_workbook(snapshot, file, words, on_progress, cancel)
+    if snapshot.standing not in ("prepared", "reviewed"):
+        raise VeredasError("certificate.run_not_signed", cause=message(f"paper.standing_{snapshot.standing}"))
+    with pdf_signer(certificate) as sign:
+        write_working_paper(store, replace(snapshot, is_certified=True), file, words, on_progress, cancel)
+        sign(file)
 
 
 def _site_named(run: Run, name: str) -> str:

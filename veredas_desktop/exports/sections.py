@@ -210,7 +210,11 @@ def performing_again(snapshot: Snapshot, words: Language) -> Iterator[Block]:
         zone=account.time_zone(snapshot),
     )
     yield fact(words("paper.made"), made)
-    yield paragraph(words("paper.proves"), parts.SMALL_MUTED, before=6)
+    yield paragraph(
+        words("paper.proves_certified" if snapshot.is_certified else "paper.proves"),
+        parts.SMALL_MUTED,
+        before=6,
+    )
 
 
 _MOST_FILTERED_OUT = 500

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from veredas_desktop.domain.certificates import FileSignature, TrustedRoot
 from veredas_desktop.domain.custody import ErasurePlan, Identity, PastErasure, Signature, Verification
 from veredas_desktop.i18n.language import Language
 
@@ -83,3 +84,19 @@ def _listed(paths: Sequence[str], words: Language) -> Iterator[str]:
 def past_erasure_line(past: PastErasure, words: Language) -> str:
     again = f" {words('erasing.readmitted_by', by=past.readmitted_by)}" if past.readmitted_by else ""
     return f"{past.number}. {words.say(past.erasure.summary)}{again}"
+
+
+def file_signature_line(signature: FileSignature, words: Language) -> str:
+    parts = [signature.signer or words("certificate.unknown_signer")]
+    parts += [words.moment(signature.at)] if signature.at else []
+    parts.append(words(f"certificate.{signature.integrity}"))
+    if signature.intact:
+        parts.append(words("certificate.trusted" if signature.trusted else "certificate.untrusted"))
+    return " · ".join(parts)
+
+
+def root_line(root: TrustedRoot, words: Language) -> str:
+    until = words.day(root.expires)
+    return words(
+        "certificate.root", subject=root.subject, until=until, by=root.added_by, fingerprint=root.fingerprint
+    )

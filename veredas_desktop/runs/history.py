@@ -10,10 +10,12 @@ from datetime import datetime, timedelta
 from weakref import WeakKeyDictionary
 
 from veredas_desktop.domain import events
+from veredas_desktop.domain.certificates import BROKEN_SIGNATURE, signatures_by_path
 from veredas_desktop.domain.coverage import Coverage, Covered
 from veredas_desktop.domain.custody import Erasure, Signature
 from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.runs import Exchange, Run, RunStatus, RunSummary, Step
 from veredas_desktop.domain.spending import Spend
@@ -107,7 +109,8 @@ class _Kept:
             for entry, event in zip(new, store.journal.events(new), strict=True):
                 replay.apply(event, entry.position, entry.time)
             self._replays = dict([*self._replays.items(), (run_id, (replay, entries[-1]))][-_RUNS_KEPT:])
-            return replay.run(alive=alive) if answer else replay.unanswered(alive=alive)
+            run = replay.unanswered(alive=alive)
+        return answered(_with_signature_warnings(store, run)) if answer else run
 
     def _forget_if_outdated(self, store: Store) -> None:
         """Anything but a head in the workspace's chain, such as an erasure, may change what a run holds."""
@@ -115,6 +118,24 @@ class _Kept:
         if any(entry.kind != events.HeadRecorded.KIND for entry in entries):
             self._replays.clear()
         self._workspace_records = entries[-1].position if entries else self._workspace_records
+
+
+def _with_signature_warnings(store: Store, run: Run) -> Run:
+    """They are added as the run is read, so that they reach runs made before signatures were checked."""
+    signed = store.certificates.signed()
+    broken = {sha256: found for sha256, found in signed.items() if any(s.intact is False for s in found)}
+    paths = signatures_by_path(run.coverage.documents, broken)
+    if not paths:
+        return run
+
+    def warned(finding: Finding) -> Finding:
+        if not any(citation.path in paths for citation in finding.citations):
+            return finding
+        citations = tuple(c.warned(BROKEN_SIGNATURE) if c.path in paths else c for c in finding.citations)
+        flags = tuple(dict.fromkeys((*finding.flags, BROKEN_SIGNATURE)))
+        return finding.model_copy(update={"citations": citations, "flags": flags})
+
+    return replace(run, findings=tuple(map(warned, run.findings)))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from pathlib import Path
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.store.backups import Backups
 from veredas_desktop.store.blobs import Blobs
+from veredas_desktop.store.certificates import Certificates
 from veredas_desktop.store.connections import Connections
 from veredas_desktop.store.documents import Documents
 from veredas_desktop.store.extractions import Extractions
@@ -38,6 +39,7 @@ class Store:
         self._connections = Connections(folder / DATABASE_NAME, self.backups)
         self.audit = Audit(self._connections)
         self.blobs = Blobs(self._connections)
+        self.certificates = Certificates(self._connections)
         self.documents = Documents(self._connections)
         self.evaluations = Evaluations(self._connections)
         self.extractions = Extractions(self._connections)

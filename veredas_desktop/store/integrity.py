@@ -103,6 +103,7 @@ class Erasing:
                 db.execute(f"DELETE FROM {table} WHERE {others}", [json.dumps(kept)])
             tables = ("files", "transcriptions", "imported_copies", "holdings", "extractions")
             self._delete(kept, *(f"{table} WHERE sha256 NOT" for table in tables))
+            self._delete(kept, "file_signatures WHERE sha256 NOT", "file_signatures WHERE envelope NOT")
 
     def reindex(
         self, words_of: Callable[[str], Sequence[IndexedWords]], each: Callable[[int, int], None]

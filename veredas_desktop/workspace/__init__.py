@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from platformdirs import user_data_path
 
+from veredas_desktop.domain.certificates import BROKEN_SIGNATURE, SigningCertificate
 from veredas_desktop.domain.custody import Arrival, Signature, Verification
 from veredas_desktop.domain.documents import Document, LoadReport, SearchHit
 from veredas_desktop.domain.errors import VeredasError
@@ -21,14 +22,13 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_prog
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, RunSummary
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.store import Store
-from veredas_desktop.store.settings_file import SettingsFile
 from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.group import PathLike
 
 if TYPE_CHECKING:
     from veredas_desktop.custody.keys import Enrolment
     from veredas_desktop.workspace.asking import Asking
+    from veredas_desktop.workspace.certificates import Certificates
     from veredas_desktop.workspace.corpus import Corpus
     from veredas_desktop.workspace.custody import Custody
     from veredas_desktop.workspace.evaluation import Calibrations, Evaluations
@@ -47,6 +47,8 @@ class Workspace:
     """A folder with settings, one SQLite file and copies of the originals. Safe to share between threads."""
 
     def __init__(self, folder: PathLike) -> None:
+        from veredas_desktop.store import Store
+        from veredas_desktop.store.settings_file import SettingsFile
 
         self.folder = Path(folder).expanduser().absolute()
         self._store = Store(self.folder)
@@ -91,7 +93,7 @@ class Workspace:
             return loader.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
 
     def documents(self) -> list[Document]:
-        return self._store.documents.all()
+        return self.certificates.on(self._store.documents.all())
 
     def pages(self, id_or_path: str) -> list[Page]:
         return self._store.extractions.pages(self.corpus.document(id_or_path).extraction)
@@ -106,7 +108,9 @@ class Workspace:
 
         document = self.corpus.document(id_or_path)
         pages = self._store.extractions.pages(document.extraction, geometry=True)
-        return Locator(document.id, document, pages).locate(storable(quote), page)
+        citation = Locator(document.id, document, pages).locate(storable(quote), page)
+        (signed,) = self.certificates.on([document])
+        return citation.warned(BROKEN_SIGNATURE) if signed.has_broken_signature else citation
 
     def plan(self, request: Request, *, cancel: CancelToken | None = None) -> Plan:
         from veredas_desktop.evaluation import modes
@@ -146,6 +150,7 @@ class Workspace:
     def run(self, run_id: str) -> Run:
         from veredas_desktop.review import staleness
 
+        self.certificates.catch_up()
         return staleness.run_with_changes(self._store, storable(run_id))
 
     def runs(self) -> list[RunSummary]:
@@ -190,6 +195,7 @@ class Workspace:
         file: PathLike,
         *,
         site: str | None = None,
+        certificate: SigningCertificate | None = None,
         language: Language | None = None,
         on_progress: OnProgress = ignore_progress,
         cancel: CancelToken | None = None,
@@ -201,6 +207,7 @@ class Workspace:
             self.run(run_id),
             Path(file),
             site=site,
+            certificate=certificate,
             language=language,
             on_progress=on_progress,
             cancel=cancel,
@@ -274,6 +281,12 @@ class Workspace:
         from veredas_desktop.workspace.custody import Custody
 
         return Custody(self, self._store)
+
+    @cached_property
+    def certificates(self) -> "Certificates":
+        from veredas_desktop.workspace.certificates import Certificates
+
+        return Certificates(self, self._store)
 
     @cached_property
     def notes(self) -> "Notes":

@@ -9,6 +9,8 @@ from veredas_desktop.domain.custody import (
     PastErasure,
 )
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
+from veredas_desktop.domain.runs import Run
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.workspace.group import Group
 
 
@@ -24,6 +26,12 @@ class Custody(Group):
 
     def trust(self, name: str, fingerprint: str, *, by: str) -> Identity:
         return keys.trust(self._store, name, fingerprint, by)
+
+    def export_name(self, run: Run, suffix: str, words: Language, *, site: str | None = None) -> str:
+        """A file name to offer for an export."""
+        from veredas_desktop.exports.files import default_name
+
+        return default_name(run, suffix, words, site)
 
     def erasable_sites(self) -> list[str]:
         """Also those that only older runs, imported runs or notes still hold."""

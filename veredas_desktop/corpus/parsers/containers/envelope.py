@@ -1,7 +1,8 @@
-"""Takes the signed file out of a .p7s envelope. The signature itself is not checked."""
+"""Takes the signed file out of a .p7s envelope. `corpus.signature_check` checks the signature."""
 
 import base64
 import re
+from typing import Any
 
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import damaged, sealed, unsupported
@@ -9,6 +10,7 @@ from veredas_desktop.corpus.parsers.base import damaged, sealed, unsupported
 # A sequence that opens with one of the PKCS #7 content types.
 _BINARY = re.compile(rb"\x30.{1,6}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07", re.DOTALL)
 _ARMOURED = re.compile(rb"\s*(?:-----BEGIN (?:PKCS7|CMS)[^\n]*\n\s*)?(M[A-Za-z0-9+/]{31})")
+_BROKEN = (ValueError, TypeError, KeyError, RecursionError)
 
 
 def is_envelope(data: bytes) -> bool:
@@ -25,7 +27,8 @@ def unwrap(data: bytes) -> bytes:
     raise damaged()
 
 
-def _content(data: bytes) -> bytes:
+def signed_data_of(data: bytes) -> Any:
+    """The envelope's CMS `SignedData`."""
     from asn1crypto.cms import ContentInfo
 
     try:
@@ -34,8 +37,15 @@ def _content(data: bytes) -> bytes:
         envelope = ContentInfo.load(data)
         if envelope["content_type"].native != "signed_data":
             raise sealed()
-        content = envelope["content"]["encap_content_info"]["content"].native
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        return envelope["content"]
+    except _BROKEN as error:
+        raise damaged() from error
+
+
+def _content(data: bytes) -> bytes:
+    try:
+        content = signed_data_of(data)["encap_content_info"]["content"].native
+    except _BROKEN as error:
         raise damaged() from error
     if not isinstance(content, bytes) or not content:
         raise unsupported("reason.detached_signature")
