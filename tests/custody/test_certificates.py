@@ -36,10 +36,10 @@ def trust(firm, holder=ROOT, encoding="PEM"):
     return firm.command("roots", "add", file, "--by", PREPARER, "--json").json
 
 
-def edited(tmp_path, **saving):
+def edited(tmp_path, change=lambda pdf: pdf[0].insert_text((72, 300), "Prorrogado."), **saving):
     (file := tmp_path / "edited.pdf").write_bytes(SIGNED)
     with pymupdf.open(file) as pdf:
-        pdf[0].insert_text((72, 300), "Prorrogado.")
+        change(pdf)
         if saving:
             return pdf.tobytes(**saving)
         pdf.saveIncr()
@@ -61,6 +61,15 @@ def test_each_way_of_signing_and_of_changing_a_signed_file(firm, tmp_path):
         "one byte.pdf": (ALTERED, [altered]),
         "shifted.pdf": (SIGNED[:9] + b"%moved\n" + SIGNED[9:], [altered]),
         "added to.pdf": (edited(tmp_path), [("revised", False)]),
+        "covered.pdf": (
+            edited(tmp_path, lambda pdf: pdf[0].draw_rect((0, 0, 400, 200), fill=1)),
+            [("revised", False)],
+        ),
+        "noted.pdf": (
+            edited(tmp_path, lambda pdf: pdf[0].add_text_annot((9, 9), "Sem efeito")),
+            [("revised", False)],
+        ),
+        "looks the same.pdf": (edited(tmp_path, lambda pdf: pdf.set_pagemode("UseOutlines")), [good]),
         "saved again.pdf": (edited(tmp_path, garbage=3, use_objstms=True, deflate=True), [altered]),
         "two signers.p7s": (envelope(PLAIN, SIGNER, STRANGER, encoding="PEM"), [good, unknown]),
         "nested.p7s": (envelope(envelope(SIGNED, STRANGER), SIGNER), [good, unknown, good]),

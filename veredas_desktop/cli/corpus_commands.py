@@ -184,7 +184,11 @@ def correct(
         raise VeredasError("error.nothing_to_correct")
     with session.workspace() as workspace:
         workspace.corpus.correct(documents, fields)
-        _print_documents([workspace.corpus.document(name) for name in documents], session.words, as_json)
+        _print_documents(
+            workspace.certificates.on([workspace.corpus.document(name) for name in documents]),
+            session.words,
+            as_json,
+        )
 
 
 @commands.command()
@@ -207,7 +211,7 @@ def unlock(context: typer.Context, doc: Doc, as_json: AsJson = False) -> None:
         )
         with session.long_work() as (on_progress, cancel):
             workspace.corpus.unlock(document.id, password, on_progress=on_progress, cancel=cancel)
-        _print_documents([workspace.corpus.document(doc)], session.words, as_json)
+        _print_documents(workspace.certificates.on([workspace.corpus.document(doc)]), session.words, as_json)
 
 
 @commands.command()
@@ -223,7 +227,7 @@ def transcribe(
     session = session_of(context)
     with session.workspace() as workspace:
         workspace.corpus.transcribe(doc, page, text, by=by)
-        _print_documents([workspace.corpus.document(doc)], session.words, as_json)
+        _print_documents(workspace.certificates.on([workspace.corpus.document(doc)]), session.words, as_json)
 
 
 def _warn_of_unfinished_load(count: int, words: Language) -> None:

@@ -93,9 +93,7 @@ def verify(
 def export(
     context: typer.Context,
     run_id: RunId,
-    file: Annotated[
-        Path, typer.Argument(help="A suffix alone, such as .xlsx, gets a name made for it.")
-    ] = Path(".pdf"),
+    file: Annotated[Path, typer.Argument(help="A suffix alone, such as .xlsx, gets a name made for it.")],
     site: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this site's extract, as .pdf or .xlsx.")
     ] = None,

@@ -93,7 +93,7 @@ class _Check:
 
     def detached_envelopes(self) -> None:
         """Checks `a.pdf.p7s` or `a.p7s` against the `a.pdf` beside it."""
-        certificates, wanted = self._store.certificates, set()
+        certificates, wanted = self._store.certificates, set[tuple[str, str]]()
         known = certificates.pairs()
         for envelope, files in _beside_envelopes(self._store) if certificates.signed() else ():
             wanted.update((file, envelope) for file in files)

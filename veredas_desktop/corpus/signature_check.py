@@ -5,10 +5,11 @@ import hashlib
 import io
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any
 
 from asn1crypto import cms, x509
@@ -16,10 +17,11 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign.diff_analysis import DiffResult, ModificationLevel
 from pyhanko.sign.fields import enumerate_sig_fields
 from pyhanko.sign.general import match_issuer_serial
-from pyhanko.sign.validation import EmbeddedPdfSignature
+from pyhanko.sign.validation import EmbeddedPdfSignature, SignatureCoverageLevel
 from pyhanko.sign.validation.generic_cms import extract_self_reported_ts, validate_sig_integrity
 from pyhanko_certvalidator import CertificateValidator, ValidationContext
 
+from veredas_desktop.corpus.page_images import PYMUPDF_LOCK
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.base import Unreadable
 from veredas_desktop.corpus.parsers.containers.envelope import is_envelope, signed_data_of
@@ -101,7 +103,7 @@ class SignatureChecker:
     ) -> FileSignature:
         found = _UNCHECKED
         with suppress(Exception):
-            embedded = EmbeddedPdfSignature(reader, field, name)
+            embedded: Any = EmbeddedPdfSignature(reader, field, name)
             data, ranges = reader.stream.getvalue(), list(map(int, embedded.byte_range))
             content = b"".join(
                 data[start : start + size] for start, size in zip(ranges[:4:2], ranges[1::2], strict=True)
@@ -116,8 +118,24 @@ class SignatureChecker:
             only_signed = isinstance(later, DiffResult) and later.changed_form_fields <= signature_fields
             if only_signed and later.modification_level <= ModificationLevel.FORM_FILLING:
                 return signature
+            # pyHanko also objects to harmless ways of adding a second signature.
+            is_whole = embedded.coverage is SignatureCoverageLevel.ENTIRE_REVISION
+            if is_whole and self._look_the_same(data[: ranges[2] + ranges[3]], data):
+                return signature
             return _with(signature, "revised")
         return found
+
+    def _look_the_same(self, signed: bytes, now: bytes) -> bool:
+        """Whether two revisions of a PDF have the same attachments, text and pictures, but for signatures."""
+        with closing(_appearance(signed)) as one, closing(_appearance(now)) as other:
+            deadline = time.thread_time() + MOST_SECONDS
+            for was, is_now in zip_longest(one, other):
+                self._cancel.check()
+                if was != is_now:
+                    return False
+                if time.thread_time() > deadline:
+                    raise TimeoutError
+        return True
 
     def _by_byte_range(self, data: bytes, if_followed: Integrity) -> Iterator[FileSignature]:
         """For a PDF whose structure is broken, or whose signature no field leads to any longer."""
@@ -183,6 +201,31 @@ class SignatureChecker:
                 thread.submit(asyncio.run, validating).result()
             return True
         return False
+
+
+def _appearance(data: bytes) -> Generator[object, None, None]:
+    import pymupdf
+
+    with PYMUPDF_LOCK:
+        pdf = pymupdf.open("pdf", data)
+    try:
+        with PYMUPDF_LOCK:
+            count, attached = len(pdf), [(name, pdf.embfile_get(name)) for name in pdf.embfile_names()]
+        yield attached
+        for number in range(count):
+            with PYMUPDF_LOCK:
+                page = pdf[number]
+                for widget in list(page.widgets([pymupdf.mupdf.PDF_WIDGET_TYPE_SIGNATURE])):
+                    if widget.is_signed:
+                        page.delete_widget(widget)
+                scale = 1000 / max(page.rect.width, page.rect.height)
+                picture = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale)).digest
+                seen = page.get_text(), picture, [annotation.info for annotation in page.annots()]
+                del page
+            yield seen
+    finally:
+        with PYMUPDF_LOCK:
+            pdf.close()
 
 
 def name_of(name: Any) -> str:

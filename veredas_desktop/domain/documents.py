@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.certificates import FileSignature
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.text.folding import folded_words, one_line

@@ -25,5 +25,13 @@ def _register(step: ModuleType) -> None:
             db.execute(statement)
 
 
-for _step in (m001_first_format, m002_readings, m003_custody, m004_notes, m005_evaluations, m006_vectors, m009_certificates):
+for _step in (
+    m001_first_format,
+    m002_readings,
+    m003_custody,
+    m004_notes,
+    m005_evaluations,
+    m006_vectors,
+    m009_certificates,
+):
     _register(_step)
