@@ -17,7 +17,7 @@ from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Destination, FreeCode
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
-from veredas_desktop.store.blobs import canonical_json, text_hash
+from veredas_desktop.store.blobs import canonical_json
 from veredas_desktop.store.journal import Entry
 
 NO_PROMPT, NO_REPLY = "[]", ""
@@ -29,12 +29,13 @@ _KEPT_TYPES = (ModelLimits, Destination, FreeCode, CalendarSettings, Erased)
 
 def outline_of(records: Iterable[tuple[Entry, Event]]) -> dict[str, str]:
     """The remnant of each record that has any text to lose, by the hash of its content."""
-    remnants = {entry.payload: remnant_of(event) for entry, event in records}
-    return {payload: text for payload, text in remnants.items() if text_hash(text) != payload}
-
-
-def remnant_of(event: Event) -> str:
-    return canonical_json(_blank(event).model_dump(mode="json"))
+    # Compared as events: written out again, an old record would differ by the fields added since.
+    blanked = ((entry.payload, event, _blank(event)) for entry, event in records)
+    return {
+        payload: canonical_json(blank.model_dump(mode="json"))
+        for payload, event, blank in blanked
+        if blank != event
+    }
 
 
 def _blank(value: Any) -> Any:
