@@ -50,6 +50,8 @@ def run_lines(run: Run, words: Language) -> Iterator[str]:
         yield f"{words(f'outcome.{entry.outcome}')}: {entry.path}{reason}"
     for sample in run.samples:
         yield from review_wording.sample_lines(sample, words)
+    for rest in run.rest_samples:
+        yield from review_wording.rest_sample_lines(rest, words)
     yield words("run.cost", spent=wording.spent(run.spend, words), ceiling=words.money(run.ceiling.limit.usd))
     if len(run.spend_by_model) > 1:
         yield from (f"  {name}: {wording.spent(spend, words)}" for name, spend in run.spend_by_model.items())

@@ -15,7 +15,13 @@ from veredas_desktop.domain.pages import Box
 from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Sample
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.i18n.review_wording import act_text, conclusion_lines, sample_lines, sampled_text
+from veredas_desktop.i18n.review_wording import (
+    act_text,
+    conclusion_lines,
+    rest_sample_lines,
+    sample_lines,
+    sampled_text,
+)
 from veredas_desktop.i18n.wording import decision_text
 from veredas_desktop.text.folding import one_line
 
@@ -242,6 +248,41 @@ def check(
         )
         tell_if_addendum(workspace.run(run_id), session.words)
     output(as_json, shapes.sample(sample), *sample_lines(sample, session.words)[1:])
+
+
+@samples.command()
+def rest(
+    context: typer.Context,
+    run_id: RunId,
+    by: By,
+    size: Annotated[int, typer.Option(metavar="N", help="How many findings.")] = DEFAULT_SIZE,
+    seed: Annotated[str | None, typer.Option(metavar="TEXT", help="Random by default.")] = None,
+    confidence: Annotated[int, typer.Option(metavar="PERCENT")] = DEFAULT_CONFIDENCE,
+    without_verdict: Annotated[
+        bool, typer.Option("--without-verdict", help="Also results with no limit, or not measured.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Draw a sample of the undecided results that comply and have no flag, to decide one by one."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        sample = workspace.review.sample_rest(
+            run_id, by=by, size=size, seed=seed, confidence=confidence, without_verdict=without_verdict
+        )
+        run = workspace.run(run_id)
+        tell_if_addendum(run, session.words)
+    drawn = (f"{each.id}  {each.statement}" for each in run.findings if each.id in sample.drawn)
+    output(as_json, shapes.rest_sample(sample), *rest_sample_lines(sample, session.words), *drawn)
+
+
+@samples.command()
+def accept(context: typer.Context, run_id: RunId, by: By, as_json: AsJson = False) -> None:
+    """Accept the results that `sample rest` drew from, once every one drawn is confirmed."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        sample = workspace.review.accept_rest(run_id, by=by)
+        tell_if_addendum(workspace.run(run_id), session.words)
+    output(as_json, shapes.rest_sample(sample), *rest_sample_lines(sample, session.words))
 
 
 @samples.command("show")

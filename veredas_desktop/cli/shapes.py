@@ -12,7 +12,15 @@ from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.plans import FixedPlan, FreeCode, FreePlan, Outline, Plan
 from veredas_desktop.domain.requests import Request
-from veredas_desktop.domain.review import Act, Comparison, CorpusChange, ReviewPoint, Sample, name_key
+from veredas_desktop.domain.review import (
+    Act,
+    Comparison,
+    CorpusChange,
+    RestSample,
+    ReviewPoint,
+    Sample,
+    name_key,
+)
 from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
@@ -210,6 +218,7 @@ def run(item: Run, words: Language) -> Json:
         "changes": [change(each) for each in item.changes],
         "totals": totals(item.findings),
         "samples": [sample(each) for each in item.samples],
+        "rest_samples": [rest_sample(each) for each in item.rest_samples],
         "addenda": [act(each, words) for each in item.addenda],
         "superseded": [finding(each, words) for each in item.superseded],
         "erasures": [erasure.model_dump(mode="json") for erasure in item.erasures],
@@ -283,7 +292,11 @@ def _reason(reason: Message | None, words: Language) -> Json:
 
 def decision(item: Decision) -> Json:
     shown = {"finding", "verdict", "by", "reason", "at", "carried_from"}
-    return {**item.model_dump(mode="json", include=shown), "corrected": item.correction is not None}
+    return {
+        **item.model_dump(mode="json", include=shown),
+        "corrected": item.correction is not None,
+        "by_sample": item.by_sample,
+    }
 
 
 def conclusion(item: Run) -> Json:
@@ -329,6 +342,17 @@ def act(item: Act, words: Language) -> Json:
         "undone": item.undone,
         "after_signatures": item.signatures,
     }
+
+
+def rest_sample(item: RestSample) -> Json:
+    plain = ("number", "seed", "confidence", "by", "state", "drawn", "confirmed", "faulty", "bound")
+    accepted = item.accepted and {
+        "by": item.accepted.by,
+        "at": item.accepted.at.isoformat(),
+        "count": item.accepted.count,
+    }
+    others = {"at": item.at.isoformat(), "population": len(item.population), "accepted": accepted}
+    return {name: getattr(item, name) for name in plain} | others
 
 
 def sample(item: Sample) -> Json:

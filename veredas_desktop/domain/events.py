@@ -172,6 +172,29 @@ class SampleChecked(Event):
     check: Check
 
 
+class RestSampled(Event):
+    """`size` of these findings are drawn with the seed, to be decided one by one. It holds no text."""
+
+    KIND = "rest_sampled"
+    number: int
+    seed: str
+    confidence: int
+    findings: tuple[str, ...]
+    size: int
+    by: str
+    at: datetime
+
+
+class RestAccepted(Event):
+    """Confirms these findings unseen, for as long as every finding of the sample stays confirmed."""
+
+    KIND = "rest_accepted"
+    sample: int
+    findings: tuple[str, ...]
+    by: str
+    at: datetime
+
+
 class Undone(Event):
     """Takes back the record at `position` of this chain, which stays there."""
 
@@ -238,6 +261,8 @@ ReviewEvent = (
     | FindingAdded
     | SampleDrawn
     | SampleChecked
+    | RestSampled
+    | RestAccepted
     | Undone
     | ConclusionWritten
     | SecondReviewEvent

@@ -109,6 +109,8 @@ class Decision(Frozen):
     correction: Correction | None = None
     # The run whose decision this person took over.
     carried_from: str | None = None
+    # The number of the sample on which it was accepted, unseen. It comes from an event of its own.
+    by_sample: int | None = Field(default=None, exclude=True)
 
 
 class ReviewNote(Frozen):

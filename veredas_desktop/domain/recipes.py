@@ -41,6 +41,10 @@ class Recipe(Frozen):
     # The fields that a table of its findings shows, in order.
     columns: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
+    # The states whose findings a reviewer may accept by a sample.
+    by_sample: tuple[str, ...] = ()
+    # The explanations that say a finding had nothing to be judged by. A reviewer may sample those too.
+    without_verdict: tuple[str, ...] = ()
 
 
 @cache

@@ -18,6 +18,7 @@ from veredas_desktop.text.folding import fold, one_line
 SecondReviewKind = Literal["tick", "untick", "raise", "clear", "return"]
 ActKind = (
     Literal["confirm", "reject", "correct", "note", "add", "draw", "clean", "missed", "conclude", "undo"]
+    | Literal["draw_rest", "accept_rest"]
     | SecondReviewKind
 )
 _SECOND_REVIEW_KINDS = frozenset(get_args(SecondReviewKind))
@@ -47,6 +48,8 @@ class Act:
     path: str | None = None
     undoes: "Act | None" = None
     undone: bool = False
+    # How many findings it drew or accepted.
+    count: int = 0
 
     @property
     def finding(self) -> Finding | None:
@@ -55,7 +58,7 @@ class Act:
     @property
     def can_be_undone(self) -> bool:
         """A sample stays, so that nobody can draw until one comes out clean."""
-        return not self.undone and self.kind not in ("draw", "undo")
+        return not self.undone and self.kind not in ("draw", "draw_rest", "undo")
 
     @property
     def is_second_review(self) -> bool:
@@ -168,6 +171,8 @@ class Difference:
         """The earlier decision may be taken over. A finding that a person added may be added again."""
         if self.earlier is None or self.earlier.decision is None or not self.same_evidence:
             return False
+        if self.earlier.decision.by_sample:
+            return False
         return self.now.decision is None if self.now else self.earlier.stands
 
 
@@ -255,6 +260,39 @@ class Sample:
         if self.checked < len(self.items):
             return None
         return upper_bound(self.population, len(self.items), self.missed, self.confidence)
+
+
+@dataclass(frozen=True)
+class RestSample:
+    """A sample of the findings that raise no doubt. `population` and `drawn` are their ids."""
+
+    number: int
+    seed: str
+    confidence: int
+    by: str
+    at: datetime
+    population: tuple[str, ...]
+    drawn: tuple[str, ...]
+    # Of those drawn: confirmed as they were; rejected or corrected; withdrawn or erased while undecided.
+    confirmed: int
+    faulty: int
+    gone: int
+    # The act that accepted the rest, while it stands.
+    accepted: Act | None
+
+    @property
+    def state(self) -> Literal["open", "clean", "accepted", "failed", "void"]:
+        if self.accepted:
+            return "accepted"
+        if self.faulty or self.gone:
+            return "failed" if self.faulty else "void"
+        return "clean" if self.confirmed == len(self.drawn) else "open"
+
+    @property
+    def bound(self) -> int | None:
+        """The most findings of the population that may be wrong, once the sample has come out clean."""
+        is_clean = self.state in ("clean", "accepted")
+        return upper_bound(len(self.population), len(self.drawn), 0, self.confidence) if is_clean else None
 
 
 def population_of(coverage: Coverage, findings: Iterable[Finding]) -> list[Covered]:

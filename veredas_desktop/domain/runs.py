@@ -13,7 +13,7 @@ from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Destination, FreeCode
 from veredas_desktop.domain.requests import Request
-from veredas_desktop.domain.review import Act, Conclusion, CorpusChange, Sample, SecondReview
+from veredas_desktop.domain.review import Act, Conclusion, CorpusChange, RestSample, Sample, SecondReview
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 
@@ -144,6 +144,7 @@ class Run:
     # Why it is stale.
     changes: tuple[CorpusChange, ...] = ()
     samples: tuple[Sample, ...] = ()
+    rest_samples: tuple[RestSample, ...] = ()
     # All that people did in review, in order.
     acts: tuple[Act, ...] = ()
     # Findings that someone had decided or noted before a resumption withdrew or changed them.

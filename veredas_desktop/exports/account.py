@@ -222,6 +222,8 @@ def gap(entry: Covered, words: Language) -> str:
 
 def verdict(finding: Finding, words: Language) -> str:
     decision = finding.decision
+    if decision and decision.by_sample:
+        return words("decision.by_sample")
     kind = "undecided" if decision is None else "correct" if decision.correction else decision.verdict
     return words("paper.added" if finding.added_by and kind == "confirm" else f"decision.{kind}")
 

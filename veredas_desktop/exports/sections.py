@@ -13,7 +13,13 @@ from veredas_desktop.exports.typesetting import parts
 from veredas_desktop.exports.typesetting.blocks import ACCENT, RULE, SHADE, Block, Row, Style, Words
 from veredas_desktop.exports.typesetting.parts import cell, fact, paragraph, subheading, table
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.i18n.review_wording import act_text, change_text, sample_lines, sampled_text
+from veredas_desktop.i18n.review_wording import (
+    act_text,
+    change_text,
+    rest_sample_lines,
+    sample_lines,
+    sampled_text,
+)
 from veredas_desktop.i18n.wording import spent, step_account
 
 _LONG_QUESTION = 300
@@ -258,6 +264,9 @@ def coverage(snapshot: Snapshot, words: Language) -> Iterator[Block]:
             if run.samples
             else paragraph(words("paper.no_sample"))
         )
+    if run.rest_samples:
+        yield subheading(words("rest.title"))
+        yield from (paragraph(" ".join(rest_sample_lines(sample, words))) for sample in run.rest_samples)
     if run.changes:
         yield subheading(words("paper.changes"))
         yield from parts.numbered(change_text(change, words) for change in run.changes)

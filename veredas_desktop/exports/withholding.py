@@ -210,6 +210,7 @@ class Withholder:
             # What was corrected shows in the finding and its original.
             correction=decision.correction and Correction(),
             carried_from=decision.carried_from,
+            by_sample=decision.by_sample,
         )
 
     def _is_own(self, citation: Citation) -> bool:

@@ -128,6 +128,8 @@ def _summary(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, Value]]
     yield from (
         (words("workbook.sample"), " ".join(review_wording.sample_lines(s, words))) for s in run.samples
     )
+    for sample in run.rest_samples:
+        yield words("rest.title"), " ".join(review_wording.rest_sample_lines(sample, words))
     yield from account.method_facts(snapshot, words)
     yield from ((words("workbook.note_given"), words.say(note)) for note in snapshot.notes)
     yield from _cost(snapshot, words)

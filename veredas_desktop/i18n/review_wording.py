@@ -8,6 +8,7 @@ from veredas_desktop.domain.review import (
     Comparison,
     CorpusChange,
     Difference,
+    RestSample,
     ReviewPoint,
     ReviewProgress,
     Sample,
@@ -83,8 +84,10 @@ def act_text(act: Act, words: Language) -> str:
         return words("act.withdraw_conclusion")
     if act.kind in ("raise", "clear") and not subject:
         subject = words("second.whole_run")
-    text = words(f"act.{act.kind}", subject=subject, sample=act.sample or 0, seed=act.text or "")
-    details = [act.text] if act.text and act.kind != "draw" else []
+    text = words(
+        f"act.{act.kind}", subject=subject, sample=act.sample or 0, seed=act.text or "", count=act.count
+    )
+    details = [act.text] if act.text and act.kind not in ("draw", "draw_rest") else []
     if act.before and act.after and act.kind != "note" and not act.is_second_review:
         details += changes_between(act.before, act.after, words)
         if act.before.decision:
@@ -144,6 +147,18 @@ def sample_lines(sample: Sample, words: Language) -> list[str]:
         result,
         *([words("sample.not_covered", count=sample.not_covered)] * bool(sample.not_covered)),
     ]
+
+
+def rest_sample_lines(sample: RestSample, words: Language) -> list[str]:
+    """How it was drawn, where it stands, and what it shows of the findings that nobody looked at."""
+    counts = {"number": sample.number, "size": len(sample.drawn), "population": len(sample.population)}
+    lines = [words("rest.drawn", seed=sample.seed, by=sample.by, at=words.moment(sample.at), **counts)]
+    if sample.bound is not None:
+        lines.append(words("rest.bound", bound=sample.bound, confidence=sample.confidence, **counts))
+    if act := sample.accepted:
+        return [*lines, words("rest.accepted", by=act.by, at=words.moment(act.at), count=act.count)]
+    left = len(sample.drawn) - sample.confirmed
+    return [*lines, words(f"rest.is_{sample.state}", number=sample.number, count=left)]
 
 
 def sampled_text(item: Sampled, words: Language) -> str:

@@ -203,6 +203,8 @@ def place_of(citation: Citation, words: Language) -> str:
 def decision_text(decision: Decision | None, words: Language) -> str:
     if decision is None:
         return words("decision.undecided")
+    if decision.by_sample:
+        return words("decision.by_sample_by", by=decision.by, number=decision.by_sample)
     if decision.correction:
         text = words("decision.correct_by", by=decision.by)
         return f"{text}: {decision.reason}" if decision.reason else text

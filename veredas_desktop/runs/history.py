@@ -276,6 +276,7 @@ class Replay:
             remarks=self.concluded.remarks if self.concluded else (),
             files_not_loaded=self.files_not_loaded,
             samples=self.reviewed.samples(coverage),
+            rest_samples=self.reviewed.rest_samples(),
             acts=tuple(self.reviewed.acts.values()),
             superseded=self.reviewed.superseded(),
             erasures=tuple(self.erasures),

@@ -14,10 +14,12 @@ from veredas_desktop.domain.review import (
     ActKind,
     Check,
     Conclusion,
+    RestSample,
     ReviewPoint,
     Sample,
     Sampled,
     SecondReview,
+    draw,
     name_key,
     population_of,
 )
@@ -66,6 +68,9 @@ class Reviewed:
         self._points: dict[int, events.PointRaised] = {}
         self._clearings: dict[int, int] = {}
         self._returns: list[int] = []
+        # By sample: its draw with the ids drawn, and its standing acceptance with its place in the chain.
+        self._rest_draws: dict[int, tuple[events.RestSampled, tuple[str, ...]]] = {}
+        self._acceptances: dict[int, tuple[int, events.RestAccepted]] = {}
 
     def found(self, finding: Finding) -> None:
         """A decision holds only for what the person saw, so it does not follow a finding that changes."""
@@ -126,6 +131,15 @@ class Reviewed:
                 checked = act("missed" if check.missed else "clean", check.by, check.at, check.note)
                 path = covered[check.doc].path if check.doc in covered else check.doc
                 self.acts[number] = replace(checked, sample=event.sample, doc=check.doc, path=path)
+            case events.RestSampled():
+                drawn = draw(event.findings, event.size, event.seed)
+                self._rest_draws[event.number] = (event, drawn)
+                drawing = act("draw_rest", event.by, event.at, event.seed)
+                self.acts[number] = replace(drawing, sample=event.number, count=len(drawn))
+            case events.RestAccepted() if event.sample in self._rest_draws:
+                accepting = act("accept_rest", event.by, event.at)
+                self.acts[number] = replace(accepting, sample=event.sample, count=len(event.findings))
+                self._accept(event, number)
             case events.ConclusionWritten():
                 self._conclusions[number], self._changes_before[number] = event, self._changes
                 self.acts[number] = act("conclude", event.by, event.at, event.text)
@@ -150,6 +164,32 @@ class Reviewed:
             case events.Returned():
                 self._returns.append(act.number)
                 self._record(replace(act, kind="return", text=event.text), None)
+
+    def _accept(self, event: events.RestAccepted, number: int) -> None:
+        self._acceptances[event.sample] = (number, event)
+        unseen = Decision(finding="", verdict="confirm", by=event.by, at=event.at, by_sample=event.sample)
+        for key in filter(self._current.__contains__, event.findings):
+            self._current[key].decisions[number] = unseen.model_copy(update={"finding": key})
+            self._show(key)
+
+    def _take_back_acceptance(self, sample: int) -> None:
+        number, event = self._acceptances.pop(sample)
+        for version in self._superseded:
+            version.decisions.pop(number, None)
+        for key in filter(self._current.__contains__, event.findings):
+            self._current[key].decisions.pop(number, None)
+            self._show(key)
+
+    def rest_samples(self) -> tuple[RestSample, ...]:
+        samples = []
+        for number, (event, drawn) in self._rest_draws.items():
+            found = [self._shown[key] for key in drawn if key in self._shown]
+            decided, confirmed = sum(bool(f.decision) for f in found), sum(map(_is_confirmed, found))
+            gone = len(drawn) - decided - sum(finding.awaits_decision for finding in found)
+            accepted = self.acts[self._acceptances[number][0]] if number in self._acceptances else None
+            facts = (number, event.seed, event.confidence, event.by, event.at, event.findings, drawn)
+            samples.append(RestSample(*facts, confirmed, decided - confirmed, gone, accepted))
+        return tuple(samples)
 
     def _tick_if_second(self, decision: Decision, number: int, signatures: Sequence[Signature]) -> None:
         """A second reviewer who decides a finding has checked it."""
@@ -214,6 +254,11 @@ class Reviewed:
     def _undo(self, earlier: Act, undoing: Act) -> None:
         self.acts[earlier.number] = earlier = replace(earlier, undone=True)
         undoing = replace(undoing, undoes=earlier, sample=earlier.sample, doc=earlier.doc, path=earlier.path)
+        if (
+            earlier.kind == "accept_rest"
+            and self._acceptances.get(earlier.sample or 0, (0,))[0] == earlier.number
+        ):
+            self._take_back_acceptance(earlier.sample or 0)
         if earlier.finding is None:
             self._checks[earlier.sample or 0, earlier.doc or ""].pop(earlier.number, None)
             self.acts[undoing.number] = undoing
@@ -232,6 +277,10 @@ class Reviewed:
         before, after = (self._shown.get(key), self._show(key)) if key else (None, None)
         self._changes += _claim(before) != _claim(after)
         self.acts[act.number] = replace(act, before=before, after=after)
+        # An acceptance rests on its sample, and lapses when a finding of it turns out wrong.
+        if after and not _is_confirmed(after):
+            for sample in [each for each in self._acceptances if key in self._rest_draws[each][1]]:
+                self._take_back_acceptance(sample)
 
     def _retire(self, key: str) -> None:
         if version := self._current.pop(key, None):
@@ -261,6 +310,10 @@ class Reviewed:
         decision = next(reversed(version.decisions.values()), None)
         notes = tuple(self._notes.get(version.recorded.id, {}).values())
         return version.recorded.reviewed(decision, notes) if decision or notes else version.recorded
+
+
+def _is_confirmed(finding: Finding) -> bool:
+    return finding.decision is not None and finding.stands and not finding.decision.correction
 
 
 def _claim(finding: Finding | None) -> object:

@@ -91,6 +91,11 @@ class Erasing:
         self._delete(ids, "documents WHERE id", "holdings WHERE doc", "blob_sources WHERE document")
         self._delete(paths, "corrections WHERE path")
 
+    def forget_site(self, site: str | None) -> None:
+        """Drops the classes of water of the site's points, which name them."""
+        kept = [each for each in self._facts.get("water_classes", ()) if each["site"] != site]
+        self._facts.set("water_classes", kept)
+
     def keep_only_files(self, files: Collection[str]) -> None:
         """Deletes every other file's rows, including what a cancelled load left behind."""
         # A failure to get at a file's bytes has no hash, and no text.

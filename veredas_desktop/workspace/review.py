@@ -12,12 +12,21 @@ from veredas_desktop.domain.review import (
     Comparison,
     Conclusion,
     PageFate,
+    RestSample,
     ReviewPoint,
     ReviewProgress,
     Sample,
 )
 from veredas_desktop.domain.runs import Run, RunSummary
-from veredas_desktop.review import comparisons, corrections, decisions, queue, samples, second_review
+from veredas_desktop.review import (
+    acceptance,
+    comparisons,
+    corrections,
+    decisions,
+    queue,
+    samples,
+    second_review,
+)
 from veredas_desktop.review.samples import page_fates
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.text.folding import storable
@@ -25,6 +34,7 @@ from veredas_desktop.workspace.group import Group
 
 
 class Review(Group):
+    rest_of = staticmethod(acceptance.rest_of)
     last_act = staticmethod(decisions.last_act)
     sample_population = staticmethod(samples.population)
 
@@ -109,6 +119,24 @@ class Review(Group):
         sample: int | None = None,
     ) -> Sample:
         return samples.check_sampled(self._store, storable(run_id), id_or_path, missed, by, note, sample)
+
+    def sample_rest(
+        self,
+        run_id: str,
+        *,
+        by: str,
+        size: int = DEFAULT_SIZE,
+        seed: str | None = None,
+        confidence: int = DEFAULT_CONFIDENCE,
+        without_verdict: bool = False,
+    ) -> RestSample:
+        """Draws from `rest_of(run)`. Once each finding drawn is confirmed, `accept_rest` takes the others."""
+        return acceptance.sample_rest(
+            self._store, storable(run_id), by, size, seed, confidence, without_verdict
+        )
+
+    def accept_rest(self, run_id: str, *, by: str) -> RestSample:
+        return acceptance.accept_rest(self._store, storable(run_id), by)
 
     def compare_runs(self, run_id: str, earlier_id: str | None = None) -> Comparison | None:
         """By default with what resuming superseded, or else with the same question's last reviewed run."""
