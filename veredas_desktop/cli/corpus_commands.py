@@ -230,6 +230,30 @@ def transcribe(
         _print_documents(workspace.certificates.on([workspace.corpus.document(doc)]), session.words, as_json)
 
 
+@commands.command()
+def split(
+    context: typer.Context,
+    doc: Doc,
+    pages: Annotated[
+        list[int] | None,
+        typer.Argument(metavar="[PAGE...]", help="Pages of DOC on which a new document begins."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Split a PDF, or a part of one, into documents. With no PAGE, undo what was split or joined by hand."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        _print_documents(workspace.corpus.split(doc, pages or ()), session.words, as_json)
+
+
+@commands.command()
+def join(context: typer.Context, doc: Doc, as_json: AsJson = False) -> None:
+    """Join a part of a bundle to the one before it. Given the bundle itself, join all of its parts."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        _print_documents(workspace.corpus.join(doc), session.words, as_json)
+
+
 def _warn_of_unfinished_load(count: int, words: Language) -> None:
     if count:
         note(words("answer.files_not_loaded", count=count))

@@ -5,7 +5,7 @@ from typing import Any
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import Signature
-from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.documents import Document, sei_number
 from veredas_desktop.domain.findings import Citation, Decision, Finding, ReviewNote
 from veredas_desktop.domain.listing import doubts, totals
 from veredas_desktop.domain.messages import Message
@@ -51,6 +51,7 @@ def document(item: Document, words: Language) -> Json:
             {**each.model_dump(mode="json"), "intact": each.intact, "revocation": "unchecked"}
             for each in item.signatures
         ],
+        "sei": sei_number(item.path),
     }
 
 
@@ -79,6 +80,8 @@ def citation(item: Citation) -> Json:
         "warnings": item.warnings,
         "confidence": item.confidence,
         "found_text": item.found_text,
+        "sei": item.sei,
+        "bundle_page": item.bundle_page,
     }
 
 

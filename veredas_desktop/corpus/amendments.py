@@ -1,20 +1,23 @@
-"""What a reviewer adds to a file that could not be read: its password, or a page typed by hand.
+"""What a reviewer does to a file: gives its password, types a page, or splits and joins its documents.
 
-Each makes a new extraction. Runs that cite the old one keep it.
+Each makes new extractions. Runs that cite the old ones keep them.
 """
 
 import unicodedata
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from veredas_desktop.corpus import bundles
 from veredas_desktop.corpus.intake import Barred, save_result, with_transcriptions
 from veredas_desktop.corpus.loader import LOAD_LOCK, Loader
 from veredas_desktop.corpus.pool import Job, ParserPool, Result
 from veredas_desktop.domain.documents import Document, DocumentStatus, Extraction
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.pages import Origin
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress, ignore_progress
 from veredas_desktop.store import Store
-from veredas_desktop.store.extractions import Transcription
+from veredas_desktop.store.extractions import ExtractionInfo, Transcription
 from veredas_desktop.store.index import words_to_index
 from veredas_desktop.text.folding import one_line
 
@@ -49,15 +52,21 @@ def transcribe(store: Store, document: Document, page: int, text: str, by: str) 
         raise VeredasError("error.no_name")
     if not lines:
         raise VeredasError("error.no_transcription")
-    earlier = store.extractions.transcriptions(document.sha256)
-    if page not in document.unread_pages and all(typed.page != page for typed in earlier):
+    document = bundles.with_its_pages(store, document)
+    current = (
+        store.extractions.page(document.extraction, page, geometry=False)
+        if 0 < page <= document.pages
+        else None
+    )
+    if current is None or not (current.unread or current.origin is Origin.TRANSCRIPTION):
         raise VeredasError("error.page_was_read", page=page, path=document.path)
-    transcription = Transcription(page, author, datetime.now(UTC).isoformat(), "\n".join(lines))
+    in_file = bundles.page_in_file(store, document.extraction, page)
+    transcription = Transcription(in_file, author, datetime.now(UTC).isoformat(), "\n".join(lines))
     with store.locks.hold(LOAD_LOCK), ParserPool() as pool:
-        info = store.extractions.info(document.extraction)
+        info = store.extractions.in_use(document.sha256) or store.extractions.info(document.extraction)
         pages = tuple(store.extractions.pages(info.id, geometry=True))
-        current = Extraction(info.format, info.status, pages, provisional=info.provisional)
-        revised = with_transcriptions(current, [transcription])
+        whole = Extraction(info.format, info.status, pages, provisional=info.provisional)
+        revised = with_transcriptions(whole, [transcription])
         with store.transaction():
             store.extractions.add_transcription(info.sha256, transcription)
             words, members = words_to_index(revised.pages), store.extractions.members(info.id)
@@ -65,6 +74,43 @@ def transcribe(store: Store, document: Document, page: int, text: str, by: str) 
                 info.sha256, store.extractions.add(info.sha256, info.reader, revised, words, members)
             )
         _relist(store, info.sha256, pool, ignore_progress, CancelToken())
+
+
+def split(store: Store, document: Document, pages: Sequence[int]) -> None:
+    """Begins a new document at each of these pages of `document`. With none, SEI's marks decide again."""
+    document = bundles.with_its_pages(store, document)
+    with store.locks.hold(LOAD_LOCK):
+        whole = _pdf_of(store, document)
+        if wrong := [page for page in pages if not 1 < page <= document.pages]:
+            raise VeredasError("bundle.no_such_page", path=document.path, total=document.pages, page=wrong[0])
+        added = {bundles.page_in_file(store, document.extraction, page) for page in pages}
+        _set_splits(store, whole, sorted(added.union(bundles.first_pages(store, whole))) if pages else None)
+
+
+def join(store: Store, document: Document) -> None:
+    """Joins a part of a bundle to the one before it. Given the bundle itself, joins all of its parts."""
+    with store.locks.hold(LOAD_LOCK):
+        whole = _pdf_of(store, document)
+        starts = bundles.first_pages(store, whole)
+        if bundles.is_bundle(document):
+            _set_splits(store, whole, [1])
+        elif (first := bundles.page_in_file(store, document.extraction, 1)) > 1:
+            _set_splits(store, whole, [page for page in starts if page != first])
+        else:
+            raise VeredasError("bundle.nothing_before", path=document.path)
+
+
+def _pdf_of(store: Store, document: Document) -> ExtractionInfo:
+    whole = store.extractions.in_use(document.sha256)
+    if whole is None or whole.format != "pdf" or not whole.pages:
+        raise VeredasError("bundle.not_a_pdf", path=document.path)
+    return whole
+
+
+def _set_splits(store: Store, whole: ExtractionInfo, first_pages: Sequence[int] | None) -> None:
+    store.extractions.set_splits(whole.sha256, first_pages)
+    with ParserPool() as pool:
+        _relist(store, whole.sha256, pool, ignore_progress, CancelToken())
 
 
 def _container_of(store: Store, member: Document) -> Document:

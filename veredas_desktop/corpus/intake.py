@@ -124,6 +124,7 @@ def _transcribed(page: Page, transcription: Transcription) -> Page:
         height=page.height,
         turn=page.turn,
         name=transcription.author,
+        in_bundle=page.in_bundle,
     )
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from veredas_desktop.corpus import certificates
+from veredas_desktop.corpus import bundles, certificates
 from veredas_desktop.corpus.folder import SourceFile, belongs_to_workspace, is_clutter, list_folder
 from veredas_desktop.corpus.intake import ERASED_FILE, Barred, add_failure, save_failure, save_result
-from veredas_desktop.corpus.metadata import propose_metadata
+from veredas_desktop.corpus.metadata import propose_metadata, propose_part_metadata, site_of
 from veredas_desktop.corpus.parsers import limits, parser_version
 from veredas_desktop.corpus.pool import Job, Pool
-from veredas_desktop.domain.documents import DocumentStatus, LoadReport
+from veredas_desktop.domain.documents import DocumentStatus, LoadReport, Metadata
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
@@ -34,6 +34,12 @@ class _Tree:
     waiting: int = 0
     members: int = 0
     size: int = 0
+
+    def add(self, listing: Listing) -> None:
+        # An archive may hold both "a.zip/b" and an "a.zip" with a "b" inside; neither may hide the other.
+        while listing.path in self.listings:
+            listing = listing._replace(path=f"{listing.path}~")
+        self.listings[listing.path] = listing
 
 
 class Loader:
@@ -131,7 +137,11 @@ class Loader:
             return
         tree.members += len(members)
         tree.size += sum(member.size for member in members)
-        self._list(tree, path, extraction)
+        whole = self._store.extractions.info(extraction)
+        if len(starts := bundles.first_pages(self._store, whole)) > 1:
+            self._list_bundle(tree, path, *bundles.store_parts(self._store, whole, starts))
+        else:
+            self._list(tree, path, extraction)
         for member in members:
             if member.failure:
                 self._list(tree, f"{path}/{member.name}", member.failure)
@@ -146,16 +156,21 @@ class Loader:
             return stored.id
         return None
 
+    def _list_bundle(self, tree: _Tree, path: str, cover: str, parts: Sequence[bundles.Part]) -> None:
+        sha256 = self._store.extractions.info(cover).sha256
+        tree.add(Listing(path, sha256, cover, Metadata(site_of(tree.source))))
+        for part in parts:
+            metadata = propose_part_metadata(part.title, tree.source, part.pages)
+            tree.add(Listing(f"{path}/{part.name}", sha256, part.extraction, metadata))
+        self._store.documents.inherit_site(path, (f"{path}/{part.name}" for part in parts))
+
     def _list(self, tree: _Tree, path: str, extraction: str, *, is_folder: bool = False) -> None:
         info = self._store.extractions.info(extraction)
         first_page = self._store.extractions.page(extraction, 1, geometry=False)
         # A site's own folder that cannot be opened must count as unreadable within that site.
         source = f"{tree.source}/" if is_folder else tree.source
         metadata = propose_metadata(path, source, info.format, first_page.text if first_page else "")
-        # An archive may hold both "a.zip/b" and an "a.zip" with a "b" inside; neither may hide the other.
-        while path in tree.listings:
-            path += "~"
-        tree.listings[path] = Listing(path, info.sha256, extraction, metadata)
+        tree.add(Listing(path, info.sha256, extraction, metadata))
 
     def _record_if_whole(self, tree: _Tree) -> None:
         if tree.waiting:

@@ -6,12 +6,13 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from veredas_desktop.corpus.parsers import parse_file
-from veredas_desktop.domain.documents import SHEET_FORMATS, Document, Metadata
+from veredas_desktop.domain.documents import SEI_MEMBER, SHEET_FORMATS, Document, Metadata
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.i18n.language import catalogue
@@ -28,6 +29,7 @@ _DATE_LABEL = re.compile(
 )
 # The date of a law that a document cites, or of its own expiry, is not the document's date.
 _OTHER_DATE = re.compile(r"(\d,? de|\bate|validade|vencimento|prazo|until|expires)\W*$")
+_SIGNED_IN_SEI = re.compile(r"(?is)assinado\s+eletronicamente\s+por\s.{1,300}?\sem\s+(\d\d/\d\d/\d{4})")
 _COMPACT_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[_. ]?(\d\d)[_. ]?(\d\d)(?!\d)")
 
 
@@ -47,10 +49,26 @@ def document_types() -> list[str]:
     return [*_type_patterns(), "other"]
 
 
+def site_of(source: str) -> str | None:
+    """The top folder of a file on disk. An archive at the top of the loaded folder does not name a site."""
+    return source.partition("/")[0] if "/" in source else None
+
+
+def propose_part_metadata(title: str, source: str, pages: Sequence[Page]) -> Metadata:
+    """For a document in a bundle. The bundle's own name and folder say nothing of its type."""
+    proposed = propose_metadata(f"{title.replace('/', ' ')}.pdf", source, "pdf", pages[0].text)
+    # A letter's first date is often that of the one that it answers, so its signature is the better guide.
+    signed = _SIGNED_IN_SEI.search("\n".join(page.text for page in pages[-2:]))
+    if signed and not dates_in(title) and (dates := dates_in(signed[1])):
+        return replace(proposed, date=_own_date(pages[0].text, only_labelled=True) or dates[0].date)
+    return proposed
+
+
 def propose_metadata(path: str, source: str, file_format: str, first_page: str) -> Metadata:
-    """`source` is the file on disk: an archive at the top of the folder does not name a site."""
-    site = source.partition("/")[0] if "/" in source else None
-    name = PurePosixPath(path)
+    """`source` is the path of the file on disk that holds the document."""
+    site = site_of(source)
+    # An SEI number of eight digits can look like a date.
+    name = PurePosixPath(SEI_MEMBER.sub("/", path))
     folders = [part for part in reversed(name.parts[:-1]) if part != site]
     # In the text, only a title counts: a sign that opens one of the first lines.
     titles = (_type_in(line, opening=True) for line in first_page[:_OPENING_CHARS].split("\n"))
@@ -70,14 +88,15 @@ def _type_in(clue: str, *, opening: bool = False) -> str | None:
     return min(matches, key=lambda pair: (pair[0].start(), -pair[0].end()))[1] if matches else None
 
 
-def _own_date(text: str) -> datetime.date | None:
+def _own_date(text: str, *, only_labelled: bool = False) -> datetime.date | None:
     folded = fold(text[:6000])
     candidates = [
         (_DATE_LABEL.search(before) is None, found.start, found.date)
         for found in dates_in(folded)
         if not _OTHER_DATE.search(before := folded[max(0, found.start - 30) : found.start])
     ]
-    return min(candidates)[2] if candidates else None
+    best = min(candidates, default=None)
+    return best[2] if best and not (only_labelled and best[0]) else None
 
 
 # In order of preference, since a sheet may have both a path and a "documento" that is only a title.

@@ -3,6 +3,7 @@
 import threading
 from functools import lru_cache
 
+from veredas_desktop.corpus.bundles import page_in_file
 from veredas_desktop.corpus.parsers import displayable_bytes
 from veredas_desktop.corpus.parsers.base import Unreadable
 from veredas_desktop.domain.errors import VeredasError
@@ -23,8 +24,9 @@ class PageDrawer:
     def draw(self, extraction: str, number: int, width: int) -> PageImage:
         info = self._store.extractions.info(extraction)
         data = self._bytes(self._store.extractions.display_copy(info.sha256))
+        in_file = page_in_file(self._store, extraction, number)
         with PYMUPDF_LOCK:
-            return render_page(data, info.format, number, width)
+            return render_page(data, info.format, in_file, width)
 
     def _load(self, sha256: str) -> bytes:
         return displayable_bytes(self._store.originals.get(sha256))

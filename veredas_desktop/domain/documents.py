@@ -2,6 +2,7 @@
 
 import datetime
 import difflib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,6 +15,9 @@ from veredas_desktop.domain.pages import Page
 from veredas_desktop.text.folding import folded_words, one_line
 
 SHEET_FORMATS = ("xlsx", "xls", "xlsb", "xmlss", "ods", "csv")
+# How SEI begins a member's name in a process's ZIP, as in "[03]-1234567_Oficio_12.html".
+SEI_MEMBER = re.compile(r"(?:^|/)\[\d+\]-(\d{5,12})(?!\d)(?=[^/]*$)")
+_SEI_PART = re.compile(r"/[^/]*\((\d{5,12})\)$")
 
 
 class DocumentStatus(StrEnum):
@@ -124,3 +128,9 @@ def sites_called(name: str, known: Sequence[str]) -> list[str]:
         return matches
     nearest = difflib.get_close_matches(name, known, n=10, cutoff=0)
     raise VeredasError("error.no_such_site", site=one_line(name), known=", ".join(nearest) or "—")
+
+
+def sei_number(path: str) -> str | None:
+    """The SEI number of a part of a bundle, or of a member of a process's ZIP."""
+    match = SEI_MEMBER.search(path) or _SEI_PART.search(path)
+    return match[1] if match else None

@@ -52,6 +52,10 @@ class Citation(Frozen):
     confidence: int | None = None
     # What the page says, where that is not the quote.
     found_text: str | None = None
+    # The SEI number of its document, and its page's number in the bundle. They are not stored when absent,
+    # so that older records are written again as they were.
+    sei: str | None = Field(default=None, exclude_if=lambda value: value is None)
+    bundle_page: int | None = Field(default=None, exclude_if=lambda value: value is None)
 
     @property
     def page(self) -> int | None:

@@ -77,6 +77,14 @@ class Table(NamedTuple):
     head: str = ""
 
 
+class BundleMark(NamedTuple):
+    """A page's number in a PDF of several documents, and the title and number that SEI gave its document."""
+
+    page: int
+    title: str = ""
+    sei: str = ""
+
+
 @dataclass(frozen=True)
 class Page:
     """A table's or a sheet's row is one line of `text`, its cells joined by `CELL_SEPARATOR`.
@@ -98,6 +106,7 @@ class Page:
     name: str = ""
     packed_words: bytes = b""
     packed_cells: bytes = b""
+    in_bundle: BundleMark | None = None
 
     def words(self) -> Iterator[Word]:
         for start, length, x0, y0, x1, y1, confidence, flags in _WORD.iter_unpack(self.packed_words):

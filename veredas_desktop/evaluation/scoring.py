@@ -150,8 +150,8 @@ def score(question: Question, run: Run) -> Score:
     located = [citation for citation in citations if citation.located]
     # Identical files are read once, so any copy stands for the others.
     by_path = {entry.path: entry for entry in run.coverage.documents}
-    expected = {by_path[path].sha256: by_path[path].doc for path in question.expected_docs}
-    cited = {by_path[c.path].sha256: by_path[c.path].doc for c in located if c.path}
+    expected = {by_path[path].extraction: by_path[path].doc for path in question.expected_docs}
+    cited = {by_path[c.path].extraction: by_path[c.path].doc for c in located if c.path}
     agrees = _agrees(question, run, [finding for finding in findings if finding.located], len(cited))
     if not expected:
         verdict = _without_an_answer(question, run, findings, agrees)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
+from veredas_desktop.domain.documents import sei_number
 from veredas_desktop.domain.findings import Citation, CitationStatus, PageBox, Span
 from veredas_desktop.domain.pages import STRUCK, Origin, Page, Word, WordFlag, column_letters, line_boxes
 from veredas_desktop.text.folding import fold
@@ -30,6 +31,7 @@ def cite(doc: str, source: Source, pages: Mapping[int, Page], spans: Sequence[Sp
         "low_confidence": bool(recognised) and min(recognised) < LOW_CONFIDENCE,
         "transcribed": any(pages[span.page].origin is Origin.TRANSCRIPTION for span in spans),
     }
+    first = pages[spans[0].page]
     return Citation(
         status=CitationStatus.EXACT,
         quote="\n".join(pages[span.page].text[span.start : span.end] for span in spans),
@@ -42,7 +44,14 @@ def cite(doc: str, source: Source, pages: Mapping[int, Page], spans: Sequence[Sp
         occurrences=1,
         warnings=tuple(code for code, applies in warnings.items() if applies),
         confidence=min(recognised, default=None),
+        sei=sei_of(source, first),
+        bundle_page=first.in_bundle.page if first.in_bundle else None,
     )
+
+
+def sei_of(source: Source, page: Page) -> str | None:
+    """The SEI number of the document that a page is of, by its mark or by its file's name."""
+    return (page.in_bundle.sei or None) if page.in_bundle else sei_number(source.path)
 
 
 def _is_struck(text: str, span: Span) -> bool:

@@ -100,17 +100,17 @@ def _own_documents(run: Run, site: str) -> tuple[list[Covered], dict[str, Covere
     what a recipe concludes rests on that site's other documents too.
     """
     holds_for_both = run.free is not None or run.request.recipe == GENERIC
-    first_copies = {entry.sha256: entry for entry in run.coverage.selected}
+    first_copies = {entry.extraction: entry for entry in run.coverage.selected}
     entries, homes = [], {}
     for entry in (entry for entry in run.coverage.documents if entry.site == site):
-        first = first_copies.get(entry.sha256)
+        first = first_copies.get(entry.extraction)
         if entry.outcome is not Outcome.DUPLICATE:
             shown = entry
         elif first and first.site == site:
             shown = entry._replace(reason=message("covered.same_as", path=first.path))
         elif first and holds_for_both:
             shown = entry._replace(outcome=first.outcome, reason=first.reason)
-            homes[first.doc] = first_copies[entry.sha256] = shown
+            homes[first.doc] = first_copies[entry.extraction] = shown
         else:
             shown = entry._replace(outcome=Outcome.NOT_READ, reason=message("extract.read_elsewhere"))
         homes[entry.doc] = shown

@@ -197,7 +197,12 @@ def differences(citation: Citation) -> str:
 def place_of(citation: Citation, words: Language) -> str:
     if not citation.located:
         return words("citation.not_found")
-    return citation.cell or words("citation.page", page=citation.page)
+    parts = [citation.cell or words("citation.page", page=citation.page)]
+    if citation.sei:
+        parts.append(f"SEI {citation.sei}")
+    if citation.bundle_page:
+        parts.append(words("citation.bundle_page", page=citation.bundle_page))
+    return " · ".join(parts)
 
 
 def decision_text(decision: Decision | None, words: Language) -> str:

@@ -47,8 +47,8 @@ class Search:
     def passed_over(self) -> list[tuple[Document, str]]:
         """Each document that could hold what is sought and was not read for it, with the reason's code."""
         # A copy filed under another site was read for that site alone.
-        read = {(document.site, document.sha256) for document in self._read}
-        entries = (e for e in self._case.coverage.documents if (e.site, e.sha256) not in read)
+        read = {(document.site, document.extraction) for document in self._read}
+        entries = (e for e in self._case.coverage.documents if (e.site, e.extraction) not in read)
         return [(self._case.documents[e.doc], why) for e in entries if (why := self._why(e))]
 
     def _why(self, entry: Covered) -> str | None:
@@ -104,11 +104,11 @@ def as_of(case: Casefile) -> datetime.date:
 def copies_at_other_sites(case: Casefile, findings: Sequence[Finding], state: str) -> Iterator[Finding]:
     """Identical files are read once, but a verdict rests on the other documents of the site."""
     cited = {doc for finding in findings for doc in finding.documents}
-    firsts = {entry.sha256: entry for entry in case.coverage.selected if entry.doc in cited}
-    told = {(entry.site, sha256) for sha256, entry in firsts.items()}
+    firsts = {entry.extraction: entry for entry in case.coverage.selected if entry.doc in cited}
+    told = {(entry.site, extraction) for extraction, entry in firsts.items()}
     for copy in case.coverage.having(Outcome.DUPLICATE):
-        if copy.sha256 in firsts and (copy.site, copy.sha256) not in told:
-            told.add((copy.site, copy.sha256))
+        if copy.extraction in firsts and (copy.site, copy.extraction) not in told:
+            told.add((copy.site, copy.extraction))
             yield document_row(case, case.documents[copy.doc], state, message("absence.copy", path=copy.path))
 
 

@@ -93,6 +93,7 @@ def _traits(run: Run, findings: Sequence[Finding]) -> list[_Traits]:
         places = frozenset(
             (
                 files.get(c.extraction or "", c.extraction),
+                c.bundle_page,
                 c.status,
                 c.quote,
                 c.spans,

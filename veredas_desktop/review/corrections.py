@@ -20,10 +20,10 @@ from veredas_desktop.domain.findings import (
     Span,
 )
 from veredas_desktop.domain.listing import states_to_choose
-from veredas_desktop.domain.pages import Box, spans_in
+from veredas_desktop.domain.pages import Box, Page, spans_in
 from veredas_desktop.domain.review import person
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.evidence.citations import cite
+from veredas_desktop.evidence.citations import cite, sei_of
 from veredas_desktop.evidence.locator import Locator
 from veredas_desktop.evidence.values import typed_value, value_flag
 from veredas_desktop.i18n.language import catalogue
@@ -191,14 +191,14 @@ def _cite(store: Store, entry: Covered, excerpt: Excerpt) -> Citation:
         if not (page.width and 0 <= box.x0 < box.x1 <= 1 and 0 <= box.y0 < box.y1 <= 1):
             raise VeredasError("refused.bad_box")
         if not (ranges := spans_in(page, box)):
-            return _region(entry, page.number, box)
+            return _region(entry, page, box)
     if not ranges or not all(0 <= a < b <= len(page.text) and page.text[a:b].strip() for a, b in ranges):
         raise VeredasError("refused.nothing_selected")
     spans = [Span(page=page.number, start=start, end=end) for start, end in ranges]
     return cite(entry.doc, entry, {page.number: page}, spans)
 
 
-def _region(entry: Covered, page: int, box: Box) -> Citation:
+def _region(entry: Covered, page: Page, box: Box) -> Citation:
     """A stamp, a photograph or handwriting: a place with no text to quote."""
     return Citation(
         status=CitationStatus.EXACT,
@@ -206,8 +206,10 @@ def _region(entry: Covered, page: int, box: Box) -> Citation:
         doc=entry.doc,
         path=entry.path,
         extraction=entry.extraction,
-        spans=(Span(page=page, start=0, end=0),),
-        boxes=(PageBox(page=page, box=Box(*(round(edge, 4) for edge in box))),),
+        spans=(Span(page=page.number, start=0, end=0),),
+        boxes=(PageBox(page=page.number, box=Box(*(round(edge, 4) for edge in box))),),
         occurrences=1,
         warnings=("region_only",),
+        sei=sei_of(entry, page),
+        bundle_page=page.in_bundle.page if page.in_bundle else None,
     )

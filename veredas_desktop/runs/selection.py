@@ -118,7 +118,7 @@ def _coverage(documents: Sequence[Document], in_scope: set[str], wanted: Mapping
             outcome, reason = Outcome.UNREADABLE, document.reason
         elif document.id not in wanted:
             outcome = Outcome.FILTERED_OUT
-        elif (first := first_copies.setdefault(document.sha256, document)) is not document:
+        elif (first := first_copies.setdefault(document.extraction, document)) is not document:
             outcome, reason = Outcome.DUPLICATE, message("covered.same_as", path=first.path)
         else:
             outcome = Outcome.NOT_READ

@@ -130,8 +130,20 @@ class Documents:
     def correct(self, corrections: Mapping[str, Mapping[str, str | None]]) -> None:
         """Takes, by path, new values for `site`, `type` or `date`. They outlive the document's row."""
         rows = [(path, *item) for path, fields in corrections.items() for item in fields.items()]
+        # A bundle's site is also that of its parts: the documents inside it that have its very file.
+        of_parts = """INSERT OR REPLACE INTO corrections SELECT part.path, ?2, ?3
+            FROM documents bundle JOIN documents part USING (source, sha256)
+            WHERE bundle.path = ?1 AND sha256 != '' AND instr(part.path, ?1 || '/') = 1"""
         with self._connections.writing() as db:
+            db.conn.executemany(of_parts, [row for row in rows if row[1] == "site"])
             db.conn.executemany("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?)", rows)
+
+    def inherit_site(self, bundle: str, parts: Iterable[str]) -> None:
+        """Gives the site that a bundle was corrected to, if any, to its parts that have none."""
+        query = """INSERT OR IGNORE INTO corrections
+            SELECT ?, field, value FROM corrections WHERE path = ? AND field = 'site'"""
+        with self._connections.writing(durable=False) as db:
+            db.conn.executemany(query, [(part, bundle) for part in parts])
 
     def _select(self, tail: str, parameters: Sequence[str] = ()) -> list[Document]:
         return list(self._each(tail, parameters))

@@ -4,6 +4,7 @@ import hashlib
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from pydantic import TypeAdapter
 from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.pages import Origin, Page, Table
+from veredas_desktop.domain.pages import BundleMark, Origin, Page, Table
 from veredas_desktop.domain.sizes import PageSize, packed_sizes, unpacked_sizes
 from veredas_desktop.store.blobs import canonical_json
 from veredas_desktop.store.connections import Connections
@@ -30,6 +31,7 @@ class StoredMember(NamedTuple):
 
 _Summary = tuple[str, int, str, DocumentStatus, Message | None, bool, tuple[StoredMember, ...]]
 _Text = tuple[int, str, Origin, bool, tuple[str, ...], tuple[Table, ...], float, float, int, str]
+_PageLine = tuple[_Text, str, str] | tuple[_Text, str, str, BundleMark]
 
 
 class PageFile(NamedTuple):
@@ -59,7 +61,9 @@ class PageFile(NamedTuple):
                 *(float(page.width), float(page.height), int(page.turn), page.name),
             )
             packed = b64encode(page.packed_words), b64encode(page.packed_cells)
-            yield b'[%b,"%b","%b"]\n' % (canonical_json(text).encode(), *packed)
+            # Left out where there is none, so that other pages keep the form, and the id, that they had.
+            mark = f",{canonical_json(page.in_bundle)}".encode() if page.in_bundle else b""
+            yield b'[%b,"%b","%b"%b]\n' % (canonical_json(text).encode(), *packed, mark)
 
 
 def parse_page_file(data: bytes) -> PageFile:
@@ -68,8 +72,8 @@ def parse_page_file(data: bytes) -> PageFile:
     first, *rest = data.removesuffix(b"\n").split(b"\n")
     sha256, reader, file_format, status, reason, provisional, members = summary_line.validate_json(first)
     pages = tuple(
-        Page(*text, b64decode(words), b64decode(cells))
-        for text, words, cells in map(page_line.validate_json, rest)
+        Page(*text, b64decode(words), b64decode(cells), *mark)
+        for text, words, cells, *mark in map(page_line.validate_json, rest)
     )
     parsed = PageFile(
         sha256, reader, Extraction(file_format, status, pages, reason, (), provisional), members
@@ -81,11 +85,12 @@ def parse_page_file(data: bytes) -> PageFile:
 
 
 @cache
-def _parsers() -> tuple[TypeAdapter[_Summary], TypeAdapter[tuple[_Text, str, str]]]:
-    return TypeAdapter(_Summary), TypeAdapter(tuple[_Text, str, str])
+def _parsers() -> tuple[TypeAdapter[_Summary], TypeAdapter[_PageLine]]:
+    return TypeAdapter(_Summary), TypeAdapter(_PageLine)
 
 
 _PAGE_TEXT = "number, text, origin, unread, warnings, tables, width, height, turn, name"
+_MARK = "(SELECT mark FROM bundle_marks WHERE page = pages.id)"
 
 
 class ExtractionInfo(NamedTuple):
@@ -142,6 +147,10 @@ class Extractions:
                         "INSERT INTO page_index (rowid, body, unhyphenated, seam) VALUES (?,?,?,?)",
                         (row.lastrowid, *indexed),
                     )
+                    if mark := page.in_bundle:
+                        db.execute(
+                            "INSERT INTO bundle_marks VALUES (?, ?)", (row.lastrowid, json.dumps(mark))
+                        )
                 db.conn.executemany(
                     "INSERT INTO members VALUES (?,?,?,?,?)", [(identity, *m) for m in members]
                 )
@@ -188,16 +197,40 @@ class Extractions:
     def pages(self, extraction: str, *, geometry: bool = False) -> list[Page]:
         """Without `geometry` the pages have no words or cells, and load several times faster."""
         columns = f"{_PAGE_TEXT}, words, cells" if geometry else _PAGE_TEXT
-        query = f"SELECT {columns} FROM pages WHERE extraction = ? ORDER BY number"
+        query = f"SELECT {_MARK}, {columns} FROM pages WHERE extraction = ? ORDER BY number"
         with self._connections.reading() as db:
             return [_page(row) for row in db.execute(query, (extraction,))]
 
     def page(self, extraction: str, number: int, *, geometry: bool = True) -> Page | None:
         columns = f"{_PAGE_TEXT}, words, cells" if geometry else _PAGE_TEXT
-        query = f"SELECT {columns} FROM pages WHERE extraction = ? AND number = ?"
+        query = f"SELECT {_MARK}, {columns} FROM pages WHERE extraction = ? AND number = ?"
         with self._connections.reading() as db:
             row = db.execute(query, (extraction, number)).fetchone()
         return _page(row) if row else None
+
+    def reason(self, extraction: str) -> Message | None:
+        with self._connections.reading() as db:
+            (why,) = db.execute("SELECT reason FROM extractions WHERE id = ?", (extraction,)).fetchone()
+        return Message.model_validate_json(why) if why else None
+
+    def bundle_marks(self, extraction: str, number: int | None = None) -> list[BundleMark]:
+        """Of all its pages in order, or of one. There are none outside a bundle."""
+        query = """SELECT mark FROM pages JOIN bundle_marks ON page = id
+            WHERE extraction = ?1 AND (?2 IS NULL OR number = ?2) ORDER BY number"""
+        with self._connections.reading() as db:
+            return [BundleMark(*json.loads(mark)) for (mark,) in db.execute(query, (extraction, number))]
+
+    def splits(self, sha256: str) -> list[int] | None:
+        """The first page of each document in a file, if a person has set them."""
+        with self._connections.reading() as db:
+            row = db.execute("SELECT first_pages FROM bundle_splits WHERE sha256 = ?", (sha256,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def set_splits(self, sha256: str, first_pages: Sequence[int] | None) -> None:
+        with self._connections.writing() as db:
+            db.execute("DELETE FROM bundle_splits WHERE sha256 = ?", (sha256,))
+            if first_pages:
+                db.execute("INSERT INTO bundle_splits VALUES (?, ?)", (sha256, json.dumps(first_pages)))
 
     def page_sizes(self, extraction: str) -> list[PageSize]:
         with self._connections.reading() as db:
@@ -283,7 +316,8 @@ def _page_values(page: Page) -> tuple[object, ...]:
 
 
 def _page(row: Sequence[Any]) -> Page:
-    number, text, origin, unread, warnings, tables, *rest = row
+    mark, number, text, origin, unread, warnings, tables, *rest = row
     ranges = () if tables == "[]" else tuple(map(Table._make, json.loads(tables)))
     codes = () if warnings == "[]" else tuple(json.loads(warnings))
-    return Page(number, text, Origin(origin), bool(unread), codes, ranges, *rest)
+    page = Page(number, text, Origin(origin), bool(unread), codes, ranges, *rest)
+    return replace(page, in_bundle=BundleMark(*json.loads(mark))) if mark else page

@@ -106,7 +106,14 @@ class Erasing:
         with self._connections.writing() as db:
             for table in ("pages", "members"):
                 db.execute(f"DELETE FROM {table} WHERE {others}", [json.dumps(kept)])
-            tables = ("files", "transcriptions", "imported_copies", "holdings", "extractions")
+            tables = (
+                "files",
+                "transcriptions",
+                "bundle_splits",
+                "imported_copies",
+                "holdings",
+                "extractions",
+            )
             self._delete(kept, *(f"{table} WHERE sha256 NOT" for table in tables))
             self._delete(kept, "file_signatures WHERE sha256 NOT", "file_signatures WHERE envelope NOT")
 

@@ -96,7 +96,7 @@ class Workspace:
         return self.certificates.on(self._store.documents.all())
 
     def pages(self, id_or_path: str) -> list[Page]:
-        return self._store.extractions.pages(self.corpus.document(id_or_path).extraction)
+        return self._store.extractions.pages(self.corpus.with_its_pages(id_or_path).extraction)
 
     def search(self, words: str, *, limit: int = 200) -> list[SearchHit]:
         from veredas_desktop.search import terms
@@ -106,7 +106,7 @@ class Workspace:
     def locate(self, id_or_path: str, quote: str, *, page: int | None = None) -> Citation:
         from veredas_desktop.evidence.locator import Locator
 
-        document = self.corpus.document(id_or_path)
+        document = self.corpus.with_its_pages(id_or_path)
         pages = self._store.extractions.pages(document.extraction, geometry=True)
         citation = Locator(document.id, document, pages).locate(storable(quote), page)
         (signed,) = self.certificates.on([document])

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
-from veredas_desktop.corpus import amendments, loader, metadata, sample
+from veredas_desktop.corpus import amendments, bundles, loader, metadata, sample
 from veredas_desktop.corpus.cluster import cluster_pool
 from veredas_desktop.corpus.metadata import document_types
 from veredas_desktop.corpus.page_images import PageDrawer
@@ -84,6 +84,26 @@ class Corpus(Group):
 
     def transcribe(self, id_or_path: str, page: int, text: str, *, by: str) -> None:
         amendments.transcribe(self._store, self.document(id_or_path), page, text, by)
+
+    def split(self, id_or_path: str, pages: Sequence[int]) -> list[Document]:
+        """Begins a new document at each of these pages of a PDF, or of a part of one.
+
+        With no pages, forgets what was split or joined by hand. Returns the documents of that file.
+        """
+        amendments.split(self._store, document := self.document(id_or_path), pages)
+        return self._of_file(document)
+
+    def join(self, id_or_path: str) -> list[Document]:
+        """Joins a part to the one before it, or all of a bundle's parts. Returns as `split` does."""
+        amendments.join(self._store, document := self.document(id_or_path))
+        return self._of_file(document)
+
+    def with_its_pages(self, id_or_path: str) -> Document:
+        """As `document`, except that a split bundle comes with all its pages instead of none."""
+        return bundles.with_its_pages(self._store, self.document(id_or_path))
+
+    def _of_file(self, document: Document) -> list[Document]:
+        return [other for other in self._workspace.documents() if other.sha256 == document.sha256]
 
     def parser_pool(self, scheduler: str | None) -> AbstractContextManager[Pool]:
         """Returns the processes that parse files: on this computer, or on the cluster at `scheduler`."""

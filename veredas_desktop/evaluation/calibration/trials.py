@@ -52,7 +52,7 @@ class Padding:
     def __init__(self, store: Store, model: ModelLimits, *, own_text: bool) -> None:
         self._store, self._model = store, model
         documents = store.documents.all() if own_text else []
-        self._documents = list({d.sha256: d for d in documents if d.status.has_text}.values())
+        self._documents = list({d.extraction: d for d in documents if d.status.has_text}.values())
         self._lines_of = lru_cache(maxsize=512)(self._read)
 
     def lines(self, tokens: float, chance: Random) -> list[PaddingLine]:

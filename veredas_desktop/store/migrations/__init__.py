@@ -13,6 +13,7 @@ from veredas_desktop.store.migrations import (
     m005_evaluations,
     m006_vectors,
     m009_certificates,
+    m011_bundles,
 )
 
 migrations = Migrations("veredas")
@@ -33,5 +34,6 @@ for _step in (
     m005_evaluations,
     m006_vectors,
     m009_certificates,
+    m011_bundles,
 ):
     _register(_step)

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
@@ -20,6 +21,7 @@ from veredas_desktop.corpus.layout.shapes import (
     holds,
 )
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
+from veredas_desktop.corpus.parsers.pdf import sei
 from veredas_desktop.corpus.parsers.pdf.annotations import Markup, take_markup
 from veredas_desktop.corpus.parsers.pdf.content import Content, page_content
 from veredas_desktop.corpus.parsers.pdf.garbling import garbled_runs, is_nonsense, is_sliced, mended
@@ -63,7 +65,8 @@ def parse_pdf(data: bytes, options: ParseOptions) -> Extraction:
             raise Unreadable(DocumentStatus.UNSUPPORTED, message("reason.pdf_dynamic_form"))
         scanner, structure = RegionScanner(queue), Structure(document)
         pending = (_start_or_report(document, index, scanner, structure) for index in range(total))
-        return collect("pdf", pending, total, options, structure.attachments())
+        parsed = collect("pdf", pending, total, options, structure.attachments())
+        return replace(parsed, pages=sei.marked(parsed.pages, structure.outline())) if total > 1 else parsed
 
 
 def _start_or_report(
