@@ -1,5 +1,7 @@
 """Quotes in a free-code answer are located, sent back once, and otherwise flagged."""
 
+import pytest
+
 from tests.support.firm import pdf_of
 from tests.support.programmer import citing, finish, repl
 
@@ -70,3 +72,20 @@ def test_a_quote_may_run_over_a_page_mark_and_identical_files_count_once(program
     both = [citing("Mudas", f"Serra/{name}.pdf", "as mudas\n[page 2]\nem 45 dias")[0] for name in "ab"]
     (finding,) = programmer.ask(finish(findings=both)).findings
     assert [box.page for box in finding.citations[0].boxes] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("statement", "foreign"),
+    [
+        ("Em 2 de maio de 2024, a LO 412/2025 deu 90 dias", None),
+        ("Ofício de 02/05/2024, do ano de 2024", None),
+        ("São 90 dias, até 31/07/2024, ou 3 meses", "31/07/2024; 3"),
+        ("São 5 dias, desde 05/02/2024", "5; 05/02/2024"),
+    ],
+)
+def test_a_flag_names_the_number_and_the_document_s_own_date_is_not_one(programmer, firm, statement, foreign):
+    firm.load({"Serra/LO 412-2025.txt": "Enviar o laudo em 90 dias."})
+    firm.workspace.corpus.correct(["Serra/LO 412-2025.txt"], {"date": "2024-05-02"})
+    run = programmer.ask(finish(findings=citing(statement, "Serra/LO 412-2025.txt", "laudo em 90 dias")))
+    assert run.findings[0].flags == (("number_not_in_quotes",) if foreign else ())
+    assert (f"Not in the quotes: {foreign}." in firm.command("show", run.id).out) == bool(foreign)

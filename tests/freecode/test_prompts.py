@@ -142,3 +142,26 @@ def test_blocks_are_found_however_they_are_fenced(reply, blocks):
 
 def test_final_in_passing_or_inside_code_is_no_final_answer():
     assert parse_reply("I will call FINAL(x) later.\n```repl\nFINAL_VAR('x')\n```")[1:] == (None, None)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'prompt = """Reply so:\n```json\n{}\n```\n"""\nprint(prompt)',
+        "prompt = '''\n```\nFINAL(no)\n```\n'''",
+        '# It\'s a comment with """ in it\nmark = \'"""\'',
+        'never_closed = """\nprint(1)',
+    ],
+)
+def test_a_fence_inside_a_string_does_not_end_a_block(code):
+    assert parse_reply(f"{repl(code)}\nThen:\n{repl('x = 1')}") == ([code, "x = 1"], None, None)
+
+
+@given(
+    st.lists(
+        st.text("`\"'#\\ \nab", max_size=12).map(repr) | st.just('"""\n```\n"""'), min_size=1, max_size=5
+    )
+)
+def test_any_strings_come_out_of_a_block_whole(literals):
+    code = "\n".join(f"x = {literal}" for literal in literals)
+    assert parse_reply(f"{repl(code)}\nDone.").blocks == [code]

@@ -15,7 +15,7 @@ from veredas_desktop.evidence.tokens import (
     tokenize,
     without_accents,
 )
-from veredas_desktop.text.dates import dates_in
+from veredas_desktop.text.dates import FoundDate, dates_in
 
 # "no" is left out: in Portuguese it only means "in the".
 _PRECEDING_NEGATIONS = NEGATIONS - {"no"}
@@ -37,6 +37,29 @@ def value_flag(value: str, lines: str) -> str | None:
 def has_foreign_number(wording: str, lines: str) -> bool:
     """For a model's own words, which may differ from the page in all but their numbers."""
     return not _numbers(wording) <= _numbers(lines)
+
+
+def foreign_numbers(wording: str, lines: str) -> list[str]:
+    """The dates and numbers of a model's own words that the lines lack, as it wrote them.
+
+    A date must be there as the same day, in any form. Its parts do not vouch for other numbers, but its year
+    does.
+    """
+    days = dates_in(lines)
+    numbers = _numbers(_without(lines, days)) | {str(day.date.year) for day in days}
+    known = {day.date for day in days}
+    said = dates_in(wording)
+    foreign = [(day.start, wording[day.start : day.end]) for day in said if day.date not in known]
+    for token in tokenize(_without(wording, said)):
+        if token.kind is Kind.NUMBER and token.key.lstrip("0") not in numbers:
+            foreign.append((token.start, wording[token.start : token.end]))
+    return list(dict.fromkeys(text for _, text in sorted(foreign)))
+
+
+def _without(text: str, dates: Sequence[FoundDate]) -> str:
+    for day in dates:
+        text = text[: day.start] + " " * (day.end - day.start) + text[day.end :]
+    return text
 
 
 def typed_value(text: str) -> tuple[Literal["text", "date", "number"], str | None]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, Finding
+from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.evidence.locator import Locator
-from veredas_desktop.evidence.values import has_foreign_number
+from veredas_desktop.evidence.values import foreign_numbers, value_flag
 from veredas_desktop.freecode.context import PAGE_MARK, Context
 from veredas_desktop.freecode.sandbox.protocol import Json
 from veredas_desktop.store import Store
@@ -25,6 +26,8 @@ class Claim:
     quotes: tuple[Quote, ...] = ()
     # The model took it out when it was asked to repair the answer.
     dropped: bool = False
+    # What the reader says that it copied from the quote, in a finding that came from `read`.
+    value: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,9 @@ def _claim(item: Json) -> Claim:
         quotes.append(
             (as_text(given.get("doc")), as_text(given.get("quote")), page if type(page) is int else None)
         )
+    value = as_text(item["value"]) if isinstance(item.get("value"), str) else ""
     rest = {name: value for name, value in item.items() if name != "citations"}
-    return Claim(one_line(as_text(item.get("statement") or rest)), tuple(quotes))
+    return Claim(one_line(as_text(item.get("statement") or rest)), tuple(quotes), value=value)
 
 
 class Checker:
@@ -141,9 +145,12 @@ class Checker:
             flags.append("quote_not_found")
         flags += ["dropped"] * claim.dropped
         flags += ["short_quote"] * bool(located and all(len(c.quote) < _SHORTEST_QUOTE for c in located))
-        headers = (self._context.header(citation.doc or "") for citation in located)
-        cited = " ".join([*(citation.found_text or citation.quote for citation in located), *headers])
-        flags += ["number_not_in_quotes"] if located and has_foreign_number(claim.statement, cited) else []
+        quoted = "\n".join(citation.found_text or citation.quote for citation in located)
+        headers = "\n".join(self._context.header(c.doc or "").partition(" | ")[2] for c in located)
+        foreign = foreign_numbers(claim.statement, f"{quoted}\n{headers}") if located else []
+        flags += ["number_not_in_quotes"] * bool(foreign)
+        flags += filter(None, [value_flag(claim.value, quoted)]) if claim.value and located else []
+        naming = message("citation.foreign_numbers", numbers="; ".join(foreign))
         flags += [warning for citation in located for warning in citation.warnings]
         flags += ["approximate"] * any(c.status is CitationStatus.APPROXIMATE for c in located)
         identity = repr((self._run_id, claim.statement, [(c.doc, c.quote, c.spans) for c in citations]))
@@ -154,6 +161,7 @@ class Checker:
             site=self._context.entries[located[0].doc or ""].site if located else None,
             citations=tuple(citations),
             flags=tuple(dict.fromkeys(flags)),
+            explanation=(naming,) if foreign else (),
             step=step,
         )
 

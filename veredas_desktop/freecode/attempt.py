@@ -10,13 +10,15 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import FreeCode, FreePlan
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.domain.settings import Settings
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.freecode.answers import Checker, Draft
 from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.exposure import Exposure
 from veredas_desktop.freecode.follow_up import earlier_variables
 from veredas_desktop.freecode.loop import Loop, LoopResources, StepClock
-from veredas_desktop.freecode.prompts import LoopState, prompt_for, rules_for, task_for
+from veredas_desktop.freecode.passages import PassageReader, find
+from veredas_desktop.freecode.prompts import LoopState, first_state, prompt_for, rules_for, task_for
 from veredas_desktop.freecode.sandbox.protocol import (
     OUTPUT_CHARACTERS,
     HostError,
@@ -38,23 +40,29 @@ from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.store import Store
 
 _TASK_CHARS_SHOWN = 2000
+# How many passages `find` gives by default. A small reader takes seconds over each.
+_FOUND = {"capable": 10, "small": 4}
 
 
 class Sessions:
     """Gives a loop, at any depth, its sandbox and its functions. `tools` are those that need no model."""
 
     def __init__(
-        self, resources: LoopResources, subcalls: SubCalls, tools: Mapping[str, HostFunction], rules: str
+        self,
+        resources: LoopResources,
+        subcalls: SubCalls,
+        tools: Mapping[str, HostFunction],
+        passages: PassageReader,
+        rules: str,
     ) -> None:
         self._resources = resources
         self._subcalls = subcalls
         self._tools = tools
+        self._passages = passages
         self._rules = rules
 
     def loop(self, task: str, depth: int, on_turn: Callable[[LoopState], None]) -> Loop:
-        return Loop(
-            self._resources, LoopState(self._rules, task, self._resources.free.whole_outputs), depth, on_turn
-        )
+        return Loop(self._resources, first_state(self._resources.free, self._rules, task), depth, on_turn)
 
     @contextmanager
     def sandbox(
@@ -68,11 +76,16 @@ class Sessions:
         def recursive(task: str, cancel: CancelToken) -> str:
             return self._child(task, loop.depth + 1, cancel)
 
+        def read(passages: Json, question: Json, first: Json = False) -> Json:
+            with loop.clock.waiting_on_a_model():
+                return self._passages.read(passages, question, first, cancel)
+
         plain: Ask = self._subcalls.plain
         deeper = recursive if loop.depth < self._resources.free.max_depth else plain
         functions = {
             **self._queries("llm_query", plain, loop.clock, cancel),
             **self._queries("rlm_query", deeper, loop.clock, cancel),
+            "read": read,
             **self._tools,
             **loop.functions,
         }
@@ -102,7 +115,9 @@ class Sessions:
         )
         loop = self.loop(brief, depth, lambda _: None)
         try:
-            with self.sandbox(loop, {"task": task}, len(task), {}, cancel) as sandbox:
+            with self.sandbox(
+                loop, {"task": task}, len(task), {"question": task[:_TASK_CHARS_SHOWN]}, cancel
+            ) as sandbox:
                 if loop.run(sandbox, self._resources.free.max_turns, cancel) and loop.draft.text:
                     self._resources.exposure.made_good(task)
                     return loop.draft.text
@@ -142,6 +157,7 @@ class Shared:
     """What the attempts of a run have in common. No attempt can see another's work through it."""
 
     store: Store
+    settings: Settings
     plan: FreePlan
     free: FreeCode
     recorder: Recorder
@@ -190,15 +206,22 @@ class Attempt:
             subcalls.leaving = self._room_for_a_last_turn(state)
             self._report(message("progress.turn", number=len(state.turns) + 1, most=free.max_turns))
 
+        def ranked(words: Json, limit: Json = _FOUND[plan.model.profile], docs: Json = None) -> Json:
+            return find(shared.store, shared.settings, self._context, words, limit, docs, cancel)
+
         ledger = Ledger(root, free.root, self.budget, recorder)
         resources = LoopResources(free, ledger, self.budget, recorder, self.exposure, shared.notes.given)
-        tools = tools_for(self._context, free.calendar) | shared.notes.functions
-        sessions = Sessions(resources, subcalls, tools, rules_for(free, plan.model))
+        tools = tools_for(self._context, free.calendar) | shared.notes.functions | {"find": ranked}
+        passages = PassageReader(self._context, subcalls, plan.model)
+        sessions = Sessions(resources, subcalls, tools, passages, rules_for(free, plan.model))
         variables = earlier_variables(shared.store, plan.request.after, self._context)
+        variables["question"] = plan.request.question
         self.loop = loop = sessions.loop(task_for(plan, self.number), 1, on_turn)
         with sessions.sandbox(loop, self._context, plan.characters, variables, cancel) as sandbox:
             recorder.step("sandbox", message(f"step.sandbox_{free.sandbox}", count=len(self._context)))
             if not loop.run(sandbox, free.max_turns, cancel):
+                if loop.is_stuck:
+                    return RunStatus.PARTIAL, message("ended.repeating")
                 return RunStatus.PARTIAL, message("ended.never_ready", turns=free.max_turns)
             self.ready = loop.draft, loop.last_step
             self._repair(loop, sandbox, cancel)

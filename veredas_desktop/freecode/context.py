@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import Document
@@ -28,6 +29,13 @@ def header_of(document: Document) -> str:
     )
 
 
+class PlacedPage(NamedTuple):
+    """A page's text, and where it starts in its document's string."""
+
+    start: int
+    text: str
+
+
 class Context(Mapping[str, str]):
     """Reads the store on demand, so that the app holds no copy of the corpus."""
 
@@ -42,7 +50,8 @@ class Context(Mapping[str, str]):
         for doc, entry in self.entries.items():
             self.holder_of.setdefault(entry.extraction, doc)
             self._at_sites[entry.extraction].setdefault(entry.site, doc)
-        self.was_searched = False
+        self.was_searched = self.was_ranked = False
+        self.pages = lru_cache(maxsize=32)(self._pages)
         self.recent = lru_cache(maxsize=32)(self.__getitem__)
 
     def __iter__(self) -> Iterator[str]:
@@ -63,6 +72,17 @@ class Context(Mapping[str, str]):
             reason = _english(entry.reason) if entry.reason else ""
             return f"{header}\n[WARNING: unreadable document. What it says is unknown. {reason}]"
         return "\n".join([header, *(part for page in pages for part in _marked(page, len(pages)))])
+
+    def _pages(self, doc: str) -> dict[int, PlacedPage]:
+        """A document's pages by number. One that is wholly unreadable has none."""
+        entry, placed = self.entries[doc], {}
+        pages = self._store.extractions.page_texts(entry.extraction)
+        if entry.outcome is not Outcome.UNREADABLE or len(entry.unread_pages) < len(pages):
+            end = len(self._headers[doc])
+            for page in pages:
+                end += sum(len(part) + 1 for part in _marked(page, len(pages)))
+                placed[page.number] = PlacedPage(end - len(page.text), page.text)
+        return placed
 
     def header(self, doc: str) -> str:
         return self._headers[doc]

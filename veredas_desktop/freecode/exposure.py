@@ -105,15 +105,15 @@ Verdict = tuple[Outcome, Message | None]
 _OF_SIZE = ("call.prompt_too_long", "call.too_long", "call.prompt_cut", "call.subcall_cut")
 
 
+def failed_for_its_size(reason: Message) -> bool:
+    return reason.code in _OF_SIZE
+
+
 @dataclass(frozen=True)
 class Failure:
     stretches: Stretches
     reason: Message
     sent_since: Stretches = field(default_factory=lambda: defaultdict(list))
-
-    @property
-    def may_be_split(self) -> bool:
-        return self.reason.code in _OF_SIZE
 
 
 class Exposure:
@@ -133,14 +133,15 @@ class Exposure:
         self._so_far: dict[str, Verdict] = {}
         self._recorded: dict[str, Verdict] = {}
 
-    def answered(self, prompt: str, *, by_the_reader: bool) -> None:
-        found = stretches_in(prompt, self._context, self._store)
+    def answered(self, prompt: str, *, by_the_reader: bool, holding: Stretches | None = None) -> None:
+        """`holding` is what the prompt shows, when the app built it and need not match its text."""
+        found = holding or stretches_in(prompt, self._context, self._store)
         with self._lock:
             self._failed.pop(text_hash(prompt), None)
             for doc, stretches in found.items():
                 self._sent[doc] += stretches
                 for failure in self._failed.values() if by_the_reader else ():
-                    if failure.may_be_split and doc in failure.stretches:
+                    if failed_for_its_size(failure.reason) and doc in failure.stretches:
                         failure.sent_since[doc] += stretches
             self._so_far |= (verdicts := {doc: self._how_much(doc) for doc in found})
             if self._live:
@@ -151,8 +152,8 @@ class Exposure:
         with self._lock:
             self._failed.pop(text_hash(prompt), None)
 
-    def failed(self, prompt: str, reason: Message) -> None:
-        failure = Failure(stretches_in(prompt, self._context, self._store), reason)
+    def failed(self, prompt: str, reason: Message, holding: Stretches | None = None) -> None:
+        failure = Failure(holding or stretches_in(prompt, self._context, self._store), reason)
         with self._lock:
             self._failed[text_hash(prompt)] = failure
 
@@ -174,7 +175,9 @@ class Exposure:
             elif searched:
                 verdicts[doc] = Outcome.FILTERED_OUT, message("covered.only_searched")
             else:
-                verdicts[doc] = Outcome.NOT_READ, message("covered.never_sent")
+                # A ranking rules nothing out, so what it passed over counts as not read.
+                why = "covered.passed_over" if self._context.was_ranked else "covered.never_sent"
+                verdicts[doc] = Outcome.NOT_READ, message(why)
         for doc in set(cited) - set(self._sent):
             verdicts[doc] = Outcome.PARTLY_READ, message("covered.only_cited")
         for failure in self.failures():

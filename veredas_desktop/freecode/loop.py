@@ -12,11 +12,10 @@ from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.plans import FreeCode
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import CodeWork
-from veredas_desktop.domain.spending import Spend
 from veredas_desktop.freecode.answers import Draft, as_text
 from veredas_desktop.freecode.exposure import Exposure
 from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_budget, prompt_for, updated_state
-from veredas_desktop.freecode.replies import Moves, parse_reply
+from veredas_desktop.freecode.replies import Moves, parse_reply, through_first_block, without_repeats
 from veredas_desktop.freecode.sandbox.protocol import (
     OUTPUT_CHARACTERS,
     HostError,
@@ -28,7 +27,7 @@ from veredas_desktop.freecode.sandbox.protocol import (
 )
 from veredas_desktop.freecode.subcalls import call_patiently
 from veredas_desktop.memory.recall import as_prompt
-from veredas_desktop.models.prompting import feedback
+from veredas_desktop.models.prompting import feedback, without_thinking
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
 from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.runs.ledger import Budget, Call, Ledger
@@ -63,6 +62,8 @@ class StepClock:
 
 
 _SHRINKINGS = 2
+# A small model's program is a line or two. Past this it is looping, at several tokens a second.
+_SHORT_REPLY_TOKENS = 160
 _GOES_OVER_CONTEXT = re.compile(r"\bfor\b.+\bin (\w+\()*context\b(?!\[)|\bcontext\.(items|values)\(")
 
 
@@ -86,6 +87,11 @@ class Loop:
         self.depth = depth
         self._on_turn = on_turn
         self._tokens = prompt_budget(shared.free)
+        root = shared.free.root
+        self._rambles = root.traits.rambles
+        self._cap = min(
+            root.max_output_tokens, _SHORT_REPLY_TOKENS if self._rambles else root.max_output_tokens
+        )
         self.tokens_written = 0
         self.state = state
         # The answer as it last stood, which is what a run that is cut short has to show.
@@ -98,16 +104,25 @@ class Loop:
     def functions(self) -> Mapping[str, HostFunction]:
         return {"update_state": self._update_state, "recall": self._recall}
 
+    @property
+    def is_stuck(self) -> bool:
+        """Whether a small model gave the same reply twice running, to the same effect. It would go on so."""
+        turns = self.state.turns
+        return self._rambles and len(turns) > 1 and turns[-1] == turns[-2]
+
     def run(self, sandbox: Sandbox, turns: int, cancel: CancelToken) -> bool:
         """Takes up to `turns` more turns, and says whether the answer became ready."""
         last = min(len(self.state.turns) + turns, self._shared.free.max_turns)
-        while len(self.state.turns) < last:
+        while len(self.state.turns) < last and not self.is_stuck:
             reply = self._ask(last, cancel)
+            reply = self._trimmed(reply) if self._rambles else reply
             outputs, failed = self._act(sandbox, reply, cancel)
             if self.draft.ready and (failed or not self.draft):
                 outputs.append(feedback("not_accepted" if failed else "empty_answer"))
                 self._withdraw(sandbox, cancel)
-            turn = Turn(reply.text, shortened("\n".join(outputs), OUTPUT_CHARACTERS), failed)
+            # Shown its own loop, a model takes it up again.
+            said = without_repeats(reply.text) if reply.cut else reply.text
+            turn = Turn(said, shortened("\n".join(outputs), OUTPUT_CHARACTERS), failed)
             self.state = replace(self.state, turns=(*self.state.turns, turn))
             if self.draft.ready:
                 return True
@@ -124,6 +139,14 @@ class Loop:
         self.draft = replace(self.draft, ready=False)
         sandbox.run('answer["ready"] = False', cancel)
 
+    def _trimmed(self, reply: Reply) -> Reply:
+        """Drops what a small model wrote after its first block, so that it is neither run nor shown again."""
+        if reply.cut and not without_thinking(reply.text).strip():
+            # It spent the short cap on thinking, and needs its whole one.
+            self._cap = self._shared.free.root.max_output_tokens
+        first = through_first_block(reply.text)
+        return replace(reply, text=first, cut=False) if first else reply
+
     def _ask(self, last: int, cancel: CancelToken) -> Reply:
         """A server whose window is smaller than its settings say gets a smaller prompt."""
         for _ in range(_SHRINKINGS):
@@ -137,7 +160,7 @@ class Loop:
 
     def _call(self, last: int, cancel: CancelToken) -> Reply:
         shared, number = self._shared, len(self.state.turns) + 1
-        allowance = _allowance(number, last, shared.budget.left)
+        allowance = self._allowance(number, last)
         given = as_prompt(shared.notes()) if self.depth == 1 else ""
         shown = fitted(replace(self.state, allowance=allowance, notes=given), shared.free.root, self._tokens)
         if shown.compacted > self.state.compacted:
@@ -146,7 +169,14 @@ class Loop:
         self._on_turn(shown)
         prompt = prompt_for(shown)
         summary = message("step.turn", number=number, most=shared.free.max_turns)
-        call = Call(self._kind("turn"), self._nested(summary), prompt, None, shared.recorder.whole_scope)
+        call = Call(
+            self._kind("turn"),
+            self._nested(summary),
+            prompt,
+            None,
+            shared.recorder.whole_scope,
+            cap=self._cap,
+        )
         answered = call_patiently(shared.root, call, cancel)
         self.last_step, usage = answered.step, answered.reply.usage
         self.tokens_written += (
@@ -168,7 +198,8 @@ class Loop:
             if result.fault:
                 break
         if reply.cut:
-            outputs.append(feedback("reply_cut", cap=self._shared.free.root.max_output_tokens))
+            looped = without_repeats(reply.text) != reply.text
+            outputs.append(feedback("looping") if looped else feedback("reply_cut", cap=self._cap))
         elif moves.final in self.state.variables and moves.final:
             outputs += self._finalise(sandbox, moves._replace(final_variable=moves.final), cancel)
         elif moves.final is not None and printed and not any(t.reply == reply.text for t in self.state.turns):
@@ -222,17 +253,18 @@ class Loop:
             raise HostError(f"There is no turn {turn!r}; {len(self.state.turns)} have ended.")
         return self.state.turns[turn - 1].reply if part == "reply" else self.state.turns[turn - 1].output
 
+    def _allowance(self, number: int, last: int) -> str:
+        left = self._shared.budget.left
+        money = left.usd.quantize(Decimal("0.0001"), "ROUND_DOWN")
+        name = "brief_allowance" if self._rambles else "allowance"
+        words = feedback(name, number=number, last=last, calls=left.calls, usd=money, cap=self._cap)
+        return f"{words} {feedback('last_turn')}" if number == last or left.calls == 1 else words
+
     def _kind(self, kind: str) -> str:
         return kind if self.depth == 1 else f"child_{kind}"
 
     def _nested(self, summary: Message) -> Message:
         return summary if self.depth == 1 else message("step.at_depth", depth=self.depth, what=summary)
-
-
-def _allowance(number: int, last: int, left: Spend) -> str:
-    money = left.usd.quantize(Decimal("0.0001"), "ROUND_DOWN")
-    words = feedback("allowance", number=number, last=last, calls=left.calls, usd=money)
-    return f"{words} {feedback('last_turn')}" if number == last or left.calls == 1 else words
 
 
 def _trouble(result: StepResult, seconds: float) -> str:

@@ -1,18 +1,19 @@
 """Works out the scope and the spending limit of a free-code run. It calls no model."""
 
+from dataclasses import replace
 from decimal import ROUND_DOWN, ROUND_UP, Decimal
 
 from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import FreeCode, FreePlan, Reach
+from veredas_desktop.domain.plans import FreeCode, FreePlan
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.requests import DEFAULT_SECONDS, DEFAULT_USD, Request
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.freecode.context import IN_CONTEXT, header_of, overview
-from veredas_desktop.freecode.prompts import LoopState, prompt_budget, prompt_for, rules_for, task_for
+from veredas_desktop.freecode.prompts import first_state, prompt_budget, prompt_for, rules_for, task_for
 from veredas_desktop.freecode.sandbox.session import choose_kind
 from veredas_desktop.memory.notes import ranked
 from veredas_desktop.memory.recall import allowed, as_prompt
@@ -71,8 +72,8 @@ def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: Cance
     plan = _with_notes(store, plan, free, {document.site for document in in_context})
     advice = (*advice_on_mode(request), *advice_on_notes(plan), *_advice_on_attempts(plan, free))
     notices = list(notices_for(plan, selection, Habits(store, reader.base_url, reader.limits)))
-    if free.destination.reach is Reach.EMBEDDED:
-        notices.insert(0, message("notice.embedded_free_code"))
+    if free.root.traits.rambles:
+        notices.insert(0, message("notice.small_free_code"))
     return plan.model_copy(update={"notices": tuple(notices), "advice": advice})
 
 
@@ -99,7 +100,7 @@ def _advice_on_attempts(plan: FreePlan, free: FreeCode) -> list[Message]:
 
 def _first_prompt(plan: FreePlan, free: FreeCode) -> Prompt:
     rules, notes = rules_for(free, plan.model), as_prompt(plan.notes_given)
-    return prompt_for(LoopState(rules, task_for(plan, 1), free.whole_outputs, notes=notes))
+    return prompt_for(replace(first_state(free, rules, task_for(plan, 1)), notes=notes))
 
 
 def _with_defaults(store: Store, request: Request) -> Request:

@@ -9,6 +9,7 @@ from veredas_desktop.domain.plans import FreeCode, FreePlan
 from veredas_desktop.domain.runs import Prompt, WorkingState
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.freecode.sandbox.protocol import OUTPUT_CHARACTERS, HostError, Json, shortened
+from veredas_desktop.freecode.subcalls import chars_in_a_call
 from veredas_desktop.models.prompting import feedback, template, without_control_tokens
 from veredas_desktop.models.tokens import estimate_prompt
 from veredas_desktop.text.folding import one_line
@@ -20,7 +21,6 @@ _SHORTEST_CUT = 500
 _VARIABLES_SHOWN = 40
 # Only this share of the window is planned for, since the token count is an estimate.
 _WINDOW_SHARE = 0.8
-_CHARS_PER_TOKEN = 3
 _MOST_STATE_CHARS = 4000
 _GROWING = ("decisions", "facts")
 
@@ -47,6 +47,12 @@ class LoopState:
     output_chars: int = OUTPUT_CHARACTERS
     # The long-term notes, as they are put to a model.
     notes: str = ""
+    # For a small model, which reads slowly and is not told of the working state.
+    brief: bool = False
+
+
+def first_state(free: FreeCode, rules: str, task: str) -> LoopState:
+    return LoopState(rules, task, free.whole_outputs, brief=free.root.traits.rambles)
 
 
 def prompt_budget(free: FreeCode) -> float:
@@ -54,10 +60,11 @@ def prompt_budget(free: FreeCode) -> float:
 
 
 def rules_for(free: FreeCode, reader: ModelLimits) -> str:
-    room = min(reader.chunk_tokens, reader.context_tokens - reader.max_output_tokens)
+    if free.root.traits.rambles:
+        return template("root-system-small.txt").template
     return template("root-system.txt").substitute(
         python=template(f"sandbox-{free.sandbox}.txt").template,
-        sub_call_chars=room * _CHARS_PER_TOKEN,
+        sub_call_chars=chars_in_a_call(reader),
         seconds=f"{free.step_seconds:g}",
         recursion=template("root-recursion.txt").template + "\n" if free.max_depth > 1 else "",
     )
@@ -69,6 +76,8 @@ def task_for(plan: FreePlan, attempt: int) -> str:
         sections.append(feedback("notes", left_out=plan.notes_left_out))
     if request.attempts > 1:
         sections.append(feedback("attempt", approach=feedback(f"approach_{attempt}")))
+    if plan.free.root.traits.rambles:
+        return "\n\n".join([*sections, *[feedback("earlier")] * bool(request.after), request.question])
     task = template("root-task.txt").substitute(
         question=request.question,
         as_of=request.as_of,
@@ -78,7 +87,8 @@ def task_for(plan: FreePlan, attempt: int) -> str:
 
 
 def prompt_for(state: LoopState) -> Prompt:
-    opening = [f"# Working state\n{state_text(state.working) or '(empty)'}", state.notes + state.task]
+    opening = [] if state.brief else [f"# Working state\n{state_text(state.working) or '(empty)'}"]
+    opening.append(state.notes + state.task)
     if state.compacted:
         lines = (_digest(number, turn) for number, turn in enumerate(state.turns[: state.compacted], 1))
         opening.append("# Earlier turns (recall(N) returns one)\n" + "\n".join(lines))

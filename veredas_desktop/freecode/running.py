@@ -12,6 +12,7 @@ from veredas_desktop.domain.plans import FreeCode, FreePlan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.requests import DEFAULT_SECONDS
 from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.domain.settings import Settings
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.freecode import voting
 from veredas_desktop.freecode.answers import Checker
@@ -42,7 +43,7 @@ def run_plan(
     reader.root.check_ready()
     reader.check_ready()
     with begin(store, plan) as recorder:
-        run = _Run(store, plan, plan.free, recorder, on_progress)
+        run = _Run(store, reader.settings, plan, plan.free, recorder, on_progress)
         run.make_attempts(reader, cancel)
         run.finish(cancel)
     return recorder.run_id
@@ -65,14 +66,20 @@ def _ending_of(work: Callable[[], Ending], by_hand: CancelToken) -> Ending:
 
 class _Run:
     def __init__(
-        self, store: Store, plan: FreePlan, free: FreeCode, recorder: Recorder, on_progress: OnProgress
+        self,
+        store: Store,
+        settings: Settings,
+        plan: FreePlan,
+        free: FreeCode,
+        recorder: Recorder,
+        on_progress: OnProgress,
     ) -> None:
         self._plan, self._recorder, self._on_progress = plan, recorder, on_progress
         self._count = plan.request.attempts
         context = Context(store, plan)
         notes = NoteTools(store, plan, context, recorder, free.root.name)
         checker = Checker(store, context, recorder.run_id)
-        self._shared = Shared(store, plan, free, recorder, checker, notes, self._report)
+        self._shared = Shared(store, settings, plan, free, recorder, checker, notes, self._report)
         self._attempts: list[Attempt] = []
         self._opened: dict[bool, Model] = {}
 

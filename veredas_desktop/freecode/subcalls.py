@@ -3,17 +3,18 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.freecode.exposure import Exposure
+from veredas_desktop.freecode.exposure import Exposure, Stretches
 from veredas_desktop.freecode.sandbox.protocol import HostError, Json
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.models.prompting import without_control_tokens, without_thinking
-from veredas_desktop.models.replies import CallFailed, Fault
+from veredas_desktop.models.replies import CallFailed, Fault, Schema
 from veredas_desktop.models.tokens import estimate_prompt
 from veredas_desktop.runs.ledger import Answered, Call, CeilingReached, Ledger, failure_message, pause
 from veredas_desktop.runs.recorder import Recorder
@@ -39,6 +40,20 @@ Ask = Callable[[str, CancelToken], str]
 
 _LARGEST_BATCH = 5000
 _POSITIONS_SHOWN = 20
+_CHARS_PER_TOKEN = 3
+
+
+class Form(NamedTuple):
+    """What the app knows of a prompt that it built itself."""
+
+    schema: Schema
+    # Raises `NoAnswer` for a reply that cannot be used.
+    check: Callable[[str], object]
+    holding: Stretches
+
+
+def chars_in_a_call(model: ModelLimits) -> int:
+    return min(model.chunk_tokens, model.context_tokens - model.max_output_tokens) * _CHARS_PER_TOKEN
 
 
 class NoAnswer(HostError):
@@ -59,14 +74,17 @@ class SubCalls:
         # Room for the root model to give its answer once sub-calls have used up the rest.
         self.leaving = Spend()
 
-    def plain(self, text: str, cancel: CancelToken) -> str:
+    def plain(self, text: str, cancel: CancelToken, form: Form | None = None) -> str:
+        holding = form.holding if form else None
         try:
             with self._slots:
-                reply = self._send(text, cancel)
+                reply = self._send(text, form.schema if form else None, cancel)
+            if form:
+                form.check(reply)
         except NoAnswer as failure:
-            self._exposure.failed(text, failure.reason)
+            self._exposure.failed(text, failure.reason, holding)
             raise
-        self._exposure.answered(text, by_the_reader=True)
+        self._exposure.answered(text, by_the_reader=True, holding=holding)
         return reply
 
     def one(self, ask: Ask, prompt: Json, cancel: CancelToken) -> str:
@@ -115,13 +133,13 @@ class SubCalls:
             f" {next(iter(failures.values()))} The other answers are kept: asking for them again is free."
         )
 
-    def _send(self, text: str, cancel: CancelToken) -> str:
+    def _send(self, text: str, schema: Schema | None, cancel: CancelToken) -> str:
         model = self._model
         prompt: Prompt = [{"role": "user", "content": without_control_tokens(text)}]
         if estimate_prompt(prompt, model) + model.max_output_tokens > model.context_tokens:
             raise NoAnswer(message("call.prompt_too_long", chars=len(text), context=model.context_tokens))
         summary = message("step.subcall", chars=len(text), start=one_line(text[:200])[:70])
-        call = Call("subcall", summary, prompt, None, self._recorder.whole_scope, self.leaving)
+        call = Call("subcall", summary, prompt, schema, self._recorder.whole_scope, self.leaving)
         try:
             reply = call_patiently(self._ledger, call, cancel).reply
         except CeilingReached:

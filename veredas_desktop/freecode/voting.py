@@ -121,6 +121,6 @@ def _counted(each: _Votes, chosen: int, attempts: int) -> Finding:
             "agreement": Agreement(count=len(each.by), attempts=attempts),
             "flags": flags,
             "state": "flagged" if flags else finding.state,
-            "explanation": (made_by, *each.remarks),
+            "explanation": (*finding.explanation, made_by, *each.remarks),
         }
     )

@@ -31,6 +31,7 @@ class Repl:
         self._initial: dict[str, Any] = {}
         self._functions: dict[str, Any] = {
             "SHOW_VARS": lambda: self._show_variables(),
+            "finish": lambda findings=None, text=None: self._finish_with_findings(findings, text),
             "FINAL": lambda value: self._finish(value),
             "FINAL_VAR": lambda name: self._finish_with_variable(name),
         }
@@ -136,6 +137,24 @@ class Repl:
         else:
             answer = {**blank_answer(), "content": value}
         self._globals["answer"] = {**answer, "ready": True}
+
+    def _finish_with_findings(self, findings: Any, text: Any) -> None:
+        """With no text, the answer's words are the findings' statements."""
+        if isinstance(findings, str):
+            findings, text = text, findings
+        answer = self._globals.get("answer")
+        answer = answer if isinstance(answer, dict) else blank_answer()
+        if findings is None:
+            findings = answer.get("findings") or []
+        findings = [findings] if isinstance(findings, dict) else list(findings)
+        if not all([isinstance(each, dict) and "statement" in each for each in findings]):  # noqa: C419
+            raise TypeError("finish takes findings, each with a statement, as read returns them")
+        said = [str(each["statement"]) for each in findings]
+        if text is None and not said:
+            raise ValueError("nothing was found: try other words, or finish([], 'what is unknown')")
+        if text is None:
+            text = said[0] if len(said) == 1 else "\n".join(["- " + each for each in said])
+        self._globals["answer"] = {**answer, "content": text, "findings": findings, "ready": True}
 
     def _finish_with_variable(self, name: Any) -> None:
         if not isinstance(name, str):
