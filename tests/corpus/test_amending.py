@@ -28,6 +28,23 @@ from veredas_desktop.corpus.parsers import VERSIONS, parser_version
         ),
         ("Sul/Laudos/Ofício 12.pdf", "Cidade, 1º de março de 2026", ("Sul", "notice", "2026-03-01")),
         ("solto.txt", "Avisar a portaria. Processo 12/34/5678", (None, "other", "None")),
+        (
+            "A/1.pdf",
+            "PORTARIA Nº 8.120 DE 02 DE MAIO DE 2023. O INSTITUTO, pela Lei nº 9, de 3 de março de 2001,\n"
+            "RESOLVE: Art. 1º - Conceder: § 1º - LICENÇA DE INSTALAÇÃO, válida por 4 anos",
+            ("A", "licence", "2023-05-02"),
+        ),
+        (
+            "A/2.pdf",
+            "Vistoria: 01/02/2023\nRio Claro, 4 de maio de 2023\nO órgão expede a presente\nLicença",
+            ("A", "licence", "2023-05-04"),
+        ),
+        ("A/3.pdf", "LAE Nº 4/2026\nCertificado digital emitido em 10/08/2020", ("A", "licence", "None")),
+        ("A/4.pdf", "1. Resumo\nA equipe sugere o deferimento do pedido.", ("A", "opinion", "None")),
+        ("A/5.pdf", "OFÍCIO 3/2024\nO órgão concede a prorrogação da licença.", ("A", "notice", "None")),
+        ("A/6.pdf", "PORTARIA 9\nCompete ao órgão conceder licença ambiental.", ("A", "regulation", "None")),
+        ("A/Licenças/7.pdf", "RECIBO DE PROTOCOLO\nLicença: LO 7/2025", ("A", "receipt", "None")),
+        ("A/Requerimento de renovação da LO.pdf", "Licença: LO 7/2025", ("A", "other", "None")),
     ],
 )
 def test_metadata_is_proposed_from_folders_name_and_text(path, text, expected):

@@ -30,6 +30,7 @@ from veredas_desktop.rules.terms import (
         ("20 (vinte dias) úteis", 20, "working_days"),
         ("em no máximo vinte e um dias úteis", 21, "working_days"),
         ("90 dias (noventa dias)", 90, "days"),
+        ("prazo máximo 90 dias", 90, "days"),
         ("duas semanas", 14, "days"),
         ("1.095 dias", 1095, "days"),
         ("um ano e meio", 18, "months"),
@@ -96,6 +97,12 @@ def test_stated_dates(clause):
         "logo após a limpeza do tanque",
         "30 dias antes do início das obras",
         "Durante a vigência da licença, quando houver acidente",
+        "previamente",
+        "Quando necessário",
+        "Caso seja necessária a supressão de vegetação",
+        "Início da operação",
+        "Prazo: formalização da LO",
+        "Na fase de LO",
         # These expiries are not the licence's.
         "90 dias antes do vencimento da outorga",
         "Renovar o AVCB 30 dias antes do vencimento",
@@ -108,7 +115,15 @@ def test_waiting_on_an_event(clause):
 
 @pytest.mark.parametrize(
     "clause",
-    ["Durante as obras", "Permanente", "Enquanto durar a lavra", "Vigência da LO", "Guardar por 5 anos"],
+    [
+        "Durante as obras",
+        "Permanente",
+        "manutenções permanentes",
+        "Sempre",
+        "Enquanto durar a lavra",
+        "Vigência da LO",
+        "Guardar por 5 anos",
+    ],
 )
 def test_continuous_obligations(clause):
     assert isinstance(parse_clause(clause).term, Continuous)
@@ -119,7 +134,12 @@ def test_continuous_obligations(clause):
     {
         "numbers_disagree": ["45 (quinze) dias", "dez (20) dias", "60 dias (trinta)", "até o dia 10 (vinte)"],
         "two_meanings": ["Bianual", "bimensalmente"],
-        "hedged": ["cerca de 90 dias", "Quando necessário", "prorrogado por 60 dias", "não antes de 30 dias"],
+        "hedged": [
+            "cerca de 90 dias",
+            "90 dias, se couber",
+            "prorrogado por 60 dias",
+            "não antes de 30 dias",
+        ],
         "elsewhere": ["A definir", "de acordo com o cronograma"],
         "several": [
             "Primeiro relatório em 90 dias e os demais anualmente",

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from veredas_desktop.corpus.parsers import parse_file
 from veredas_desktop.domain.documents import SEI_MEMBER, SHEET_FORMATS, Document, Metadata
@@ -23,6 +24,8 @@ from veredas_desktop.text.folding import fold, folded_words, one_line
 from veredas_desktop.text.stems import spellings
 
 _OPENING_CHARS = 700
+_PAGE_CHARS = 6000
+_TITLE_CHARS = 12
 _DATE_LABEL = re.compile(
     r"\b(data d[ae] (emissao|expedicao|recebimento|protocolo)|emissao|emitid[ao] em|expedid[ao] em"
     r"|recebid[ao] em|protocolad[ao] em|data:|date:|issued)"
@@ -30,23 +33,39 @@ _DATE_LABEL = re.compile(
 # The date of a law that a document cites, or of its own expiry, is not the document's date.
 _OTHER_DATE = re.compile(r"(\d,? de|\bate|validade|vencimento|prazo|until|expires)\W*$")
 _SIGNED_IN_SEI = re.compile(r"(?is)assinado\s+eletronicamente\s+por\s.{1,300}?\sem\s+(\d\d/\d\d/\d{4})")
+# An act's own title, and the place and date of a signature.
+_OWN_HEADING = re.compile(r"(?:^|\n)(?:portaria\b[^.\n]{0,20}[\d.]+\s*,? ?de|[a-z][a-z /-]{2,40},) ?$")
+# A line about a digital signature, whose dates are the signing certificate's.
+SIGNING_CERTIFICATE = re.compile(
+    r"icp.?brasil|certificado digital|autoridade certificadora|emitido por\W+ac\b"
+)
 _COMPACT_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[_. ]?(\d\d)[_. ]?(\d\d)(?!\d)")
 
 
 @cache
-def _type_patterns() -> dict[str, re.Pattern[str]]:
-    signs = tomllib.loads(resource("vocabulary", "document-types.toml").read_text("utf-8"))
+def _vocabulary() -> dict[str, Any]:
+    return tomllib.loads(resource("vocabulary", "document-types.toml").read_text("utf-8"))
 
+
+@cache
+def _type_patterns() -> dict[str, re.Pattern[str]]:
     def pattern(phrase: str) -> str:
         return " ".join(f"(?:{'|'.join(spellings(word))})" for word in folded_words(phrase))
 
     return {
-        name: re.compile(rf"\b(?:{'|'.join(map(pattern, phrases))})\b") for name, phrases in signs.items()
+        name: re.compile(rf"\b(?:{'|'.join(map(pattern, phrases))})\b")
+        for name, phrases in _vocabulary()["signs"].items()
     }
 
 
 def document_types() -> list[str]:
-    return [*_type_patterns(), "other"]
+    return list(_type_patterns())
+
+
+def type_by_act(text: str) -> str | None:
+    """The type that a page shows by what it does, such as granting a licence, whatever its title."""
+    words = " ".join(folded_words(text[:_PAGE_CHARS]))
+    return next((name for name, act in _vocabulary()["acts"].items() if re.search(act, words)), None)
 
 
 def site_of(source: str) -> str | None:
@@ -71,8 +90,17 @@ def propose_metadata(path: str, source: str, file_format: str, first_page: str) 
     name = PurePosixPath(SEI_MEMBER.sub("/", path))
     folders = [part for part in reversed(name.parts[:-1]) if part != site]
     # In the text, only a title counts: a sign that opens one of the first lines.
-    titles = (_type_in(line, opening=True) for line in first_page[:_OPENING_CHARS].split("\n"))
-    guesses = chain(map(_type_in, [name.stem, *folders[:1]]), titles, map(_type_in, folders[1:]))
+    opening = first_page[:_OPENING_CHARS].split("\n")
+    titles = [(line, kind) for line in opening if (kind := _type_in(line, opening=True))]
+    in_capitals = next((kind for line, kind in titles if line[:_TITLE_CHARS].isupper()), None)
+    # An ordinance that grants a licence is that licence.
+    shown = (in_capitals in (None, "regulation") and type_by_act(first_page)) or in_capitals
+    guesses = chain(
+        (_type_in(name.stem), shown),
+        map(_type_in, folders[:1]),
+        (kind for _, kind in titles),
+        map(_type_in, folders[1:]),
+    )
     kind = next(filter(None, guesses), "other")
     if kind == "lab_report" and file_format in SHEET_FORMATS:
         kind = "lab_sheet"
@@ -89,14 +117,17 @@ def _type_in(clue: str, *, opening: bool = False) -> str | None:
 
 
 def _own_date(text: str, *, only_labelled: bool = False) -> datetime.date | None:
-    folded = fold(text[:6000])
-    candidates = [
-        (_DATE_LABEL.search(before) is None, found.start, found.date)
-        for found in dates_in(folded)
-        if not _OTHER_DATE.search(before := folded[max(0, found.start - 30) : found.start])
-    ]
+    """The first labelled date, or else one in a heading, or else the first that is not another thing's."""
+    lines = fold(text[:_PAGE_CHARS]).split("\n")
+    folded = "\n".join(line for line in lines if not SIGNING_CERTIFICATE.search(line))
+    candidates = []
+    for found in dates_in(folded):
+        before = folded[max(0, found.start - 30) : found.start]
+        in_heading = _OWN_HEADING.search(folded, max(0, found.start - 60), found.start)
+        if in_heading or not _OTHER_DATE.search(before):
+            candidates.append((not _DATE_LABEL.search(before), not in_heading, found.start, found.date))
     best = min(candidates, default=None)
-    return best[2] if best and not (only_labelled and best[0]) else None
+    return best[-1] if best and not (only_labelled and best[0]) else None
 
 
 # In order of preference, since a sheet may have both a path and a "documento" that is only a title.

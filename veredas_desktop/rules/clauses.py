@@ -24,12 +24,12 @@ from veredas_desktop.text.numbers import PORTUGUESE_NUMBERS
 
 _LONGEST_CLAUSE = 2000
 
+_IF_NEEDED = r"(?:quando|sempre que|se|caso) (?:for |seja )?(?:necessari[ao]s?|couber|aplicavel|cabivel)"
 # Each of these leaves open a date that the rest of the clause seems to fix.
 _HEDGES = (
     r"preferencialmente|de preferencia|se possivel|aproximadamente|cerca de|em torno de|estimad[ao] em|"
     r"salvo|exceto|o que (?:ocorrer|vier|acontecer|for) \w+|ou (?:conforme|a criterio|de acordo|outr[ao])|"
-    r"(?:quando|sempre que|assim que|se|caso) (?:for |seja )?"
-    r"(?:necessari[ao]|possivel|couber|aplicavel|cabivel)|"
+    rf"{_IF_NEEDED}|(?:quando|sempre que|assim que|se|caso) (?:for |seja )?possivel|"
     r"(?:prorrogad|suspens|revogad|excluid|cancelad|dispensad)[ao]s?|"
     r"(?:nao|nunca) (?:antes|se aplica|sera|e|ha|precisa)"
 )
@@ -63,6 +63,9 @@ def parse_clause(text: str) -> Clause:
 
 def _read(scanner: Scanner) -> Clause:
     remarks = tuple(message("clause.extensible", words=words) for words in periods.take_extensions(scanner))
+    need = scanner.find(rf"^{_IF_NEEDED}(?: {events.NAME})?(?=[.;]?$)")
+    if need and not scanner.find(_TIMING):
+        return Clause(OnEvent(scanner.quote(need)))
     _refuse(scanner, _TWO_MEANINGS, "clause.two_meanings")
     _refuse(scanner, _HEDGES, "clause.hedged")
     scanner.take(_REPORTED_PERIOD)

@@ -59,14 +59,22 @@ _FROM = (
 )
 _CONDITION = (
     r"(?:em|no|nos) casos? de|caso|na hipotese de|sempre que|quando(?! d[ao]\b)|assim que|tao logo|"
+    r"na (?:ocorrencia|eventualidade|iminencia) de|toda vez que|"
     r"se (?:houver|ocorrer|for)|havendo|ocorrendo|uma vez(?= \w+[ai]d[ao]s?\b)|"
     r"^(?:concluid|finalizad|encerrad|constatad|iniciad|aprovad|find)[ao]s?"
 )
 _MOMENT = (
-    rf"antes {OF}|(?:previamente|anteriormente) ao?|(?:quando|por ocasiao|no ato|no momento) d[ao]|"
-    r"(?:n[ao]|ao|ate [ao]|junto ao?|(?:junto|juntamente) com [ao]|com o|a cada|para a)"
-    rf"(?= (?:proxim[ao] |processo de |fase de )?(?:{_MILESTONES})\b)|"
+    rf"antes {OF}|(?:previamente|anteriormente|previ[ao]) a(?:os?|s)?|precedid[ao]s? {OF}|"
+    rf"(?:quando|por ocasiao|no ato|no momento|na ocasiao) {OF}|"
+    r"(?:n[ao]s?|ao|ate [ao]|junto ao?|(?:junto|juntamente) com [ao]|com o|a cada|para (?:a|o|fins de))"
+    rf"(?= (?:proxim[ao]s? |processo de |fase de )?(?:{_MILESTONES})s?\b)|"
     r"a cada(?= campanha| coleta| troca| alteracao)|(?:ate a|na|para a)(?= (?:emissao|obtencao|concessao) d)"
+)
+# These name an event with nothing after them: "comunicar previamente", "Prazo: início da operação".
+_BARE_MOMENT = (
+    r"^previamente|previamente(?! \w+[ai]d[ao]s?\b)|antecipadamente|"
+    r"(?:com antecedencia|na (?:fase d[ae] )?l[io])(?=[.;]?$)|"
+    rf"(?:^|(?<=^prazo: ))(?:proxim[ao] )?(?:{_MILESTONES})(?: {OF} {NAME})?(?=[.;]?$)"
 )
 _PHASE = r"(?:operacao|instalacao|implantacao|obras?|vigencia|validade|funcionamento|vida util)\b"
 _THROUGHOUT = (
@@ -76,7 +84,9 @@ _THROUGHOUT = (
 )
 CONSTANTLY = (
     r"permanentemente|continuamente|ininterruptamente|constantemente|"
-    r"(?<!preservacao )permanente|continu[ao]|ininterrupt[ao]"
+    r"(?<!preservacao )permanentes?|continu(?:ad)?[ao]s?|ininterrupt[ao]s?|"
+    r"sempre|rotineiramente|periodicamente|regularmente|a qualquer (?:tempo|momento)|"
+    r"^(?:constantes?|periodic[ao]s?|rotina)(?=[.;]?$)"
 )
 
 
@@ -119,7 +129,7 @@ def take_conditions(scanner: Scanner) -> list[str]:
 
 def take_moments(scanner: Scanner) -> list[str]:
     """Such as "na formalização da LO": the event is itself the deadline."""
-    return [scanner.quote(match) for match in scanner.take(rf"(?:{_MOMENT}) {NAME}")]
+    return [scanner.quote(match) for match in scanner.take(rf"(?:{_MOMENT}) {NAME}|{_BARE_MOMENT}")]
 
 
 def take_phases(scanner: Scanner) -> list[str]:

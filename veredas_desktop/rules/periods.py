@@ -140,7 +140,8 @@ _PERIODS = {
 _AT_LEAST = r"(?:no minimo|pelo menos|ao menos)"
 _WITHIN = (
     r"^|[,;:.(|]|(?<!\d )(?<!\d)[-–—]|\b(?:em|ate|ate o|dentro de|no maximo|maximo de|primeiros|prazo|"
-    r"nao superior a|prazo (?:\w+ e )?(?:maximo |improrrogavel |final |limite |total )?(?:e |sera )?de)"
+    r"nao superior a|prazo (?:\w+ e )?(?:maximo |improrrogavel |final |limite |total )?(?:e |sera )?de|"
+    r"prazo (?:maximo|final|limite))"
 )
 # A range, or one number that OCR split in two.
 _ANOTHER_NUMBER = r"\d(?: ?(?:[-–—/+]|a|e|ou|ate))?"
