@@ -1,48 +1,64 @@
-"""How long the exports of 1,000 findings take, their size, and the longest that they hold up a window.
+"""The working paper and the workbook of many findings: processor time, size, memory, and time to stop.
 
-python -m tests.benchmarks.exports
+python -m tests.benchmarks.exports [pages|rows] [FINDINGS]
+
+The findings are on PDF pages, five to a page, or are the rows of one sheet. An export can be stopped each
+time that it reports progress, so the longest gap between reports is the longest wait for Stop.
 """
 
 import resource
+import sys
 import tempfile
-import threading
 import time
+from datetime import date, timedelta
+from itertools import pairwise
 from pathlib import Path
 
+import pymupdf
+
+from tests.support.custody import load
 from tests.support.firm import Firm, conditions, pdf_of
 from tests.support.model_server import ModelServer
-from tests.support.papers import export, page_texts
+from tests.support.papers import export
 
 
-def longest_stall(work):
-    """Another thread, like the window's, cannot run while MuPDF is inside one call."""
-    worker, longest = threading.Thread(target=work), 0.0
-    worker.start()
-    while worker.is_alive():
-        began = time.monotonic()
-        time.sleep(0.01)
-        longest = max(longest, time.monotonic() - began)
-    return longest
+def on_pages(firm, count):
+    pages = [conditions(5, start=5 * number) for number in range(count // 5)]
+    load(firm, {f"Site/licence {n}.pdf": pdf_of(*pages[4 * n : 4 * n + 4]) for n in range(count // 20)})
+    return firm.ask()
 
 
-def main():
+def in_rows(firm, count):
+    rows = (
+        f"{date(2010, 1, 1) + timedelta(n // 20):%d/%m/%Y};P-{n % 20};Zinco;0,{n % 19 + 1:02};mg/L;0,18\n"
+        for n in range(count)
+    )
+    load(firm, {"Site/Laudos/r.csv": "Coleta;Ponto;Parâmetro;Resultado;Unidade;Limite\n" + "".join(rows)})
+    return firm.ask("Resultados", terms=None, recipe="exceedances")
+
+
+def measure(firm, run, name):
+    marks = [time.process_time()]
+    file = export(firm, run, name, on_progress=lambda _: marks.append(time.process_time()))
+    marks.append(time.process_time())
+    length = f", {len(pymupdf.open(file))} pages" if file.suffix == ".pdf" else ""
+    gap = max(later - earlier for earlier, later in pairwise(marks))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(
+        f"{name} of {len(run.findings)} findings: {marks[-1] - marks[0]:.1f} s, "
+        f"{file.stat().st_size / 1e6:.1f} MB{length}, longest gap {gap:.1f} s, peak memory {peak:.0f} MB"
+    )
+
+
+def main(kind="pages", count=5000):
     with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
         firm = Firm(Path(folder), server)
         firm.use_model(max_output_tokens=20_000)
-        pages = [conditions(5, start=5 * number) for number in range(200)]
-        firm.load({f"Site {n % 4}/licence {n}.pdf": pdf_of(*pages[4 * n : 4 * n + 4]) for n in range(50)})
-        run = firm.ask()
-        for name, site in (("paper.pdf", None), ("extract.pdf", "Site 1"), ("book.xlsx", None)):
-            began, file = time.monotonic(), Path(folder, name)
-            stall = longest_stall(lambda name=name, site=site: export(firm, run, name, site=site))
-            seconds = time.monotonic() - began
-            length = f", {len(page_texts(file))} pages" if file.suffix == ".pdf" else ""
-            size = file.stat().st_size / 1e6
-            print(f"{name}: {seconds:.1f} s, {size:.1f} MB{length}, longest stall {stall:.2f} s")
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"{len(run.findings)} findings on {len(pages)} PDF pages; peak memory {peak:.0f} MB")
+        run = {"pages": on_pages, "rows": in_rows}[kind](firm, int(count))
+        for name in ("paper.pdf", "book.xlsx"):
+            measure(firm, run, name)
         firm.workspace.close()
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -6,7 +6,7 @@ import pytest
 from rapidfuzz import fuzz
 
 from tests.support import office, pdfs
-from tests.support.papers import export, highlighted, ocr, pictures, printed
+from tests.support.papers import export, highlighted, ocr, printed
 
 pytestmark = pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
 
@@ -49,9 +49,9 @@ def test_a_sheet_s_row_comes_whole_with_its_column_heads(firm, between):
     rows = [["Ponto", "Prazo"], *([f"PM-{n}", "nenhum"] for n in range(50)), ["Barragem", "30 dias"]]
     rows = [[first, *["x"] * between, last] for first, last in rows]
     firm.load({"Mina/prazos.xlsx": office.saved(office.workbook_of(*rows))})
-    (picture,) = pictures(export(firm, firm.ask(), "paper.pdf"))
-    seen = ocr(picture.resize((picture.width * 2, picture.height * 2)))
-    assert all(word in seen for word in ("Ponto", "Prazo", "Barragem", "dias"))
+    seen = printed(export(firm, firm.ask(), "paper.pdf"))
+    assert all(row in seen for row in ("1 Ponto", "51 PM-49", "52 Barragem", "Prazo 51"))
+    assert "PM-48" not in seen
 
 
 def test_a_page_that_cannot_be_drawn_says_so(firm):

@@ -191,7 +191,8 @@ def test_a_picture_shows_no_neighbouring_line_about_another_site(firm, suffix):
     run = firm.ask()
 
     def seen(file):
-        return " ".join(ocr(image.resize((image.width * 2, image.height * 2))) for image in pictures(file))
+        drawn = (ocr(image.resize((image.width * 2, image.height * 2))) for image in pictures(file))
+        return " ".join(drawn) if suffix == "pdf" else printed(file)
 
     assert "vazamento" in seen(export(firm, run, "whole.pdf"))
     extract = export(firm, run, "x.pdf", site=OWN)

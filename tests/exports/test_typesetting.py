@@ -4,7 +4,7 @@ import pymupdf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from veredas_desktop.exports.typesetting import blocks, parts
+from veredas_desktop.exports.typesetting import blocks, painting, parts
 from veredas_desktop.exports.typesetting.layout import Layout
 from veredas_desktop.exports.typesetting.lines import printable, width_of
 from veredas_desktop.exports.typesetting.painting import pdf_of
@@ -31,3 +31,16 @@ def test_symbols_and_hashes_can_be_copied_and_what_has_no_glyph_is_numbered():
     layout.add([parts.paragraph(f"{said} c\u0327\x00\u0378\ud800")])
     with pymupdf.open("pdf", pdf_of(layout, {}, "en", lambda number: None)) as pdf:
         assert pdf[0].get_text().strip() == f"{said} ç[U+0000][U+0378][U+D800]"
+
+
+def test_a_paper_painted_in_parts_keeps_its_text_and_links(monkeypatch):
+    monkeypatch.setattr(painting, "_PAGES_AT_ONCE", 2)
+    layout = Layout()
+    layout.add(parts.table([("", 1), ("", 1)], [("水", parts.page_of("4"))]))
+    layout.add(parts.section(f"Seção {n} Ж", str(n), new_page=True) for n in range(5))
+    with pymupdf.open("pdf", pdf_of(layout, {}, "en", lambda number: None)) as pdf:
+        assert [" ".join(page.get_text().split()) for page in pdf] == [
+            "水 6",
+            *(f"Seção {n} Ж" for n in range(5)),
+        ]
+        assert (pdf[0].get_links()[0]["page"], pdf.get_toc()[-1][2]) == (5, 6)

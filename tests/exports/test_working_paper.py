@@ -113,7 +113,7 @@ def test_it_shows_what_the_review_did(firm, run):
         assert expected in standing
     assert "Rejected by Ana: É de outra licença" in rejected
     assert second.citations[0].quote in rejected
-    assert second.citations[0].quote not in standing
+    assert f"“{second.citations[0].quote}”" not in standing
 
 
 def test_it_says_on_its_first_page_that_the_documents_have_moved_on(firm, run):

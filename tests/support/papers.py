@@ -1,5 +1,6 @@
 """Exports a run, and reads back all that the file holds."""
 
+import functools
 import html
 import io
 import os
@@ -58,17 +59,14 @@ def pictures(file):
 
 
 def highlighted(file):
-    """What a reader sees within each picture's highlights."""
+    """What a reader sees within each page's highlights."""
     seen = []
     with pymupdf.open(file) as pdf:
         for page in pdf:
             marks = [drawn["rect"] for drawn in page.get_drawings() if 0.1 < drawn["fill_opacity"] < 1]
-            for picture in page.get_image_info():
-                if within := [mark for mark in marks if mark.intersects(picture["bbox"])]:
-                    area = pymupdf.Rect(within[0])
-                    for mark in within:
-                        area |= mark
-                    seen.append(page.get_pixmap(dpi=250, clip=area).pil_image())
+            if marks:
+                area = functools.reduce(pymupdf.Rect.include_rect, marks)
+                seen.append(page.get_pixmap(dpi=250, clip=area).pil_image())
     return seen
 
 

@@ -4,23 +4,18 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from PIL import Image
-
 from veredas_desktop.domain.findings import Span
-from veredas_desktop.domain.pages import Box, Cell, Page, column_letters
-from veredas_desktop.exports.typesetting.blocks import SHADE, WIDTH, HighlightMark, Row, Style, Words
-from veredas_desktop.exports.typesetting.layout import Layout
+from veredas_desktop.domain.pages import Cell, Page, column_letters
+from veredas_desktop.exports.typesetting.blocks import SHADE, WIDTH, Row, Style, Words
 from veredas_desktop.exports.typesetting.lines import width_of
-from veredas_desktop.exports.typesetting.painting import picture_of
 from veredas_desktop.exports.typesetting.parts import SMALL, SMALL_MUTED, cell
 
-_SCALE = 2.2
 _MOST_ROWS, _MOST_BANDS, _COLUMNS_IN_A_BAND, _CELL_CHARS = 10, 4, 10, 160
 _MOST_LINES, _MOST_CHARS, _CONTEXT_CHARS = 24, 2000, 200
 _RUNNING = Style("tiro", 10)
 
 
-def running_text(page: Page, spans: Sequence[Span], *, bare: bool) -> tuple[Image.Image, list[Box]]:
+def running_text(page: Page, spans: Sequence[Span], *, bare: bool) -> list[Row]:
     """With the line before and the line after, unless it is `bare`."""
     text, start, end = page.text, min(span.start for span in spans), max(span.end for span in spans)
     before = after = ""
@@ -30,12 +25,10 @@ def running_text(page: Page, spans: Sequence[Span], *, bare: bool) -> tuple[Imag
     lines = "\n…\n".join(text[span.start : span.end] for span in spans).split("\n")
     cited = _head("\n".join(lines[:_MOST_LINES] + ["…"] * (len(lines) > _MOST_LINES)), _MOST_CHARS)
     words = (Words(before, _RUNNING), Words(cited, _RUNNING, highlighted=True), Words(after, _RUNNING))
-    return _drawn([Row((cell(words),), padding=5, inset=8)])
+    return [Row((cell(words),), padding=5, inset=8, grid=True, before=2)]
 
 
-def sheet_rows(
-    page: Page, cells: Sequence[Cell], spans: Sequence[Span], *, bare: bool
-) -> tuple[Image.Image, list[Box]]:
+def sheet_rows(page: Page, cells: Sequence[Cell], spans: Sequence[Span], *, bare: bool) -> list[Row]:
     """With the row that names the columns and a row either side, unless it is `bare`."""
     cited = [found for span in spans for found in _between(cells, span.start, span.end)]
     if not cited:
@@ -52,7 +45,7 @@ def sheet_rows(
     marked = {(c.row, c.column) for c in cited}
     size = math.ceil(len(columns) / math.ceil(len(columns) / _COLUMNS_IN_A_BAND))
     bands = (columns[at : at + size] for at in range(0, len(columns), size))
-    return _drawn([row for band in bands for row in _grid(texts, band, marked)])
+    return [row for band in bands for row in _grid(texts, band, marked)]
 
 
 def _grid(
@@ -101,10 +94,3 @@ def _head(text: str, most: int) -> str:
 
 def _tail(text: str) -> str:
     return text if len(text) <= _CONTEXT_CHARS else "…" + text[-_CONTEXT_CHARS:]
-
-
-def _drawn(rows: Sequence[Row]) -> tuple[Image.Image, list[Box]]:
-    layout = Layout(left=0, top=0, bottom=math.inf)
-    layout.add(rows)
-    marks = (mark for mark in layout.pages[0] if isinstance(mark, HighlightMark))
-    return picture_of(layout, WIDTH, _SCALE), [Box(*(edge * _SCALE for edge in m.rect)) for m in marks]

@@ -16,7 +16,7 @@ from veredas_desktop.domain.certificates import SigningCertificate
 from veredas_desktop.domain.custody import EXTRACT_SUFFIXES, SUFFIXES
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress, ignore_progress
 from veredas_desktop.domain.runs import Run, sites_of
 from veredas_desktop.exports.account import Snapshot, snapshot_of
 from veredas_desktop.exports.extract import extract_of
@@ -57,6 +57,7 @@ def export(
             write_dossier(store, run, scratch, on_progress, cancel)
         else:
             words = language or system_language()
+            on_progress(Progress(message("paper.checking")))
             snapshot = _snapshot(store, run, site, words)
             if suffix == ".pdf":
                 _write_paper(store, snapshot, scratch, certificate, words, on_progress, cancel)

@@ -72,6 +72,8 @@ def superseded(snapshot: Snapshot, words: Language) -> Iterator[Block]:
 class FindingPages:
     def __init__(self, snapshot: Snapshot, words: Language, exhibits: Exhibits) -> None:
         self._snapshot, self._words, self._exhibits = snapshot, words, exhibits
+        # The number of the finding under which each place was first shown.
+        self._shown: dict[object, int] = {}
 
     def blocks(self, number: int, finding: Finding) -> Iterator[Block]:
         words = self._words
@@ -91,9 +93,9 @@ class FindingPages:
             bookmark=(2, f"{number}. {' '.join(title_of(finding, words).split())[:90]}"),
         )
         continued = Row((cell(words("paper.continued", name=name), style=SMALL_MUTED),), padding=4)
-        yield from (replace(block, head=continued) for block in self._body(finding))
+        yield from (replace(block, head=continued) for block in self._body(number, finding))
 
-    def _body(self, finding: Finding) -> Iterator[Block]:
+    def _body(self, number: int, finding: Finding) -> Iterator[Block]:
         yield paragraph(finding.statement, parts.BOLD, with_next=True)
         yield from self._values(finding)
         yield from self._facts(finding)
@@ -101,7 +103,7 @@ class FindingPages:
             yield from self._correction(finding.original, finding)
         yield from parts.warnings(account.doubts(finding, self._words))
         for position, citation in enumerate(finding.citations, 1):
-            yield from self._evidence(position, citation)
+            yield from self._evidence(number, position, citation)
 
     def _values(self, finding: Finding) -> Iterator[Row]:
         """Each with the numbers of the citations that it comes from."""
@@ -156,7 +158,7 @@ class FindingPages:
         titles = (("paper.correction", 2), ("paper.original", 6), ("decision.correct", 6))
         yield from parts.table([(words(code), share) for code, share in titles], rows)
 
-    def _evidence(self, position: int, citation: Citation) -> Iterator[Block]:
+    def _evidence(self, number: int, position: int, citation: Citation) -> Iterator[Block]:
         words = self._words
         entry = self._snapshot.documents.get(citation.doc or "")
         place = wording.place_of(citation, words) if citation.located else ""
@@ -168,7 +170,13 @@ class FindingPages:
         caption = (Words(where, SMALL_BOLD), Words(f"  {status}{digest}", SMALL_MUTED))
         yield paragraph(caption, before=6, with_next=True)
         remarks = list(account.citation_remarks(citation, words))
-        for exhibit in self._exhibits.of(citation) if citation.located and citation.extraction else ():
+        has_picture = citation.located and citation.extraction
+        first = self._shown.setdefault((citation.extraction, citation.spans, citation.boxes), number)
+        if has_picture and position > 1 and first != number:
+            # Such as a table's head, which each of its rows cites.
+            has_picture = False
+            remarks.append(words("paper.shown_at", number=first))
+        for exhibit in self._exhibits.of(citation) if has_picture else ():
             if isinstance(exhibit, Message):
                 remarks.append(words.say(exhibit))
             else:

@@ -16,7 +16,7 @@ from veredas_desktop.domain.findings import Citation
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.pages import Box, Cell, Page, Word
 from veredas_desktop.exports import facsimiles
-from veredas_desktop.exports.typesetting.blocks import WIDTH, Picture, Rect
+from veredas_desktop.exports.typesetting.blocks import WIDTH, Block, Picture, Rect
 from veredas_desktop.store import Store
 
 _LINE_PIXELS = 24
@@ -147,7 +147,7 @@ class Exhibits:
         self._drawer = PageDrawer(store)
         self._leaf = lru_cache(maxsize=8)(self._load)
 
-    def of(self, citation: Citation) -> Iterator[Picture | Message]:
+    def of(self, citation: Citation) -> Iterator[Block | Message]:
         """A message stands wherever a picture cannot."""
         numbers = sorted({span.page for span in citation.spans} | {box.page for box in citation.boxes})
         for number in numbers[:_MOST_PAGES]:
@@ -158,18 +158,18 @@ class Exhibits:
         if len(numbers) > _MOST_PAGES:
             yield message("paper.more_pages", count=len(numbers) - _MOST_PAGES)
 
-    def _of_page(self, citation: Citation, number: int) -> Iterator[Picture | Message]:
+    def _of_page(self, citation: Citation, number: int) -> Iterator[Block | Message]:
         leaf = self._leaf(citation.extraction or "", number)
         page, spans = leaf.page, [span for span in citation.spans if span.page == number]
         boxes = [placed.box for placed in citation.boxes if placed.page == number]
         if page.packed_cells and spans:
-            yield _picture(*facsimiles.sheet_rows(page, leaf.cells, spans, bare=leaf.bare))
+            yield from facsimiles.sheet_rows(page, leaf.cells, spans, bare=leaf.bare)
         elif page.width and (boxes or not leaf.bare):
             turn = reading_turn(page, leaf.words, boxes)
             words = [word.box for word in leaf.words]
             yield _picture(*crop(leaf.image, boxes, words, turn, bare=leaf.bare))
         elif spans:
-            yield _picture(*facsimiles.running_text(page, spans, bare=leaf.bare))
+            yield from facsimiles.running_text(page, spans, bare=leaf.bare)
         heads = facsimiles.column_heads(page, spans[0].start) if spans and not page.packed_cells else ""
         # The first row of a form, such as "Licence: 12/2025", names no columns.
         if ": " not in heads and heads not in citation.quote and not (leaf.bare or self._confidential(heads)):

@@ -30,7 +30,7 @@ from veredas_desktop.store import Store
 _MARGINAL = Style(size=7.5, colour=page.GREY)
 _STAMP = Style("hebo", 9, page.ALERT)
 # The share of the time that goes on the pictures, rather than on writing the pages.
-_SETTING = 0.8
+_SETTING = 0.65
 
 
 def write_working_paper(
@@ -117,7 +117,7 @@ def _margins(snapshot: Snapshot, words: Language, number: int, count: int) -> It
         else "Veredas Desktop"
     )
     yield TextMark(left, top, Words(shortened(running, _MARGINAL, page.WIDTH - stamp_width - 16), _MARGINAL))
-    yield FillMark(Rect(left, foot - 12, right, foot - 11.5), page.RULE)
+    yield FillMark((Rect(left, foot - 12, right, foot - 11.5),), page.RULE)
     yield TextMark(
         left, foot, Words(f"{snapshot.run.id} · {words('paper.head')} {snapshot.head[:16]}…", _MARGINAL)
     )

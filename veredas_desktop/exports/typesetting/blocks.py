@@ -1,5 +1,6 @@
 """What a paper is made of, and the marks that it leaves on a page. Lengths are in points."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -100,7 +101,7 @@ class Watermark(NamedTuple):
 
 
 class FillMark(NamedTuple):
-    rect: Rect
+    rects: tuple[Rect, ...]
     colour: Colour
     opacity: float = 1
 
@@ -122,8 +123,9 @@ class LinkMark(NamedTuple):
 Mark = TextMark | Watermark | FillMark | HighlightMark | ImageMark | LinkMark
 
 
-def outline(rect: Rect, colour: Colour, weight: float = 0.5) -> list[Mark]:
+def outline(rect: Rect, colour: Colour, weight: float = 0.5, dividers: Sequence[float] = ()) -> FillMark:
+    """A frame, with an upright line at each of `dividers`."""
     x0, y0, x1, y1 = rect
     half = weight / 2
-    edges = ((x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1))
-    return [FillMark(Rect(a - half, b - half, c + half, d + half), colour) for a, b, c, d in edges]
+    edges = ((x0, y0, x1, y0), (x0, y1, x1, y1), *((x, y0, x, y1) for x in (x0, *dividers, x1)))
+    return FillMark(tuple(Rect(a - half, b - half, c + half, d + half) for a, b, c, d in edges), colour)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from veredas_desktop.exports.typesetting.blocks import (
     BOTTOM,
@@ -33,16 +34,11 @@ Columns = list[list[SetLine]]
 
 @dataclass
 class Layout:
-    left: float = MARGIN
-    top: float = TOP
-    bottom: float = BOTTOM
     pages: list[list[Mark]] = field(default_factory=lambda: [[]])
     # The page, from 0, and the height on it.
     anchors: dict[str, tuple[int, float]] = field(default_factory=dict)
     bookmarks: list[tuple[int, str, int, float]] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.y = self.top
+    y: float = TOP
 
     def add(self, blocks: Iterable[Block]) -> None:
         together: list[tuple[Block, Columns]] = []
@@ -56,11 +52,11 @@ class Layout:
     def _place_together(self, together: list[tuple[Block, Columns]]) -> None:
         needs = [block.before + _room_needed(block, columns) for block, columns in together]
         for index, (block, columns) in enumerate(together):
-            whole = index == 0 and sum(needs) <= self.bottom - self.top
-            full = self.y + (sum(needs) if whole else needs[index]) > self.bottom
-            if self.y > self.top and (block.new_page or full):
+            whole = index == 0 and sum(needs) <= BOTTOM - TOP
+            full = self.y + (sum(needs) if whole else needs[index]) > BOTTOM
+            if self.y > TOP and (block.new_page or full):
                 self._turn(block)
-            self.y += block.before if self.y > self.top else 0
+            self.y += block.before if self.y > TOP else 0
             if block.anchor:
                 self.anchors[block.anchor] = len(self.pages) - 1, self.y
             if block.bookmark:
@@ -72,14 +68,14 @@ class Layout:
 
     def _turn(self, block: Block) -> None:
         self.pages.append([])
-        self.y = self.top
+        self.y = TOP
         if block.head:
             self._draw_row(block.head, _columns(block.head))
 
     def _place_picture(self, picture: Picture) -> None:
-        x, y = self.left, self.y
+        x, y = MARGIN, self.y
         frame = Rect(x, y, x + picture.width, y + picture.height)
-        self.pages[-1] += [ImageMark(frame, picture.image), *outline(frame, RULE)]
+        self.pages[-1] += [ImageMark(frame, picture.image), outline(frame, RULE)]
         self.pages[-1] += [
             HighlightMark(Rect(x + a, y + b, x + c, y + d)) for a, b, c, d in picture.highlights
         ]
@@ -87,7 +83,7 @@ class Layout:
 
     def _place_row(self, row: Row, columns: Columns) -> None:
         while True:
-            counts = [_fitting(lines, self.bottom - self.y - 2 * row.padding) for lines in columns]
+            counts = [_fitting(lines, BOTTOM - self.y - 2 * row.padding) for lines in columns]
             self._draw_row(row, [lines[:count] for lines, count in zip(columns, counts, strict=True)])
             columns = [lines[count:] for lines, count in zip(columns, counts, strict=True)]
             if not any(columns):
@@ -96,20 +92,19 @@ class Layout:
 
     def _draw_row(self, row: Row, columns: Columns) -> None:
         marks = self.pages[-1]
-        frame = Rect(self.left, self.y, self.left + WIDTH, self.y + _height(row, columns))
+        frame = Rect(MARGIN, self.y, MARGIN + WIDTH, self.y + _height(row, columns))
         if row.fill:
-            marks.append(FillMark(frame, row.fill))
+            marks.append(FillMark((frame,), row.fill))
         if row.rule:
-            marks.append(FillMark(frame._replace(y0=frame.y1 - 0.5), row.rule))
+            marks.append(FillMark((frame._replace(y0=frame.y1 - 0.5),), row.rule))
         if row.link:
             marks.append(LinkMark(frame, row.link))
-        x = self.left + row.inset
-        for cell, lines, width in zip(row.cells, columns, _widths(row), strict=True):
-            if row.grid:
-                edges = frame._replace(x0=x - _GUTTER / 2, x1=x + width + _GUTTER / 2)
-                marks += outline(edges, RULE)
+        widths = _widths(row)
+        lefts = list(accumulate((width + _GUTTER for width in widths[:-1]), initial=MARGIN + row.inset))
+        if row.grid:
+            marks.append(outline(frame, RULE, dividers=[x - _GUTTER / 2 for x in lefts[1:]]))
+        for cell, lines, x, width in zip(row.cells, columns, lefts, widths, strict=True):
             self._draw_cell(cell, lines, x, self.y + row.padding, width)
-            x += width + _GUTTER
         self.y = frame.y1
 
     def _draw_cell(self, cell: Cell, lines: list[SetLine], left: float, y: float, width: float) -> None:

@@ -6,7 +6,7 @@ MuPDF's own HTML layout would do this, but it joins "ff" into one glyph, which s
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import pymupdf
@@ -18,6 +18,7 @@ _LEADING = 1.32
 # A count stays on the line of what it counts.
 _PIECES = re.compile(r"\n|(?:\d+ )?[^ \n]+ *| +")
 _BREAKS = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
+_PLAIN = re.compile("[ -~\xa1-\xac\xae-\xff]+")
 _UNUSUAL = re.compile("[^\n -~\xa1-\xac\xae-\xff]")
 
 
@@ -49,8 +50,13 @@ class _Advances(dict[str, float]):
 _advances = cache(_Advances)
 
 
+@lru_cache(maxsize=20_000)
+def _width(text: str, font_name: str) -> float:
+    return sum(map(_advances(font_name).__getitem__, text))
+
+
 def width_of(text: str, style: Style) -> float:
-    return sum(map(_advances(style.font).__getitem__, text)) * style.size
+    return _width(text, style.font) * style.size
 
 
 def printable(text: str) -> str:
@@ -72,6 +78,9 @@ def _shown(character: str) -> str:
 
 
 def break_lines(text: Sequence[Words], width: float) -> list[SetLine]:
+    # Most cells are a few plain words that fit.
+    if len(text) == 1 and _PLAIN.fullmatch((only := text[0]).text) and width_of(*only[:2]) <= width:
+        return [SetLine((only,), only.style.size)]
     lines: list[SetLine] = []
     line: list[Words] = []
     used = 0.0

@@ -1,4 +1,4 @@
-"""Paints marks with MuPDF, into a PDF or a picture.
+"""Paints marks with MuPDF, into a PDF.
 
 MuPDF's devices keep the order of the text, and are many times faster than editing a page mark by mark.
 The lock is given up between pages, so that the window can go on showing documents.
@@ -10,7 +10,6 @@ from functools import cache
 from typing import Any
 
 import pymupdf
-from PIL import Image
 from pymupdf import mupdf
 
 from veredas_desktop.corpus.page_images import PYMUPDF_LOCK
@@ -32,6 +31,8 @@ from veredas_desktop.exports.typesetting.blocks import (
 from veredas_desktop.exports.typesetting.layout import Layout
 from veredas_desktop.exports.typesetting.lines import font
 
+# A writer keeps its pictures unpacked, and packs them in one call that nothing can stop.
+_PAGES_AT_ONCE = 100
 _WATERMARK_WIDTH = 440
 _MARKER: Colour = (1, 0.85, 0)
 # The edge still shows on a black and white copy.
@@ -41,11 +42,31 @@ _MARKER_EDGE: Colour = (0.8, 0.5, 0)
 def pdf_of(
     layout: Layout, metadata: Mapping[str, str], language: str, on_page: Callable[[int], None]
 ) -> bytes:
+    """`on_page` is called before each page is painted, and may raise to stop the work."""
+    with PYMUPDF_LOCK:
+        document = pymupdf.open()
+    try:
+        for first in range(0, len(layout.pages), _PAGES_AT_ONCE):
+            painted = _painted(layout, first, on_page)
+            with PYMUPDF_LOCK, pymupdf.open("pdf", painted) as part:
+                part.subset_fonts()
+                document.insert_pdf(part, links=False, annots=False, widgets=False)
+        with PYMUPDF_LOCK:
+            _add_navigation(document, layout)
+            document.set_metadata(dict(metadata))
+            document.set_language(language)
+            return bytes(document.tobytes(garbage=1, deflate=True, use_objstms=True))
+    finally:
+        with PYMUPDF_LOCK:
+            document.close()
+
+
+def _painted(layout: Layout, first: int, on_page: Callable[[int], None]) -> bytes:
     buffer = io.BytesIO()
     with PYMUPDF_LOCK:
         writer = pymupdf.DocumentWriter(buffer, "compress")
     try:
-        for number, marks in enumerate(layout.pages):
+        for number, marks in enumerate(layout.pages[first : first + _PAGES_AT_ONCE], first):
             on_page(number)
             with PYMUPDF_LOCK:
                 _paint(writer.begin_page((0, 0, PAGE_WIDTH, PAGE_HEIGHT)).this, marks, layout)
@@ -54,26 +75,7 @@ def pdf_of(
         with PYMUPDF_LOCK:
             writer.close()
             del writer
-    with PYMUPDF_LOCK, pymupdf.open("pdf", buffer.getvalue()) as document:
-        _add_navigation(document, layout)
-        document.set_metadata(dict(metadata))
-        document.set_language(language)
-        document.subset_fonts()
-        return bytes(document.tobytes(garbage=1, deflate=True, use_objstms=True))
-
-
-def picture_of(layout: Layout, width: float, scale: float) -> Image.Image:
-    """The first page, down to its last block and without its highlights."""
-    size = round(width * scale), round((layout.y + layout.top) * scale)
-    with PYMUPDF_LOCK:
-        pixmap = pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, *size), False)
-        pixmap.clear_with(255)
-        device = mupdf.fz_new_draw_device(mupdf.fz_scale(scale, scale), pixmap.this)
-        _paint(device, (mark for mark in layout.pages[0] if not isinstance(mark, HighlightMark)), layout)
-        mupdf.fz_close_device(device)
-        samples = pixmap.samples
-        del device, pixmap
-    return Image.frombytes("L", size, samples)
+    return buffer.getvalue()
 
 
 def _paint(device: Any, marks: Iterable[Mark], layout: Layout) -> None:
@@ -93,12 +95,13 @@ def _paint(device: Any, marks: Iterable[Mark], layout: Layout) -> None:
             case Watermark(said):
                 for path in _letters(said):
                     mupdf.fz_fill_path(device, path, 0, plain, rgb, _floats(ALERT), 0.06, params)
-            case FillMark(rect, colour, opacity):
+            case FillMark(rects, colour, opacity):
                 path = mupdf.FzPath()
-                mupdf.fz_rectto(path, *rect)
+                for rect in rects:
+                    mupdf.fz_rectto(path, *rect)
                 mupdf.fz_fill_path(device, path, 0, plain, rgb, _floats(colour), opacity, params)
             case HighlightMark(rect):
-                _paint(device, [FillMark(rect, _MARKER, 0.22), *outline(rect, _MARKER_EDGE, 0.4)], layout)
+                _paint(device, [FillMark((rect,), _MARKER, 0.22), outline(rect, _MARKER_EDGE, 0.4)], layout)
             case ImageMark(Rect(x0, y0, x1, y1), data):
                 image = mupdf.fz_new_image_from_buffer(mupdf.fz_new_buffer_from_copied_data(data))
                 mupdf.fz_fill_image(device, image, mupdf.FzMatrix(x1 - x0, 0, 0, y1 - y0, x0, y0), 1, params)
