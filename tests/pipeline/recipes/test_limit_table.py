@@ -57,3 +57,42 @@ def test_a_sheet_without_the_columns_is_refused(tmp_path):
     (file := tmp_path / "limits.csv").write_text("a;b\n1;2\n")
     with pytest.raises(VeredasError, match="no rows under a heading"):
         read_limit_table(file)
+
+
+def test_a_minimum_and_a_period_have_columns_of_their_own(tmp_path):
+    rows = "pH;6;9;\nOD (mg/L);5;;desde 01/02/2020\nZinco;;5 mg/L;01/02/2010 a 31/12/2019\n"
+    rows += "Boro;;1;até 31/12/2019"
+    (file := tmp_path / "limits.csv").write_text(f"Parâmetro;Mínimo;Máximo;Vigência\n{rows}\n", "utf-8")
+    assert [(row.parameter, row.limit, row.valid_from, row.valid_to) for row in read_limit_table(file)] == [
+        ("pH", "6 a 9", None, None),
+        ("OD", "≥ 5 mg/L", date(2020, 2, 1), None),
+        ("Zinco", "≤ 5 mg/L", date(2010, 2, 1), date(2019, 12, 31)),
+        ("Boro", "≤ 1", None, date(2019, 12, 31)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Parâmetro;Limite;Classe\nZinco;5;3\nBoro;1;3", "“Classe” would not be used"),
+        ("Parâmetro;;Limite\nZinco;dissolvido;5\nBoro;;1", "“B” would not be used"),
+        ("Parâmetro;Limite (mg/L);Unidade\nZinco;5;µg/L\nBoro;1;", "more than one unit"),
+        ("Parâmetro;Limite;Vigência\nZinco;5;31/12/2019\nBoro;1;", "31/12/2019"),
+        ("Parameter;Limit;From\nZinc;5;03/04/2020\nBoron;1;", "day or the month first"),
+        ("Parâmetro;Limite\nZinco;5\nBoro;1\nCobre: 2", "both a parameter and a limit"),
+    ],
+)
+def test_whatever_would_go_unused_or_be_guessed_is_refused(tmp_path, text, cause):
+    (file := tmp_path / "limits.csv").write_text(text + "\n", "utf-8")
+    with pytest.raises(VeredasError, match=cause):
+        read_limit_table(file)
+
+
+def test_a_second_sheet_of_figures_with_no_heading_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Parâmetro", "Limite", "Observação"], ["Zinco", 5]):
+        book.active.append(row)
+    book.create_sheet("Outros").append(["Boro", 1])
+    book.save(file := tmp_path / "limits.xlsx")
+    with pytest.raises(VeredasError, match="“Outros” has figures"):
+        read_limit_table(file)

@@ -19,7 +19,8 @@ from veredas_desktop.recipes.exceedances.verdicts import Limits, measurement
 from veredas_desktop.recipes.tables.classes import water_classes
 from veredas_desktop.recipes.tables.maps import pages_with_rows, read_tables
 from veredas_desktop.recipes.tables.names import named, parameter_key
-from veredas_desktop.recipes.tables.reading import Marks, TableItem
+from veredas_desktop.recipes.tables.reading import TableItem
+from veredas_desktop.recipes.tables.table import Marks
 from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, SourceLine
 from veredas_desktop.recipes.vocabulary import says, serial_in
 from veredas_desktop.rules.limits import Verdict, compare

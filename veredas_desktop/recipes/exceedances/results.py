@@ -13,7 +13,8 @@ from veredas_desktop.domain.messages import Message
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.items import Item, Keys
 from veredas_desktop.recipes.tables.names import named, parameter_key, point_key
-from veredas_desktop.recipes.tables.reading import Marks, TableItem
+from veredas_desktop.recipes.tables.reading import TableItem
+from veredas_desktop.recipes.tables.table import Marks
 from veredas_desktop.recipes.texts import Dated, DocumentText, SourceLine, cells_of, text_of
 from veredas_desktop.recipes.vocabulary import plain, says
 from veredas_desktop.rules.measurements import Range, parse_result

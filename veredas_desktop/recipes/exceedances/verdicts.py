@@ -12,7 +12,7 @@ from veredas_desktop.domain.tables import ClassLimit, WaterClass
 from veredas_desktop.recipes.exceedances.results import Result
 from veredas_desktop.recipes.tables.classes import ANNUAL, limits_of
 from veredas_desktop.recipes.tables.names import parameter_key, point_key
-from veredas_desktop.recipes.tables.reading import Marks
+from veredas_desktop.recipes.tables.table import Marks
 from veredas_desktop.recipes.vocabulary import says
 from veredas_desktop.rules.limits import Comparison, Verdict, compare
 from veredas_desktop.rules.measurements import (
@@ -103,7 +103,7 @@ def _by_class(result: Result, water: WaterClass, limits: list[ClassLimit], ph: S
 
 
 def _ph_allows(limit: ClassLimit, ph: Sequence[Result]) -> bool:
-    if not ph or not limit.condition.startswith("pH"):
+    if not ph or "pH" not in limit.condition:
         return True
     verdicts = (each for one in ph for each in _comparisons(one.value, limit.condition, one.marks, ()))
     return any(each.verdict is not Verdict.VIOLATES for each in verdicts)

@@ -26,6 +26,7 @@ _RESULT_WORD = re.compile(
     r"(?: (?:medid|obtid|encontrad|anal[ií]tic)\w+| d[ao] (?:an[áa]lise|ensaio|amostra)"
     r"| d[eo]\b| of\b)?[ :-]*"
 )
+_BESIDE_A_RESULT = (Role.LIMIT, Role.MINIMUM, Role.UNIT, Role.QUANTIFICATION, Role.DETECTION)
 _PARTS_OF_A_DATE = ("dia|day", "mes|month", "ano|year")
 
 
@@ -113,11 +114,14 @@ def map_columns(grid: Grid, kept: KeptMap) -> list[Column]:
     columns = [_titled(at, stack, cells.get(at, []), at == first) for at, stack in enumerate(grid.titles)]
     for column in columns:
         _by_itself(column)
+    signs = {fold(column.label) for column in having(columns, Role.SIGN)} - {""}
     for column in columns:
+        if not column.cells and fold(column.label) in signs:
+            column.role = Role.SIGN
         if column.at in kept.by_reviewer:
             column.role, column.source, column.settled = kept.by_reviewer[column.at], "reviewer", True
     _choose_among_rivals(columns)
-    _by_neighbours(columns)
+    _by_neighbours(columns, bool(grid.parameter_in_caption.name))
     for column in columns:
         if column.source == "guess" and column.at in kept.by_model:
             _take_answer(column, kept.by_model[column.at], columns)
@@ -136,7 +140,8 @@ def _titled(at: int, stack: Sequence[HeadCell], cells: list[str], is_first: bool
     names: list[HeadCell] = []
     for text, group in stack:
         text, date = _without_date(text)
-        title = Title("", text) if len(stack) > 1 and is_known_unit(plain(text)) else parse_title(text)
+        is_a_unit = len(stack) > 1 and is_known_unit(plain(text)) and not named("results", text)
+        title = Title("", text) if is_a_unit else parse_title(text)
         role = named("results", text) if title.name else None
         column.date = date or column.date
         column.title = Title("", *(new or old for new, old in zip(title[1:], column.title[1:], strict=True)))
@@ -146,7 +151,9 @@ def _titled(at: int, stack: Sequence[HeadCell], cells: list[str], is_first: bool
             column.named = role._replace(is_guess=False) if is_a_side else role
         if not role or role.role == Role.RESULT:
             name = _RESULT_WORD.sub("", title.name)
-            if is_a("point_name", name) and not is_a("parameter", name) and not is_a("period", name):
+            if is_a("point_name", name) and not (
+                is_a("parameter", name) or is_a("period", name) or name[0] == "("
+            ):
                 column.point = name
             elif name and not (role and name == title.name):
                 names.append(HeadCell(name, group))
@@ -176,9 +183,9 @@ def _by_itself(column: Column) -> None:
     if column.has_signs:
         column.role = Role.SIGN
     elif not any(not is_blank(cell) for cell in column.cells):
-        # An empty column of results still has its place between the others' signs and units.
-        is_result = said.role == Role.RESULT if said else column.label and column.title != Title("")
-        column.role = Role.RESULT if is_result else Role.CONTEXT
+        # An empty column of results or signs still shows on which side the other signs stand.
+        if said:
+            column.role = Role(said.role) if said.role in (Role.RESULT, Role.SIGN) else Role.CONTEXT
     elif said and said.role == Role.PARAMETER and not column.fits(Role.PARAMETER):
         column.guess(Role.UNKNOWN)
     elif said and said.is_guess:
@@ -213,17 +220,15 @@ def _choose_among_rivals(columns: Sequence[Column]) -> None:
             column.role = Role.LIMIT_UNIT
 
 
-def _by_neighbours(columns: Sequence[Column]) -> None:
+def _by_neighbours(columns: Sequence[Column], has_parameter_above: bool) -> None:
     """Gives each remaining column the role that its cells and the rest of the table suggest."""
     open_ = [column for column in columns if column.role is Role.UNKNOWN and column.source == "code"]
-    if not any(column.named != Named("fraction") for column in having(columns, Role.PARAMETER)):
-        fractions = having(columns, Role.PARAMETER)
-        names = (c for c in open_ if c.mostly(lambda cell: is_a("parameter", parse_title(cell).name), 0.3))
-        if found := next(names, None):
-            found.role = Role.PARAMETER
-        for column in () if found else fractions:
-            column.guess(Role.UNKNOWN)
+    _find_parameters(columns, open_)
     by_parameter = bool(having(columns, Role.PARAMETER))
+    if not by_parameter and (having(columns, Role.POINT) or not has_parameter_above):
+        # Such titles as "PM10" and "SO2" only look like the codes of points.
+        for column in (column for column in columns if column.point and not column.title.name):
+            column.title, column.point = column.title._replace(name=column.point), ""
     for column in open_:
         if column.role is Role.UNKNOWN and _is_plainly_a_result(column, by_parameter):
             column.role = Role.RESULT
@@ -240,12 +245,24 @@ def _by_neighbours(columns: Sequence[Column]) -> None:
         _doubt_neighbours(column, columns, by_parameter)
 
 
+def _find_parameters(columns: Sequence[Column], open_: Sequence[Column]) -> None:
+    """Where no title names the column of parameters, its cells may. A fraction alone names no parameter."""
+    titled = having(columns, Role.PARAMETER)
+    if any(column.named != Named("fraction") for column in titled):
+        return
+    names = (c for c in open_ if c.mostly(lambda cell: is_a("parameter", parse_title(cell).name), 0.3))
+    if found := next(names, None):
+        found.role = Role.PARAMETER
+    for column in () if found else titled:
+        column.guess(Role.UNKNOWN)
+
+
 def _is_plainly_a_result(column: Column, by_parameter: bool) -> bool:
     if by_parameter:
         name = column.title.name
         is_sample = column.point or column.date or says("quality_control", name) or is_a("period", name)
         return bool(is_sample or (column.title.unit and not name))
-    return bool(column.title.unit or is_a("parameter", column.title.name))
+    return bool(column.point or column.title.unit or is_a("parameter", column.title.name))
 
 
 def _by_cells(
@@ -284,6 +301,12 @@ def _doubt_neighbours(column: Column, columns: Sequence[Column], by_parameter: b
             column.guess(Role.RESULT)
         elif is_bare and by_parameter and all(result.named for result in results):
             column.source, column.settled = "code", True
+    serves_one = column.role is Role.SIGN or (not by_parameter and column.role in _BESIDE_A_RESULT)
+    if serves_one and column.filled and len(results) > 1 and len(having(columns, column.role)) == 1:
+        # Unless its title names one of the results, only its place says which it serves.
+        names = (fold(result.title.name or result.point) for result in results)
+        if not any(name and name in fold(column.label) for name in names):
+            column.guess(column.role)
     after = {other.role for other in columns[column.at + 1 : column.at + 2]}
     if column.role is Role.SIGN and after & {Role.LIMIT, Role.MINIMUM}:
         # It may be the limit's own sign, as in "Resultado | Sinal | Limite".
@@ -297,14 +320,24 @@ def _take_answer(column: Column, answer: Role, columns: Sequence[Column]) -> Non
     )
     if answer is Role.UNKNOWN or is_taken or not column.fits(answer):
         return
-    # No page can show that a column means nothing. Codes are whole numbers, so decimals stay as results.
-    only_codes = column.mostly(str.isdigit, 1)
-    if column.role is Role.RESULT and answer in (Role.CONTEXT, Role.POINT) and not only_codes:
+    if answer is not column.role and _would_lose_something(column, answer, columns):
         return
     if answer in (Role.POINT, Role.DATE, Role.PARAMETER):
         for rival in having(columns, answer):
             rival.role = rival.role if rival is column else Role.CONTEXT
     column.role, column.source, column.settled = answer, "model", answer is column.role
+
+
+def _would_lose_something(column: Column, answer: Role, columns: Sequence[Column]) -> bool:
+    """No page can show that a column means nothing, so such an answer leaves the guess and its flag."""
+    if column.role is not Role.RESULT:
+        is_telling = column.role not in (Role.UNKNOWN, Role.CONTEXT) or column.has_signs or column.has_units
+        return is_telling and answer in (Role.CONTEXT, Role.SAMPLE_KIND)
+    if answer in (Role.CONTEXT, Role.POINT):
+        # Codes are whole numbers.
+        return not column.mostly(str.isdigit, 1)
+    # Down a column of samples, a limit stays the same.
+    return not having(columns, Role.PARAMETER) and len(column.filled) > 1
 
 
 def holds_results(grid: Grid, columns: Sequence[Column]) -> bool:

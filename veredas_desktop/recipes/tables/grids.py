@@ -12,7 +12,7 @@ from veredas_desktop.domain.pages import CELL_SEPARATOR, Origin, Page, column_le
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.recipes.tables.cells import is_date, is_figure, is_unmeasured
-from veredas_desktop.recipes.tables.names import is_a, named, parse_title
+from veredas_desktop.recipes.tables.names import Title, is_a, named, parse_title
 from veredas_desktop.recipes.texts import SourceLine, cells_of
 from veredas_desktop.text.folding import fold
 
@@ -78,6 +78,13 @@ class Grid:
     def id(self) -> str:
         titles = [[fold(cell.text) for cell in stack] for stack in self.titles]
         return hashlib.sha256(repr(titles).encode()).hexdigest()[:12]
+
+    @cached_property
+    def parameter_in_caption(self) -> Title:
+        """A table of points against dates names its one parameter above it, or on its sheet's tab."""
+        texts = [row.line.text for row in reversed(self.caption[-2:]) if len(row.cells) < 2]
+        titles = (parse_title(text.strip(" |")) for text in (*texts, self.sheet or ""))
+        return next((title for title in titles if is_a("parameter", title.name)), Title(""))
 
     def cell_name(self, row: Row, at: int) -> str | None:
         return f"{self.sheet}!{column_letters(self.left + at)}{row.number}" if row.number else None
@@ -229,7 +236,8 @@ def _continues_head(row: Row, head: Sequence[Row]) -> bool:
         return True
     if len(row.cells) < 2 or _role(opening) in ("limit", "minimum"):
         return False
-    return opening == head[-1].cells.get(first) or _role(opening) in ("unit", "date", "point", "parameter")
+    above = head[-1].cells.get(first, " ")
+    return opening == above or _role(opening) in {"unit", "date", "point", "parameter"} - {_role(above)}
 
 
 def _tops_head(row: Row, head: Sequence[Row]) -> bool:

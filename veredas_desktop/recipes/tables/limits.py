@@ -158,8 +158,8 @@ class _Table:
         if found := _MAYBE_THOUSANDS.search(text):
             if "." in self._marks:
                 raise VeredasError("error.limits_mixed_marks", text=text)
-            is_usual = not self._is_english and (found[1] == ",") != found[0].endswith("000")
-            if not (self._marks or is_usual or (found[1] == "." and found[0].endswith("00"))):
+            is_round = found[1] == "." and found[0].endswith("00") and not self._is_english
+            if not (self._marks or is_round):
                 raise VeredasError("error.limits_unsettled_mark", text=text)
         return scaled(text, self._titles[role].scale)
 

@@ -16,7 +16,8 @@ from veredas_desktop.pipeline.records import json_object, unwrapped
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.recipes.tables.columns import Column, KeptMap
 from veredas_desktop.recipes.tables.grids import find_grids
-from veredas_desktop.recipes.tables.reading import Table, TableItem
+from veredas_desktop.recipes.tables.reading import RowReader, TableItem
+from veredas_desktop.recipes.tables.table import Table
 from veredas_desktop.rules.numbers import plain
 from veredas_desktop.rules.units import parse_unit
 from veredas_desktop.store import Store
@@ -36,7 +37,7 @@ def tables_of(sources: Sources, doc: str, pages: Iterable[int]) -> Iterator[Tabl
 
 def read_tables(sources: Sources, doc: str, pages: Iterable[int]) -> Iterator[TableItem]:
     for table in tables_of(sources, doc, pages):
-        for item in table.items():
+        for item in RowReader(table).items():
             sources.cancel.check()
             yield item
 

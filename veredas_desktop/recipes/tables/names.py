@@ -68,7 +68,9 @@ def parse_title(text: str) -> Title:
         text = text.replace("_", " ")
     found = _LIMIT_AFTER_NAME.search(text)
     if found and found.start() and not isinstance(parse_limit(found[1]), Unreadable):
-        text, limit = text[: found.start()] + text[found.end() :], found[1].strip()
+        # In "Ferro (mg/L, máx. 0,3)" the closing bracket is the unit's too.
+        closing = ")" * (text.count("(", 0, found.start()) > text.count(")", 0, found.start()))
+        text, limit = text[: found.start()] + closing + text[found.end() :], found[1].strip()
     if found := _SCALE.search(text):
         text, scale = re.sub(r"[(\[] *[)\]]", "", text.replace(found[0], "")), _power_of_ten(found)
     for bracket in reversed(list(_BRACKET.finditer(text))):
