@@ -151,7 +151,8 @@ def locate(
     session = session_of(context)
     words = session.words
     with session.workspace() as workspace:
-        citation = workspace.locate(doc, quote, page=page)
+        with session.long_work() as (on_progress, cancel):
+            citation = workspace.locate(doc, quote, page=page, on_progress=on_progress, cancel=cancel)
         if reason := workspace.corpus.document(doc).reason:
             note(words.say(reason))
     if as_json:

@@ -5,16 +5,20 @@ A located quote is on the page. Whether it supports a finding is for the reviewe
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from veredas_desktop.domain.findings import Citation, CitationStatus, Span
+from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.pages import Page, Word, WordFlag
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress, ignore_progress
+from veredas_desktop.domain.sizes import LONGEST_LINE
 from veredas_desktop.evidence.citations import Source, cite
 from veredas_desktop.evidence.tokens import (
     PUNCTUATION,
@@ -28,6 +32,7 @@ from veredas_desktop.evidence.tokens import (
     without_accents,
 )
 from veredas_desktop.evidence.values import lacks_qualifier
+from veredas_desktop.evidence.windows import Haystack
 
 _LEAST_SIMILARITY = 80
 _PLACES_TRIED = 12
@@ -38,8 +43,6 @@ _LOOKALIKES = (("rn", "m"), ("cl", "d"), ("l", "i"), ("c", "e"))
 def near_matches(document: Stream, quote: Stream) -> Iterator[Range]:
     """The places that differ from the quote only by typos. Both streams must be without accents."""
     text = document.text
-    if len(quote.text) < _LETTERS_PER_SLIP or not text:
-        return
     for _ in range(_PLACES_TRIED):
         found = fuzz.partial_ratio_alignment(quote.text, text, score_cutoff=_LEAST_SIMILARITY)
         if found is None:
@@ -127,58 +130,91 @@ def _shape(word: str) -> str:
 
 _SET_ASIDE = {"hidden_text", "struck_text"}
 _MARGIN_LINES = 10
+# A shorter document is searched too quickly for progress to be worth showing.
+_LONG_CHARS = 1_000_000
 _PAGE_NUMBER = re.compile(r"\W*(p[áa]g\w*|page|fls?|folha)?\W*\d{1,4}(\W*(de|of|/)\W*\d{1,4})?\W*", re.I)
 _PAGE_REFERENCE = re.compile(r"\b(p[áa]g\w*|page|pg|fls?|folha)\W*\d+", re.I)
+
+
+class _Match(NamedTuple):
+    """`spans` are a page, a start and an end each. `cut_short` if a sign or a negation was left outside."""
+
+    spans: tuple[tuple[int, int, int], ...]
+    cut_short: bool
 
 
 class Locator:
     """Make one per document and ask it for any number of quotes. The pages must have their geometry."""
 
-    def __init__(self, doc: str, source: Source, pages: Sequence[Page]) -> None:
+    def __init__(
+        self,
+        doc: str,
+        source: Source,
+        pages: Sequence[Page],
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> None:
         self._doc = doc
         self._source = source
         self._pages = {page.number: page for page in pages}
-        self._streams: dict[tuple[bool, bool], Stream] = {}
+        self._cancel = cancel or CancelToken()
+        is_long = sum(len(page.text) for page in pages) > _LONG_CHARS
+        self._report = partial(_report, on_progress if is_long else ignore_progress, self._cancel)
+        self._haystacks: dict[bool, Haystack] = {}
         self._words: dict[int, list[Word]] = {}
 
     def locate(self, quote: str, page: int | None = None) -> Citation:
         """Prefers an occurrence on `page`, then a closer match, and then one that a person can see."""
         elsewhere = None
-        for status, stream, places in self._matches(quote):
-            if on_page := [place for place in places if page is None or _touches(stream, place, page)]:
-                return self._best(stream, on_page, len(places), quote, status)
-            elsewhere = elsewhere or self._best(stream, places, len(places), quote, status)
+        for status, matches in self._matches(quote):
+            if on_page := [m for m in matches if page is None or any(span[0] == page for span in m.spans)]:
+                return self._best(on_page, len(matches), quote, status)
+            elsewhere = elsewhere or self._best(matches, len(matches), quote, status)
         return elsewhere or Citation(
             status=CitationStatus.NOT_FOUND, quote=quote, doc=self._doc, path=self._source.path
         )
 
-    def _matches(self, quote: str) -> Iterator[tuple[CitationStatus, Stream, list[Range]]]:
+    def _matches(self, quote: str) -> Iterator[tuple[CitationStatus, list[_Match]]]:
         """From the strictest way of matching to the loosest."""
-        searches: list[tuple[CitationStatus, bool, Callable[[Stream, Stream], Iterator[Range]]]] = [
-            (CitationStatus.EXACT, True, Stream.find),
-            (CitationStatus.APPROXIMATE, False, Stream.find),
-            (CitationStatus.APPROXIMATE, False, near_matches),
-        ]
-        for status, accents, find in searches:
-            wanted = Stream(tokenize(quote), accents=accents)
+        for accents, fuzzy in ((True, False), (False, False), (False, True)):
             for margins in (True, False) if self._bodies else (True,):
-                stream = self._stream(accents, margins)
-                if places := sorted(set(find(stream, wanted))):
-                    yield status, stream, self._as_printed(stream, places)
+                if matches := self._as_printed(self._places(quote, accents, fuzzy, margins)):
+                    yield CitationStatus.EXACT if accents else CitationStatus.APPROXIMATE, matches
 
-    def _as_printed(self, stream: Stream, places: list[Range]) -> list[Range]:
+    def _places(
+        self, quote: str, accents: bool, fuzzy: bool, margins: bool
+    ) -> Iterator[tuple[Stream, Range]]:
+        wanted = Stream(tokenize(quote), accents=accents)
+        if not wanted.text or (fuzzy and len(wanted.text) < _LETTERS_PER_SLIP):
+            return
+        if margins not in self._haystacks:
+            self._haystacks[margins] = Haystack(self._pages, {} if margins else self._bodies, self._report)
+        for window in self._haystacks[margins].windows(quote, fuzzy=fuzzy):
+            stream = Stream(window.tokens, accents=accents)
+            for place in sorted(set(near_matches(stream, wanted) if fuzzy else stream.find(wanted))):
+                first = stream.tokens[place[0]]
+                if window.start <= (first.page, first.start) < window.end:
+                    yield stream, place
+
+    def _as_printed(self, places: Iterable[tuple[Stream, Range]]) -> list[_Match]:
         """Counts once a merged cell or the end of a broken row, which only the text repeats."""
-        printed: dict[object, Range] = {}
-        for place in places:
+        printed: dict[object, _Match] = {}
+        carried = []
+        for stream, place in places:
             tokens = stream.tokens[slice(*place)]
+            on_pages = (list(group) for _, group in groupby(tokens, lambda token: token.page))
+            spans = tuple((own[0].page, own[0].start, own[-1].end) for own in on_pages)
+            match = _Match(spans, lacks_qualifier(stream.tokens, place))
             words = [word for token in tokens if (word := self._word_at(token))]
             if not words:
-                printed[place] = place
-            elif not all(word.flags & WordFlag.CARRIED for word in words):
+                printed[spans] = match
+            elif all(word.flags & WordFlag.CARRIED for word in words):
+                carried.append(match)
+            else:
                 first = words[0]
                 spot = (tokens[0].page, tokens[0].start - first.start, first.box, words[-1].box, first.flags)
-                printed.setdefault(spot, place)
-        return list(printed.values()) or places
+                printed.setdefault(spot, match)
+        return list(printed.values()) or carried
 
     def _word_at(self, token: Token) -> Word | None:
         page = self._pages[token.page]
@@ -188,10 +224,8 @@ class Locator:
         position = bisect_right(words, token.start, key=lambda word: word.start)
         return words[position - 1] if position else None
 
-    def _best(
-        self, stream: Stream, places: list[Range], occurrences: int, quote: str, status: CitationStatus
-    ) -> Citation:
-        citations = (self._cite(stream, place) for place in places)
+    def _best(self, matches: list[_Match], occurrences: int, quote: str, status: CitationStatus) -> Citation:
+        citations = map(self._cite, matches)
         first = next(citations)
         if not _SET_ASIDE.isdisjoint(first.warnings):
             first = next((other for other in citations if _SET_ASIDE.isdisjoint(other.warnings)), first)
@@ -200,25 +234,11 @@ class Locator:
         changes = {"status": status, "quote": quote, "occurrences": occurrences, "found_text": found_text}
         return first.model_copy(update={**changes, "warnings": warnings})
 
-    def _cite(self, stream: Stream, place: Range) -> Citation:
-        spans = []
-        for number, group in groupby(stream.tokens[slice(*place)], lambda token: token.page):
-            tokens = list(group)
-            spans.append(Span(page=number, start=tokens[0].start, end=tokens[-1].end))
+    def _cite(self, match: _Match) -> Citation:
+        self._cancel.check()
+        spans = [Span(page=page, start=start, end=end) for page, start, end in match.spans]
         citation = cite(self._doc, self._source, self._pages, spans)
-        if lacks_qualifier(stream.tokens, place):
-            return citation.model_copy(update={"warnings": (*citation.warnings, "qualifier_omitted")})
-        return citation
-
-    def _stream(self, accents: bool, margins: bool) -> Stream:
-        if (accents, margins) not in self._streams:
-            self._streams[accents, margins] = Stream(self._tokens(margins), accents=accents)
-        return self._streams[accents, margins]
-
-    def _tokens(self, margins: bool) -> Iterator[Token]:
-        for page in self._pages.values():
-            start, end = (0, None) if margins else self._bodies.get(page.number, (0, None))
-            yield from tokenize(page.text, page.number, start, end)
+        return citation.warned("qualifier_omitted") if match.cut_short else citation
 
     @cached_property
     def _bodies(self) -> dict[int, tuple[int, int]]:
@@ -236,8 +256,9 @@ class Locator:
         return bodies
 
 
-def _touches(stream: Stream, place: Range, page: int) -> bool:
-    return any(token.page == page for token in stream.tokens[slice(*place)])
+def _report(on_progress: OnProgress, cancel: CancelToken, share: float) -> None:
+    cancel.check()
+    on_progress(Progress(message("progress.locating"), share, 1))
 
 
 def _running_length(lines: Sequence[str], margins: set[str]) -> int:
@@ -251,4 +272,4 @@ def _running_length(lines: Sequence[str], margins: set[str]) -> int:
 
 
 def _masked(line: str) -> str:
-    return _PAGE_REFERENCE.sub("#", line)
+    return _PAGE_REFERENCE.sub("#", line) if len(line) <= LONGEST_LINE else line

@@ -103,12 +103,20 @@ class Workspace:
 
         return terms.search(self._store, storable(words), limit)
 
-    def locate(self, id_or_path: str, quote: str, *, page: int | None = None) -> Citation:
+    def locate(
+        self,
+        id_or_path: str,
+        quote: str,
+        *,
+        page: int | None = None,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> Citation:
         from veredas_desktop.evidence.locator import Locator
 
         document = self.corpus.with_its_pages(id_or_path)
         pages = self._store.extractions.pages(document.extraction, geometry=True)
-        citation = Locator(document.id, document, pages).locate(storable(quote), page)
+        citation = Locator(document.id, document, pages, on_progress, cancel).locate(storable(quote), page)
         (signed,) = self.certificates.on([document])
         return citation.warned(BROKEN_SIGNATURE) if signed.has_broken_signature else citation
 

@@ -16,7 +16,7 @@ _LINES_PER_PAGE, _DISTINCT_LINES = 36, 200_000
 _KINDS = ("Licença", "Laudo", "Ata", "Ofício", "Relatório", "Protocolo")
 
 
-def _lines(chance):
+def invented_lines(chance):
     """Real words for the common ones and invented ones for the long tail, at Zipf's frequencies."""
     prose = " ".join(tomllib.loads(resource("evaluation", "prose.toml").read_text("utf-8"))["sentences"])
     prose = re.sub(r"{\w+}", "", prose)
@@ -39,7 +39,7 @@ def _lines(chance):
 
 def write_corpus(folder, scale=1):
     chance = random.Random(0)
-    lines = _lines(chance)
+    lines = invented_lines(chance)
     per_line = sum(map(len, lines)) / len(lines) + 1
     weights = [chance.lognormvariate(0, 0.8) for _ in range(DOCUMENTS)]
     counts = [weight * CHARACTERS / per_line / sum_ for sum_ in [sum(weights)] for weight in weights]
