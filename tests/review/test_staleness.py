@@ -2,9 +2,11 @@
 
 import pytest
 
+from tests.corpus.test_bundles import BUNDLE, process
 from tests.support.firm import pdf_of
 from tests.support.readings import ask, reader
 from tests.support.reviews import BY, quick_loading  # noqa: F401
+from veredas_desktop.corpus import bundles
 from veredas_desktop.corpus.parsers import formats
 from veredas_desktop.domain.findings import Excerpt
 
@@ -85,3 +87,13 @@ def test_only_the_pages_that_were_read_or_would_be_count(firm, pages, stale):
     firm.load({"A/a.pdf": pdf_of(*pages)})
     assert changes(firm, near_hits) == [("changed", "A/a.pdf", True)] * stale
     assert changes(firm, whole) == [("changed", "A/a.pdf", True)]
+
+
+def test_a_bundle_that_a_newer_parser_splits_is_still_the_same_text(firm, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr(bundles, "first_pages", lambda store, whole: [1])
+        firm.load({BUNDLE: process()})
+    run = firm.ask(terms=("laudo",), near=0)
+    monkeypatch.setitem(formats.VERSIONS, "pdf", 99)
+    assert firm.load().added == 3
+    assert changes(firm, run) == []

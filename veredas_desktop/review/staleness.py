@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 from weakref import WeakKeyDictionary
 
+from veredas_desktop.corpus.bundles import is_bundle, page_in_file, with_its_pages
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.documents import Document
@@ -58,7 +59,11 @@ def _changes(store: Store, run: Run) -> tuple[CorpusChange, ...]:
     plan, selection = last_plan(store, run.id), _selection(store, documents, run.request)
     then = {entry.doc: entry for entry in plan.coverage.documents}
     now = {entry.doc: entry for entry in selection.coverage.documents}
-    ground = _Ground(store, run, plan, selection)
+    wanted = {chosen.document.id: set(chosen.pages) for chosen in selection.selected}
+    # To a plan that goes by type, a bundle's receipts and notices are news.
+    for bundle in () if by_type else filter(is_bundle, documents):
+        _rejoin(store, bundle, then, now, wanted)
+    ground = _Ground(store, run, plan, wanted)
     # A copy matters only where it brings the file to a site, or takes it from one.
     moved = {(e.site, e.sha256) for e in then.values()} ^ {(e.site, e.sha256) for e in now.values()}
     changes = []
@@ -71,12 +76,41 @@ def _changes(store: Store, run: Run) -> tuple[CorpusChange, ...]:
     return tuple(sorted(changes, key=lambda change: (not change.cited, change.path)))
 
 
+def _rejoin(
+    store: Store,
+    bundle: Document,
+    then: Mapping[str, Covered],
+    now: dict[str, Covered],
+    wanted: dict[str, set[int]],
+) -> None:
+    """Puts a bundle's parts back together in `now` and `wanted`, if the run saw it as one document."""
+    was, whole = then.get(bundle.id), with_its_pages(store, bundle).extraction
+    # With the same extraction of the whole, it was a person who split it, and that is a change.
+    if was is None or was.extraction in (bundle.extraction, whole):
+        return
+    if not store.extractions.page(was.extraction, 1, geometry=False):
+        return
+    parts = [e for e in now.values() if e.sha256 == bundle.sha256 and e.path.startswith(f"{bundle.path}/")]
+    pages, unread = set(), []
+    for part in parts:
+        before = page_in_file(store, part.extraction, 1) - 1
+        pages |= {before + page for page in wanted.get(part.doc, ())}
+        unread += [before + page for page in part.unread_pages]
+    if any(part.site != bundle.site for part in parts):
+        return
+    for part in parts:
+        del now[part.doc]
+    outcome = Outcome.NOT_READ if pages else Outcome.UNREADABLE if unread else Outcome.FILTERED_OUT
+    entry = now[bundle.id]._replace(extraction=whole, unread_pages=tuple(sorted(unread)))
+    now[bundle.id] = entry if entry.outcome is Outcome.OUT_OF_SCOPE else entry._replace(outcome=outcome)
+    wanted[bundle.id] = pages
+
+
 class _Ground:
     """The pages that a run stands on: those that it cites, that it read, and that it would read now."""
 
-    def __init__(self, store: Store, run: Run, plan: Planned, selection: Selection) -> None:
-        self._store, self._plan = store, plan
-        self._wanted = {chosen.document.id: chosen.pages for chosen in selection.selected}
+    def __init__(self, store: Store, run: Run, plan: Planned, wanted: Mapping[str, Set[int]]) -> None:
+        self._store, self._plan, self._wanted = store, plan, wanted
         self.cited: dict[str, set[int]] = defaultdict(set)
         # Cited for a stamp or a photograph, which no text tells of.
         self._pictured: set[str | None] = set()
