@@ -22,8 +22,23 @@ from veredas_desktop.runs.ledger import Budget, CeilingReached
 
 def body_bytes(request):
     return len(
-        json.dumps([request.body["messages"], request.body["response_format"]], ensure_ascii=False).encode()
+        json.dumps(
+            [request.body["messages"], request.body.get("response_format")], ensure_ascii=False
+        ).encode()
     )
+
+
+def thinking(request, content, tokens, **more):
+    """Counts the thinking in the total alone, as some vendors do."""
+    response = completion(request, content, completion_tokens=1, **more)
+    usage = response.body["usage"]
+    usage["total_tokens"] = usage["prompt_tokens"] + tokens
+    return response
+
+
+def refuses_a_parameter(request):
+    names = ("reasoning_effort", "max_tokens", "response_format", "max_completion_tokens", "temperature")
+    return error(400, f"Unsupported parameter: {next(name for name in names if name in request.body)}")
 
 
 BEHAVIOURS = {
@@ -33,11 +48,19 @@ BEHAVIOURS = {
     "cut reply": lambda r: completion(r, '{"records":[{"lin', finish="length", completion_tokens=r.cap),
     "cut prompt": lambda r: completion(r, [], prompt_tokens=20),
     "prose": lambda r: completion(r, "I cannot help with that."),
+    "thinks within the cap": lambda r: thinking(r, deadline_records(r), r.cap - 1),
+    "thinks to the cap": lambda r: thinking(r, "", r.cap, finish="length"),
+    "thinks to the cap, and answers 400": lambda r: error(
+        400, "max_tokens or model output limit was reached"
+    ),
+    "refuses a parameter": refuses_a_parameter,
+    "over the quota": lambda r: error(429, "Request too large on tokens per min"),
     "429": lambda r: error(429),
     "500": lambda r: error(500),
     "hang up": lambda r: HANG_UP,
 }
-READ_BY = ("honest", "token per byte", "no usage")
+READ_BY = ("honest", "token per byte", "no usage", "thinks within the cap")
+TURNED_AWAY = ("429", "refuses a parameter", "over the quota")
 
 
 def test_the_bill_never_passes_the_ceiling(firm, server):
@@ -75,11 +98,14 @@ def test_the_bill_never_passes_the_ceiling(firm, server):
             time.sleep(request.number % 3 / 500)
             response = BEHAVIOURS[behaviour](request)
             usage = (response.body or {}).get("usage", {})
-            if behaviour != "429":
+            if behaviour not in TURNED_AWAY:
+                total = usage.get("total_tokens")
                 bills.append(
                     (
                         usage.get("prompt_tokens", body_bytes(request)),
-                        usage.get("completion_tokens", request.cap),
+                        total - usage["prompt_tokens"]
+                        if total
+                        else usage.get("completion_tokens", request.cap),
                     )
                 )
             if behaviour in READ_BY:
@@ -92,6 +118,7 @@ def test_the_bill_never_passes_the_ceiling(firm, server):
         run = firm.workspace.ask(plan)
 
         limit = plan.ceiling.limit
+        assert all(request.cap == 800 for request in server.requests)
         usd = sum(read * input_price + written * output_price for read, written in bills) / 1_000_000
         assert usd <= run.spend.usd <= limit.usd
         assert len(bills) == run.spend.calls <= limit.calls

@@ -74,16 +74,20 @@ def finds_deadlines(request):
 class ModelServer:
     """`script` turns each request into a response. The server keeps its own account of what it billed."""
 
-    def __init__(self, port=0):
+    def __init__(self, port=0, tls=None):
         self.script = finds_deadlines
         self.requests = []
+        # What a GET of each path answers.
+        self.pages = {}
         self.billed = []
         self.hanging = threading.Event()
         self._lock = threading.Lock()
         self._closing = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", port), self._handler())
         self.port = self._http.server_port
-        self.url = f"http://127.0.0.1:{self.port}/v1"
+        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.port}/v1"
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
@@ -117,6 +121,9 @@ class ModelServer:
                     )
                     if response.status > 0:
                         self.send(response)
+
+            def do_GET(self):
+                self.send(Response(server.pages[self.path]) if self.path in server.pages else error(404))
 
             def send(self, response):
                 data = (

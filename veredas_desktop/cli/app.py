@@ -32,6 +32,7 @@ TOPICS = (
     "memory",
     "evaluation",
     "calibration",
+    "model",
 )
 
 
@@ -128,29 +129,6 @@ def doctor(context: typer.Context, as_json: AsJson = False) -> None:
         say(*report(checks, words))
     if not is_usable:
         raise typer.Exit(1)
-
-
-@app.command("check-model")
-def check_model(
-    context: typer.Context,
-    root: Annotated[bool, typer.Option("--root", help="Test the root model instead.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Test the reader's settings with one tiny call that holds no document's text."""
-    session = session_of(context)
-    with session.workspace() as workspace, session.long_work() as (_, cancel):
-        result = session.words.say(workspace.models.check_connection(root=root, cancel=cancel))
-    output(as_json, {"result": result}, result)
-
-
-@app.command("fetch-model")
-def fetch_model(context: typer.Context, as_json: AsJson = False) -> None:
-    """Download the embedded model now, and print the file to carry to an offline computer."""
-    from veredas_desktop.workspace.standalone import fetch_embedded_model
-
-    with session_of(context).long_work() as (on_progress, cancel):
-        path = fetch_embedded_model(on_progress, cancel)
-    output(as_json, {"file": str(path)}, str(path))
 
 
 def run(open_window: OpenWindow, arguments: list[str] | None = None) -> None:

@@ -37,10 +37,10 @@ def examine(folder: Path, cancel: CancelToken) -> Iterator[Check]:
         except VeredasError as error:
             yield Check("settings", "broken", error.message)
         if store and settings:
-            reader = ReaderModel(settings, folder)
-            yield _model("reader", store, reader, cancel)
+            reader = ReaderModel(settings, store)
+            yield _model("reader", reader, cancel)
             if settings.models.root:
-                yield _model("root", store, reader.root, cancel)
+                yield _model("root", reader.root, cancel)
         else:
             yield _lacking("reader", "doctor.not_tried", "doctor.mend_first")
     yield from _readers()
@@ -67,13 +67,15 @@ def _workspace(store: Store) -> Check:
     return Check("workspace", "ok", message("doctor.room", path=path, megabytes=free))
 
 
-def _model(part: str, store: Store, model: ReaderModel, cancel: CancelToken) -> Check:
+def _model(part: str, model: ReaderModel, cancel: CancelToken) -> Check:
     if model.to_download:
         return _lacking(part, "doctor.no_model", "doctor.get_model")
     seconds = _SERVER_SECONDS if model.endpoint else _EMBEDDED_SECONDS
     remedy = message("doctor.mend_server" if model.endpoint else "doctor.get_model")
     try:
-        return Check(part, "ok", check_connection(store, model, None, CancelToken(cancel, seconds)))
+        return Check(
+            part, "ok", check_connection(model, None, CancelToken(cancel, seconds), probe=False).summary
+        )
     except Cancelled:
         cancel.check()
         return Check(part, "broken", message("doctor.no_answer", seconds=seconds), remedy)

@@ -1,9 +1,10 @@
 """The shape of `veredas.toml`."""
 
+import json
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, field_validator
@@ -14,6 +15,11 @@ from veredas_desktop.text.dates import dates_in
 Price = Annotated[Decimal, Field(ge=0, le=10**6, allow_inf_nan=False)]
 
 _STATES = "AC AL AM AP BA CE DF ES GO MA MG MS MT PA PB PE PI PR RJ RN RO RR RS SC SE SP TO".split()
+# The fields of a request that decide what is sent, or how much can be billed.
+_OWN_FIELDS = {
+    *"model models messages prompt tools stream response_format n n_cmpl best_of".split(),
+    *"max_tokens max_completion_tokens max_output_tokens n_predict truncate_prompt_tokens".split(),
+}
 
 
 class _Section(Frozen):
@@ -55,6 +61,8 @@ class ModelLimits(_Section):
     timeout_seconds: float = Field(default=300, gt=0, allow_inf_nan=False)
     reports_usage: bool = True
     profile: Literal["capable", "small"] = "capable"
+    # Empty leaves it to the server, where a model may think for longer than its whole cap.
+    reasoning_effort: str = "low"
 
     @property
     def traits(self) -> ModelProfile:
@@ -67,6 +75,8 @@ class ServerSettings(_Section):
     base_url: str
     api_key_env: str | None = None
     allow_external: bool = False
+    # The full path of the certificate of the firm's own authority.
+    ca_file: str | None = None
 
     @field_validator("base_url")
     @classmethod
@@ -82,6 +92,18 @@ class ServerSettings(_Section):
 
 class EndpointSettings(ServerSettings, ModelLimits):
     """A chat model on a server."""
+
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("extra_body")
+    @classmethod
+    def _keeps_the_ceiling(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted(_OWN_FIELDS.intersection(fields)):
+            raise ValueError(f"{taken[0]} cannot be set here, since the ceiling depends on it")
+        try:
+            return dict(json.loads(json.dumps(fields, default=float, allow_nan=False)))
+        except TypeError as error:
+            raise ValueError("expected text, numbers, true or false, lists and tables") from error
 
 
 class EmbeddingSettings(ServerSettings):

@@ -29,6 +29,7 @@ from veredas_desktop.domain.runs import Run, RunStatus, obstacle_to_resuming
 from veredas_desktop.evaluation import modes, records
 from veredas_desktop.evaluation.scoring import holds
 from veredas_desktop.models.reader import ReaderModel
+from veredas_desktop.models.replies import Fault
 from veredas_desktop.pipeline.limit_store import stored_limits
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.recorder import new_id
@@ -39,7 +40,7 @@ from veredas_desktop.store.blobs import canonical_json, text_hash
 from veredas_desktop.text.folding import folded_words
 
 _SMALLEST_SUM = Decimal("0.0001")
-_NO_CALL_WILL_PASS = ("call.unreachable", "call.refused", "call.rate_limited", "call.parameter_refused")
+_NO_CALL_WILL_PASS = {f"call.{fault}" for fault in Fault if fault.ends_the_run}
 
 
 def can_be_scored(run: Run) -> bool:

@@ -1,14 +1,17 @@
-"""Where the documents' text may be sent, and the API key for a server. No key is kept in the workspace."""
+"""Where the documents' text may be sent, whose certificates are trusted, and a server's API key."""
 
 import ipaddress
 import os
+import re
 import socket
+import ssl
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.plans import Destination, Reach
-from veredas_desktop.domain.settings import ServerSettings
+from veredas_desktop.domain.settings import EndpointSettings, ServerSettings
 
 Resolver = Callable[[str], Sequence[str]]
 
@@ -36,6 +39,14 @@ def destination_of(url: str, allow_external: bool, resolve: Resolver = look_up) 
     return Destination(reach=reach, host=host, allowed=inside or allow_external)
 
 
+def model_destination(endpoint: EndpointSettings) -> Destination:
+    """Ollama forwards a model that is tagged `cloud` to its makers, even from this computer."""
+    place = destination_of(endpoint.base_url, endpoint.allow_external)
+    if not place.outside and re.search(r":(.*-)?cloud$", endpoint.name.strip(), re.IGNORECASE):
+        return Destination(reach=Reach.EXTERNAL, host="ollama.com", allowed=endpoint.allow_external)
+    return place
+
+
 def require_allowed(destination: Destination) -> None:
     if not destination.allowed:
         raise VeredasError(f"error.destination_{destination.reach}", host=destination.host)
@@ -47,6 +58,26 @@ def _reach(text: str) -> Reach:
     if address.is_loopback or address.is_unspecified:
         return Reach.LOOPBACK
     return Reach.PRIVATE if any(address in network for network in _PRIVATE) else Reach.EXTERNAL
+
+
+def trusted_authorities(server: ServerSettings) -> ssl.SSLContext:
+    """The system's certificate authorities, or those of SSL_CERT_FILE, and the firm's own."""
+    import httpx2
+
+    if server.base_url.startswith("http:"):
+        # Loading the authorities is slow, and this address needs none.
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = httpx2.create_ssl_context(trust_env=True)
+    if server.ca_file:
+        try:
+            data = Path(server.ca_file).expanduser().read_bytes()
+            # Windows exports a certificate in binary by default.
+            context.load_verify_locations(
+                cadata=data.decode("ascii", "ignore") if b"-----BEGIN" in data else data
+            )
+        except (OSError, ValueError) as error:
+            raise VeredasError("error.bad_ca_file", path=server.ca_file, detail=str(error)) from error
+    return context
 
 
 _SERVICE = "veredas"

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import POLL_SECONDS, CancelToken
 from veredas_desktop.domain.settings import EmbeddingSettings, Settings
-from veredas_desktop.models.destination import api_key, destination_of
+from veredas_desktop.models.destination import api_key, destination_of, trusted_authorities
 from veredas_desktop.models.embedded import minilm
 from veredas_desktop.models.embedded.minilm import Floats
 from veredas_desktop.store.blobs import canonical_json, text_hash
@@ -127,6 +127,7 @@ def _ask(
             "follow_redirects": False,
             "trust_env": destination.outside,
             "timeout": None,
+            "verify": trusted_authorities(server),
         }
         async with httpx2.AsyncClient(**options) as http:
             with anyio.fail_after(seconds):

@@ -1,4 +1,4 @@
-"""What the workspace has seen of a model server: whether it reports usage, and how fast it is."""
+"""What the workspace has seen of a model server: what it reports and refuses, its window and its pace."""
 
 import math
 
@@ -29,6 +29,27 @@ class Habits:
 
     def saw_usage(self, reported: bool) -> None:
         self._facts.set(f"reports_usage {self._key}", reported)
+
+    @property
+    def refused(self) -> list[str]:
+        """The optional parameters that it does not take."""
+        return list(self._facts.get(f"refused {self._key}", ()))
+
+    def saw_refused(self, names: list[str]) -> None:
+        self._facts.set(f"refused {self._key}", names)
+
+    @property
+    def window(self) -> int:
+        """The setting, or less if the connection test found less while the setting had this value."""
+        setting, found = self._facts.get(f"window {self._key}", (None, None))
+        return (
+            min(setting, found)
+            if found and setting == self._model.context_tokens
+            else self._model.context_tokens
+        )
+
+    def saw_window(self, found: int | None) -> None:
+        self._facts.set(f"window {self._key}", (self._model.context_tokens, found))
 
     def expected_seconds(self, estimate: Spend) -> float:
         if not estimate.calls:

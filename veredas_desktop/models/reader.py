@@ -3,18 +3,27 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Destination, Reach
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.settings import EndpointSettings, ModelLimits, Settings
-from veredas_desktop.models.destination import api_key, destination_of, require_allowed
+from veredas_desktop.models.destination import api_key, model_destination, require_allowed
+from veredas_desktop.models.dialect import Dialect
 from veredas_desktop.models.embedded.files import SMOLLM3, ModelSource, check_gguf, model_path
 from veredas_desktop.models.embedded.resident import kept
+from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.replies import Model
+from veredas_desktop.models.servers import forwards_to
+from veredas_desktop.store import Store
+
+if TYPE_CHECKING:
+    from veredas_desktop.models.client import ChatClient
 
 _EMBEDDED_CONTEXT_TOKENS = 8192
 _EMBEDDED_TIMEOUT_SECONDS = 1800
@@ -23,7 +32,7 @@ _EMBEDDED_TIMEOUT_SECONDS = 1800
 @dataclass(frozen=True)
 class ReaderModel:
     settings: Settings
-    workspace: Path
+    store: Store
     as_root: bool = False
 
     @property
@@ -39,10 +48,11 @@ class ReaderModel:
     def base_url(self) -> str | None:
         return self.endpoint.base_url if self.endpoint else None
 
-    @property
+    @cached_property
     def limits(self) -> ModelLimits:
         if self.endpoint:
-            return ModelLimits(**self.endpoint.model_dump(include=set(ModelLimits.model_fields)))
+            values = self.endpoint.model_dump(include=set(ModelLimits.model_fields))
+            return ModelLimits(**values | {"context_tokens": self._habits(self.endpoint).window})
         return ModelLimits(
             name=self.model_file.stem,
             context_tokens=_EMBEDDED_CONTEXT_TOKENS,
@@ -56,7 +66,7 @@ class ReaderModel:
     @property
     def model_file(self) -> Path:
         carried_in = self.settings.embedded.file
-        return self.workspace / Path(carried_in).expanduser() if carried_in else model_path(SMOLLM3)
+        return self.store.folder / Path(carried_in).expanduser() if carried_in else model_path(SMOLLM3)
 
     @property
     def to_download(self) -> ModelSource | None:
@@ -67,7 +77,7 @@ class ReaderModel:
     def destination(self) -> Destination:
         """May wait on a name lookup."""
         if self.endpoint:
-            return destination_of(self.endpoint.base_url, self.endpoint.allow_external)
+            return model_destination(self.endpoint)
         return Destination(reach=Reach.EMBEDDED)
 
     def check_unchanged(self, base_url: str | None, limits: ModelLimits) -> None:
@@ -85,17 +95,37 @@ class ReaderModel:
             check_gguf(self.model_file)
 
     @contextmanager
-    def open(self, on_progress: OnProgress, cancel: CancelToken, key: str | None = None) -> Iterator[Model]:
+    def open(self, on_progress: OnProgress, cancel: CancelToken) -> Iterator[Model]:
         from veredas_desktop.models.client import connect
         from veredas_desktop.models.embedded.server import embedded_server
 
         with ExitStack() as stack:
             if self.endpoint:
-                yield stack.enter_context(connect(self.endpoint, key or api_key(self.endpoint)))
+                yield stack.enter_context(self.connect(self.endpoint, None, cancel))
             else:
                 on_progress(Progress(message("progress.starting_model", model=self.limits.name)))
                 check_gguf(file := self.model_file)
                 load = partial(embedded_server, file, _EMBEDDED_CONTEXT_TOKENS, cancel)
                 server = stack.enter_context(kept((file, file.stat().st_mtime_ns), load, cancel))
-                endpoint = EndpointSettings(base_url=server.base_url, **self.limits.model_dump())
-                yield stack.enter_context(connect(endpoint, server.api_key))
+                endpoint = EndpointSettings(
+                    base_url=server.base_url, **self.limits.model_dump() | {"reasoning_effort": ""}
+                )
+                yield stack.enter_context(connect(endpoint, server.api_key, Dialect(endpoint)))
+
+    @contextmanager
+    def connect(
+        self, endpoint: EndpointSettings, key: str | None, cancel: CancelToken
+    ) -> Iterator["ChatClient"]:
+        """Opens a client to a server, with the saved key unless `key` is given."""
+        from veredas_desktop.models.client import connect
+
+        require_allowed(model_destination(endpoint))
+        habits = self._habits(endpoint)
+        dialect = Dialect(endpoint, habits.refused, habits.saw_refused)
+        with connect(endpoint, key or api_key(endpoint), dialect) as client:
+            if not endpoint.allow_external and (remote := forwards_to(client, endpoint, cancel)):
+                raise VeredasError("error.destination_external", host=urlsplit(remote).hostname or remote)
+            yield client
+
+    def _habits(self, endpoint: EndpointSettings) -> Habits:
+        return Habits(self.store, endpoint.base_url, endpoint)

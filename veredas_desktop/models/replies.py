@@ -22,6 +22,9 @@ class Reply:
     usage: Usage | None
     # It stopped at the output cap.
     cut: bool = False
+    # The length of the thinking that came beside the text.
+    thinking_chars: int = 0
+    thought: bool = False
 
 
 class Fault(StrEnum):
@@ -36,11 +39,29 @@ class Fault(StrEnum):
     SERVER_ERROR = "server_error"
     TIMEOUT = "timeout"
     PROMPT_CUT = "prompt_cut"
+    PROXY_REFUSED = "proxy_refused"
+    # The server's certificate was not issued by an authority that this computer trusts.
+    UNTRUSTED = "untrusted"
+    # The cap on the reply is more than the model allows.
+    CAP_REFUSED = "cap_refused"
+    # The model used the whole cap, usually on thinking, before its answer began.
+    NO_REPLY_WITHIN_CAP = "no_reply_within_cap"
+
+    @property
+    def ends_the_run(self) -> bool:
+        """No other call would fare better, whatever its text."""
+        return self not in (
+            Fault.BAD_REQUEST,
+            Fault.TOO_LONG,
+            Fault.SERVER_ERROR,
+            Fault.TIMEOUT,
+            Fault.PROMPT_CUT,
+        )
 
     @property
     def costs_nothing(self) -> bool:
         """The server turned the request away before any model ran."""
-        return self not in (Fault.SERVER_ERROR, Fault.TIMEOUT, Fault.PROMPT_CUT)
+        return self not in (Fault.SERVER_ERROR, Fault.TIMEOUT, Fault.PROMPT_CUT, Fault.NO_REPLY_WITHIN_CAP)
 
 
 class CallFailed(Exception):

@@ -14,7 +14,11 @@ _TOKENS_PER_MESSAGE = 8
 _TEMPLATE_BYTES = 512
 _FILLER = re.compile(r"(.)\1{2,}|[\W_]{3,}", re.DOTALL)
 _MOST_CHARS_PER_TOKEN = 6.5
-_WINDOW_STEP = 2048
+# The thriftiest tokenizers need about three quarters of the estimate.
+_LEAST_SHARE = 0.6
+# A gateway with no tokenizer reports a token for every four characters, even of a table.
+_FLAT_CHARS_PER_TOKEN = 4.2
+_SMALLEST_WINDOW = 2048
 
 
 def estimate_text(text: str, model: ModelLimits) -> float:
@@ -22,9 +26,11 @@ def estimate_text(text: str, model: ModelLimits) -> float:
 
 
 def estimate_size(size: Size | PageSize, model: ModelLimits) -> float:
+    return size.chars / model.chars_per_token if model.chars_per_token else _estimate(size)
+
+
+def _estimate(size: Size | PageSize) -> float:
     """Prose runs near four bytes a token, but digits and signs take about a token each."""
-    if model.chars_per_token:
-        return size.chars / model.chars_per_token
     return (size.utf8_bytes - size.digits - size.signs) / 4 + size.digits * 0.7 + size.signs * 0.9
 
 
@@ -41,13 +47,37 @@ def safe_bound(prompt: Prompt, schema: Mapping[str, object] | None) -> int:
     return len(json.dumps([prompt, schema], ensure_ascii=False).encode()) + _TEMPLATE_BYTES
 
 
-def was_cut(prompt: Prompt, reported_tokens: int, model: ModelLimits) -> bool:
+def was_cut(prompt: Prompt, reported_tokens: int) -> bool:
     """A server that drops part of a prompt in silence gives itself away by counting too few tokens."""
-    texts, most_chars = [turn["content"] for turn in prompt], reported_tokens * _MOST_CHARS_PER_TOKEN
-    # Taking out the filler is slow, and seldom needed.
-    if sum(map(len, texts)) > most_chars and sum(len(_FILLER.sub(" ", text)) for text in texts) > most_chars:
+    text = "".join(turn["content"] for turn in prompt)
+    estimate = _estimate(size_of(text))
+    if reported_tokens >= estimate:
+        return False
+    # A count right at a window's size, or at the half of one that Ollama keeps.
+    if _is_a_window(reported_tokens) or (
+        _is_half_a_window(reported_tokens) and reported_tokens < 0.75 * estimate
+    ):
         return True
-    # A smaller loss shows as a count that stops right at a round window size.
-    windows, short_by = divmod(-reported_tokens, _WINDOW_STEP)
-    at_a_window = short_by <= 1 and (-windows).bit_count() == 1
-    return at_a_window and reported_tokens < estimate_prompt(prompt, model)
+    # Taking out the filler is slow, and seldom needed.
+    return _too_few(reported_tokens, len(text), estimate) and _too_few(
+        reported_tokens, len(words := _FILLER.sub(" ", text)), _estimate(size_of(words))
+    )
+
+
+def _is_a_window(count: int) -> bool:
+    window = -(-count // _SMALLEST_WINDOW) * _SMALLEST_WINDOW
+    return window - count <= 1 and window.bit_count() == 1
+
+
+def _is_half_a_window(count: int) -> bool:
+    """Ollama keeps the first few tokens and half of the rest: 2,050 or 2,051 of a window of 4,096."""
+    halves = (count - 2, count - 3)
+    return count > 1000 and any(
+        half == 1024 or not half % step for half in halves for step in (2048, 2000, 2500)
+    )
+
+
+def _too_few(count: int, chars: int, estimate: float) -> bool:
+    return count * _MOST_CHARS_PER_TOKEN < chars or (
+        count < _LEAST_SHARE * estimate and count * _FLAT_CHARS_PER_TOKEN < chars
+    )

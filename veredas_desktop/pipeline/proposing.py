@@ -9,10 +9,10 @@ from veredas_desktop.domain.notes import LONGEST_NOTE, Proposal
 from veredas_desktop.domain.runs import Prompt, Run
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.memory.notes import propose as propose_note
-from veredas_desktop.models.prompting import template, without_control_tokens
+from veredas_desktop.models.prompting import json_part, template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.tokens import estimate_text
-from veredas_desktop.pipeline.records import json_object, unwrapped
+from veredas_desktop.pipeline.records import json_object
 from veredas_desktop.runs.ledger import Call
 from veredas_desktop.runs.single_call import SingleCall
 from veredas_desktop.store import Store
@@ -58,7 +58,7 @@ class Proposing:
     def keep(self, store: Store, reply: str) -> list[Proposal]:
         """One that names no quote has no source, and is dropped."""
         try:
-            notes = _Reply.model_validate_json(unwrapped(reply)).notes
+            notes = _Reply.model_validate_json(json_part(reply)).notes
         except ValidationError as error:
             raise VeredasError("notes.not_proposed", cause=message("call.empty")) from error
         model = self.call.model.limits.name

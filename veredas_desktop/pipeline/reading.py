@@ -42,7 +42,6 @@ from veredas_desktop.store import Store
 _RETRIES = 2
 _HALVINGS = 4
 _REPORT_SECONDS = 0.5
-_NO_CALL_WILL_PASS = (Fault.REFUSED, Fault.UNREACHABLE, Fault.RATE_LIMITED, Fault.PARAMETER_REFUSED)
 
 
 @dataclass(frozen=True)
@@ -226,7 +225,7 @@ class ChunkReader:
 
     def _recover(self, task: _Task, failure: CallFailed) -> None:
         reason = failure_message(failure)
-        if failure.fault in _NO_CALL_WILL_PASS:
+        if failure.fault.ends_the_run:
             self.halt(RunStatus.FAILED, reason)
         elif failure.fault in (Fault.TOO_LONG, Fault.PROMPT_CUT):
             self._split_again(task, reason)

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from pydantic import BaseModel, StrictInt, ValidationError, field_validator
 
 from veredas_desktop.domain.stages import Stage
-from veredas_desktop.models.prompting import without_thinking
+from veredas_desktop.models.prompting import json_part
 from veredas_desktop.text.folding import one_line
 
 # Lines count from 1.
 NO_LINE = 0
 
-_FENCE = re.compile(r"\A\s*```(?:json)?(.*?)(?:```\s*)?\Z", re.DOTALL)
 _OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")
 
@@ -71,12 +70,8 @@ class Records(NamedTuple):
     whole: bool
 
 
-def unwrapped(reply: str) -> str:
-    return _FENCE.sub(r"\1", reply if reply.lstrip().startswith("{") else without_thinking(reply))
-
-
 def parse_records(reply: str) -> Records:
-    text = unwrapped(reply)
+    text = json_part(reply)
     try:
         body = json.loads(text)
         # Anything beside the records, such as an "error", says that this is not a plain reading.

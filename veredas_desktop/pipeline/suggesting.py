@@ -9,10 +9,10 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Prompt
 from veredas_desktop.domain.stages import FieldSpec
-from veredas_desktop.models.prompting import template, without_control_tokens
+from veredas_desktop.models.prompting import json_part, template, without_control_tokens
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.pipeline.checking import OWN_FIELDS
-from veredas_desktop.pipeline.records import json_object, unwrapped
+from veredas_desktop.pipeline.records import json_object
 from veredas_desktop.runs.ledger import Call
 from veredas_desktop.runs.single_call import SingleCall
 from veredas_desktop.text.folding import folded_words, one_line
@@ -51,7 +51,7 @@ def suggestion_call(reader: ReaderModel, question: str) -> SingleCall:
 def suggested(question: str, reply: str) -> Request:
     """Keeps only what a plan would accept."""
     try:
-        draft = _Draft.model_validate_json(unwrapped(reply))
+        draft = _Draft.model_validate_json(json_part(reply))
     except ValidationError as error:
         raise VeredasError("error.not_suggested", cause=message("call.empty")) from error
     terms = dict.fromkeys(

@@ -79,7 +79,7 @@ class Budget:
 FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 30
 # How often a request that was turned away at no cost is sent again. Seven pauses outlast a minute's quota.
-_FREE_RETRIES = {Fault.RATE_LIMITED: 7, Fault.UNREACHABLE: 2, Fault.PARAMETER_REFUSED: 4}
+_FREE_RETRIES = {Fault.RATE_LIMITED: 7, Fault.UNREACHABLE: 2, Fault.PARAMETER_REFUSED: 20}
 # No real token is this long on average, so a longer reply has passed the cap.
 _MOST_CHARS_PER_OUTPUT_TOKEN = 16
 
@@ -121,6 +121,8 @@ class Ledger:
         self._budget = budget
         self._recorder = recorder
         self._overran: Message | None = None
+        # Set once thinking has used a whole cap. Each later call would be billed in full for nothing.
+        self._no_reply: str | None = None
         self._answers = 0
 
     def call(self, call: Call, cancel: CancelToken) -> Answered:
@@ -147,6 +149,8 @@ class Ledger:
         try:
             if self._overran:
                 raise ServerOverran(self._overran)
+            if self._no_reply:
+                raise CallFailed(Fault.NO_REPLY_WITHIN_CAP, self._no_reply)
             step = self._recorder.open_call(
                 call.kind, call.summary, self._limits.name, call.prompt, worst_case, call.documents
             )
@@ -189,19 +193,26 @@ class Ledger:
         self, call: Call, result: Reply | Exception, usage: Usage | None, worst_case: Spend
     ) -> Reply | Exception:
         """Turns a reply into a failure if the server overbilled it or cut its prompt."""
-        cap = worst_case.output_tokens
-        written = usage.output_tokens if usage else 0
-        if isinstance(result, Reply) and not usage:
-            written = len(result.text) // _MOST_CHARS_PER_OUTPUT_TOKEN
-        if written > cap:
-            self._overran = message("ended.output_cap_ignored", cap=cap, tokens=written)
-        elif usage and usage.input_tokens > worst_case.input_tokens:
-            self._overran = message("ended.input_overbilled", bound=worst_case.input_tokens, tokens=usage[0])
-        elif isinstance(result, Reply) and usage and tokens.was_cut(call.prompt, usage[0], self._limits):
+        if overrun := overrun_in(result, usage, worst_case.input_tokens, worst_case.output_tokens):
+            self._overran = overrun
+            return ServerOverran(overrun)
+        if isinstance(result, Reply) and usage and tokens.was_cut(call.prompt, usage.input_tokens):
             return CallFailed(Fault.PROMPT_CUT, str(usage.input_tokens))
-        else:
-            return result
-        return ServerOverran(self._overran)
+        if isinstance(result, CallFailed) and result.fault is Fault.NO_REPLY_WITHIN_CAP and not call.cap:
+            self._no_reply = result.detail
+        return result
+
+
+def overrun_in(result: Reply | Exception, usage: Usage | None, bound: int, cap: int) -> Message | None:
+    """Says how the server passed a call's worst case, if it did. Thinking counts as output."""
+    written = usage.output_tokens if usage else 0
+    if isinstance(result, Reply) and not usage:
+        written = (len(result.text) + result.thinking_chars) // _MOST_CHARS_PER_OUTPUT_TOKEN
+    if written > cap:
+        return message("ended.output_cap_ignored", cap=cap, tokens=written)
+    if usage and usage.input_tokens > bound:
+        return message("ended.input_overbilled", bound=bound, tokens=usage.input_tokens)
+    return None
 
 
 def pause(tries: int) -> float:

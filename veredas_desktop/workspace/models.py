@@ -1,8 +1,8 @@
 """`workspace.models`: the models' settings, and testing them."""
 
-from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.settings import Settings
+from veredas_desktop.domain.servers import ConnectionReport
+from veredas_desktop.domain.settings import EndpointSettings, Settings
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.models import destination
 from veredas_desktop.models.reader import ReaderModel
@@ -13,7 +13,7 @@ from veredas_desktop.workspace.group import Group
 class Models(Group):
     def reader(self, settings: Settings | None = None) -> ReaderModel:
         """Returns the reader model, loading the settings if none are given."""
-        return ReaderModel(settings or self._workspace.settings_file.read(), self._workspace.folder)
+        return ReaderModel(settings or self._workspace.settings_file.read(), self._store)
 
     def download_notice(self, words: Language) -> str | None:
         """Says what must be downloaded before the reader can serve, if anything."""
@@ -28,6 +28,14 @@ class Models(Group):
                 destination.remember_key(endpoint, key)
         self._workspace.settings_file.write(settings)
 
+    def served_by(
+        self, endpoint: EndpointSettings, api_key: str | None = None, *, cancel: CancelToken | None = None
+    ) -> list[str]:
+        """Lists the names of a server's models. The endpoint's own `name` is ignored."""
+        return connection_check.served_models(
+            self.reader(Settings()), endpoint, api_key, cancel or CancelToken()
+        )
+
     def check_connection(
         self,
         settings: Settings | None = None,
@@ -35,8 +43,9 @@ class Models(Group):
         *,
         root: bool = False,
         cancel: CancelToken | None = None,
-    ) -> Message:
+    ) -> ConnectionReport:
+        """Tests the saved settings, or these. The report's `applied_to` gives those that it proposes."""
         reader = self.reader(settings)
         return connection_check.check_connection(
-            self._store, reader.root if root else reader, api_key, cancel or CancelToken()
+            reader.root if root else reader, api_key, cancel or CancelToken()
         )

@@ -74,7 +74,7 @@ def adopt(
 ) -> Adoption:
     """Writes the sizes to the settings. The calibration's proposal fills in a size that is not given."""
     adoption = _chosen(calibration, budget, chunk)
-    measured, reader = calibration.design.conditions.reader, ReaderModel(file.read(), store.folder)
+    measured, reader = calibration.design.conditions.reader, ReaderModel(file.read(), store)
     is_reader, is_root = (
         adoption_key(in_use(model)) == adoption_key(measured) for model in (reader, reader.root)
     )

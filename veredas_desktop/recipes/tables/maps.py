@@ -10,9 +10,9 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Inquiry
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.tables import ColumnMap, ColumnRole, Role
-from veredas_desktop.models.prompting import template, without_control_tokens
+from veredas_desktop.models.prompting import json_part, template, without_control_tokens
 from veredas_desktop.pipeline.casefile import Survey
-from veredas_desktop.pipeline.records import json_object, unwrapped
+from veredas_desktop.pipeline.records import json_object
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.recipes.tables.columns import Column, KeptMap
 from veredas_desktop.recipes.tables.grids import find_grids
@@ -81,7 +81,7 @@ def _inquiry(sources: Sources, doc: str, table: Table, asked: Sequence[Column]) 
 def keep_answer(store: Store, inquiry: Inquiry, reply: str) -> None:
     """A reply that is not understood is not kept, so the next run asks again."""
     try:
-        answer = json.loads(unwrapped(reply))
+        answer = json.loads(json_part(reply))
         roles = {int(name[1:]) - 1: Role(answer[name]) for name in inquiry.form["required"]}
     except (ValueError, KeyError, TypeError, RecursionError):
         return

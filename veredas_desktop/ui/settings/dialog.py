@@ -191,7 +191,9 @@ class SettingsDialog(FormDialog):
         self.result_label.setText(words("settings.testing"))
         self._lane.replace(
             lambda cancel: workspace.models.check_connection(settings, key, root=root, cancel=cancel),
-            lambda result: self.result_label.setText(words.say(result)),
+            lambda result: self.result_label.setText(
+                "\n".join(map(words.say, (result.summary, *result.notes)))
+            ),
             failed,
         )
 
