@@ -103,7 +103,9 @@ def text_of(path):
 def result_rows(path):
     """Point, parameter, value, unit, LQ and limit, read back from the file's own table."""
     if DOCUMENTS[path]["type"] == "lab_sheet":
-        return [row[1:] for row in sheet_rows(SAMPLE / path) if re.fullmatch(r"[\d/]{10}", row[0])]
+        rows = [row for row in sheet_rows(SAMPLE / path) if re.fullmatch(r"[\d/]{10}", row[0])]
+        # One sheet has the sign in a column of its own.
+        return [[*row[1:3], "".join(row[3:-3]), *row[-3:]] for row in rows]
     with pymupdf.open(SAMPLE / path) as pdf:
         return pdf[0].find_tables().tables[-1].extract()[1:]
 
@@ -260,7 +262,7 @@ def test_the_keys_exceedances_are_all_the_results_outside_their_limits():
         assert rows, path
         for point, parameter, value, unit, floor, limit in rows:
             lowest, _, highest = limit.rpartition(" a ")
-            if value == "<LQ":
+            if value.startswith("<"):
                 assert number(floor) < number(highest)
             elif not number(lowest or "0") <= number(value) <= number(highest):
                 outside.append([path, point, parameter, value, unit, limit])

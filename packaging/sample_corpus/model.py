@@ -80,6 +80,8 @@ class LabSheet(Document):
     matrix: str
     rows: tuple[tuple[datetime.date, Result], ...]
     type: str = "lab_sheet"
+    # As agencies export them: "<" in a column of its own, beside the figure.
+    sign_column: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

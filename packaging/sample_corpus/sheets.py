@@ -5,6 +5,7 @@ import datetime
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
@@ -12,8 +13,17 @@ from openpyxl.writer.excel import ExcelWriter
 
 from sample_corpus.model import FICTION_MARK, LABORATORY, LabSheet, Rendered, Site, brazilian
 
-HEADS = ("Coleta", "Ponto", "Parâmetro", "Resultado", "Unidade", "LQ", "Limite")
-WIDTHS = (13, 11, 28, 12, 11, 9, 12)
+# Each with its column's width.
+HEADS = {
+    "Coleta": 13,
+    "Ponto": 11,
+    "Parâmetro": 28,
+    "Sinal": 7,
+    "Resultado": 12,
+    "Unidade": 11,
+    "LQ": 9,
+    "Limite": 12,
+}
 HEAD_ROW = 4
 
 
@@ -22,11 +32,15 @@ def lab_sheet(site: Site, document: LabSheet) -> Rendered:
     return Rendered(write(site, document), (1,) * len(document.rows))
 
 
-def _rows(document: LabSheet) -> list[tuple[datetime.date, tuple[str, ...]]]:
-    return [
-        (day, (row.point, row.parameter, row.value, row.unit, row.quantification_limit, row.limit))
-        for day, row in document.rows
-    ]
+def _heads(document: LabSheet) -> dict[str, int]:
+    return {head: width for head, width in HEADS.items() if document.sign_column or head != "Sinal"}
+
+
+def _rows(document: LabSheet) -> Iterator[tuple[datetime.date, tuple[str, ...]]]:
+    for day, row in document.rows:
+        figure = row.value.removeprefix("<")
+        value = (row.value.removesuffix(figure), figure) if document.sign_column else (row.value,)
+        yield day, (row.point, row.parameter, *value, row.unit, row.quantification_limit, row.limit)
 
 
 def _caption(site: Site, document: LabSheet) -> str:
@@ -36,8 +50,8 @@ def _caption(site: Site, document: LabSheet) -> str:
 def _csv(site: Site, document: LabSheet) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=";")
-    padding = [""] * (len(HEADS) - 1)
-    writer.writerows([[_caption(site, document), *padding], HEADS])
+    padding = [""] * (len(_heads(document)) - 1)
+    writer.writerows([[_caption(site, document), *padding], list(_heads(document))])
     writer.writerows([brazilian(day), *cells] for day, cells in _rows(document))
     writer.writerow([FICTION_MARK, *padding])
     return text.getvalue().encode("cp1252")
@@ -49,7 +63,7 @@ def _workbook(site: Site, document: LabSheet) -> bytes:
     sheet.title = "Resultados"
     sheet.cell(1, 1, LABORATORY).font = Font(name="Calibri", bold=True, size=14, color="0D548C")
     sheet.cell(2, 1, _caption(site, document))
-    for column, (head, width) in enumerate(zip(HEADS, WIDTHS, strict=True), 1):
+    for column, (head, width) in enumerate(_heads(document).items(), 1):
         cell = sheet.cell(HEAD_ROW, column, head)
         cell.font = Font(name="Calibri", bold=True, size=11, color="FFFFFF")
         cell.fill = PatternFill("solid", fgColor="0D548C")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from veredas_desktop.evidence.tokens import (
@@ -62,6 +63,7 @@ def _without(text: str, dates: Sequence[FoundDate]) -> str:
     return text
 
 
+@lru_cache(maxsize=4096)
 def typed_value(text: str) -> tuple[Literal["text", "date", "number"], str | None]:
     """Only a value that is nothing but a date or a number gets that type."""
     text = text.strip(" .")

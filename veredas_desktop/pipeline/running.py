@@ -17,7 +17,7 @@ from veredas_desktop.pipeline.inquiries import send_inquiries
 from veredas_desktop.pipeline.reading import ChunkReader
 from veredas_desktop.pipeline.reuse import items_of
 from veredas_desktop.pipeline.sources import Sources
-from veredas_desktop.runs.history import load_run
+from veredas_desktop.runs.history import load_run, without_garbage_collection
 from veredas_desktop.runs.ledger import Budget, Ledger
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.starting import begin, check_affordable, end, why_cancelled
@@ -63,7 +63,7 @@ def run_plan(
             gatherer.shortfall = error.message if plan.inquiries else None
         status, reason = reading.finish()
         run = load_run(store, recorder.run_id)
-        with store.transaction():
+        with store.transaction(), without_garbage_collection():
             gatherer.finish(Casefile(run.id, plan, store, sources, run.coverage), cancel, clock)
             if gatherer.stopped:
                 status, reason = why_cancelled(cancel)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from veredas_desktop.domain.messages import Message, message
@@ -59,6 +60,7 @@ def plain(text: str) -> str:
     return one_line(text).strip(" *;")
 
 
+@lru_cache(maxsize=4096)
 def parse_number(text: str) -> Number:
     """`text` matches `NUMBER`."""
     if text.startswith("10^"):

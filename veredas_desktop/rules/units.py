@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from veredas_desktop.rules.doubt import Doubt
 
@@ -76,6 +77,7 @@ class Unit:
         return self.dimension in ((), ("celsius",), ("potential",), ("percent",), ("length",))
 
 
+@lru_cache(maxsize=1024)
 def parse_unit(text: str) -> Unit | None:
     """None if `text`, from `numbers.plain`, is no unit. An unknown unit compares only with itself."""
     text = name = text.strip(" .")

@@ -222,8 +222,9 @@ SITE = Site(
             path="Laudos/Monitoramento do córrego 2026.xlsx",
             date=date(2026, 7, 22),
             matrix="Água superficial",
+            sign_column=True,
             rows=(
-                (date(2026, 1, 14), Result("Montante", "DBO", "<LQ", "mg/L", "2,0", "5,0")),
+                (date(2026, 1, 14), Result("Montante", "DBO", "<2,0", "mg/L", "2,0", "5,0")),
                 (date(2026, 1, 14), Result("Jusante", "DBO", "3,1", "mg/L", "2,0", "5,0")),
                 (date(2026, 4, 15), Result("Montante", "DBO", "2,2", "mg/L", "2,0", "5,0")),
                 (date(2026, 4, 15), Result("Jusante", "DBO", "4,4", "mg/L", "2,0", "5,0")),
