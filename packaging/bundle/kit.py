@@ -22,6 +22,10 @@ def fill_kit(folder: Path, *, offline: bool) -> None:
         shutil.copy(HERE / "install.sh", folder)
     elif sys.platform == "win32":
         shutil.copy(HERE / "install.ps1", folder)
+        # The command prompt needs Windows's line ends, which a checkout may not have.
+        (folder / "install.cmd").write_text(
+            (HERE / "install.cmd").read_text("ascii"), "ascii", newline="\r\n"
+        )
     if offline:
         (folder / "models").mkdir(exist_ok=True)
         shutil.copy(fetch(SMOLLM3, ignore_progress, CancelToken()), folder / "models")

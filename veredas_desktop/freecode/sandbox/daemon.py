@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -23,9 +24,16 @@ def is_local(address: str) -> bool:
     return address.startswith(("unix://", "npipe:////./pipe/"))
 
 
+def _docker_errors() -> tuple[type[Exception], ...]:
+    """On Windows the SDK lets through the errors of Docker's named pipe, which are not `OSError`s."""
+    from docker.errors import DockerException
+
+    pipes = sys.modules.get("pywintypes")
+    return (DockerException, OSError, *([pipes.error] if pipes else []))
+
+
 def connect() -> "APIClient":
     from docker import APIClient, ContextAPI
-    from docker.errors import DockerException
 
     try:
         address = os.environ.get("DOCKER_HOST") or ContextAPI.kwargs_from_context().get("base_url")
@@ -34,7 +42,7 @@ def connect() -> "APIClient":
         if address and not is_local(address):
             raise VeredasError("error.sandbox_docker_remote", address=address)
         client = APIClient(base_url=address, version="auto", timeout=_PING_SECONDS)
-    except (DockerException, OSError, ValueError) as error:
+    except (ValueError, *_docker_errors()) as error:
         raise VeredasError("error.sandbox_docker_absent", detail=str(error)) from error
     client.timeout = _REQUEST_SECONDS
     return client
@@ -42,11 +50,9 @@ def connect() -> "APIClient":
 
 @contextmanager
 def explaining_failures() -> Iterator[None]:
-    from docker.errors import DockerException
-
     try:
         yield
-    except (DockerException, OSError) as error:
+    except _docker_errors() as error:
         detail = getattr(error, "explanation", None) or error
         raise VeredasError("error.sandbox_docker_failed", detail=str(detail)) from error
 
@@ -112,9 +118,7 @@ def create_container(client: "APIClient", code: str, memory_bytes: int) -> str:
 
 def remove_container(client: "APIClient", container: str) -> None:
     """It may be gone or going by itself, and Docker may have stopped."""
-    from docker.errors import DockerException
-
-    with suppress(DockerException, OSError):
+    with suppress(*_docker_errors()):
         client.remove_container(container, force=True)
 
 
