@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.firm import pdf_of
 from veredas_desktop import VeredasError
-from veredas_desktop.runs.requests import propose_terms, recognise_sites
+from veredas_desktop.questions.scope import propose_terms, recognise_sites
 from veredas_desktop.text.stems import spellings
 
 

@@ -14,7 +14,13 @@ from veredas_desktop.i18n.language import Language
 def plan_lines(plan: Plan, words: Language) -> list[str]:
     request = plan.request
     terms = [*(request.terms or ()), *([f"/{request.regex}/"] if request.regex else [])]
+    parts = wording.understood_parts(request, words)
     return [
+        *(
+            f"{label}: {text}"
+            for name, (label, text) in parts.items()
+            if name not in ("sites", "not_applied")
+        ),
         f"{words('ask.sites')}: {', '.join(request.sites or ()) or words('ask.all_sites')}",
         f"{words('ask.terms')}: {', '.join(terms) or words('ask.no_filter')}",
         words("plan.selected", count=plan.documents, total=plan.coverage.in_scope),
@@ -41,9 +47,7 @@ def run_lines(run: Run, words: Language) -> Iterator[str]:
     if run.stale:
         yield words("run.stale")
         yield from (f"  {review_wording.change_text(change, words)}" for change in run.changes)
-    for finding in run.findings:
-        yield ""
-        yield from finding_lines(finding, words)
+    yield from _findings_asked_about(run, words)
     yield ""
     for entry in run.coverage.having(Outcome.UNREADABLE, Outcome.PARTLY_READ, Outcome.NOT_READ):
         reason = f" — {words.say(entry.reason)}" if entry.reason else ""
@@ -66,6 +70,17 @@ def run_lines(run: Run, words: Language) -> Iterator[str]:
     if addenda := run.addenda:
         yield words("reviewed.addenda", count=len(addenda))
         yield from (f"  {review_wording.act_line(act, words)}" for act in addenda)
+
+
+def _findings_asked_about(run: Run, words: Language) -> Iterator[str]:
+    """Those behind the answer come first."""
+    if run.ranked and not run.ranked.is_whole:
+        yield words("result.read_further", depth=run.request.further_depth)
+    first = {key: place for place, key in enumerate(run.result.findings)}
+    for finding in sorted(run.findings, key=lambda finding: first.get(finding.id, len(first))):
+        if not finding.outside:
+            yield ""
+            yield from finding_lines(finding, words)
 
 
 def finding_lines(finding: Finding, words: Language) -> Iterator[str]:

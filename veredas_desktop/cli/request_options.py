@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from types import NoneType, UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import typer
 
@@ -42,10 +42,11 @@ def with_request_options(command: Command) -> Command:
         if option.help:
             kind, repeats = _kind_of(name)
             typed = list[str] if repeats else kind if kind in (int, float, bool) else str
-            least = next(
-                (each.ge for each in Request.model_fields[name].metadata if hasattr(each, "ge")), None
+            bounds = Request.model_fields[name].metadata
+            least, most = (
+                next((getattr(b, end) for b in bounds if hasattr(b, end)), None) for end in ("ge", "le")
             )
-            flag = typer.Option(option.flag, metavar=option.metavar, help=option.help, min=least)
+            flag = typer.Option(option.flag, metavar=option.metavar, help=option.help, min=least, max=most)
             annotation: Any = Annotated[typed | None, flag]
             default = False if kind is bool else Request.model_fields[name].default or None
             own.append(
@@ -73,6 +74,11 @@ def request_values(context: typer.Context, given: Mapping[str, Any]) -> dict[str
             values[name] = not Request.model_fields[name].default
         else:
             values[name] = parse(value) if isinstance(value, str) else value
+        if get_origin(kind) is Literal and value not in get_args(kind):
+            known = ", ".join(get_args(kind))
+            raise VeredasError(
+                "understood.no_such_choice", option=options()[name].flag, name=storable(value), known=known
+            )
     return values
 
 

@@ -10,7 +10,7 @@ from veredas_desktop.domain.findings import Citation, Decision, Finding, ReviewN
 from veredas_desktop.domain.listing import doubts, totals
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.pages import Origin, Page
-from veredas_desktop.domain.plans import FixedPlan, FreeCode, FreePlan, Outline, Plan
+from veredas_desktop.domain.plans import FixedPlan, FreeCode, FreePlan, Outline, Plan, Ranked
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import (
     Act,
@@ -21,7 +21,7 @@ from veredas_desktop.domain.review import (
     Sample,
     name_key,
 )
-from veredas_desktop.domain.runs import Exchange, Run, RunSummary, Step
+from veredas_desktop.domain.runs import Exchange, Result, Run, RunSummary, Step
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.i18n.language import Language
@@ -123,6 +123,8 @@ def finding(item: Finding, words: Language) -> Json:
         "original": _claim(item.original) if item.original else None,
         "notes": [review_note(note) for note in item.notes],
         "added_by": item.added_by,
+        "outside": item.outside,
+        "unsure": item.unsure,
     }
 
 
@@ -164,6 +166,7 @@ def plan(item: Plan, others: Mapping[str, Outline], words: Language) -> Json:
         "destination": item.destination.model_dump(mode="json", include={"reach", "host", "allowed"}),
         **_free_code(free.free if free else None),
         "similar_costs": list(map(float, free.similar_costs if free else ())),
+        "ranked": _ranked(fixed.ranked if fixed else None),
         "chunk_tokens": fixed.chunk_tokens if fixed else 0,
         "stages": [
             {
@@ -199,6 +202,8 @@ def run(item: Run, words: Language) -> Json:
         **_reason(item.reason, words),
         "answer": (item.status == "complete" and item.conclusion) or " ".join(map(words.say, item.answer)),
         "notes": [words.say(part) for part in item.answer[1:]],
+        "result": _result(item.result, words),
+        "ranked": _ranked(item.ranked),
         "unsupported": item.unsupported,
         **_free_code(item.free),
         **_request(item.request),
@@ -262,9 +267,37 @@ def _free_code(free: FreeCode | None) -> Json:
 
 
 def _request(request: Request) -> Json:
-    return request.model_dump(
-        mode="json", include={"sites", "terms", "regex", "near", "as_of", "after", "recipe"}
-    )
+    given = request.model_dump(mode="json")
+    lists = ("sites", "documents", "types", "states", "parameters", "items", "not_applied")
+    return {name: given[name] for name in ("sites", "terms", "regex", "near", "as_of", "after", "recipe")} | {
+        "understood": {
+            "kind": request.kind or "list",
+            **{name: given[name] for name in ("recipe", "since", "until", "depth")},
+            **{name: given[name] or [] for name in lists},
+        }
+    }
+
+
+def _result(item: Result, words: Language) -> Json:
+    return {
+        "kind": item.kind,
+        "value": item.value,
+        "text": " ".join(map(words.say, item.parts)),
+        "findings": item.findings,
+        "groups": dict(item.groups),
+        "documents": [each._asdict() for each in item.documents],
+    }
+
+
+def _ranked(item: Ranked | None) -> Json | None:
+    if item is None:
+        return None
+    return {
+        "read": len(item.passages),
+        "total": item.total,
+        "by_meaning": item.by_meaning,
+        "words": item.words or (),
+    }
 
 
 def _limits(limit: Spend, model: ModelLimits) -> Json:

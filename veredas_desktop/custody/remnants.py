@@ -63,7 +63,17 @@ def _blank_model(model: BaseModel) -> BaseModel:
         case Signature():
             changes = {"reservation": model.reservation and GAP}
         case Request():
-            changes = {name: _blank(getattr(model, name)) for name in ("question", "terms", "regex")}
+            texts = (
+                "question",
+                "terms",
+                "regex",
+                "documents",
+                "parameters",
+                "items",
+                "search_words",
+                "not_applied",
+            )
+            changes = {name: _blank(getattr(model, name)) for name in texts}
             return model.model_copy(update={**changes, "fields": (), "stages": None})
         case _:
             changes = {

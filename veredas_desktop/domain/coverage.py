@@ -7,6 +7,9 @@ from typing import NamedTuple
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 
+LEFT_BY_RANK = Message(code="covered.left_by_rank")
+UNASKED = Message(code="covered.unasked")
+
 
 class Outcome(StrEnum):
     OUT_OF_SCOPE = "out_of_scope"
@@ -30,6 +33,16 @@ class Covered(NamedTuple):
     reason: Message | None = None
     unread_pages: tuple[int, ...] = ()
 
+    @property
+    def by_rank(self) -> bool:
+        """It was ranked, and none of its passages was among those read."""
+        return self.reason is not None and self.reason.code == LEFT_BY_RANK.code
+
+    @property
+    def is_unasked(self) -> bool:
+        """The question names other documents, or other types."""
+        return self.reason is not None and self.reason.code == UNASKED.code
+
 
 class Coverage(Frozen):
     """One entry per document of the corpus, so the counts cannot fail to sum to it."""
@@ -51,7 +64,11 @@ class Coverage(Frozen):
     @property
     def without_a_site(self) -> tuple[Covered, ...]:
         """Outside the chosen sites, though they may belong to one. One with a `reason` cannot be read."""
-        return tuple(e for e in self.documents if e.site is None and e.outcome is Outcome.OUT_OF_SCOPE)
+        return tuple(
+            e
+            for e in self.documents
+            if e.site is None and e.outcome is Outcome.OUT_OF_SCOPE and not e.is_unasked
+        )
 
     @property
     def selected(self) -> tuple[Covered, ...]:

@@ -11,7 +11,7 @@ from veredas_desktop.domain.custody import Signature
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Reuse
+from veredas_desktop.domain.plans import Chunk, Destination, FreeCode, Ranked, Reuse
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.review import Check
 from veredas_desktop.domain.runs import CodeWork, RunStatus
@@ -49,6 +49,7 @@ class Planned(Event):
     reuses: tuple[Reuse, ...] = ()
     calendar: CalendarSettings = CalendarSettings()
     limits: tuple[LimitRow, ...] = ()
+    ranked: Ranked | None = None
 
 
 class Resumed(Event):

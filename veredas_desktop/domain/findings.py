@@ -14,6 +14,8 @@ from veredas_desktop.domain.pages import Box
 
 # The states of a finding that no code has judged.
 UNJUDGED = ("found", "flagged")
+# The states of a passage that answers a question of yes or no.
+SAYS_YES, SAYS_NO = "says_yes", "says_no"
 
 
 class CitationStatus(StrEnum):
@@ -152,6 +154,12 @@ class Finding(Frozen):
     agreement: Agreement | None = None
     # The person who found it, where the machine had missed it.
     added_by: str | None = None
+    # The question's restrictions that it does not meet: subject, state, period, document, item or parameter.
+    misses: tuple[str, ...] = ()
+    # It may meet them all, but lacks the state or the date that would tell.
+    unsure: bool = False
+    # The place of its passage in a ranking, from 1.
+    rank: int | None = None
     decision: Decision | None = None
     notes: tuple[ReviewNote, ...] = Field(default=(), exclude=True)
     # The finding as it was recorded, if it has been corrected.
@@ -167,8 +175,13 @@ class Finding(Frozen):
         return self.decision is None or self.decision.verdict != "reject"
 
     @property
+    def outside(self) -> bool:
+        """The question does not ask about it. One that a person has corrected is shown with the rest."""
+        return bool(self.misses) and self.original is None
+
+    @property
     def awaits_decision(self) -> bool:
-        return self.decision is None and self.state != ERASED_STATE
+        return self.decision is None and self.state != ERASED_STATE and not self.misses
 
     @property
     def documents(self) -> set[str]:

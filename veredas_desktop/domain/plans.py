@@ -93,6 +93,25 @@ class Reuse(NamedTuple):
     records: tuple[str, ...]
 
 
+class Ranked(Frozen):
+    """The passages that a run reads, best first, out of `total` in its scope."""
+
+    passages: tuple[Passage, ...]
+    total: int
+    # The share of the scope that could be ranked by meaning as well as by words.
+    by_meaning: float = 0
+    # The search words that went with the question. None until the model has given them.
+    words: tuple[str, ...] | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.passages) >= self.total
+
+    @property
+    def awaits_words(self) -> bool:
+        return self.words is None and not self.is_whole
+
+
 class FreeCode(Frozen):
     """Who writes the code in free-code mode, where it runs, and its limits."""
 
@@ -180,6 +199,7 @@ class FixedPlan(Plan):
     limits: tuple[LimitRow, ...] = ()
     # The id of the partial run that this plan continues.
     resumes: str | None = None
+    ranked: Ranked | None = None
 
     @property
     def needs_a_model(self) -> bool:
@@ -187,7 +207,7 @@ class FixedPlan(Plan):
 
     @property
     def calls(self) -> int:
-        return len(self.chunks) + len(self.inquiries)
+        return len(self.chunks) + len(self.inquiries) + bool(self.ranked and self.ranked.awaits_words)
 
     @property
     def one_more_document(self) -> Spend | None:

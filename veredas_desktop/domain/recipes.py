@@ -3,7 +3,8 @@
 import tomllib
 from collections.abc import Mapping
 from functools import cache
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from pydantic import ConfigDict
 
@@ -13,6 +14,8 @@ from veredas_desktop.shipped import resource
 
 # The recipe of a request that names none.
 GENERIC = "generic"
+# Stands for the recipe that the question calls for.
+AUTO = "auto"
 
 
 class State(Frozen):
@@ -20,6 +23,55 @@ class State(Frozen):
 
     severity: int
     tone: Literal["grave", "doubt", "neutral", "good", "aside"] = "neutral"
+
+
+class Subject(Frozen):
+    """A kind of row that a question may ask about. Patterns are regular expressions on folded text."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = ""
+    nouns: str = ""
+    # Whether the noun alone, in a count or a list, calls for this recipe.
+    enough: bool = False
+    # The values of the field `row` that it covers, where a recipe gives several kinds.
+    rows: tuple[str, ...] = ()
+    # The words for states, each with the states meant. Earlier entries take their words first.
+    states: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # The field that a period applies to, by the value of `row`, or under "*" for any.
+    dated_by: Mapping[str, str] = {}
+    # The field that names a row, and whether it holds a number ("condition 3") or a code ("PM-01").
+    label: str = ""
+    numbered: bool = False
+    # The fields that make several rows one thing to count.
+    counted_by: tuple[str, ...] = ()
+
+
+class Asking(Frozen):
+    """How questions reach a recipe and choose its rows: `questions.toml` in its folder."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    # Of two recipes that fit a question, the higher is taken.
+    priority: int = 0
+    # Words that call for it by themselves, and words that restrict nothing.
+    signs: str = ""
+    filler: str = ""
+    # Nouns for the things that rows are labelled with, such as sampling points.
+    points: str = ""
+    # Whether any other noun in a question is taken for a parameter.
+    names_parameters: bool = False
+    # Rows that could not be worked out, rows that have no date by nature, and rows that an answer opens with.
+    open_states: tuple[str, ...] = ()
+    undated_states: tuple[str, ...] = ()
+    leading_states: tuple[str, ...] = ()
+    # The last is taken where a question names none.
+    subjects: tuple[Subject, ...] = ()
+    # For each kind of answer that needs its own, the changes to the open stage.
+    readings: Mapping[str, Mapping[str, Any]] = {}
+
+    def subject(self, name: str | None) -> Subject:
+        return next((each for each in self.subjects if each.name == name), (Subject(), *self.subjects)[-1])
 
 
 class Recipe(Frozen):
@@ -45,6 +97,12 @@ class Recipe(Frozen):
     by_sample: tuple[str, ...] = ()
     # The explanations that say a finding had nothing to be judged by. A reviewer may sample those too.
     without_verdict: tuple[str, ...] = ()
+    asking: Asking = Asking()
+
+    @property
+    def judges(self) -> bool:
+        """Whether its code gives each row a state, as opposed to listing what the reader found."""
+        return bool(self.states) and not self.open_stage
 
 
 @cache
@@ -52,9 +110,15 @@ def recipes() -> Mapping[str, Recipe]:
     """Every recipe by name, the generic one first."""
     files = {file.parent.name: file for file in resource("recipes").glob("*/recipe.toml")}
     return {
-        name: Recipe(name=name, **tomllib.loads(files[name].read_text("utf-8")))
+        name: Recipe(
+            name=name, asking=Asking(**_read(files[name].with_name("questions.toml"))), **_read(files[name])
+        )
         for name in sorted(files, key=lambda name: (name != GENERIC, name))
     }
+
+
+def _read(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text("utf-8")) if file.exists() else {}
 
 
 def recipe_named(name: str) -> Recipe:

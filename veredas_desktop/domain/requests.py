@@ -11,14 +11,18 @@ from pydantic import Field
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.frozen import Frozen
+from veredas_desktop.domain.recipes import AUTO
 from veredas_desktop.domain.stages import FieldSpec, Stage
 
 Mode = Literal["fixed", "free"]
+Kind = Literal["lookup", "yes_no", "count", "list", "documents"]
+Counted = Literal["rows", "sites", "documents", "items"]
 
 # The limits of a free-code run, where the request has none.
 DEFAULT_USD = Decimal(1)
 DEFAULT_SECONDS = 1200.0
 MOST_ATTEMPTS = 8
+MOST_PASSAGES = 2000
 
 
 @dataclass(frozen=True)
@@ -34,15 +38,31 @@ class Option:
     saved: bool = False
     # The code of the error for using it in the other mode.
     refusal: str = "error.options_conflict"
+    # Giving it asks for a direct answer, as the recipe `auto` does.
+    directs: bool = False
+
+
+def _part(
+    flag: str, metavar: str | None, text: str, mode: Mode | None = "fixed", *, saved: bool = True
+) -> Option:
+    """An option that sets a part of what is understood from the question."""
+    return Option(flag, metavar, text, mode, saved, directs=True)
 
 
 class Request(Frozen):
-    """None for `sites` or `terms` means "propose them from the question"; an empty tuple means no limit."""
+    """None means "take it from the question", and an empty tuple means no limit."""
 
     question: Annotated[str, Option("QUESTION", saved=True)]
     mode: Mode = "fixed"
     recipe: Annotated[
-        str, Option("--recipe", "NAME", "generic, conditions, exceedances or cross.", "fixed", saved=True)
+        str,
+        Option(
+            "--recipe",
+            "NAME",
+            "auto, which takes the plan from the question, or a recipe's name.",
+            "fixed",
+            saved=True,
+        ),
     ] = "generic"
     sites: Annotated[
         tuple[str, ...] | None, Option("--site", "NAME", "Only this site; repeatable.", saved=True)
@@ -93,8 +113,73 @@ class Request(Frozen):
             refusal="error.follow_up_needs_free_code",
         ),
     ] = None
+    kind: Annotated[
+        Kind | None, _part("--kind", "KIND", "lookup, yes_no, count, list or documents.", None)
+    ] = None
+    documents: Annotated[
+        tuple[str, ...] | None, _part("--document", "PATH", "Ask about this document; repeatable.", None)
+    ] = None
+    types: Annotated[
+        tuple[str, ...] | None, _part("--type", "TYPE", "Only documents of this type; repeatable.", None)
+    ] = None
+    # Which of a recipe's rows are asked about, by the name that it declares for them.
+    subject: Annotated[
+        str | None, _part("--rows", "NAME", "The rows asked about, such as licences or obligations.")
+    ] = None
+    states: Annotated[
+        tuple[str, ...] | None, _part("--state", "STATE", "Only rows in this state; repeatable.")
+    ] = None
+    parameters: Annotated[
+        tuple[str, ...] | None,
+        _part("--parameter", "WORDS", "Only rows about this parameter or subject; repeatable."),
+    ] = None
+    items: Annotated[
+        tuple[str, ...] | None,
+        _part("--item", "CODE", "Only this numbered condition or sampling point; repeatable."),
+    ] = None
+    since: Annotated[
+        date | None, _part("--since", "DATE", "Only rows dated on or after this day.", saved=False)
+    ] = None
+    until: Annotated[
+        date | None, _part("--until", "DATE", "Only rows dated on or before this day.", saved=False)
+    ] = None
+    any_date: Annotated[bool, _part("--any-date", None, "Apply no period, whatever the question says.")] = (
+        False
+    )
+    every: Annotated[
+        bool | None, _part("--every", None, "Answer yes only if every row is in the states.")
+    ] = None
+    counted: Annotated[
+        Counted | None, _part("--count", "WHAT", "What to count: rows, sites, documents or items.", None)
+    ] = None
+    depth: Annotated[
+        int | None,
+        Field(ge=1, le=MOST_PASSAGES),
+        _part("--depth", "N", "How many of the best passages to read."),
+    ] = None
+    search_words: Annotated[
+        tuple[str, ...] | None,
+        _part("--search-word", "WORD", "Rank by this too, and ask the model for none; repeatable."),
+    ] = None
+    not_applied: Annotated[
+        tuple[str, ...],
+        Option("--not-applied", "WORDS", "Name a restriction that the plan leaves aside; repeatable."),
+    ] = ()
     # The id of the run that asked this same question in the other mode.
     beside: str | None = None
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether it asks for a direct answer, rather than for all of a recipe's findings."""
+        given = (
+            getattr(self, name) != _default(name) for name, option in options().items() if option.directs
+        )
+        return self.recipe == AUTO or any(given)
+
+    @property
+    def further_depth(self) -> int:
+        """The depth that "read further" goes to."""
+        return min(3 * (self.depth or 1), MOST_PASSAGES)
 
     def in_mode(self, mode: Mode) -> Self:
         """The same request in `mode`, without the options that only the other mode accepts."""
@@ -112,7 +197,11 @@ class Request(Frozen):
         if self.mode == "free":
             yield from ("--mode", "free")
         for name, option in options().items():
-            if option.help and (value := getattr(self, name)) != _default(name):
+            if (
+                option.help
+                and (value := getattr(self, name)) not in (_default(name), ())
+                and (value is not False or _default(name))
+            ):
                 for each in value if isinstance(value, tuple) else (value,):
                     yield from (option.flag,) if isinstance(each, bool) else (option.flag, str(each))
         if not self.sites:
@@ -124,7 +213,7 @@ class Request(Frozen):
         return [
             name
             for name, option in options().items()
-            if option.mode not in (None, mode) and getattr(self, name) != _default(name)
+            if option.mode not in (None, mode) and getattr(self, name) not in (_default(name), AUTO)
         ]
 
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from itertools import takewhile
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
 from veredas_desktop.domain.custody import ERASED_STATE, GAP, Erasure, Signature
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.plans import Destination, FreeCode
-from veredas_desktop.domain.requests import Request
+from veredas_desktop.domain.plans import Destination, FreeCode, Ranked
+from veredas_desktop.domain.requests import Kind, Request
 from veredas_desktop.domain.review import Act, Conclusion, CorpusChange, RestSample, Sample, SecondReview
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling, Spend
@@ -115,6 +115,32 @@ class RunSummary:
     signers: tuple[str, ...]
 
 
+Verdict = Literal["yes", "no", "cannot_tell"]
+
+
+class DocumentVerdict(NamedTuple):
+    doc: str
+    path: str
+    verdict: Verdict
+    findings: tuple[str, ...]
+
+
+class Result(NamedTuple):
+    """The direct answer. `parts[0]` is its headline, and `findings` are the ids behind it, best first.
+
+    `value` is a count, a `Verdict`, a lookup's text, or None.
+    """
+
+    kind: Kind = "list"
+    value: int | str | None = None
+    parts: tuple[Message, ...] = ()
+    findings: tuple[str, ...] = ()
+    # A count or a list, by site or by document.
+    groups: tuple[tuple[str, int], ...] = ()
+    # For "which documents", one verdict for each document in scope.
+    documents: tuple[DocumentVerdict, ...] = ()
+
+
 @dataclass(frozen=True)
 class Run:
     id: str
@@ -132,6 +158,8 @@ class Run:
     steps: tuple[Step, ...]
     findings: tuple[Finding, ...]
     signatures: tuple[Signature, ...]
+    result: Result = Result()  # noqa: RUF009
+    ranked: Ranked | None = None
     stale: bool = False
     free: FreeCode | None = None
     # In free-code mode, the answer in the model's own words.

@@ -39,11 +39,13 @@ class ModelProfile:
     mixes_documents: bool
     # It can tell whether a passage bears a claim out.
     judges: bool
+    # How many of the best passages a lookup reads.
+    depth: int
 
 
 PROFILES = {
-    "capable": ModelProfile(rambles=False, skips_rows=False, mixes_documents=False, judges=True),
-    "small": ModelProfile(rambles=True, skips_rows=True, mixes_documents=True, judges=False),
+    "capable": ModelProfile(rambles=False, skips_rows=False, mixes_documents=False, judges=True, depth=24),
+    "small": ModelProfile(rambles=True, skips_rows=True, mixes_documents=True, judges=False, depth=5),
 }
 
 

@@ -47,6 +47,8 @@ class Stage(Frozen):
     # Map: the name of its prompt in a recipe's folder, and its fields beyond the subject and the value.
     prompt: str = "reader"
     fields: tuple[FieldSpec, ...] = ()
+    # Map: it asks for the answer itself, so a small model gives one short record for each chunk.
+    brief: bool = False
     # Cross: the right side's date is at most this many days after the left's, and never before it.
     days: int | None = Field(default=None, ge=0)
     cap: int | None = Field(default=None, ge=1)

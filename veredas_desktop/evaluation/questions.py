@@ -16,8 +16,8 @@ from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.recipes import GENERIC
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.i18n.language import catalogue
+from veredas_desktop.questions.phrase import vocabulary
 from veredas_desktop.runs.notices import mentions
-from veredas_desktop.runs.requests import vocabulary
 from veredas_desktop.store import Store
 from veredas_desktop.text.decoding import decode_text
 from veredas_desktop.text.folding import one_line, storable

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from veredas_desktop.domain.evaluations import Question, Score, Verdict
-from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.findings import SAYS_NO, Finding
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.text.dates import dates_in
 from veredas_desktop.text.folding import fold
@@ -146,6 +146,8 @@ def _decimal(digits: str) -> Decimal | None:
 def score(question: Question, run: Run) -> Score:
     # The machine's own findings, even if a person has reviewed them since.
     findings = [f.original or f for f in run.findings if "not_chosen" not in f.flags and not f.added_by]
+    # What lies outside the question, or says no, is not offered as an answer.
+    findings = [f for f in findings if not f.misses and (f.state != SAYS_NO or run.request.kind == "yes_no")]
     citations = [citation for finding in findings for citation in finding.citations]
     located = [citation for citation in citations if citation.located]
     # Identical files are read once, so any copy stands for the others.

@@ -14,7 +14,7 @@ from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.exports.account import Snapshot
 from veredas_desktop.exports.withholding import Screen, Withholder
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.runs.answer import answered
+from veredas_desktop.questions.answer import answered
 from veredas_desktop.search.terms import pages_with_term
 from veredas_desktop.store import Store
 

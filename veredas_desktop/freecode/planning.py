@@ -20,6 +20,7 @@ from veredas_desktop.memory.recall import allowed, as_prompt
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.tokens import estimate_prompt, safe_bound
+from veredas_desktop.questions.understanding import understood
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.ledger import even_share
 from veredas_desktop.runs.notices import (
@@ -29,7 +30,6 @@ from veredas_desktop.runs.notices import (
     free_code_costs,
     notices_for,
 )
-from veredas_desktop.runs.requests import completed
 from veredas_desktop.runs.selection import select
 from veredas_desktop.store import Store
 
@@ -39,7 +39,7 @@ _BYTES_PER_TOKEN = 5
 
 def make_plan(store: Store, reader: ReaderModel, request: Request, cancel: CancelToken) -> FreePlan:
     documents = store.documents.all()
-    request = completed(_with_defaults(store, request), documents)
+    request = understood(store, _with_defaults(store, request), documents)
     settings, root = reader.settings, reader.root
     free = FreeCode(
         root=root.limits,

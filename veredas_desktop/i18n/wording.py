@@ -7,6 +7,7 @@ from statistics import mean
 
 from veredas_desktop.domain.findings import Citation, Decision, FieldValue, Finding
 from veredas_desktop.domain.plans import FixedPlan, FreePlan, Offer, Outline, Plan
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Step, WorkingState
 from veredas_desktop.domain.search import IndexStatus
 from veredas_desktop.domain.settings import ModelLimits
@@ -35,9 +36,11 @@ def plan_reasoning(plan: Plan, words: Language) -> list[str]:
     """How the ceiling adds up or, in free-code mode, what the limit means."""
     if isinstance(plan, FixedPlan):
         lines = _ceiling_arithmetic(plan.ceiling, plan.model, words)
+        if plan.ranked:
+            lines.append(words("understood.depth", count=len(plan.ranked.passages), total=plan.ranked.total))
         if reused := len({reuse.passage.doc for reuse in plan.reuses}):
             lines.append(words("plan.reused", count=reused))
-        if more := plan.one_more_document:
+        if not plan.ranked and (more := plan.one_more_document):
             lines.append(words("plan.one_more", usd=words.money(more.usd), tokens=more.tokens))
         return lines
     assert isinstance(plan, FreePlan)
@@ -58,6 +61,27 @@ def plan_reasoning(plan: Plan, words: Language) -> list[str]:
         words(f"plan.sandbox_{plan.free.sandbox}"),
         *([words("plan.follows", run=plan.request.after)] if plan.request.after else []),
     ]
+
+
+def understood_parts(request: Request, words: Language) -> dict[str, tuple[str, str]]:
+    """The label and the wording of each part of a request that is set, by the name of its field."""
+    if request.kind is None:
+        return {}
+    since, until = (words.day(day) if day else "" for day in (request.since, request.until))
+    span = "between" if since and until else "since" if since else "until"
+    parts = {
+        "kind": words(f"kind.{request.kind}"),
+        "recipe": words(f"recipe.{request.recipe}") if request.mode == "fixed" else "",
+        "sites": ", ".join(request.sites or ()) or words("ask.all_sites"),
+        "documents": ", ".join(path.rpartition("/")[2] for path in request.documents or ()),
+        "types": ", ".join(type_name(code, words) for code in request.types or ()),
+        "states": ", ".join(state_name(state, words) for state in request.states or ()),
+        "items": ", ".join(request.items or ()),
+        "parameters": ", ".join(request.parameters or ()),
+        "period": words(f"result.{span}", since=since, until=until).strip(", ") if since or until else "",
+        "not_applied": ", ".join(f"“{text}”" for text in request.not_applied),
+    }
+    return {name: (words(f"understood.{name}"), text) for name, text in parts.items() if text}
 
 
 def plan_models(plan: Plan, words: Language) -> list[str]:

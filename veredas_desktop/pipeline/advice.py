@@ -16,7 +16,7 @@ _TOO_DEAR = 3
 
 def advice_for(store: Store, plan: FixedPlan, root: ModelLimits) -> Iterator[Message]:
     request = plan.request
-    if request.recipe == GENERIC:
+    if request.recipe == GENERIC and request.kind is None:
         for name, recipe in recipes().items():
             if mentions(request.question, recipe.signs):
                 yield message("advice.recipe", name=message(f"recipe.{name}"), code=name)

@@ -8,7 +8,7 @@ from veredas_desktop.domain.settings import ModelProfile
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import ShownChunk, table_of
-from veredas_desktop.pipeline.records import Record, Records, schema
+from veredas_desktop.pipeline.records import BRIEF_CHARS, Record, Records, schema
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.text.folding import folded_words
 
@@ -17,6 +17,7 @@ _SPARE_RECORDS = 6
 _PROSE_LINES_PER_RECORD = 3
 _SIGNS_OF_A_LOOP = 3
 _WORDS_COMPARED = 8
+_LINES_OF_AN_ANSWER = 3
 # A loop that began before this share of the lines may have kept the model from the rest.
 _NEAR_THE_END = 0.7
 
@@ -74,6 +75,30 @@ def tidied(record: Record, shown: ShownChunk, sources: Sources) -> Record:
     wanted = set(folded_words(record.subject))
     line = max(cited, key=lambda n: len(wanted.intersection(folded_words(sources.text(shown.lines[n - 1])))))
     return record.model_copy(update={"line": line, "also": tuple(n for n in record.also if n not in cited)})
+
+
+def anchored(record: Record, shown: ShownChunk, sources: Sources) -> Record:
+    """Cites the few lines that hold most of a brief record's words. The model's number only breaks a tie."""
+    if len(record.value) >= BRIEF_CHARS - 3:
+        record = record.model_copy(update={"value": record.value.rpartition(" ")[0]})
+    wanted, lines = (
+        set(folded_words(record.value)),
+        [set(folded_words(sources.text(line))) for line in shown.lines],
+    )
+    stretches = (
+        range(first, last + 1)
+        for first in range(1, len(lines) + 1)
+        for last in range(first, min(first + _LINES_OF_AN_ANSWER, len(lines) + 1))
+    )
+    best = min(
+        stretches,
+        key=lambda numbers: (
+            len(wanted.difference(*(lines[number - 1] for number in numbers))),
+            len(numbers),
+            abs(numbers[0] - record.line),
+        ),
+    )
+    return record.model_copy(update={"line": best[0], "also": tuple(best[1:])})
 
 
 def skipped_rows(

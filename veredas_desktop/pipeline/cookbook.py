@@ -9,25 +9,32 @@ from pydantic import ValidationError
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.recipes import recipes
 from veredas_desktop.domain.requests import Request, saved_options
+from veredas_desktop.domain.settings import ModelLimits
+from veredas_desktop.domain.stages import Stage
 from veredas_desktop.text.decoding import decode_text
 from veredas_desktop.text.folding import one_line
 
 _PLAN_NAME = re.compile(r"\w[\w -]{0,79}")
 
 
-def with_recipe(request: Request) -> Request:
-    """Fills in the recipe's stages and terms, and gives the reviewer's own fields to its open stage."""
-    if request.recipe not in recipes():
-        raise VeredasError("error.no_such_recipe", recipe=request.recipe, known=", ".join(recipes()))
+def with_recipe(request: Request, model: ModelLimits) -> Request:
+    """Fills in the recipe's stages. The open one asks for the kind of answer and the reviewer's fields."""
     recipe = recipes()[request.recipe]
     if request.fields and not recipe.open_stage:
         raise VeredasError("error.options_conflict", one="--field", other=f"--recipe {request.recipe}")
-    stages = tuple(
-        stage.model_copy(update={"fields": request.fields}) if stage.name == recipe.open_stage else stage
-        for stage in (recipe.stages if request.stages is None else request.stages)
-    )
-    terms = recipe.terms if request.terms is None and not request.regex else request.terms
-    return request.model_copy(update={"stages": stages, "terms": terms})
+    stages = recipe.stages if request.stages is None else request.stages
+    is_small = model.profile == "small" and not request.fields
+    reading = recipe.asking.readings.get(f"small_{request.kind}" if is_small else request.kind or "", {})
+
+    def opened(stage: Stage) -> Stage:
+        own = next(each for each in (*recipe.stages, stage) if each.name == stage.name)
+        # A saved plan may have been made for another kind of answer, or another model.
+        was_changed = any(stage.prompt == other["prompt"] for other in recipe.asking.readings.values())
+        fields = (*reading.get("fields", ()), *request.fields)
+        return Stage.model_validate({**dict(own if was_changed else stage), **reading, "fields": fields})
+
+    stages = tuple(opened(stage) if stage.name == recipe.open_stage else stage for stage in stages)
+    return request.model_copy(update={"stages": stages})
 
 
 class SavedPlans:

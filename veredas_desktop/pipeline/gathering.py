@@ -19,6 +19,7 @@ from veredas_desktop.pipeline.checking import LIST
 from veredas_desktop.pipeline.items import Item, Pairs, cross
 from veredas_desktop.pipeline.reducing import Reducer
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.questions.relevance import marked
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.selection import gives_documents
 from veredas_desktop.runs.starting import why_cancelled
@@ -56,7 +57,7 @@ class Gatherer:
         maps = {stage.name for stage in self._stages if stage.op == "map"}
         # Where records are only listed, each is a finding at once, and none need be held.
         self._live = last.inputs[0] if last.rule == LIST and last.inputs[0] in maps else None
-        self._reducer = Reducer(recorder.run_id, sources)
+        self._reducer = Reducer(recorder.run_id, sources, plan)
         self._items: dict[str, dict[str, Item]] = defaultdict(dict)
         self._listed = 0
         self.found: set[str] = set()
@@ -157,7 +158,7 @@ class Gatherer:
                     self.shortfall = message("ended.pairs_capped", cap=len(pairs))
                 return pairs
         if stage.rule == LIST:
-            return list(Reducer(case.run_id, self._sources).add(list(_flattened(given[0]))))
+            return list(Reducer(case.run_id, self._sources, self._plan).add(list(_flattened(given[0]))))
         return list(self._rules[stage.rule].apply(case, *given))
 
     def _place(self, item: Item) -> tuple[object, ...]:
@@ -165,7 +166,10 @@ class Gatherer:
 
     def _record(self, finding: Finding) -> None:
         self.found.add(finding.id)
-        self._recorder.record(Found(finding=finding), {c.doc for c in finding.citations if c.doc})
+        self._recorder.record(
+            Found(finding=marked(finding, self._plan.request, self._plan.corpus)),
+            {c.doc for c in finding.citations if c.doc},
+        )
 
 
 def _flattened(given: Sequence[Item] | Pairs[Item, Item]) -> Iterator[Item]:

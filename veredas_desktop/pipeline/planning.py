@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from veredas_desktop.corpus.loader import files_not_loaded
+from veredas_desktop.domain.documents import Document, site_names
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note
 from veredas_desktop.domain.plans import Chunk, FixedPlan, Inquiry, Outline, Passage, Reach, Reuse
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.recipes import recipes
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.domain.spending import Ceiling
@@ -18,6 +20,7 @@ from veredas_desktop.memory.recall import allowed
 from veredas_desktop.models import tokens
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.reader import ReaderModel
+from veredas_desktop.pipeline import best_passages
 from veredas_desktop.pipeline.advice import advice_for
 from veredas_desktop.pipeline.allowances import longest_schema
 from veredas_desktop.pipeline.casefile import Rules, Survey
@@ -29,9 +32,10 @@ from veredas_desktop.pipeline.prompts import prompt_for, prompt_size
 from veredas_desktop.pipeline.reuse import Shelf, model_key
 from veredas_desktop.pipeline.sources import Sources, header_of
 from veredas_desktop.pipeline.splitting import split
+from veredas_desktop.questions.scope import propose_terms, recognise_sites
+from veredas_desktop.questions.understanding import understood
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
 from veredas_desktop.runs.notices import advice_on_notes, fitting, notices_for, notices_on_notes
-from veredas_desktop.runs.requests import completed
 from veredas_desktop.runs.selection import Selection, gives_documents, select
 from veredas_desktop.store import Store
 
@@ -41,6 +45,8 @@ _SMALLEST_CHUNK_TOKENS = 50
 # Once a call's fixed cost is this small a share of its reading, a larger chunk only risks accuracy.
 _NEGLIGIBLE = 0.01
 _SLOW_SECONDS = 600
+# A filter may drop the one document that matters, so it must at least halve the text.
+_WORTH_A_WHOLE_READING = 2
 
 
 def make_plan(
@@ -72,10 +78,18 @@ def _plan(
     to_run: bool,
 ) -> FixedPlan:
     documents = store.documents.all()
-    request = completed(with_recipe(request), documents)
+    model, given = reader.limits, request
+    request = with_recipe(understood(store, request, documents), model)
     check_stages(request.stages or (), rules)
-    model = reader.limits
-    selection = select(store, documents, request, cancel)
+    request, selection = _selected(store, documents, request, model, cancel)
+    gaps, best = {chosen.document.id: chosen.gap for chosen in selection.selected if chosen.gap}, None
+    if best_passages.reads_by_rank(request, model):
+        depth = request.depth or best_passages.default_depth(request, model, selection)
+        request = request.model_copy(update={"depth": depth})
+        best = best_passages.rank(store, reader.settings, request, selection, cancel)
+        selection, gaps = best_passages.narrowed(store, selection, best)
+    elif given.depth:
+        raise VeredasError("understood.reads_everything")
     headers = {chosen.document.id: header_of(chosen.document) for chosen in selection.selected}
     plan = FixedPlan.model_construct(
         request=request,
@@ -84,7 +98,8 @@ def _plan(
         destination=reader.destination(),
         coverage=selection.coverage,
         headers=headers,
-        gaps={chosen.document.id: chosen.gap for chosen in selection.selected if chosen.gap},
+        gaps=gaps,
+        ranked=best,
         files_not_loaded=files_not_loaded(store),
         corpus={document.id: document for document in documents},
         calendar=reader.settings.calendar,
@@ -95,7 +110,18 @@ def _plan(
     )
     leaves = _Leaves(rules, store, plan, selection, cancel, to_run)
     habits = Habits(store, reader.base_url, model)
+    if best and best.awaits_words:
+        call = best_passages.search_words_call(request, model)
+        leaves.sizes.append(
+            PromptSize(
+                tokens.estimate_prompt(call.prompt, model), tokens.safe_bound(call.prompt, call.schema)
+            )
+        )
     likely = ceiling_for(leaves.sizes, model, reports_usage=True)
+    ceiling = likely if habits.reports_usage else ceiling_for(leaves.sizes, model, reports_usage=False)
+    if best and best.awaits_words:
+        # The model's words may bring up longer passages, or ones that no earlier run has read.
+        ceiling = ceiling.model_copy(update={"reserve": ceiling.reserve + ceiling.limit})
     plan = plan.model_copy(
         update={
             "chunks": tuple(leaves.chunks),
@@ -106,14 +132,35 @@ def _plan(
             "chunk_tokens": leaves.chunk_tokens,
             "notes": {site: notes for site, notes in leaves.notes.items() if site in leaves.sites_read},
             "notes_left_out": len({key for site in leaves.sites_read for key in leaves.left_out[site]}),
-            "ceiling": likely
-            if habits.reports_usage
-            else ceiling_for(leaves.sizes, model, reports_usage=False),
+            "ceiling": ceiling,
             "seconds": habits.expected_seconds(likely.estimate),
         }
     )
     advice = (*advice_for(store, plan, reader.root.limits), *advice_on_notes(plan))
     return plan.model_copy(update={"notices": tuple(_notices(plan, selection, habits)), "advice": advice})
+
+
+def _selected(
+    store: Store, documents: Sequence[Document], request: Request, model: ModelLimits, cancel: CancelToken
+) -> tuple[Request, Selection]:
+    """Proposes terms where the request has none. A direct answer does without them if that costs little."""
+
+    def with_terms(terms: tuple[str, ...]) -> tuple[Request, Selection]:
+        filled = request.model_copy(update={"terms": terms})
+        return filled, select(store, documents, filled, cancel)
+
+    if request.terms is not None or request.regex or best_passages.reads_by_rank(request, model):
+        return with_terms(request.terms or ())
+    terms = recipes()[request.recipe].terms
+    if terms is None:
+        terms = propose_terms(request.question, recognise_sites(request.question, site_names(documents)))
+    filtered = with_terms(terms)
+    if request.kind and terms and request.near is None:
+        whole = with_terms(())
+        some, everything = (sum(c.document.chars for c in way[1].selected) for way in (filtered, whole))
+        if not some or everything <= _WORTH_A_WHOLE_READING * some:
+            return whole
+    return filtered
 
 
 def chunk_size(stage: Stage, request: Request, model: ModelLimits, notes: tuple[Note, ...] = ()) -> int:
@@ -215,6 +262,8 @@ class _Leaves:
                 self._cancel.check()
                 document, only_run = chosen.document, plan.resumes if request.fresh else None
                 reuses = shelf.reusable(document.id, chosen.pages, only_run, self.notes[document.site])
+                if plan.ranked:
+                    reuses = [reuse for reuse in reuses if reuse.passage in plan.ranked.passages]
                 self.reuses += reuses
                 self.sites_read.update([document.site] if reuses else [])
                 done += (reuse.passage for reuse in reuses)
@@ -224,15 +273,15 @@ class _Leaves:
             max(plan.model.max_output_tokens // splitting.row_tokens, 1) if splitting.row_tokens else None
         )
         schema = longest_schema(stage, plan.model.traits)
-        for packed in split(
-            selected,
-            self._sources,
-            self.chunk_tokens,
-            plan.model,
-            _by_page(done),
-            most_rows,
-            apart=plan.model.traits.mixes_documents,
-        ):
+        if plan.ranked:
+            unread = [passage for passage in plan.ranked.passages if passage not in done]
+            chunks = best_passages.packed(unread, request, self._sources, self.chunk_tokens, plan.model)
+        else:
+            apart = plan.model.traits.mixes_documents
+            chunks = split(
+                selected, self._sources, self.chunk_tokens, plan.model, _by_page(done), most_rows, apart=apart
+            )
+        for packed in chunks:
             self._cancel.check()
             self.chunks.append(Chunk(packed.passages if self._to_run else (), stage.name))
             self.sites_read.add(site := self._sources.entries[packed.passages[0].doc].site)
@@ -252,14 +301,22 @@ def _by_page(passages: Sequence[Passage]) -> dict[tuple[str, int], list[Passage]
 def _notices(plan: FixedPlan, selection: Selection, habits: Habits) -> Iterator[Message]:
     yield from notices_for(plan, selection, habits)
     yield from notices_on_notes(plan)
-    if plan.destination.reach is Reach.EMBEDDED and plan.chunks:
+    if plan.request.not_applied:
+        yield message("result.not_applied", words="”, “".join(plan.request.not_applied))
+    if plan.ranked and not plan.ranked.is_whole and plan.ranked.by_meaning < 1:
+        yield message("understood.by_words_only", percent=int(100 * plan.ranked.by_meaning))
+    if plan.ranked and plan.request.kind == "documents" and not plan.model.traits.judges:
+        yield message("result.cannot_judge")
+    if plan.destination.reach is Reach.EMBEDDED and plan.chunks and not plan.ranked:
         yield message("notice.embedded_slow" if plan.seconds > _SLOW_SECONDS else "notice.embedded")
 
 
 def alternatives(
     rules: Rules, store: Store, reader: ReaderModel, plan: FixedPlan, cancel: CancelToken
 ) -> Iterator[tuple[str, Outline]]:
-    """Each is summed over its real chunks. The widest, which takes longest, comes last."""
+    """Each is summed over its real chunks, the widest last. A ranked plan has none."""
+    if plan.ranked:
+        return
     request = plan.request
     ways: dict[str, dict[str, object]] = {"everything": {"terms": (), "regex": None, "near": None}}
     if request.terms or request.regex:

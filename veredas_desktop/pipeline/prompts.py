@@ -51,7 +51,7 @@ def written_out(
     for passage in chunk.passages:
         if last.doc != passage.doc:
             shown.append(f"\n# Document: {sources.headers[passage.doc]}")
-        is_new_page, last = last[:2] != passage[:2], passage
+        is_new_page, before, last = last[:2] != passage[:2], last.end, passage
         if without_plain_pages and (size := sources.size_if_whole(passage)) and size.is_plain:
             shown.append(f"## Page {passage.page}")
             left_out.append((count, size))
@@ -62,6 +62,8 @@ def written_out(
             name = f" ({' '.join(page.name.split())})" if page.name else ""
             shown.append(f"## Page {page.number}{name}")
             heads = _missing_heads(page, passage)
+        elif page.text[before : passage.start].strip():
+            shown.append("(…)")
         for line in sources.lines(passage):
             if line.start in heads:
                 shown.append(f"(columns: {heads[line.start]})")
@@ -83,30 +85,21 @@ def prompt_for(stage: Stage, request: Request, text: str, notes: tuple[Note, ...
     """A recipe's prompt has a task of its own, so its readings serve whatever the question's wording."""
     example, chunk = _example(stage.prompt), template("reader-chunk.txt")
     described = "".join(f"- {field.name}: {field.description or field.name}\n" for field in stage.fields)
-    records = [
-        {
-            name: record.get(name, "")
-            for name in ("subject", "value", *(f.name for f in stage.fields), "line", "also")
-        }
-        for record in example["records"]
-    ]
+    names = ["value", *(field.name for field in stage.fields), "line"]
+    names = names if stage.brief else ["subject", *names, "also"]
     question = example.get("task", request.question)
-    asked = chunk.substitute(text=without_control_tokens(text), question=question)
-    return [
-        {"role": "system", "content": template(f"{stage.prompt}-system.txt").substitute(fields=described)},
-        # Small models follow one worked example far better than they follow the rules.
-        {
-            "role": "user",
-            "content": chunk.substitute(
-                text=example["text"].strip(), question=example.get("question", question)
-            ),
-        },
-        {
-            "role": "assistant",
-            "content": json.dumps({"records": records}, ensure_ascii=False, separators=(",", ":")),
-        },
-        {"role": "user", "content": as_prompt(notes) + asked},
+    prompt: Prompt = [
+        {"role": "system", "content": template(f"{stage.prompt}-system.txt").substitute(fields=described)}
     ]
+    # Small models follow a worked example far better than they follow the rules.
+    for worked in (example, *example.get("more", ())):
+        records = [{name: record.get(name, "") for name in names} for record in worked["records"]]
+        shown = chunk.substitute(text=worked["text"].strip(), question=worked.get("question", question))
+        reply = json.dumps({"records": records}, ensure_ascii=False, separators=(",", ":"))
+        prompt += [{"role": "user", "content": shown}, {"role": "assistant", "content": reply}]
+    today = f"Today is {request.as_of}.\n" if request.kind and asks_the_question(stage) else ""
+    asked = chunk.substitute(text=without_control_tokens(text), question=question)
+    return [*prompt, {"role": "user", "content": today + as_prompt(notes) + asked}]
 
 
 def table_of(page: Page, offset: int) -> Table | None:

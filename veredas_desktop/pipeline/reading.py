@@ -17,7 +17,7 @@ from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.memory.recall import still_allowed
 from veredas_desktop.models.replies import CallFailed, Fault
-from veredas_desktop.pipeline.allowances import schema_for, skipped_rows, tidied, without_its_loop
+from veredas_desktop.pipeline.allowances import anchored, schema_for, skipped_rows, tidied, without_its_loop
 from veredas_desktop.pipeline.coverage import CoverageCounter, documents_of
 from veredas_desktop.pipeline.gathering import Gatherer
 from veredas_desktop.pipeline.items import Item
@@ -171,7 +171,9 @@ class ChunkReader:
         records, whole = parse_records(answered.reply.text)
         whole = whole and not cut
         stage, traits, given = self._stages[chunk.stage], self._plan.model.traits, records
-        if traits.rambles:
+        if stage.brief:
+            records = [anchored(record, shown, sources) for record in records]
+        elif traits.rambles:
             (given, whole), is_full = without_its_loop(Records(records, whole), shown, sources)
             cut, records = cut or is_full, [tidied(record, shown, sources) for record in given]
         if asks_the_question(stage):
@@ -179,7 +181,7 @@ class ChunkReader:
                 grounded(record, shown, sources, self._plan.request.question, traits) for record in records
             ]
         items = placed(records, stage, shown, sources, answered.step)
-        deserves_another = traits.skips_rows and whole and not task.second_look
+        deserves_another = traits.skips_rows and not stage.brief and whole and not task.second_look
         skipped = skipped_rows(given, items, shown, sources) if deserves_another else None
         if whole:
             self._shelves[chunk.stage].keep(

@@ -14,6 +14,7 @@ from veredas_desktop.text.folding import one_line
 
 # Lines count from 1.
 NO_LINE = 0
+BRIEF_CHARS = 140
 
 _OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")
@@ -21,6 +22,14 @@ _BETWEEN = re.compile(r"[\s,]*")
 
 def schema(stage: Stage, longest_subject: int | None = None, most: int | None = None) -> dict[str, object]:
     """The number comes after the words: asked for it first, a small model just counts on, line by line."""
+    if stage.brief:
+        chosen = {f.name: {"type": "string", "enum": list(f.choices)} for f in stage.fields}
+        record = {
+            "value": {"type": "string", "maxLength": BRIEF_CHARS},
+            **chosen,
+            "line": {"type": "integer"},
+        }
+        return json_object({"records": {"type": "array", "items": json_object(record), "maxItems": 1}})
     fields = {
         "subject": {"type": "string"} | ({"maxLength": longest_subject} if longest_subject else {}),
         "value": {"type": "string"},
@@ -42,7 +51,7 @@ def json_object(fields: Mapping[str, object]) -> dict[str, object]:
 
 class Record(BaseModel, frozen=True, extra="allow"):
     line: StrictInt
-    subject: str
+    subject: str = ""
     value: str
     also: tuple[StrictInt, ...] = ()
 

@@ -3,19 +3,27 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from veredas_desktop.domain.findings import Citation, CitationStatus, FieldValue, Finding
-from veredas_desktop.domain.plans import Passage
+from veredas_desktop.domain.findings import SAYS_NO, SAYS_YES, Citation, CitationStatus, FieldValue, Finding
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.plans import FixedPlan, Passage
 from veredas_desktop.evidence.values import has_foreign_number, typed_value, value_flag
+from veredas_desktop.pipeline.best_passages import places_in_rank
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.prompts import table_of
 from veredas_desktop.pipeline.records import NO_LINE
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.questions.phrase import vocabulary, whole_words
 from veredas_desktop.text.folding import fold, folded_words
+
+_VERDICTS = {"yes": SAYS_YES, "sim": SAYS_YES, "no": SAYS_NO, "nao": SAYS_NO}
+_LONGEST_REASON = 400
 
 
 class Reducer:
-    def __init__(self, run_id: str, sources: Sources) -> None:
+    def __init__(self, run_id: str, sources: Sources, plan: FixedPlan) -> None:
+        self._plan, self._places = plan, places_in_rank(plan.ranked)
         self._run_id = run_id
         self._sources = sources
         self._seen: Counter[str] = Counter()
@@ -26,13 +34,49 @@ class Reducer:
         for item in {repr((item.fields, item.lines, item.unseen)): item for item in items}.values():
             citations = self._citations(item)
             places = [(c.extraction, c.spans) if c.located else item.fields["subject"] for c in citations]
+            # A finding's id hashes this text, so it must stay the same in every version.
             key = repr((places, fold(item.fields["value"])))
             # One line may give one value twice, for two subjects.
             in_reply[key] += 1
             if in_reply[key] > self._seen[key]:
                 self._seen[key] += 1
                 digest = hashlib.sha256(f"{self._run_id} {key} {in_reply[key]}".encode()).hexdigest()
-                yield self._finding(f"f{digest[:16]}", item, citations)
+                if self._plan.request.kind in (None, "count", "list"):
+                    yield self._finding(f"f{digest[:16]}", item, citations)
+                else:
+                    yield self._answering(f"f{digest[:16]}", item, citations)
+
+    def _answering(self, finding_id: str, item: Item, citations: list[Citation]) -> Finding:
+        """A finding that bears on a lookup or a verdict. Its verdict and reason are the reader's own."""
+        copied = {name: text for name, text in item.fields.items() if name not in ("says", "why")}
+        finding = self._finding(finding_id, replace(item, fields=copied), citations)
+        kind, flags = self._plan.request.kind, finding.flags
+        said = next(iter(folded_words(item.fields.get("says") or item.fields["value"])), "")
+        state = finding.state
+        if kind != "lookup" and (item.fields.get("says") or len(folded_words(item.fields["value"])) == 1):
+            state = _VERDICTS.get(said, state)
+        if kind == "documents" and state != SAYS_NO:
+            state = SAYS_YES
+        # A model that cannot judge says no wherever it finds no yes.
+        denial = whole_words(vocabulary()["patterns"]["denials"])
+        is_denied = any(denial.search(fold(citation.quote)) for citation in citations if citation.located)
+        if state == SAYS_NO and not self._plan.model.traits.judges and not is_denied:
+            flags += ("no_not_stated",)
+        places = [
+            place
+            for line in item.lines[:1]
+            for place, passage in self._places.get(line[:2], ())
+            if passage.start <= line.start <= passage.end
+        ]
+        why = item.fields.get("why", "")[:_LONGEST_REASON]
+        return finding.model_copy(
+            update={
+                "state": state,
+                "flags": flags,
+                "rank": min(places, default=None),
+                "explanation": (message("result.reader_says", text=why),) if why else (),
+            }
+        )
 
     def _citations(self, item: Item) -> list[Citation]:
         passages: list[Passage] = []

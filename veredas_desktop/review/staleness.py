@@ -53,7 +53,9 @@ def _changes(store: Store, run: Run) -> tuple[CorpusChange, ...]:
     documents = store.documents.all()
     seen = {(entry.doc, entry.site, entry.extraction) for entry in run.coverage.documents}
     # The coverage does not hold types, so only selecting again shows that one was corrected.
-    by_type = any(stage.rule in ("types", "other_types") for stage in run.request.stages or ())
+    by_type = run.request.types or any(
+        stage.rule in ("types", "other_types") for stage in run.request.stages or ()
+    )
     if not by_type and seen == {(document.id, document.site, document.extraction) for document in documents}:
         return ()
     plan, selection = last_plan(store, run.id), _selection(store, documents, run.request)
@@ -159,7 +161,7 @@ def _selection(store: Store, documents: Sequence[Document], request: Request) ->
 
 
 def _bears(entry: Covered | None) -> bool:
-    return entry is not None and (entry.outcome in _SELECTED or entry.outcome is Outcome.UNREADABLE)
+    return entry is not None and (entry.outcome in (*_SELECTED, Outcome.UNREADABLE) or entry.by_rank)
 
 
 def _change(

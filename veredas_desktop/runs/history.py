@@ -17,9 +17,10 @@ from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.plans import Ranked
 from veredas_desktop.domain.runs import Exchange, Run, RunStatus, RunSummary, Step
 from veredas_desktop.domain.spending import Spend
-from veredas_desktop.runs.answer import answered
+from veredas_desktop.questions.answer import answered
 from veredas_desktop.runs.recorder import run_lock
 from veredas_desktop.runs.reviewed import Reviewed
 from veredas_desktop.store import Store
@@ -162,6 +163,7 @@ class Replay:
         self.last_worked: datetime | None = None
         self.idle = timedelta()
         self.files_not_loaded = 0
+        self.ranked: Ranked | None = None
         self.covered: dict[str, Covered] = {}
         self.steps: dict[int, Step] = {}
         self.reviewed = Reviewed()
@@ -213,7 +215,7 @@ class Replay:
                 self.started = event
             case events.Planned():
                 self.covered = {entry.doc: entry for entry in event.coverage.documents}
-                self.files_not_loaded = event.files_not_loaded
+                self.files_not_loaded, self.ranked = event.files_not_loaded, event.ranked
             case events.StepTaken():
                 self.steps[event.number] = Step(
                     event.number, event.kind, event.summary, at, seconds=event.seconds, work=event.work
@@ -275,6 +277,7 @@ class Replay:
             is_draft=self.concluded is not None and not self.concluded.ready,
             remarks=self.concluded.remarks if self.concluded else (),
             files_not_loaded=self.files_not_loaded,
+            ranked=self.ranked,
             samples=self.reviewed.samples(coverage),
             rest_samples=self.reviewed.rest_samples(),
             acts=tuple(self.reviewed.acts.values()),

@@ -14,8 +14,8 @@ from veredas_desktop.i18n.note_wording import attribution
 from veredas_desktop.memory.recall import still_allowed, within
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.tokens import estimate_text
+from veredas_desktop.questions.phrase import vocabulary
 from veredas_desktop.runs.recorder import Recorder
-from veredas_desktop.runs.requests import vocabulary
 from veredas_desktop.runs.selection import Selection
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import folded_words

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
+from veredas_desktop.domain.coverage import UNASKED, Coverage, Covered, Outcome
 from veredas_desktop.domain.documents import SHEET_FORMATS, Document
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.stages import SCOPE, Stage
 from veredas_desktop.search.terms import Hits, pages_with_pattern, pages_with_term
@@ -46,7 +47,15 @@ def gives_documents(stage: Stage) -> bool:
 
 
 def select(store: Store, documents: Sequence[Document], request: Request, cancel: CancelToken) -> Selection:
-    in_scope = [document for document in documents if not request.sites or document.site in request.sites]
+    in_sites = [document for document in documents if not request.sites or document.site in request.sites]
+    # A recipe that judges reads a named document's whole site, for its proofs, and then picks out its rows.
+    paths = () if recipe_named(request.recipe).judges else request.documents
+    in_scope = [
+        d
+        for d in in_sites
+        if (not paths or d.path in paths) and (not request.types or d.type in request.types)
+    ]
+    unasked = {document.id for document in in_sites} - {document.id for document in in_scope}
     extractions = {document.extraction for document in in_scope}
     by_term = {term: pages_with_term(store, term) for term in request.terms or ()}
     searches = list(by_term.values())
@@ -66,7 +75,7 @@ def select(store: Store, documents: Sequence[Document], request: Request, cancel
         if (earlier := wanted.setdefault(chosen.document.id, chosen)) is not chosen:
             wanted[chosen.document.id] = chosen._replace(pages=tuple(sorted({*earlier.pages, *chosen.pages})))
 
-    coverage = _coverage(documents, {document.id for document in in_scope}, wanted)
+    coverage = _coverage(documents, {document.id for document in in_scope}, unasked, wanted)
     kept = {entry.doc for entry in coverage.selected}
     lists[SCOPE + " selected"] = [wanted[document.id] for document in in_scope if document.id in kept]
     copies = {entry.doc for entry in coverage.having(Outcome.DUPLICATE)}
@@ -106,12 +115,16 @@ def _apply(
     return kept
 
 
-def _coverage(documents: Sequence[Document], in_scope: set[str], wanted: Mapping[str, object]) -> Coverage:
+def _coverage(
+    documents: Sequence[Document], in_scope: set[str], unasked: set[str], wanted: Mapping[str, object]
+) -> Coverage:
     entries = []
     first_copies: dict[str, Document] = {}
     for document in documents:
         reason: Message | None = None
-        if document.id not in in_scope:
+        if document.id in unasked:
+            outcome, reason = Outcome.OUT_OF_SCOPE, UNASKED
+        elif document.id not in in_scope:
             outcome, reason = Outcome.OUT_OF_SCOPE, None if document.site else document.reason
         elif not document.status.has_text or (document.unread_pages and document.id not in wanted):
             # No filter can rule out a page that nobody could read.

@@ -51,6 +51,14 @@ def begin(store: Store, plan: Plan) -> Iterator[Recorder]:
         yield recorder
 
 
+def replan(recorder: Recorder, plan: FixedPlan, before: FixedPlan) -> None:
+    """Records the plan that takes the place of the first, once the model's search words have been used."""
+    recorder.record(Planned.model_validate(dict(plan)))
+    _record_ranking(recorder, plan)
+    added = tuple(note for note in plan.notes_given if note not in before.notes_given)
+    record_notes(recorder, plan.model_copy(update={"notes": {None: added}}))
+
+
 def why_cancelled(by_hand: CancelToken) -> tuple[RunStatus, Message]:
     if by_hand.cancelled:
         return RunStatus.STOPPED, message("ended.cancelled")
@@ -60,6 +68,8 @@ def why_cancelled(by_hand: CancelToken) -> tuple[RunStatus, Message]:
 def end(recorder: Recorder, plan: Plan, status: RunStatus, reason: Message | None) -> None:
     if status is RunStatus.COMPLETE and plan.files_not_loaded:
         status, reason = RunStatus.PARTIAL, message("ended.load_unfinished")
+    if status is RunStatus.COMPLETE and not plan.documents:
+        status, reason = RunStatus.PARTIAL, message("ended.nothing_selected")
     recorder.end(status, reason)
 
 
@@ -75,8 +85,22 @@ def _record_selection(recorder: Recorder, plan: Plan) -> None:
     rule = message("step.terms", terms=", ".join(wanted)) if wanted else message("step.no_filter")
     if wanted and request.near is not None:
         rule = message("step.near", rule=rule, near=request.near)
-    left_out = coverage.counts[Outcome.FILTERED_OUT]
-    recorder.step("filter", message("step.filter", count=plan.documents, left_out=left_out, rule=rule))
+    by_rank = sum(entry.by_rank for entry in coverage.documents)
+    left_out = coverage.counts[Outcome.FILTERED_OUT] - by_rank
+    recorder.step(
+        "filter", message("step.filter", count=plan.documents + by_rank, left_out=left_out, rule=rule)
+    )
+    if isinstance(plan, FixedPlan) and plan.ranked and not plan.ranked.awaits_words:
+        _record_ranking(recorder, plan)
+
+
+def _record_ranking(recorder: Recorder, plan: FixedPlan) -> None:
+    assert plan.ranked is not None
+    passages, total, words = plan.ranked.passages, plan.ranked.total, ", ".join(plan.ranked.words or ())
+    code = "step.rank_with_words" if words else "step.rank"
+    recorder.step(
+        "rank", message(code, count=len(passages), total=total, documents=plan.documents, words=words)
+    )
 
 
 def _check_plan_holds(store: Store, plan: Plan, resumes: str | None) -> None:

@@ -10,7 +10,7 @@ from veredas_desktop.text.folding import fold
 
 _PORTUGUESE = "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro"
 _ENGLISH = "january february march april may june july august september october november december"
-_MONTHS = {name: n for names in (_PORTUGUESE, _ENGLISH) for n, name in enumerate(names.split(), 1)}
+MONTHS = {name: n for names in (_PORTUGUESE, _ENGLISH) for n, name in enumerate(names.split(), 1)}
 
 _FORMS = tuple(
     re.compile(rf"(?<![\d/])(?<!\d[.-]){form}(?![\d/]|[.-]\d)", re.IGNORECASE)
@@ -34,13 +34,13 @@ def dates_in(text: str) -> list[FoundDate]:
     found = []
     for form in _FORMS:
         for match in form.finditer(text):
-            month = int(match["month"]) if match["month"].isdigit() else _MONTHS.get(fold(match["month"]), 0)
+            month = int(match["month"]) if match["month"].isdigit() else MONTHS.get(fold(match["month"]), 0)
             if date := _date(int(match["year"]), month, int(match["day"])):
                 found.append(FoundDate(match.start(), match.end(), date))
     return sorted(found)
 
 
-_SHORT_MONTHS = _MONTHS | {name[:3]: number for name, number in _MONTHS.items()} | {"sept": 9}
+_SHORT_MONTHS = MONTHS | {name[:3]: number for name, number in MONTHS.items()} | {"sept": 9}
 _GAP = r"(?:[ ./,-]+(?:de )?)"
 _CELL_FORMS = tuple(
     re.compile(

@@ -134,7 +134,10 @@ class Workspace:
 
         run = self.run(run_id)
         starting.check_resumable(run)
-        request = run.request.model_copy(update={"max_cost": None, "max_seconds": None})
+        words = run.ranked.words if run.ranked else run.request.search_words
+        request = run.request.model_copy(
+            update={"max_cost": None, "max_seconds": None, "search_words": words}
+        )
         return modes.make_plan(self._store, self.models.reader(), request, cancel or CancelToken(), run.id)
 
     def fetch_model(

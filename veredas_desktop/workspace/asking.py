@@ -18,6 +18,7 @@ from veredas_desktop.freecode import follow_up
 from veredas_desktop.pipeline import limit_store, suggesting
 from veredas_desktop.pipeline.cookbook import SavedPlans
 from veredas_desktop.pipeline.planning import alternatives
+from veredas_desktop.questions.understanding import understood
 from veredas_desktop.recipes import all_rules
 from veredas_desktop.recipes.tables.limits import read_limit_table
 from veredas_desktop.runs import history, starting
@@ -29,6 +30,40 @@ class Asking(Group):
     @cached_property
     def saved_plans(self) -> SavedPlans:
         return SavedPlans(self._workspace.folder)
+
+    def understand(self, request: Request) -> Request:
+        """The request with the parts that its question gives. It is quick, and neither ranks nor prices."""
+        return understood(self._store, request, self._store.documents.all())
+
+    def read_further(self, run: Run) -> Request | None:
+        """The request that reads a ranked run's next passages too, or None if there are none.
+
+        What the run read is reused, and costs nothing again.
+        """
+        if run.ranked is None or run.ranked.is_whole or run.request.further_depth == run.request.depth:
+            return None
+        changes = {
+            "depth": run.request.further_depth,
+            "search_words": run.ranked.words,
+            "fresh": False,
+            "max_cost": None,
+            "beside": None,
+        }
+        return run.request.model_copy(update=changes)
+
+    def refine(
+        self,
+        request: Request,
+        *,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> Request:
+        """The request with what the model drafts for its open parts. `suggestion_offer` prices it."""
+        reader = self._reader()
+        reply = suggesting.suggestion_call(reader, request.question).make(
+            self._store, on_progress, cancel or CancelToken()
+        )
+        return suggesting.refined(request, self.understand(request), reply, reader.limits)
 
     def check_affordable(self, plan: Plan) -> None:
         starting.check_affordable(plan)

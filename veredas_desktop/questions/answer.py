@@ -1,40 +1,63 @@
-"""The answer in words. All but a free-code run's own conclusion is counted from findings and coverage."""
+"""A run's answer in words: the direct answer first, then all that qualifies it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
+from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.findings import UNJUDGED, Finding
-from veredas_desktop.domain.listing import judged_states
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.runs import Run, RunStatus
+from veredas_desktop.domain.runs import Result, Run, RunStatus
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.questions.results import by_state, leading_rows, result_of
 
 _NAMES_SHOWN = 3
 
 
 def answered(run: Run) -> Run:
-    """The run with its answer counted from its findings as they now stand. The headline comes first."""
-    standing = run.standing
-    parts = [_headline(run, standing), *(erasure.summary for erasure in run.erasures), *run.remarks]
+    """The run with its answer worked out from its findings as they now stand."""
+    standing, request = run.standing, run.request
+    if request.kind and not run.free and request.question != GAP:
+        result = result_of(run, standing)
+    else:
+        value = run.conclusion if request.kind == "lookup" else None
+        result = Result(
+            request.kind or "list", value, (_headline(run, standing),), tuple(f.id for f in standing)
+        )
+    headline, *rest = result.parts
+    if leading := leading_rows(run, standing):
+        headline = message("result.after", first=leading, rest=headline)
+    ignored = [message("result.not_applied", words="”, “".join(request.not_applied))] * bool(
+        request.not_applied
+    )
+    result = result._replace(parts=(headline, *ignored, *rest))
+    parts = [*result.parts, *(erasure.summary for erasure in run.erasures), *run.remarks]
     if run.is_draft:
         parts.append(message("answer.draft"))
     if run.unsupported:
         parts.append(message("answer.unsupported"))
-    if not run.free and any(finding.state in UNJUDGED and not finding.added_by for finding in standing):
+    is_a_listing = not run.free and request.kind in (None, "list", "count")
+    if (
+        is_a_listing
+        and all(f.state in UNJUDGED for f in run.findings if not f.original and not f.added_by)
+        and any(finding.state in UNJUDGED and not finding.added_by for finding in standing)
+    ):
         # Asked what is overdue, a count of deadlines must not pass for a count of overdue ones.
         parts.append(message("answer.only_extracted"))
     if run.reason:
         parts.append(message("answer.incomplete", reason=run.reason))
-    if flagged := sum(bool(finding.flags) for finding in standing):
+    if flagged := sum(bool(finding.flags) and not finding.misses for finding in standing):
         parts.append(message("answer.flagged", count=flagged))
     parts.extend(_what_review_changed(run, standing))
+    if apart := sum(finding.outside for finding in standing):
+        parts.append(message("result.outside", count=apart))
+    if run.ranked and not run.ranked.is_whole:
+        parts.append(message("result.ranked", count=len(run.ranked.passages), total=run.ranked.total))
     parts.extend(_what_was_read(run.coverage))
     if run.files_not_loaded:
         parts.append(message("answer.files_not_loaded", count=run.files_not_loaded))
-    return replace(run, answer=tuple(parts))
+    return replace(run, answer=tuple(parts), result=result)
 
 
 def _headline(run: Run, standing: Sequence[Finding]) -> Message:
@@ -42,7 +65,8 @@ def _headline(run: Run, standing: Sequence[Finding]) -> Message:
         return message("answer.concluded", text=run.conclusion)
     states = Counter(finding.state for finding in standing)
     if states.keys() - UNJUDGED:
-        return _by_state(states, run)
+        as_of = Language().day(run.request.as_of) if run.request.as_of else ""
+        return message("answer.states", states=by_state(states), date=as_of)
     if standing:
         documents = {c.doc for finding in standing for c in finding.citations if c.spans}
         return message("answer.findings", count=len(standing), documents=len(documents))
@@ -69,20 +93,14 @@ def _what_review_changed(run: Run, standing: Sequence[Finding]) -> Iterator[Mess
         yield message("answer.superseded", count=lapsed)
 
 
-def _by_state(states: Counter[str], run: Run) -> Message:
-    parts = [message(f"count_of.{state}", count=states[state]) for state in judged_states() if states[state]]
-    if others := sum(states[state] for state in UNJUDGED):
-        parts.append(message("answer.with_no_state", count=others))
-    listed = reduce(lambda first, rest: message("answer.and", first=first, rest=rest), parts)
-    as_of = run.request.as_of
-    return message("answer.states", states=listed, date=Language().day(as_of) if as_of else "")
-
-
 def _what_was_read(coverage: Coverage) -> Iterator[Message]:
     counts = coverage.counts
     # In free-code mode the model's own code is a filter too, and one that the reviewer did not choose.
-    searched = sum(entry.reason is not None for entry in coverage.having(Outcome.FILTERED_OUT))
-    counts[Outcome.FILTERED_OUT] -= searched
+    by_rank = sum(entry.by_rank for entry in coverage.documents)
+    searched = sum(e.reason is not None and not e.by_rank for e in coverage.having(Outcome.FILTERED_OUT))
+    unasked = sum(entry.is_unasked for entry in coverage.documents)
+    counts[Outcome.FILTERED_OUT] -= searched + by_rank
+    counts[Outcome.OUT_OF_SCOPE] -= unasked
     yield message("answer.read", count=counts[Outcome.READ], total=len(coverage.documents))
     others = (
         Outcome.PARTLY_READ,
@@ -94,6 +112,10 @@ def _what_was_read(coverage: Coverage) -> Iterator[Message]:
     for outcome in others:
         if counts[outcome]:
             yield message(f"answer.{outcome}", count=counts[outcome])
+    if by_rank:
+        yield message("result.left_by_rank", count=by_rank)
+    if unasked:
+        yield message("result.unasked", count=unasked)
     if unfiled := coverage.without_a_site:
         yield message("answer.without_a_site", count=len(unfiled))
     if searched:

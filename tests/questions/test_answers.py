@@ -1,0 +1,203 @@
+"""The direct answer: how it is read for, and how it follows the review. The model is scripted."""
+
+import json
+from datetime import date
+
+import pytest
+
+from tests.support.in_process import read_in_this_process  # noqa: F401
+from tests.support.model_server import completion, error
+from veredas_desktop import Request, VeredasError
+from veredas_desktop.i18n.language import Language
+
+FILLER = "\n".join(
+    f"Parágrafo {n}: as calçadas e os canteiros do pátio recebem varrição regular pela equipe."
+    for n in range(60)
+)
+FILES = {
+    "Morro Alto/outorga.txt": f"{FILLER}\nA vazão do poço é de 12 m³/h.\n{FILLER}",
+    "Morro Alto/auto.txt": "Fica a empresa autuada por lançamento irregular de efluente.",
+    "Lagoa Funda/memorial.txt": FILLER,
+}
+
+
+def reading(*answers, words=()):
+    """A reader that gives, for each line with an answer's value, that answer's record."""
+
+    def script(request):
+        if not request.lines:
+            return completion(request, json.dumps({"words": words}))
+        lines = request.lines.items()
+        return completion(
+            request,
+            [
+                {**each, "line": n}
+                for each in answers
+                for n, text in lines
+                if each.get("at", each["value"]) in text
+            ],
+        )
+
+    return script
+
+
+@pytest.fixture
+def ask(firm, server):
+    def asking(question, *answers, files=FILES, words=(), **parts):
+        firm.load(files)
+        server.script = reading(*answers, words=words)
+        request = Request(question=question, recipe="auto", as_of=date(2026, 9, 30), **parts)
+        return firm.workspace.ask(firm.workspace.plan(request))
+
+    return asking
+
+
+def said(run):
+    return " ".join(map(Language().say, run.answer))
+
+
+def test_a_lookup_reads_the_best_passages_and_answers_with_a_value(ask, server):
+    run = ask("Qual a vazão do poço?", {"value": "12 m³/h", "why": "É a vazão outorgada."}, depth=2)
+    assert (run.status, run.result.value, run.result.findings) == (
+        "complete",
+        "12 m³/h",
+        (run.findings[0].id,),
+    )
+    assert said(run).startswith("12 m³/h (outorga.txt, page 1). The reader's reason: É a vazão outorgada.")
+    assert f"The best 2 of {run.ranked.total} passages" in said(run)
+    assert {entry.path for entry in run.coverage.documents if entry.by_rank} >= {"Morro Alto/auto.txt"}
+    assert "Today is 2026-09-30" in server.requests[-1].text
+
+
+def test_the_model_s_words_bring_up_a_passage_that_the_question_s_do_not(ask):
+    answer = {"value": "Fica a empresa autuada", "says": "yes"}
+    question = "Alguém foi punido por sujar as calçadas?"
+    assert ask(question, answer, depth=1, search_words=()).result.value == "cannot_tell"
+    run = ask(question, answer, depth=1, words=["autuada", "lançamento irregular"])
+    assert (run.result.value, run.ranked.words) == ("yes", ("autuada", "lançamento irregular"))
+    assert run.spend.within(run.ceiling.limit)
+
+
+def test_a_failed_call_for_words_costs_the_run_nothing_else(firm, server):
+    firm.load(FILES)
+    answering = reading({"value": "12 m³/h"})
+    server.script = lambda request: answering(request) if request.lines else error(400)
+    run = firm.workspace.ask(
+        firm.workspace.plan(Request(question="Qual a vazão do poço?", recipe="auto", depth=2))
+    )
+    assert (run.status, run.result.value) == ("complete", "12 m³/h")
+
+
+def test_no_needs_a_passage_or_a_whole_reading(ask):
+    partial = ask("Houve incêndio?", depth=2)
+    assert partial.result.value == "cannot_tell"
+    assert "Only the best 2 of" in said(partial)
+    assert ask("Houve incêndio?", depth=200).result.value == "no"
+    unreadable = ask("Houve incêndio?", depth=200, files={"Morro Alto/quebrado.pdf": b"%PDF-1.4 x"})
+    assert unreadable.result.value == "cannot_tell"
+
+
+def test_reading_further_pays_only_for_what_is_new(ask, firm):
+    first = ask("Qual a vazão do poço?", {"value": "12 m³/h"}, depth=2)
+    plan = firm.workspace.plan(firm.workspace.asking.read_further(first))
+    assert (len(plan.reuses), sum(len(chunk.passages) for chunk in plan.chunks)) == (2, 4)
+    assert firm.workspace.ask(plan).result.value == "12 m³/h"
+    assert firm.workspace.asking.read_further(ask("Qual a vazão do poço?", depth=200)) is None
+
+
+def test_the_answer_follows_the_review(ask, firm):
+    files = {"A/a.txt": "A empresa foi multada.", "A/b.txt": "A empresa nunca foi multada."}
+    answers = {"value": "A empresa foi multada", "says": "yes"}, {"value": "nunca foi multada", "says": "no"}
+    run = ask("A empresa foi multada?", *answers, files=files)
+    assert (run.result.value, "disagree" in said(run)) == ("cannot_tell", True)
+    yes = next(finding for finding in run.findings if finding.state == "says_yes")
+    firm.workspace.decide(run.id, yes.id, "reject", by="Ana", reason="Outra empresa")
+    assert firm.workspace.run(run.id).result.value == "no"
+
+
+def test_several_answers_are_all_given_and_a_wrong_number_is_none(ask):
+    files = {"A/a.txt": "Validade: 10/03/2030", "B/b.txt": "Validade: 05/06/2031"}
+    run = ask("Qual a validade?", {"value": "10/03/2030"}, {"value": "05/06/2031"}, files=files)
+    assert said(run).startswith("2 different answers")
+    wrong = ask(
+        "Qual é a validade?", {"subject": "Validade", "value": "10/03/2039", "at": "10/03/2030"}, files=files
+    )
+    assert (wrong.result.value, said(wrong).startswith("Cannot tell")) == (None, True)
+
+
+def test_a_small_model_reads_each_passage_alone_and_its_bare_no_is_not_taken(ask, firm, server):
+    firm.use_model(profile="small")
+    run = ask("O poço tem hidrômetro?", {"value": "A vazão do poço é de 12 m³/h", "says": "no"})
+    assert (run.status, run.spend.calls, run.result.value) == ("complete", 6, "cannot_tell")
+    assert run.findings[0].flags == ("no_not_stated",)
+    assert (
+        server.requests[-1].body["response_format"]["json_schema"]["schema"]["properties"]["records"][
+            "maxItems"
+        ]
+        == 1
+    )
+
+
+def test_which_documents_gives_one_verdict_each(ask, firm):
+    answer = {"value": "autuada por lançamento irregular", "says": "yes"}
+    run = ask("Quais documentos tratam de efluente?", answer, terms=())
+    assert {v.path.rpartition("/")[2]: v.verdict for v in run.result.documents} == {
+        "auto.txt": "yes",
+        "outorga.txt": "no",
+        "memorial.txt": "no",
+    }
+    firm.use_model(profile="small")
+    small = ask("Quais documentos tratam de efluente?", answer)
+    assert [v.verdict for v in small.result.documents] == ["yes", "cannot_tell", "cannot_tell"]
+    assert (small.status, said(small).startswith("1 candidate among 3")) == ("complete", True)
+
+
+def test_a_count_reads_everything_and_gives_groups(ask):
+    files = {"A/a.txt": "Praia Azul: imprópria\nPraia Rasa: imprópria", "B/b.txt": "Enseada: interditada"}
+    run = ask(
+        "Quantas praias estavam impróprias?", {"value": "imprópria"}, {"value": "interditada"}, files=files
+    )
+    assert (run.request.terms, run.result.value, run.result.groups) == ((), 3, (("A", 2), ("B", 1)))
+    with pytest.raises(VeredasError, match="takes no depth"):
+        ask("Quantas praias estavam impróprias?", files=files, depth=3)
+
+
+def test_a_filter_that_saves_much_is_kept_and_makes_the_count_a_floor(ask):
+    run = ask("Liste os lançamentos de efluente.", {"value": "lançamento irregular"})
+    assert run.request.terms
+    assert "There may be others. 2 documents were not read in full." in said(run)
+
+
+def test_a_run_that_reads_nothing_is_not_complete(firm):
+    firm.load(FILES)
+    run = firm.ask(terms=("inexistente",))
+    assert (run.status, run.reason.code) == ("partial", "ended.nothing_selected")
+
+
+def test_a_ranked_run_goes_stale_only_when_its_scope_changes(ask, firm):
+    run = ask("Qual a vazão do poço de Morro Alto?", {"value": "12 m³/h"}, depth=1)
+    firm.load({"Lagoa Funda/nova.txt": "Vazão do poço: 3 m³/h"})
+    assert not firm.workspace.run(run.id).stale
+    firm.load({"Morro Alto/nova.txt": "Vazão do poço: 20 m³/h"})
+    assert [change.path for change in firm.workspace.run(run.id).changes] == ["Morro Alto/nova.txt"]
+
+
+def test_the_command_gives_what_was_understood_and_the_result(firm, server):
+    firm.load(FILES)
+    server.script = reading({"value": "12 m³/h"})
+    run = firm.command("ask", "Qual a vazão?", "--document", "outorga.txt", "--yes", "--json").json
+    assert (run["understood"]["kind"], run["understood"]["documents"]) == (
+        "lookup",
+        ["Morro Alto/outorga.txt"],
+    )
+    assert (run["result"]["value"], run["result"]["findings"]) == ("12 m³/h", [run["findings"][0]["id"]])
+    assert run["coverage"]["out_of_scope"] == 2
+    assert "lookup, yes_no" in firm.command("plan", "Qual a vazão?", "--kind", "essay").err
+
+
+def test_a_capable_model_may_refine_the_plan(firm, server):
+    firm.load(FILES)
+    draft = {"terms": ["vazão", "outorga"], "fields": [], "kind": "lookup", "recipe": "generic"}
+    server.script = lambda request: completion(request, json.dumps(draft))
+    refined = firm.workspace.asking.refine(Request(question="Liste a água tirada do poço", recipe="auto"))
+    assert (refined.kind, refined.search_words, refined.terms) == ("lookup", ("vazão", "outorga"), None)

@@ -1,0 +1,429 @@
+"""The direct answer to a question, derived from the findings that stand, so that it follows the review."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, reduce
+from pathlib import PurePosixPath
+
+from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.custody import ERASED_STATE
+from veredas_desktop.domain.findings import SAYS_NO, SAYS_YES, UNJUDGED, Finding
+from veredas_desktop.domain.listing import gravity, judged_states
+from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.recipes import recipe_named
+from veredas_desktop.domain.runs import DocumentVerdict, Result, Run, RunStatus, Verdict
+from veredas_desktop.evidence.values import has_foreign_number
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.questions.relevance import date_of, marked, mentions, value_of
+from veredas_desktop.text.folding import folded_words, one_line
+
+_NAMED = 5
+_LONGEST_TEXT = 160
+_day = Language().day
+
+
+def result_of(run: Run, standing: Sequence[Finding]) -> Result:
+    """For a fixed run whose request has a kind."""
+    assert run.request.kind is not None
+    answering = _Rows(run, standing) if recipe_named(run.request.recipe).judges else _Passages(run, standing)
+    match run.request.kind:
+        case "lookup":
+            return answering.lookup()
+        case "yes_no":
+            return answering.yes_or_no()
+        case "documents":
+            return answering.documents()
+    return answering.tally()
+
+
+def by_state(states: Counter[str]) -> Message:
+    """Such as "3 overdue · 2 met", the gravest first."""
+    parts = [message(f"count_of.{state}", count=states[state]) for state in judged_states() if states[state]]
+    if others := sum(states[state] for state in UNJUDGED):
+        parts.append(message("answer.with_no_state", count=others))
+    return _joined(parts, "answer.and")
+
+
+def leading_rows(run: Run, standing: Sequence[Finding]) -> Message | None:
+    """What an answer must say before all else, such as that a licence has expired."""
+    states = recipe_named(run.request.recipe).asking.leading_states
+    rows = [f for f in standing if f.state in states and "document" not in f.misses] if states else []
+    if not rows or set(run.request.states or ()) & set(states):
+        return None
+    named = _some(_Rows(run, ()).describe(row) for row in rows[: _NAMED + 1])
+    return message("result.leading", rows=named)
+
+
+class _Answering:
+    """What the two kinds of recipe share. `matching` is sure to belong, and `unsure` may."""
+
+    def __init__(self, run: Run, standing: Sequence[Finding]) -> None:
+        self.run, self.request = run, run.request
+        self.recipe = recipe_named(run.request.recipe)
+        self.subject = self.recipe.asking.subject(run.request.subject)
+        self.standing = [
+            marked(f, run.request, {}) if f.original and self.recipe.judges else f
+            for f in standing
+            if f.state != ERASED_STATE
+        ]
+        inside = [finding for finding in self.standing if not finding.misses]
+        self.matching = sorted((f for f in inside if not f.unsure), key=self.order)
+        self.unsure = [finding for finding in inside if finding.unsure]
+
+    def order(self, finding: Finding) -> tuple[object, ...]:
+        return not _is_confirmed(finding), finding.rank or 0
+
+    def describe(self, finding: Finding) -> Message:
+        return _cited(finding.statement, finding)
+
+    @cached_property
+    def gap(self) -> Message | None:
+        """Why finding nothing would not show that there is nothing. None if the whole scope was read."""
+        run, request, counts = self.run, self.request, self.run.coverage.counts
+        if run.status is not RunStatus.COMPLETE:
+            return message("gap.running" if run.status is RunStatus.RUNNING else "gap.incomplete")
+        if run.ranked and not run.ranked.is_whole:
+            return message("gap.ranked", count=len(run.ranked.passages), total=run.ranked.total)
+        if unreadable := run.coverage.unreadable:
+            return message("gap.unreadable", count=len(unreadable))
+        # A recipe's own filter is part of its method. Any other is a guess at the documents' words.
+        is_filtered = request.regex or request.terms not in ((), self.recipe.terms)
+        if unread := counts[Outcome.PARTLY_READ] + counts[Outcome.FILTERED_OUT] * bool(is_filtered):
+            return message("gap.unread", count=unread)
+        if run.erasures:
+            return message("gap.erased")
+        return message("gap.unsure", count=len(self.unsure)) if self.unsure else None
+
+    def result(self, value: int | str | None, behind: Iterable[Finding], *parts: Message | None) -> Result:
+        assert self.request.kind is not None
+        return Result(self.request.kind, value, tuple(filter(None, parts)), tuple(f.id for f in behind))
+
+    def cannot_tell(self, why: Message, behind: Sequence[Finding] = ()) -> Result:
+        value = "cannot_tell" if self.request.kind == "yes_no" else None
+        return self.result(value, behind, message("result.cannot_tell", why=why), self.listed(behind))
+
+    def listed(self, findings: Sequence[Finding]) -> Message | None:
+        return (
+            message("result.rows", rows=_some(map(self.describe, findings[:_NAMED]), len(findings)))
+            if findings
+            else None
+        )
+
+    def tally(self) -> Result:
+        """A count or a list. A figure from an incomplete reading is only a floor."""
+        rows, unit = self.matching, self.request.counted or "rows"
+        groups = self._groups(rows)
+        count = len({self.identity(row, unit) for row in rows})
+        noun = (
+            self.subject.name
+            if unit == "rows" and self.recipe.judges
+            else "lines"
+            if unit == "rows"
+            else unit
+        )
+        counted = message(f"counted.{noun or 'rows'}", count=count)
+        if rows:
+            headline = self.headline(counted, count)
+        else:
+            headline = message("result.none_found" if self.gap else "result.none", when=self.when())
+        sizes = (message("result.group", name=name, count=size) for name, size in groups[:_NAMED])
+        result = self.result(
+            count if self.request.kind == "count" else None,
+            rows,
+            headline,
+            self.gap and message("result.may_be_more", why=self.gap),
+            message("result.groups", groups=_some(sizes, len(groups))) if len(groups) > 1 else None,
+            self.listed(rows),
+            *self.remarks(),
+        )
+        return result._replace(groups=groups)
+
+    def documents(self) -> Result:
+        by_document: dict[str, list[Finding]] = defaultdict(list)
+        for finding in self.matching:
+            for doc in finding.documents:
+                by_document[doc].append(finding)
+        can_judge, verdicts = self.run.model.traits.judges, []
+        for entry in self.run.coverage.documents:
+            if entry.outcome not in (Outcome.OUT_OF_SCOPE, Outcome.DUPLICATE):
+                is_read = entry.outcome is Outcome.READ and can_judge
+                verdict, behind = _verdict(by_document.get(entry.doc, ()), "no" if is_read else "cannot_tell")
+                verdicts.append(DocumentVerdict(entry.doc, entry.path, verdict, tuple(f.id for f in behind)))
+        places = {finding.id: at for at, finding in enumerate(self.matching)}
+        verdicts.sort(
+            key=lambda each: (
+                each.verdict != "yes",
+                min(map(places.__getitem__, each.findings), default=len(places)),
+            )
+        )
+        counts, yes = Counter(each.verdict for each in verdicts), [v for v in verdicts if v.verdict == "yes"]
+        behind = [self.matching[places[key]] for each in yes for key in each.findings]
+        are_guesses = not can_judge and not all(map(_is_confirmed, behind))
+        names = (
+            _some((message("result.name", name=_name(each.path)) for each in yes[:_NAMED]), len(yes))
+            if yes
+            else None
+        )
+        code = "result.candidates" if are_guesses else "result.documents"
+        return self.result(
+            None,
+            behind,
+            message(code, count=len(yes), total=len(verdicts), names=names)
+            if names
+            else message("result.none_found" if counts["cannot_tell"] else "result.none", when=""),
+            message("result.verdicts", no=counts["no"], unknown=counts["cannot_tell"]),
+            message("result.cannot_judge") if are_guesses else None,
+        )._replace(documents=tuple(verdicts))
+
+    def identity(self, row: Finding, unit: str) -> object:
+        if unit == "sites":
+            return row.site
+        if unit == "documents":
+            return row.citations[0].doc if row.citations else None
+        names = (self.subject.label,) if unit == "items" else self.subject.counted_by
+        values = tuple(value_of(row, name) for name in names)
+        return (row.site, values) if any(values) else row.id
+
+    def headline(self, counted: Message, count: int) -> Message:
+        return message("result.counted", counted=counted, when=self.when())
+
+    def remarks(self) -> Iterator[Message]:
+        if self.unsure and (self.gap is None or self.gap.code != "gap.unsure"):
+            yield message("result.unsure", count=len(self.unsure))
+
+    def when(self) -> Message | str:
+        since, until = self.request.since, self.request.until
+        if not (since or until):
+            return ""
+        code = "between" if since and until else "since" if since else "until"
+        return message(
+            f"result.{code}", since=_day(since) if since else "", until=_day(until) if until else ""
+        )
+
+    def _groups(self, rows: Sequence[Finding]) -> tuple[tuple[str, int], ...]:
+        """By site or, within one site, by document."""
+        unit = self.request.counted or "rows"
+        by_site = len({row.site for row in rows}) > 1
+        members: dict[str, set[object]] = defaultdict(set)
+        for row in rows:
+            name = row.site if by_site else _name(row.citations[0].path) if row.citations else None
+            members[name or "—"].add(self.identity(row, "rows" if unit == "sites" else unit))
+        return tuple(
+            sorted(((name, len(keys)) for name, keys in members.items()), key=lambda g: (-g[1], g[0]))
+        )
+
+
+class _Passages(_Answering):
+    """Answers from what the reader took out of the text."""
+
+    def lookup(self) -> Result:
+        answers: dict[str, list[Finding]] = defaultdict(list)
+        for finding in filter(_is_borne_out, self.matching):
+            answers[" ".join(folded_words(_value(finding)))].append(finding)
+        if not answers:
+            return self._unanswered()
+        behind = [finding for alike in answers.values() for finding in alike]
+        best, *others = (alike[0] for alike in answers.values())
+        if others and self.run.model.traits.judges and not _is_confirmed(best):
+            values = _some((_cited(_value(f), f) for f in (best, *others)[:_NAMED]), len(answers))
+            headline, rest = message("result.several", count=len(answers), values=values), None
+        else:
+            headline = _cited(_value(best), best, "result.value")
+            cited = (_cited(_value(f), f) for f in others[:_NAMED])
+            rest = message("result.others", values=_some(cited, len(others))) if others else None
+        return self.result(_value(best), behind, headline, *best.explanation[:1], rest, self._caution(best))
+
+    def yes_or_no(self) -> Result:
+        verdict, behind = _verdict(self.matching, "cannot_tell")
+        if verdict != "cannot_tell":
+            reason = _cited(_value(behind[0]), behind[0])
+            headline = message(f"result.{verdict}", why=reason)
+            return self.result(
+                verdict, behind, headline, *behind[0].explanation[:1], self._caution(behind[0])
+            )
+        if behind:
+            return self.cannot_tell(message("result.disagree"), behind)
+        if self.matching or self.unsure or self.gap or not self.run.model.traits.judges:
+            return self._unanswered()
+        read = self.run.coverage.counts[Outcome.READ]
+        return self.result("no", (), message("result.no", why=message("result.nothing_says_so", count=read)))
+
+    def remarks(self) -> Iterator[Message]:
+        yield from super().remarks()
+        figures = (field.kind == "number" for row in self.matching for field in row.fields[1:2])
+        if self.request.kind == "count" and any(figures):
+            yield message("result.not_a_sum")
+
+    def _unanswered(self) -> Result:
+        if near := [*self.matching, *self.unsure]:
+            return self.cannot_tell(message("result.not_settled", count=len(near)), near)
+        return self.cannot_tell(
+            message("result.not_found", why=self.gap) if self.gap else message("result.nowhere")
+        )
+
+    def _caution(self, finding: Finding) -> Message | None:
+        is_trusted = self.run.model.traits.judges or _is_confirmed(finding)
+        return None if is_trusted else message("result.check_the_page")
+
+
+class _Rows(_Answering):
+    """Answers from the rows that a recipe's code judged."""
+
+    def order(self, finding: Finding) -> tuple[object, ...]:
+        return gravity(finding.state), value_of(finding, self.subject.dated_by.get("*", "")) or "~"
+
+    def describe(self, finding: Finding) -> Message:
+        day = date_of(finding, self.subject) or date_of(finding, self.recipe.asking.subject(None))
+        state = message(f"state_name.{finding.state}") if finding.state not in UNJUDGED else "—"
+        text = " · ".join(filter(None, (finding.site, _shortened(finding.statement))))
+        return message(
+            "result.dated_row" if day else "result.row", text=text, state=state, date=_day(day) if day else ""
+        )
+
+    def headline(self, counted: Message, count: int) -> Message:
+        """A count of obligations gives their occurrences too."""
+        states = by_state(Counter(row.state for row in self.matching))
+        as_of = _day(self.request.as_of) if self.request.as_of else ""
+        if self.request.counted not in (None, "rows"):
+            code = "result.holding"
+        else:
+            code = "result.states" if count == len(self.matching) else "result.occurrences"
+        rows = message(code, counted=counted, states=states, count=len(self.matching), when=self.when())
+        return message("result.as_of", rows=rows, date=as_of)
+
+    def lookup(self) -> Result:
+        if not self.matching:
+            return self.cannot_tell(
+                self._nothing_about() or self.gap or message("result.nowhere"), self.unsure
+            )
+        first = self.matching[0]
+        day = date_of(first, self.subject)
+        return self.result(
+            _day(day) if day else _shortened(first.statement),
+            self.matching,
+            self.listed(self.matching),
+            *self.remarks(),
+        )
+
+    def yes_or_no(self) -> Result:
+        states, rows = self.request.states or (), self.matching
+        if self.request.every and states:
+            rows = [row for row in rows if row.state in states or self._tone(row) != "aside"]
+            unsettled = [row for row in rows if row.state in (*self.recipe.asking.open_states, *UNJUDGED)]
+            open_ids = {row.id for row in unsettled}
+            if against := [row for row in rows if row.state not in states and row.id not in open_ids]:
+                return self._proved("no", against)
+            why = (
+                message("gap.unsure", count=len(unsettled))
+                if unsettled
+                else self.gap or self._nothing_about()
+            )
+            return self.cannot_tell(why, unsettled) if why else self._proved("yes", rows)
+        if rows:
+            return self._proved("yes", rows)
+        if why := self._nothing_about() or self.gap:
+            return self.cannot_tell(why, self.unsure)
+        if self.request.not_applied:
+            return self.cannot_tell(message("result.rests_on_unapplied"))
+        checked = sum(set(row.misses) == {"state"} for row in self.standing) or len(self.standing)
+        return self.result(
+            "no", (), message("result.no", why=message("result.no_row", count=checked)), *self.remarks()
+        )
+
+    def tally(self) -> Result:
+        why = None if self.matching else self._nothing_about()
+        return (
+            self.cannot_tell(why)._replace(value=0 if self.request.kind == "count" else None)
+            if why
+            else super().tally()
+        )
+
+    def remarks(self) -> Iterator[Message]:
+        yield from super().remarks()
+        # Rows are matched to a subject by their words, and a row may use others.
+        if near := sum(row.misses == ("parameter",) for row in self.standing):
+            yield message("result.other_words", count=near, words=", ".join(self.request.parameters or ()))
+
+    def _proved(self, verdict: Verdict, rows: Sequence[Finding]) -> Result:
+        """Words that were not applied could rule these rows out, unless a row has them."""
+        if not any(all(mentions(row, words) for words in self.request.not_applied) for row in rows):
+            return self.cannot_tell(message("result.rests_on_unapplied"), rows)
+        why = message("result.states", states=by_state(Counter(row.state for row in rows)), when=self.when())
+        return self.result(
+            verdict, rows, message(f"result.{verdict}", why=why), self.listed(rows), *self.remarks()
+        )
+
+    def _nothing_about(self) -> Message | None:
+        """With no row on the thing asked about, in any state, "none" would be about something never seen."""
+        if self.run.status is RunStatus.RUNNING:
+            return None
+        if not any({"state", "period"}.issuperset(row.misses) for row in self.standing):
+            named = (*(self.request.parameters or ()), *(self.request.items or ()))
+            return (
+                message("result.no_row_about", words=", ".join(named)) if named else message("result.no_rows")
+            )
+        return None
+
+    def _tone(self, row: Finding) -> str:
+        return self.recipe.states[row.state].tone if row.state in self.recipe.states else "neutral"
+
+
+def _verdict(findings: Iterable[Finding], otherwise: Verdict) -> tuple[Verdict, list[Finding]]:
+    """What the passages say. Those that a person confirmed outweigh the rest, and a tie settles nothing."""
+    findings = list(findings)
+    said = [f for f in findings if f.state in (SAYS_YES, SAYS_NO) and _is_borne_out(f)]
+    said = list(filter(_is_confirmed, said)) or said
+    states = {finding.state for finding in said}
+    if len(states) == 1:
+        return "yes" if SAYS_YES in states else "no", said
+    return "cannot_tell" if findings else otherwise, said
+
+
+def _is_borne_out(finding: Finding) -> bool:
+    """A person vouches for it, or it is on its page with its own numbers."""
+    if _is_confirmed(finding):
+        return True
+    quotes = " ".join(citation.quote for citation in finding.citations if citation.located)
+    is_misread = "value_not_in_lines" in finding.flags and has_foreign_number(_value(finding), quotes)
+    return bool(quotes) and not is_misread and not {"no_not_stated", "struck_text"} & set(finding.flags)
+
+
+def _is_confirmed(finding: Finding) -> bool:
+    return finding.decision is not None
+
+
+def _value(finding: Finding) -> str:
+    """A corrected statement replaces the value, unless the value was corrected too."""
+    value = next((field.text for field in finding.fields if field.name == "value"), "")
+    was = finding.original
+    if was and was.statement != finding.statement and was.fields == finding.fields:
+        value = ""
+    return _shortened(value or finding.statement)
+
+
+def _cited(text: str, finding: Finding, code: str = "result.cited") -> Message:
+    citation = next((citation for citation in finding.citations if citation.located), None)
+    if citation is None:
+        return message("result.name", name=_shortened(text))
+    place = citation.cell or message("citation.page", page=citation.page or 0)
+    return message(code, text=_shortened(text).rstrip("."), name=_name(citation.path), place=place)
+
+
+def _name(path: str | None) -> str:
+    return PurePosixPath(path or "").name
+
+
+def _shortened(text: str) -> str:
+    text = one_line(text)
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT].rpartition(" ")[0] + "…"
+
+
+def _some(parts: Iterable[Message], total: int = 0) -> Message:
+    """The first few of `total`, and how many more there are."""
+    named = list(parts)
+    more = max(total, len(named)) - _NAMED
+    return _joined([*named[:_NAMED], *[message("result.more", count=more)] * (more > 0)], "result.then")
+
+
+def _joined(parts: Sequence[Message], code: str) -> Message:
+    return reduce(lambda first, rest: message(code, first=first, rest=rest), parts)

@@ -1,0 +1,174 @@
+"""Takes from a typed question what its request leaves open: the kind of answer, the recipe and the limits."""
+
+import datetime
+import re
+from collections.abc import Sequence
+
+from veredas_desktop.domain.documents import Document, site_names, sites_called
+from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.recipes import AUTO, GENERIC, Recipe, recipes
+from veredas_desktop.domain.requests import MOST_ATTEMPTS, Kind, Request
+from veredas_desktop.questions import scope
+from veredas_desktop.questions.periods import take_period
+from veredas_desktop.questions.phrase import Phrase, common_words, vocabulary
+from veredas_desktop.questions.routing import Route, route, take_row_limits
+from veredas_desktop.search.terms import pages_with_term
+from veredas_desktop.store import Store
+from veredas_desktop.text.folding import fold, folded_words, one_line
+from veredas_desktop.text.stems import stems
+
+_ABSURD = 10**12
+_LONGEST_QUESTION = 2000
+_PAGES_LOOKED_AT = 60
+_AROUND_A_FIGURE = 150
+
+
+def understood(store: Store, request: Request, documents: Sequence[Document]) -> Request:
+    """Checks a request and fills it in. Every part that it gives is kept; the rest come from the question.
+
+    A request with a named recipe and no part gets only its sites, as programs written for that expect.
+    """
+    question = one_line(request.question)
+    _check(request, question, documents)
+    known, phrase = site_names(documents), Phrase(question[:_LONGEST_QUESTION])
+    sites = scope.take_sites(phrase, known, exclusions=request.is_directed)
+    if request.sites is not None:
+        sites = tuple(dict.fromkeys(site for name in request.sites for site in sites_called(name, known)))
+    today = request.as_of or datetime.date.today()
+    request = request.model_copy(update={"question": question, "sites": sites, "as_of": today})
+    if request.mode == "free":
+        # The model does its own searching.
+        request = request.model_copy(update={"terms": request.terms or ()})
+    if request.terms:
+        request = request.model_copy(update={"terms": tuple(map(one_line, request.terms))})
+    if request.is_directed:
+        return _with_parts(store, request, phrase, documents)
+    period, others = take_period(phrase, today)
+    ignored = (period.words, *others) if period.words and recipes()[request.recipe].judges else ()
+    return request.model_copy(update={"not_applied": tuple(dict.fromkeys((*request.not_applied, *ignored)))})
+
+
+def _with_parts(store: Store, request: Request, phrase: Phrase, documents: Sequence[Document]) -> Request:
+    assert request.as_of is not None
+    in_sites = [document for document in documents if not request.sites or document.site in request.sites]
+    named, ignored = scope.take_documents(phrase, store, in_sites)
+    if request.documents is not None:
+        named, ignored = scope.documents_called(request.documents, documents), []
+    period, further = take_period(phrase, request.as_of)
+    kind = request.kind or _kind_of(phrase)
+    chosen = _route(request, phrase, kind, bool(period.words))
+    recipe = chosen.recipe
+    parts: dict[str, object] = {"counted": _counted(phrase, chosen)}
+    if recipe.judges:
+        kind = request.kind or chosen.kind
+        limits, unused = take_row_limits(phrase, chosen, request)
+        parts, ignored = parts | limits, [*ignored, *unused]
+        # A licence's proofs are in its site's other documents.
+        own = {document.site for document in named}
+        if named and not request.sites and None not in own:
+            request = request.model_copy(update={"sites": tuple(sorted(filter(None, own)))})
+    else:
+        parts["types"], unused = ((), []) if named else scope.take_types(phrase, in_sites)
+        ignored += unused
+        if kind == "count" and not request.kind and _is_stated(store, phrase, named or in_sites):
+            kind = "lookup"
+    # A lookup's or a verdict's dates are words like any other, which the reader weighs with the rest.
+    if recipe.judges or (kind != "lookup" and request.mode == "fixed"):
+        ignored += [*further, *[period.words] * bool(period.words and request.any_date)]
+        if not (request.since or request.until or request.any_date):
+            parts |= {"since": period.since, "until": period.until}
+    open_parts = {name: value for name, value in parts.items() if getattr(request, name) is None}
+    settled = {
+        "kind": kind,
+        "recipe": recipe.name,
+        "documents": tuple(document.path for document in named),
+        "not_applied": tuple(dict.fromkeys((*request.not_applied, *ignored))),
+    }
+    request = request.model_copy(update=open_parts | settled)
+    _check_parts(request, recipe)
+    return request
+
+
+def _route(request: Request, phrase: Phrase, kind: Kind, has_period: bool) -> Route:
+    if request.mode == "free" or (request.recipe == AUTO and request.fields):
+        candidates = []
+    else:
+        candidates = [recipe for recipe in recipes().values() if request.recipe in (AUTO, recipe.name)]
+    found = route(phrase, kind, candidates, has_period=has_period, chosen=request.recipe != AUTO)
+    return found or Route(recipes()[GENERIC if request.recipe == AUTO else request.recipe], kind)
+
+
+def _kind_of(phrase: Phrase) -> Kind:
+    """The first of the vocabulary's forms that fits decides."""
+    forms = vocabulary()["forms"]
+    kind: Kind = next((form["kind"] for form in forms if phrase.has(form["pattern"])), "yes_no")
+    is_asked = "?" in phrase.text or phrase.has(vocabulary()["patterns"]["opens_yes_no"])
+    return "lookup" if kind == "yes_no" and not is_asked else kind
+
+
+def _counted(phrase: Phrase, chosen: Route) -> str:
+    patterns = vocabulary()["patterns"]
+    nouns = {
+        "sites": patterns["sites"],
+        "items": chosen.recipe.asking.points,
+        "documents": patterns["documents"],
+    }
+    if chosen.subject and phrase.has(rf"(?:{patterns['how_many']}) (?:{chosen.subject.nouns})"):
+        return "rows"
+    named = (
+        name for name, noun in nouns.items() if noun and phrase.has(f"(?:{patterns['how_many']}) (?:{noun})")
+    )
+    return next(named, "rows")
+
+
+def _is_stated(store: Store, phrase: Phrase, documents: Sequence[Document]) -> bool:
+    """Whether a document gives the very figure that "how many" asks for, which leaves nothing to count."""
+    asked = phrase.has(rf"(?:{vocabulary()['patterns']['how_many']}) (?P<noun>\w+)")
+    if asked is None:
+        return False
+    noun = stems(asked["noun"])
+    others = {s for word in folded_words(phrase.left) if word not in common_words() for s in stems(word)}
+    others -= {*noun, *stems(vocabulary()["common"]["counting"])}
+    extractions = {document.extraction for document in documents}
+    hits = pages_with_term(store, asked["noun"])
+    # The pages that also have another of its words come first.
+    also = [pages_with_term(store, word) for word in folded_words(phrase.left) if others & set(stems(word))]
+    places = [(key, number) for key, numbers in hits.items() if key in extractions for number in numbers]
+    places.sort(key=lambda place: (-sum(place[1] in each.get(place[0], ()) for each in also), place))
+    for extraction, number in places[:_PAGES_LOOKED_AT]:
+        page = store.extractions.page(extraction, number, geometry=False)
+        text = fold(page.text) if page else ""
+        for figure in re.finditer(r"(?<![\w/.,-])\d[\d.]*+ +(?:\([\w ]{1,40}\) +)?(\w+)", text):
+            around = text[max(figure.start() - _AROUND_A_FIGURE, 0) : figure.end() + _AROUND_A_FIGURE]
+            if stems(figure[1]) == noun and 2 * len(others.intersection(stems(around))) >= len(others):
+                return True
+    return False
+
+
+def _check(request: Request, question: str, documents: Sequence[Document]) -> None:
+    if not 1 <= request.attempts <= MOST_ATTEMPTS:
+        raise VeredasError("attempts.out_of_range", most=MOST_ATTEMPTS)
+    request.check_mode()
+    if request.recipe not in (AUTO, *recipes()):
+        raise VeredasError("error.no_such_recipe", recipe=request.recipe, known=", ".join((AUTO, *recipes())))
+    if not question:
+        raise VeredasError("error.no_question")
+    if not documents:
+        raise VeredasError("error.no_corpus")
+    for name in ("near", "max_cost", "max_seconds"):
+        if (value := getattr(request, name)) is not None and not 0 <= value < _ABSURD:
+            raise VeredasError("error.negative_option", option=name.replace("_", "-"))
+    types = sorted({document.type for document in documents})
+    if unknown := [name for name in request.types or () if name not in types]:
+        raise VeredasError("understood.no_such_type", name=unknown[0], known=", ".join(types))
+
+
+def _check_parts(request: Request, recipe: Recipe) -> None:
+    """Refuses a part that would be ignored, or that no row could meet."""
+    given = {"--state": request.states, "--parameter": request.parameters, "--item": request.items}
+    if not recipe.judges and (flags := [flag for flag, value in given.items() if value]):
+        raise VeredasError("error.options_conflict", one=flags[0], other=f"--recipe {recipe.name}")
+    if unknown := [state for state in request.states or () if state not in recipe.states]:
+        raise VeredasError("understood.no_such_state", name=unknown[0], known=", ".join(recipe.states))
+    if request.since and request.until and request.since > request.until:
+        raise VeredasError("understood.period_reversed")
