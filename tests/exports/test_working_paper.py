@@ -76,7 +76,11 @@ def test_it_is_a_draft_on_every_page_until_signed_and_again_after_an_addendum(fi
     assert stamped() == {False}
     first_page = page_texts(export(firm, run, "paper.pdf"))[0]
     for signature in firm.workspace.run(run.id).signatures:
-        assert f"Key fingerprint {signature.fingerprint} Reservation: {signature.reservation}" in first_page
+        checked = "Checked 0 of 3 findings " * (signature.role == "reviewer")
+        assert (
+            f"Key fingerprint {signature.fingerprint} {checked}Reservation: {signature.reservation}"
+            in first_page
+        )
 
 
 def test_an_altered_run_is_not_presented_as_signed(firm, run):

@@ -7,7 +7,7 @@ from tests.support.firm import pdf_of
 from tests.support.readings import ask, reader
 from tests.support.reviews import BY, quick_loading  # noqa: F401
 from veredas_desktop.corpus import bundles
-from veredas_desktop.corpus.parsers import formats
+from veredas_desktop.corpus.parsers import formats, text
 from veredas_desktop.domain.findings import Excerpt
 
 pytestmark = pytest.mark.usefixtures("quick_loading")
@@ -97,3 +97,16 @@ def test_a_bundle_that_a_newer_parser_splits_is_still_the_same_text(firm, monkey
     monkeypatch.setitem(formats.VERSIONS, "pdf", 99)
     assert firm.load().added == 3
     assert changes(firm, run) == []
+
+
+@pytest.mark.parametrize(("now_read", "stale"), [("Mapa da gleba.", False), ("Vazão do poço: 9.", True)])
+def test_a_ranked_run_minds_only_the_pages_that_it_might_now_read(firm, monkeypatch, now_read, stale):
+    firm.load({"A/a.txt": "A vazão do poço é de 12 m³/h.", "A/b.txt": "Mapa da gl eba."})
+    run = firm.ask("Qual a vazão do poço?", terms=None, recipe="auto", depth=1, search_words=())
+    parse = text.parse_text
+    monkeypatch.setitem(formats.VERSIONS, "text", 99)
+    monkeypatch.setattr(
+        text, "parse_text", lambda data, how: parse(now_read.encode() if b"Mapa" in data else data, how)
+    )
+    firm.load()
+    assert changes(firm, run) == [("changed", "A/b.txt", False)] * stale

@@ -81,7 +81,7 @@ def verify(
                 result = workspace.verify(on_progress=on_progress, cancel=cancel)
     problems = list(map(words.say, result.problems))
     if as_json:
-        emit({"ok": result.ok, "problems": problems, **_proven(result)})
+        emit({"ok": result.ok, "problems": problems, **_proven(result, words)})
     else:
         say(words("verifying.intact" if result.ok else "verifying.altered"), *problems)
         _say_proven(result, words)
@@ -158,14 +158,15 @@ def import_dossier(context: typer.Context, dossier: Path, as_json: AsJson = Fals
         arrival = workspace.import_dossier(dossier, on_progress=on_progress, cancel=cancel)
     if as_json:
         outcome = {"id": arrival.run, "outcome": arrival.outcome, "added": arrival.added}
-        emit({**outcome, **_proven(arrival.verification)})
+        emit({**outcome, **_proven(arrival.verification, session.words)})
     else:
         say(session.words(f"dossier.{arrival.outcome}", run=arrival.run, count=arrival.added))
         _say_proven(arrival.verification, session.words)
 
 
-def _proven(result: "Verification") -> dict[str, object]:
+def _proven(result: "Verification", words: Language) -> dict[str, object]:
     return {
+        **({"summary": shapes.run_answer(result.run, words)} if result.run else {}),
         "signers": list(map(asdict, result.signers)),
         "erased": [erasure.model_dump(mode="json") for erasure in result.erasures],
         "runs": list(map(asdict, result.runs)),

@@ -335,6 +335,16 @@ def decision(item: Decision) -> Json:
     }
 
 
+def run_answer(item: Run, words: Language) -> Json:
+    return {
+        "question": item.request.question,
+        "answer": words.say(item.answer[0]),
+        "not_applied": item.request.not_applied,
+        "notes": [words.say(part) for part in item.answer[1:]],
+        **conclusion(item),
+    }
+
+
 def conclusion(item: Run) -> Json:
     written = item.conclusion_by_reviewer
     author = written and {"by": written.by, "at": written.at.isoformat(), "overtaken": written.overtaken}

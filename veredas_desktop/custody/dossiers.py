@@ -27,6 +27,7 @@ from veredas_desktop.domain.events import Planned, RunStarted
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.runs.history import Replay
 from veredas_desktop.store import Store
@@ -74,25 +75,26 @@ def original_name(sha256: str, file_format: str) -> str:
     return f"originals/{sha256}.{file_format if opens else 'txt' if file_format == 'text' else 'bin'}"
 
 
-def makes_sense(chain: CheckedChain) -> bool:
-    """Whether the chain replays as a run and can be worded. Anyone can hash nonsense into a sound chain."""
+def replayed(chain: CheckedChain) -> Run | None:
+    """The run, if the chain replays as one and can be worded. Anyone can hash nonsense into a chain."""
     events = [event for _, event in chain.records]
     if [type(event) for event in events[:2]] != [RunStarted, Planned]:
-        return False
+        return None
     if any(isinstance(event, (RunStarted, *WORKSPACE_EVENTS)) for event in events[1:]):
-        return False
+        return None
     try:
         replay = Replay(chain.chain, chain.entries[0].time)
         for entry, event in chain.records:
             if entry.time.tzinfo is None:
-                return False
+                return None
             replay.apply(event, entry.position, entry.time)
-        for part in _worded((events, replay.run(alive=False).answer, [e.time for e in chain.entries])):
+        run = replay.run(alive=False)
+        for part in _worded((events, run.answer, [e.time for e in chain.entries])):
             for words in (Language("en"), Language("pt")):
                 words.say(part) if isinstance(part, Message) else words.moment(part)
     except (ArithmeticError, AssertionError, LookupError, OSError, RecursionError, TypeError, ValueError):
-        return False
-    return True
+        return None
+    return run
 
 
 def _worded(value: object) -> Iterator[Message | datetime]:
@@ -128,6 +130,7 @@ class Dossier:
         self.extractions: list[str] = []
         self.originals: dict[str, str] = {}
         self.files_of: dict[str, str] = {}
+        self.run: Run | None = None
         self._check()
 
     def text(self, digest: str) -> str | None:
@@ -182,7 +185,8 @@ class Dossier:
         if self.problems:
             # What else belongs in it can only be told from a sound chain.
             return
-        if not makes_sense(self.chain):
+        self.run = replayed(self.chain)
+        if self.run is None:
             self.problems.append(message("problem.not_a_run"))
         for extraction in self.chain.cited:
             self.problems.extend(self._evidence_problems(extraction))
@@ -240,7 +244,8 @@ def open_dossier(file: Path, on_progress: OnProgress, cancel: CancelToken) -> It
 
 
 def proven(dossier: Dossier, store: Store | None) -> Verification:
-    return replace(conclusion(dossier.problems, [dossier.chain], store), stale=dossier.cover.stale)
+    result = conclusion(dossier.problems, [dossier.chain], store)
+    return replace(result, stale=dossier.cover.stale, run=dossier.run if result.ok else None)
 
 
 def verify_dossier(

@@ -1,7 +1,7 @@
 """Signatures and their signers, the results of verifying, and erasures."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,7 +11,7 @@ from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
 
 if TYPE_CHECKING:
-    from veredas_desktop.domain.runs import RunSummary
+    from veredas_desktop.domain.runs import Run, RunSummary
 
 Role = Literal["preparer", "reviewer", "addendum"]
 
@@ -109,6 +109,8 @@ class Verification:
     runs: tuple[RunProof, ...] = ()
     # Of a dossier: its sender's word that the documents have moved on since the run.
     stale: bool = False
+    # Of a sound dossier: the run that its records make up.
+    run: "Run | None" = field(default=None, compare=False, repr=False)
 
     @property
     def ok(self) -> bool:

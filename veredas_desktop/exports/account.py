@@ -1,12 +1,13 @@
 """A snapshot of a run, and the wording that the working paper and the workbook share."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
+from itertools import groupby
 from typing import Literal
 
 from veredas_desktop.custody.verification import run_problems
@@ -16,12 +17,13 @@ from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.requests import Request
+from veredas_desktop.domain.review import Conclusion
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.settings import CalendarSettings, ModelLimits
 from veredas_desktop.domain.stages import LimitRow
 from veredas_desktop.i18n.language import Language, catalogue
 from veredas_desktop.i18n.review_wording import change_text
-from veredas_desktop.i18n.wording import differences, fields_text
+from veredas_desktop.i18n.wording import differences, fields_text, understood_parts
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.store import Store
 
@@ -66,8 +68,21 @@ class Snapshot:
 
     @cached_property
     def numbered(self) -> list[tuple[int, Finding]]:
-        """Rejected findings keep their numbers, which are the same in the PDF and the workbook."""
-        return list(enumerate(self.run.findings, 1))
+        """The same in the PDF and the workbook. Rejected ones keep theirs, and `outside` ones come last."""
+        return list(enumerate(sorted(self.run.findings, key=lambda finding: finding.outside), 1))
+
+    @cached_property
+    def inside(self) -> list[tuple[int, Finding]]:
+        return [pair for pair in self.numbered if not pair[1].outside]
+
+    @cached_property
+    def outside(self) -> list[tuple[int, Finding]]:
+        """The rows that the question does not ask about."""
+        return self.numbered[len(self.inside) :]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {finding.id: number for number, finding in self.numbered}
 
     @cached_property
     def documents(self) -> dict[str, Covered]:
@@ -106,14 +121,15 @@ def _snapshot_of(store: Store, run: Run) -> Snapshot:
 _CAUTIONS = frozenset(
     f"answer.{name}"
     for name in "draft unsupported incomplete not_read files_not_loaded unreadable before_review".split()
-) | {"answer.without_a_site", "erased.site", "erased.documents"}
+) | {"answer.without_a_site", "erased.site", "erased.documents", "result.ranked", "extract.ranked"}
+_NOT_APPLIED = "result.not_applied"
 _STAMPS = {
     "draft": "paper.draft",
     "queried": "paper.draft",
     "amended": "paper.draft",
     "unsound": "paper.unsound",
 }
-_SHOWN = 5
+_SHOWN, _MOST_RANGES = 5, 30
 
 
 def product() -> str:
@@ -137,8 +153,65 @@ def time_zone(snapshot: Snapshot) -> str:
     return f"UTC{offset[:3]}:{offset[3:]}"
 
 
+def not_applied(snapshot: Snapshot, words: Language) -> list[str]:
+    return [words.say(part) for part in snapshot.run.answer if part.code == _NOT_APPLIED]
+
+
+def grounds(snapshot: Snapshot, words: Language) -> list[str]:
+    """The rest of the direct answer, after its headline, and the numbers of the findings behind it."""
+    run = snapshot.run
+    said = [words.say(part) for part in run.result.parts[1:] if part.code != _NOT_APPLIED]
+    if run.request.kind and (behind := sorted({snapshot.numbers[key] for key in run.result.findings})):
+        said.append(words("paper.rests_on", count=len(behind), numbers=_ranges(behind)))
+    return said
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    """Such as "1–3, 7"."""
+    runs = (
+        [number for _, number in run]
+        for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    )
+    texts = [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs]
+    return ", ".join(texts[:_MOST_RANGES] + ["…"] * (len(texts) > _MOST_RANGES))
+
+
 def remarks(snapshot: Snapshot, words: Language) -> list[str]:
-    return [words.say(part) for part in snapshot.run.answer[1:] if part.code not in _CAUTIONS]
+    rest = snapshot.run.answer[len(snapshot.run.result.parts) :]
+    return [words.say(part) for part in rest if part.code not in _CAUTIONS]
+
+
+def understood(snapshot: Snapshot, words: Language) -> list[tuple[str, str]]:
+    """How the question was taken, but for the parts that are told elsewhere."""
+    parts = understood_parts(snapshot.run.request, words)
+    if "kind" in parts:
+        parts["kind"] = words("paper.kind"), parts["kind"][1]
+    return [part for name, part in parts.items() if name not in ("recipe", "sites", "not_applied")]
+
+
+def concluded_by(conclusion: Conclusion, words: Language) -> str:
+    signed = f"{conclusion.by}, {words.moment(conclusion.at)}"
+    return f"{signed}. {words('reviewed.conclusion_overtaken')}" if conclusion.overtaken else signed
+
+
+def verdicts(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, str, str]]:
+    """For "which documents": each one's path, its verdict, and the numbers of the findings behind that."""
+    for each in snapshot.run.result.documents:
+        behind = sorted(snapshot.numbers[key] for key in each.findings)
+        is_a_guess = each.verdict == "yes" and snapshot.run.answer[0].code == "result.candidates"
+        yield (
+            each.path,
+            words("paper.candidate" if is_a_guess else f"paper.verdict_{each.verdict}"),
+            _ranges(behind),
+        )
+
+
+def outcome_name(entry: Covered, words: Language) -> str:
+    return words("paper.by_rank" if entry.by_rank else f"outcome.{entry.outcome}")
+
+
+def why_outside(finding: Finding, words: Language) -> str:
+    return ", ".join(words(f"misses.{name}") for name in finding.misses)
 
 
 def cautions(snapshot: Snapshot, words: Language) -> Iterator[str]:
@@ -222,6 +295,8 @@ def gap(entry: Covered, words: Language) -> str:
 
 def verdict(finding: Finding, words: Language) -> str:
     decision = finding.decision
+    if decision is None and finding.misses:
+        return words("paper.needs_none")
     if decision and decision.by_sample:
         return words("decision.by_sample")
     kind = "undecided" if decision is None else "correct" if decision.correction else decision.verdict
@@ -229,7 +304,7 @@ def verdict(finding: Finding, words: Language) -> str:
 
 
 def doubts(finding: Finding, words: Language) -> list[str]:
-    return [words(f"warning.{flag}") for flag in finding.flags]
+    return [words("paper.unsure")] * finding.unsure + [words(f"warning.{flag}") for flag in finding.flags]
 
 
 def citation_remarks(citation: Citation, words: Language) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """One site's part of a run. Whatever is about the run as a whole, such as its cost, stays out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
@@ -9,7 +9,8 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.recipes import GENERIC
 from veredas_desktop.domain.requests import Request
-from veredas_desktop.domain.runs import Run
+from veredas_desktop.domain.review import Act, Conclusion
+from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.exports.account import Snapshot
 from veredas_desktop.exports.withholding import Screen, Withholder
@@ -17,6 +18,18 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.questions.answer import answered
 from veredas_desktop.search.terms import pages_with_term
 from veredas_desktop.store import Store
+
+_SAME_FOR_EVERY_SITE = (
+    "kind",
+    "types",
+    "subject",
+    "states",
+    "since",
+    "until",
+    "any_date",
+    "every",
+    "counted",
+)
 
 
 def extract_of(store: Store, snapshot: Snapshot, site: str, words: Language) -> Snapshot:
@@ -31,7 +44,7 @@ def extract_of(store: Store, snapshot: Snapshot, site: str, words: Language) -> 
             return False
 
     screen = _screen(store, run, site, homes, occurs)
-    request = _request(run.request, site, screen, occurs, mark)
+    request = _request(run.request, site, screen, occurs, mark, {entry.path for entry in entries})
     terms = ", ".join(request.terms or ()) or request.regex or ""
     homes = {doc: e._replace(path=mark) if screen.names_another(e.path) else e for doc, e in homes.items()}
     keep = Withholder(site, screen, homes, mark, terms, free=run.free is not None)
@@ -42,6 +55,8 @@ def extract_of(store: Store, snapshot: Snapshot, site: str, words: Language) -> 
     changes = tuple(
         replace(c, path=keep.quoted(c.path)) for c in run.changes if c.site == site or c.doc in own
     )
+    concluded = _conclusion(run, site, screen, words)
+    findings = tuple(map(keep.finding, filter(keep.concerns, run.findings)))
     part = Run(
         *(run.id, request, run.status, run.started),
         seconds=0,
@@ -52,17 +67,20 @@ def extract_of(store: Store, snapshot: Snapshot, site: str, words: Language) -> 
         answer=(),
         coverage=Coverage(documents=tuple(entries)),
         steps=(),
-        findings=tuple(map(keep.finding, filter(keep.concerns, run.findings))),
-        signatures=tuple(_signature(signature, screen, words) for signature in run.signatures),
+        findings=findings,
+        signatures=tuple(_signature(then, keep, screen, words) for then in run.as_signed),
+        ranked=run.ranked,
+        conclusion_by_reviewer=concluded,
+        second_review=keep.second_review(run.second_review, {finding.id for finding in findings}),
         stale=bool(changes),
         changes=changes,
         free=run.free,
-        acts=tuple(filter(None, map(keep.act, run.acts))),
+        acts=tuple(filter(None, (_act(act, keep, words) for act in run.acts))),
         superseded=tuple(map(keep.finding, filter(keep.concerns, run.superseded))),
     )
     limits = (row for row in snapshot.limits if row.site in ("", site))
     return Snapshot(
-        run=_with_answer(part),
+        run=_with_answer(part, run, homes),
         made=snapshot.made,
         head=snapshot.head,
         problems=(message("extract.unsound"),) if snapshot.problems else (),
@@ -137,22 +155,25 @@ def _screen(
 
 
 def _request(
-    request: Request, site: str, screen: Screen, occurs: Callable[[str], bool], mark: str
+    request: Request, site: str, screen: Screen, occurs: Callable[[str], bool], mark: str, paths: Set[str]
 ) -> Request:
     """Of a withheld question's terms, only those that chose something of this site's are shown."""
     secret = screen.hints_at_another(request.question)
-    terms = (
-        mark if screen.hints_at_another(term) or (secret and not occurs(term)) else term
-        for term in request.terms or ()
-    )
     fields = (f for f in request.fields if not screen.hints_at_another(f"{f.name} {f.description}"))
     stages = request.stages or ()
+
+    def screened(texts: Sequence[str] | None) -> tuple[str, ...]:
+        """They are words of the question, so they are withheld with it unless this site has them too."""
+        shown = (mark if screen.hints_at_another(t) or (secret and not occurs(t)) else t for t in texts or ())
+        return tuple(dict.fromkeys(shown))
+
+    named = (mark if screen.names_another(p) else p for p in request.documents or () if p in paths)
     return Request(
         question=mark if secret else request.question,
         mode=request.mode,
         recipe=request.recipe,
         sites=(site,),
-        terms=tuple(dict.fromkeys(terms)),
+        terms=screened(request.terms),
         regex=request.regex and (mark if secret or screen.hints_at_another(request.regex) else request.regex),
         near=request.near,
         as_of=request.as_of,
@@ -161,14 +182,41 @@ def _request(
         stages=() if any(screen.hints_at_another(f"{s.name} {s.values}") for s in stages) else stages,
         notes=request.notes,
         attempts=request.attempts,
+        documents=request.documents and (tuple(named) or (mark,)),
+        parameters=screened(request.parameters),
+        items=screened(request.items),
+        not_applied=screened(request.not_applied),
+        **{name: getattr(request, name) for name in _SAME_FOR_EVERY_SITE},
     )
 
 
-def _signature(signature: Signature, screen: Screen, words: Language) -> Signature:
+def _signature(as_signed: Run, keep: Withholder, screen: Screen, words: Language) -> Signature:
     """A reservation is about the whole run, unless it says that it is about this site."""
-    if not signature.reservation or screen.names_only_this(signature.reservation):
-        return signature
-    return signature.model_copy(update={"reservation": words("extract.reservation")})
+    signature, changes = as_signed.signatures[-1], dict[str, object]()
+    if signature.reservation and not screen.names_only_this(signature.reservation):
+        changes["reservation"] = words("extract.reservation")
+    if signature.checked is not None:
+        own = replace(as_signed, findings=tuple(filter(keep.concerns, as_signed.findings)))
+        changes |= {"checked": own.checked_count(signature.by), "findings": len(own.under_review)}
+    return signature.model_copy(update=changes)
+
+
+def _conclusion(run: Run, site: str, screen: Screen, words: Language) -> Conclusion | None:
+    """Likewise, unless the run is of this site alone."""
+    if (written := run.conclusion_by_reviewer) is None:
+        return None
+    is_alone = {e.site for e in run.coverage.documents if e.outcome is not Outcome.OUT_OF_SCOPE} == {site}
+    if screen.names_only_this(written.text) or (is_alone and not screen.hints_at_another(written.text)):
+        return written
+    return Conclusion(words("extract.conclusion"), written.by, written.at)
+
+
+def _act(act: Act, keep: Withholder, words: Language) -> Act | None:
+    """Writing a conclusion stays, without its text, so that an unsigned one makes the extract a draft."""
+    if (act.undoes or act).kind != "conclude":
+        return keep.act(act)
+    undoes = act.undoes and _act(act.undoes, keep, words)
+    return replace(act, number=0, text=act.text and words("extract.withheld"), undoes=undoes)
 
 
 def _is_for(note: Message, site: str) -> bool:
@@ -176,11 +224,25 @@ def _is_for(note: Message, site: str) -> bool:
     return scope == site or isinstance(scope, Message)
 
 
-def _with_answer(part: Run) -> Run:
-    part = answered(part)
+def _with_answer(part: Run, whole: Run, homes: dict[str, Covered]) -> Run:
+    """The site's own answer. It must not say "no" or "none" where the site was not wholly read."""
+    is_erased = any(not homes.keys().isdisjoint(erasure.documents) for erasure in whole.erasures)
+    has_gap = is_erased or part.coverage.having(Outcome.NOT_READ)
+    status = RunStatus.PARTIAL if has_gap and part.status is RunStatus.COMPLETE else part.status
+    done = answered(replace(part, status=status))
+    answer = tuple(map(_without_ranks, done.answer))
     if part.free and not part.findings:
-        return replace(part, answer=(message("extract.no_findings"), *part.answer[1:]))
-    return part
+        answer = (message("extract.no_findings"), *answer[1:])
+    result = done.result._replace(parts=answer[: len(done.result.parts)])
+    return replace(part, answer=answer, result=result, ranked=None)
+
+
+def _without_ranks(said: Message) -> Message:
+    """The passages were ranked and counted over every site."""
+    if said.code in ("gap.ranked", "result.ranked"):
+        return message("extract.ranked")
+    params = {name: _without_ranks(v) if isinstance(v, Message) else v for name, v in said.params.items()}
+    return message(said.code, **params)
 
 
 def _cautions(run: Run, site: str, homes: dict[str, Covered]) -> Iterator[Message]:

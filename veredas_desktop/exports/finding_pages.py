@@ -1,11 +1,12 @@
 """The list of findings, and each one with its reasoning, its evidence and what people decided."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.recipes import states
+from veredas_desktop.domain.review import name_key
 from veredas_desktop.exports import account
 from veredas_desktop.exports.account import Snapshot
 from veredas_desktop.exports.pictures import Exhibits
@@ -21,37 +22,54 @@ _LISTED_CHARS = 240
 _GRAVE = [name for name, state in states().items() if state.tone == "grave"]
 
 
-def listing(snapshot: Snapshot, words: Language) -> Iterator[Block]:
-    findings = snapshot.run.findings
-    shown = {
-        "column.site": len({finding.site for finding in findings}) > 1,
-        "own_field.state": any(wording.state_name(finding.state, words) for finding in findings),
-    }
-    shares = {
-        "paper.number": 0.9,
-        "column.site": 2.7,
-        "own_field.state": 2.5,
-        "paper.finding": 8,
-        "paper.decision": 2.1,
-        "column.page": 1.2,
-    }
-    wanted = [shown.get(code, True) for code in shares]
+def listing(
+    numbered: Sequence[tuple[int, Finding]], in_full: Container[str], words: Language
+) -> Iterator[Block]:
+    """One line for each finding, which leads to its pages if it is among those set `in_full`."""
+    findings = [finding for _, finding in numbered]
 
-    def row(number: int, finding: Finding) -> list[parts.Text]:
-        statement = finding.statement[:_LISTED_CHARS] + "…" * (len(finding.statement) > _LISTED_CHARS)
-        state, verdict = _state(finding, words, SMALL), account.verdict(finding, words)
-        texts: list[parts.Text] = [
-            str(number),
-            finding.site or "—",
-            state,
-            statement,
-            verdict,
-            parts.page_of(finding.id),
-        ]
-        return [text for text, keep in zip(texts, wanted, strict=True) if keep]
+    def statement(finding: Finding) -> str:
+        return finding.statement[:_LISTED_CHARS] + "…" * (len(finding.statement) > _LISTED_CHARS)
 
-    columns = [(words(code), share) for code, share in shares.items() if shown.get(code, True)]
-    yield from parts.table(columns, (row(*pair) for pair in snapshot.numbered), right=(len(columns) - 1,))
+    def page(finding: Finding) -> parts.Text:
+        return parts.page_of(finding.id) if finding.id in in_full else ""
+
+    def source(finding: Finding) -> str:
+        first = next((c for c in finding.citations if c.located and finding.id not in in_full), None)
+        return f"{(first.path or '').rpartition('/')[2]}, {wording.place_of(first, words)}" if first else ""
+
+    has_sites = len({finding.site for finding in findings}) > 1
+    columns: list[tuple[str, float, Sequence[parts.Text]]] = [
+        ("paper.number", 1.1, [str(number) for number, _ in numbered]),
+        ("column.site", 2.7, [finding.site or "—" for finding in findings if has_sites]),
+        (
+            "own_field.state",
+            2.5,
+            [_state(f, words, SMALL) if wording.state_name(f.state, words) else "" for f in findings],
+        ),
+        ("paper.finding", 7, list(map(statement, findings))),
+        ("paper.due", 2.1, [_due(finding, words) for finding in findings]),
+        ("paper.why_outside", 2.5, [account.why_outside(f, words) if f.outside else "" for f in findings]),
+        ("column.document", 4, list(map(source, findings))),
+        (
+            "paper.decision",
+            2.2,
+            ["" if f.outside and not f.decision else account.verdict(f, words) for f in findings],
+        ),
+        ("column.page", 1.3, list(map(page, findings))),
+    ]
+    columns = [column for column in columns if any(column[2])]
+    rows = zip(*(texts for _, _, texts in columns), strict=True)
+    right = [at for at, (code, _, _) in enumerate(columns) if code == "column.page"]
+    yield from parts.table([(words(code), share) for code, share, _ in columns], rows, right)
+
+
+def _due(finding: Finding, words: Language) -> str:
+    """An obligation's due date, or the day on which a licence ends."""
+    fields = {field.name: field for field in finding.fields}
+    is_a_licence = "row" in fields and fields["row"].text == "validity"
+    field = fields.get("expires" if is_a_licence else "due")
+    return wording.field_value(field, words) if field else ""
 
 
 def _state(finding: Finding, words: Language, style: Style) -> Words:
@@ -72,6 +90,7 @@ def superseded(snapshot: Snapshot, words: Language) -> Iterator[Block]:
 class FindingPages:
     def __init__(self, snapshot: Snapshot, words: Language, exhibits: Exhibits) -> None:
         self._snapshot, self._words, self._exhibits = snapshot, words, exhibits
+        self._names = {name_key(act.by): act.by for act in snapshot.run.acts if act.signatures}
         # The number of the finding under which each place was first shown.
         self._shown: dict[object, int] = {}
 
@@ -125,6 +144,9 @@ class FindingPages:
             decided += f": {decision.reason}"
         decided += f" ({words.moment(decision.at)})" if decision else ""
         review = review_lines(finding.model_copy(update={"original": None}), words)
+        ticks = self._snapshot.run.second_review.ticks
+        checkers = (self._names[person] for person, checked in ticks.items() if finding.id in checked)
+        review += [words("second.checked_by", by=name) for name in checkers]
         origin = [finding.id, *([words("paper.from_step", step=finding.step)] if finding.step else [])]
         if finding.agreement:
             origin.append(words("attempts.agree", **dict(finding.agreement)))

@@ -1,21 +1,26 @@
 """The working paper's sections other than the findings: first page, method, coverage and documents."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from veredas_desktop.domain.coverage import Covered, Outcome
+from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.review import Sample
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.exports import account
 from veredas_desktop.exports.account import Snapshot
+from veredas_desktop.exports.markdown import markdown_blocks
 from veredas_desktop.exports.typesetting import parts
 from veredas_desktop.exports.typesetting.blocks import ACCENT, RULE, SHADE, Block, Row, Style, Words
 from veredas_desktop.exports.typesetting.parts import cell, fact, paragraph, subheading, table
+from veredas_desktop.i18n.custody_wording import checked_text
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import (
+    act_line,
     act_text,
     change_text,
+    point_lines,
     rest_sample_lines,
     sample_lines,
     sampled_text,
@@ -34,12 +39,21 @@ def front(snapshot: Snapshot, words: Language) -> Iterator[Block]:
         )
     yield subheading(words("column.question"))
     yield paragraph(
-        request.question, Style("tiro", 14 if len(request.question) < _LONG_QUESTION else 10.5), before=0
+        request.question, Style("tiro", 13 if len(request.question) < _LONG_QUESTION else 10.5), before=0
     )
+    yield from _answer(snapshot, words)
+    yield from parts.warnings(account.cautions(snapshot, words))
+    if conclusion := run.conclusion_by_reviewer:
+        yield subheading(words("reviewed.conclusion"))
+        yield paragraph(conclusion.text, Style("tiro", 11.5), before=0)
+        yield paragraph(account.concluded_by(conclusion, words), parts.SMALL_MUTED)
+    yield subheading(words("paper.the_work"))
+    yield paragraph(" ".join(account.remarks(snapshot, words)), before=0)
     signed = not account.stamp(snapshot, words)
     yield from parts.spaced(
         [
             fact(words("paper.scope"), account.scope(request, words)),
+            *(fact(name, text) for name, text in account.understood(snapshot, words)),
             fact(words("paper.as_of"), words.day(request.as_of or run.started.date())),
             fact(words("paper.asked"), words.moment(run.started)),
             fact(words("paper.run"), f"{run.id} · {words(f'run_status.{run.status}')}"),
@@ -49,13 +63,43 @@ def front(snapshot: Snapshot, words: Language) -> Iterator[Block]:
                 parts.BODY if signed else parts.ALARM,
             ),
         ],
-        before=8,
     )
-    yield subheading(words("paper.models_answer" if run.conclusion else "paper.answer"))
-    yield paragraph(words.say(run.answer[0]), Style("helv" if run.conclusion else "hebo", 10.5), before=0)
-    yield paragraph(" ".join(account.remarks(snapshot, words)))
-    yield from parts.warnings(account.cautions(snapshot, words))
     yield from _signers(snapshot, words)
+
+
+def _answer(snapshot: Snapshot, words: Language) -> Iterator[Block]:
+    run = snapshot.run
+    yield subheading(words("paper.models_answer" if run.conclusion else "paper.answer"))
+    headline = words.say(run.answer[0])
+    if run.conclusion:
+        yield from markdown_blocks(headline)
+    else:
+        yield paragraph(headline, Style("hebo", 14 if len(headline) < _LONG_QUESTION else 11), before=0)
+    yield from parts.warnings(account.not_applied(snapshot, words))
+    yield from (paragraph(text) for text in account.grounds(snapshot, words))
+
+
+def breakdown(snapshot: Snapshot, words: Language) -> Iterator[Block]:
+    """The answer by document, or a count by group."""
+    result = snapshot.run.result
+    if result.documents:
+        titles = (("column.document", 9), ("paper.verdict", 2.5), ("paper.findings", 3))
+        yield from table([(words(code), share) for code, share in titles], account.verdicts(snapshot, words))
+    else:
+        rows = ((name, words.number(count)) for name, count in result.groups)
+        yield from table([(words("paper.group"), 6), (words("paper.total"), 1)], rows, right=(1,))
+
+
+def second_review(snapshot: Snapshot, words: Language) -> Iterator[Block]:
+    second = snapshot.run.second_review
+    if second.returned:
+        yield paragraph(act_line(second.returned, words), parts.ALARM, before=6)
+    rows = (
+        (str(snapshot.numbers.get(point.finding or "", "—")), "\n".join(point_lines(point, words)))
+        for point in second.points
+    )
+    if second.points:
+        yield from table([(words("paper.finding"), 1), (words("column.what"), 10)], rows)
 
 
 def _signers(snapshot: Snapshot, words: Language) -> Iterator[Block]:
@@ -70,6 +114,8 @@ def _signers(snapshot: Snapshot, words: Language) -> Iterator[Block]:
             Words(words("paper.fingerprint") + " ", parts.SMALL_MUTED),
             Words(signature.fingerprint, parts.CODE),
         ]
+        if checked := checked_text(signature, words):
+            who.append(Words(f"\n{checked.capitalize()}"))
         if signature.reservation:
             who += [Words(f"\n{words('paper.reservation')}: ", parts.ALARM), Words(signature.reservation)]
         role = f"{words(f'paper.role_{signature.role}')}\n{words.moment(signature.at)}"
@@ -96,9 +142,9 @@ def method(snapshot: Snapshot, words: Language) -> Iterator[Block]:
         yield from parts.numbered(map(words.say, snapshot.notes))
     if snapshot.limits:
         yield from _limits(snapshot, words)
-    if run.request.stages and not run.free:
+    if _has_own_stages(run):
         yield subheading(words("paper.stages"))
-        yield from parts.numbered(_stage(stage, words) for stage in run.request.stages)
+        yield from parts.numbered(_stage(stage, words) for stage in run.request.stages or ())
     if run.steps:
         yield from _steps(run, words)
 
@@ -162,6 +208,17 @@ def _limits(snapshot: Snapshot, words: Language) -> Iterator[Block]:
     yield from table([(words(f"limits.{name}"), share) for name, share in shares.items()], rows)
 
 
+def _has_own_stages(run: Run) -> bool:
+    """A recipe's stages mean nothing to an auditor. Others are needed to do the work again."""
+
+    def outline(stages: Iterable[Stage]) -> list[object]:
+        return [(stage.op, stage.rule, stage.values, stage.days) for stage in stages]
+
+    recipe = recipe_named(run.request.recipe)
+    usual = (recipe.stages, getattr(recipe, "small_stages", None) or (), ())
+    return not run.free and outline(run.request.stages or ()) not in map(outline, usual)
+
+
 def _stage(stage: Stage, words: Language) -> str:
     details = [stage.rule, *stage.values, *(field.name for field in stage.fields)]
     details += [words("paper.within_days", count=stage.days)] if stage.days is not None else []
@@ -172,18 +229,15 @@ def _stage(stage: Stage, words: Language) -> str:
 def _steps(run: Run, words: Language) -> Iterator[Block]:
     """The dossier has every call. Here a long run's are only counted."""
     yield subheading(words("paper.steps"))
-    steps = [step for step in run.steps if step.kind != "note"]
+    steps = [step for step in run.steps if step.kind != "note" and step.summary.code != "step.stage"]
     counts = Counter(step.kind for step in steps)
     counted = [kind for kind, count in counts.items() if count > _MOST_STEPS]
-    rows = [
-        (str(step.number), words(f"step_kind.{step.kind}"), step_account(step, words))
-        for step in steps
-        if step.kind not in counted
-    ]
+    rows = [(str(step.number), step_account(step, words)) for step in steps if step.kind not in counted]
     rows += [
-        ("…", words(f"step_kind.{kind}"), words("paper.more_steps", count=counts[kind])) for kind in counted
+        ("…", f"{words(f'step_kind.{kind}')}: {words('paper.more_steps', count=counts[kind])}")
+        for kind in counted
     ]
-    yield from table([(words("column.step"), 1), ("", 2.2), (words("column.what"), 11)], rows)
+    yield from table([(words("column.step"), 1), (words("column.what"), 13)], rows)
     for step in steps:
         if step.work and step.work.code:
             yield paragraph(
@@ -238,11 +292,15 @@ _ORDER = (
 
 def coverage(snapshot: Snapshot, words: Language) -> Iterator[Block]:
     run, counts = snapshot.run, snapshot.run.coverage.counts
+    by_rank = sum(entry.by_rank for entry in run.coverage.documents)
+    counts[Outcome.FILTERED_OUT] -= by_rank
     rows: list[tuple[parts.Text, ...]] = [
         (words(f"outcome.{outcome}"), words(f"paper.means_{outcome}"), words.number(counts[outcome]))
         for outcome in _ORDER
-        if not (snapshot.site and outcome is Outcome.OUT_OF_SCOPE)
+        if counts[outcome] or not (snapshot.site and outcome is Outcome.OUT_OF_SCOPE)
     ]
+    if by_rank:
+        rows.append((words("paper.by_rank"), words("paper.means_by_rank"), words.number(by_rank)))
     total = words("paper.total"), "", words.number(len(run.coverage.documents))
     rows.append(tuple(Words(text, parts.SMALL_BOLD) for text in total))
     yield from table([(words("paper.outcome"), 3), ("", 10), (words("paper.documents"), 2)], rows, right=(2,))
@@ -318,7 +376,7 @@ def documents(snapshot: Snapshot, words: Language) -> Iterator[Block]:
 
     def row(entry: Covered) -> tuple[parts.Text, ...]:
         named = Words(f"{entry.path}\n", parts.SMALL), Words(entry.sha256, _HASH)
-        return named, entry.site or "—", words(f"outcome.{entry.outcome}")
+        return named, entry.site or "—", account.outcome_name(entry, words)
 
     columns = [
         (words("paper.document_and_hash"), 10),

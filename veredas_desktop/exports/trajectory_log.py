@@ -58,6 +58,10 @@ def _metadata(run: Run) -> Record:
         "run": run.id,
         "question": run.request.question,
         "status": run.status,
+        "answer": _english(run.answer[0]),
+        "not_applied": run.request.not_applied,
+        "notes": list(map(_english, run.answer[1:])),
+        "conclusion_by_reviewer": run.conclusion_by_reviewer and run.conclusion_by_reviewer.text,
     }
 
 

@@ -5,14 +5,15 @@ Each copy names the fields that it takes, so that a field added later stays out 
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
 from veredas_desktop.domain.coverage import Covered
 from veredas_desktop.domain.findings import Citation, Correction, Decision, FieldValue, Finding
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.review import Act
+from veredas_desktop.domain.review import Act, ReviewPoint, SecondReview
 from veredas_desktop.text.folding import fold, folded_words
 
 _LINKING_WORDS = frozenset("das dos the and del".split())
@@ -149,9 +150,10 @@ class Withholder:
         else:
             told = self._told(finding, {at: position for position, at in enumerate(kept)})
             decision = finding.decision and self._decision(finding.decision, shared=False)
+        relevance = {"misses": finding.misses, "unsure": finding.unsure, "rank": finding.rank}
         added_by, flags = finding.added_by, finding.flags
         rest = {"site": self._site, "citations": citations, "decision": decision}
-        return told.model_copy(update=rest | {"flags": flags, "added_by": added_by})
+        return told.model_copy(update=rest | {"flags": flags, "added_by": added_by} | relevance)
 
     def act(self, act: Act) -> Act | None:
         """None for one that is about no finding or document of the site."""
@@ -168,6 +170,22 @@ class Withholder:
             undoes=act.undoes and self.act(act.undoes),
             undone=act.undone,
         )
+
+    def second_review(self, whole: SecondReview, findings: Set[str]) -> SecondReview:
+        """Of what is about the whole run, only that it is still open."""
+
+        def told(act: Act, text: str) -> Act:
+            return Act(0, act.kind, act.by, act.at, act.signatures, text=text)
+
+        points: list[ReviewPoint] = []
+        for point in whole.points:
+            is_own, cleared = point.finding in findings, point.cleared
+            if is_own or not (point.finding or cleared):
+                answer = cleared and told(cleared, self.written(cleared.text or ""))
+                text = self.written(point.text) if is_own else self._mark
+                points.append(replace(point, number=len(points) + 1, text=text, cleared=answer))
+        ticks = {person: checked & findings for person, checked in whole.ticks.items()}
+        return SecondReview(ticks, tuple(points), whole.returned and told(whole.returned, ""))
 
     def _is_shared(self, finding: Finding) -> bool:
         """A recipe words a finding from its first citation. A model may have drawn on any."""

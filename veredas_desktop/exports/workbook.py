@@ -13,6 +13,7 @@ from veredas_desktop.exports import account
 from veredas_desktop.exports.account import Snapshot
 from veredas_desktop.exports.cells import Book, Value, typed
 from veredas_desktop.i18n import review_wording, wording
+from veredas_desktop.i18n.custody_wording import checked_text
 from veredas_desktop.i18n.language import Language
 
 Row = Sequence[Value]
@@ -59,6 +60,7 @@ _COVERAGE = {
     "workbook.hash": 76,
     "column.id": 22,
 }
+_VERDICTS = {"column.document": 62, "paper.verdict": 18, "paper.findings": 30}
 _REVIEW = {
     "column.when": 19,
     "workbook.by": 22,
@@ -91,8 +93,13 @@ def write_workbook(
     fields = [(wording.field_name(name, words), 45 if name == "subject" else 28) for name in names]
     columns = [*titled(_FINDINGS), *fields, *titled(_FINDINGS_AFTER_FIELDS)]
     book.table(
-        words("workbook.findings"), columns, (_finding(*pair, names, words) for pair in snapshot.numbered)
+        words("workbook.findings"), columns, (_finding(*pair, names, words) for pair in snapshot.inside)
     )
+    if snapshot.outside:
+        rows = ([*_finding(n, f, names, words), account.why_outside(f, words)] for n, f in snapshot.outside)
+        book.table(words("paper.outside"), [*columns, (words("paper.why_outside"), 24)], rows)
+    if run.result.documents:
+        book.table(words("paper.documents"), titled(_VERDICTS), account.verdicts(snapshot, words))
     book.table(words("workbook.citations"), titled(_CITATIONS), _citations(snapshot, words))
     book.table(words("paper.coverage"), titled(_COVERAGE), _coverage(snapshot, words))
     if run.acts:
@@ -111,16 +118,27 @@ def _summary(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, Value]]
     yield words("paper.sign_off"), words(f"paper.standing_{snapshot.standing}")
     yield words("column.question"), run.request.question
     yield words("paper.models_answer" if run.conclusion else "paper.answer"), words.say(run.answer[0])
-    yield "", " ".join(account.remarks(snapshot, words))
+    yield from ((words("understood.not_applied"), text) for text in account.not_applied(snapshot, words))
+    yield from (("", text) for text in account.grounds(snapshot, words))
+    if conclusion := run.conclusion_by_reviewer:
+        yield words("reviewed.conclusion"), conclusion.text
+        yield "", account.concluded_by(conclusion, words)
     yield from ((words("workbook.caution"), text) for text in account.cautions(snapshot, words))
+    yield words("paper.the_work"), " ".join(account.remarks(snapshot, words))
     yield words("paper.scope"), account.scope(run.request, words)
+    yield from account.understood(snapshot, words)
+    if len(run.result.groups) > 1:
+        yield from ((f"{words('paper.total')}: {name}", count) for name, count in run.result.groups)
     yield words("paper.as_of"), run.request.as_of
     yield words("paper.asked"), run.started
     yield words("column.status"), words(f"run_status.{run.status}")
-    yield words("workbook.standing"), len(run.standing)
-    states = Counter(wording.state_name(finding.state, words) for finding in run.standing)
+    standing = [finding for _, finding in snapshot.inside if finding.stands]
+    yield words("workbook.standing"), len(standing)
+    states = Counter(wording.state_name(finding.state, words) for finding in standing)
     yield from ((f"{words('workbook.findings')}: {state}", count) for state, count in states.items() if state)
-    yield words("paper.rejected"), len(run.findings) - len(run.standing)
+    yield words("paper.rejected"), len(snapshot.inside) - len(standing)
+    if snapshot.outside:
+        yield words("paper.outside"), len(snapshot.outside)
     yield words("decision.undecided"), run.undecided
     for outcome, count in run.coverage.counts.items():
         if not (snapshot.site and outcome is Outcome.OUT_OF_SCOPE):
@@ -155,6 +173,8 @@ def _signatures(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, Valu
         )
         yield words("column.when"), signature.at
         yield words("paper.fingerprint"), signature.fingerprint
+        if checked := checked_text(signature, words):
+            yield words("second.title"), checked.capitalize()
         if signature.reservation:
             yield words("paper.reservation"), signature.reservation
     yield words("paper.run"), snapshot.run.id
@@ -203,16 +223,16 @@ def _citations(snapshot: Snapshot, words: Language) -> Iterator[Row]:
 def _coverage(snapshot: Snapshot, words: Language) -> Iterator[Row]:
     cited = Counter(doc for finding in snapshot.run.standing for doc in finding.documents)
     for doc, entry in snapshot.documents.items():
-        outcome = words(f"outcome.{entry.outcome}")
+        outcome = account.outcome_name(entry, words)
         yield entry.path, entry.site, outcome, account.gap(entry, words), cited[doc], entry.sha256, doc
 
 
 def _review(snapshot: Snapshot, words: Language) -> Iterator[Row]:
-    numbers = {finding.id: number for number, finding in snapshot.numbered}
     for act in snapshot.run.acts:
         signed = act.signatures < len(snapshot.run.signatures)
-        addendum = words("workbook.signed" if signed else "paper.unsigned") if act.signatures else None
-        number = numbers.get(act.finding.id) if act.finding else None
+        is_addendum = act.signatures and not act.is_second_review
+        addendum = words("workbook.signed" if signed else "paper.unsigned") if is_addendum else None
+        number = snapshot.numbers.get(act.finding.id) if act.finding else None
         yield act.at, act.by, number, review_wording.act_text(act, words), addendum
 
 

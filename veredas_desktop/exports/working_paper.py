@@ -6,6 +6,7 @@ from pathlib import Path
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.exports import account, finding_pages, sections
 from veredas_desktop.exports.account import Snapshot
 from veredas_desktop.exports.pictures import Exhibits
@@ -42,7 +43,12 @@ def write_working_paper(
     cancel: CancelToken,
 ) -> None:
     pages = finding_pages.FindingPages(snapshot, words, Exhibits(store, snapshot.confidential))
-    total, done = len(snapshot.numbered), 0
+    run, second = snapshot.run, snapshot.run.second_review
+    # A row outside the question is only listed, unless someone has dealt with it or the answer speaks of it.
+    leading = recipe_named(run.request.recipe).asking.leading_states
+    apart = [(n, f) for n, f in snapshot.outside if f.decision or f.notes or f.state in leading]
+    detailed = {finding.id for _, finding in (*snapshot.inside, *apart)}
+    total, done = len(detailed), 0
 
     def in_full(chosen: Sequence[tuple[int, Finding]]) -> Iterator[Block]:
         nonlocal done
@@ -53,20 +59,30 @@ def write_working_paper(
             )
             yield from pages.blocks(number, finding)
 
+    def outside() -> Iterator[Block]:
+        yield parts.paragraph(words("paper.outside_intro"), before=6, with_next=True)
+        yield from finding_pages.listing(snapshot.outside, detailed, words)
+        yield from in_full(apart)
+
     def writing(number: int) -> None:
         cancel.check()
         count = len(layout.pages)
         share = _SETTING + (1 - _SETTING) * number / count
         on_progress(Progress(message("paper.writing", done=number + 1, total=count), share, 1))
 
-    standing = [pair for pair in snapshot.numbered if pair[1].stands]
+    standing = [pair for pair in snapshot.inside if pair[1].stands]
     rejected = [pair for pair in snapshot.numbered if not pair[1].stands]
     contents = {
-        "paper.listing": finding_pages.listing(snapshot, words) if total else None,
+        "paper.breakdown": sections.breakdown(snapshot, words)
+        if run.result.documents or run.result.groups[1:]
+        else None,
+        "paper.listing": finding_pages.listing(snapshot.inside, detailed, words) if snapshot.inside else None,
         "paper.method": sections.method(snapshot, words),
         "paper.coverage": sections.coverage(snapshot, words),
         "paper.findings": in_full(standing) if standing else None,
         "paper.rejected": in_full(rejected) if rejected else None,
+        "paper.outside": outside() if snapshot.outside else None,
+        "second.title": sections.second_review(snapshot, words) if second.points or second.returned else None,
         "reviewed.superseded": finding_pages.superseded(snapshot, words) if snapshot.run.superseded else None,
         "paper.addenda": sections.addenda(snapshot, words) if snapshot.run.addenda else None,
         "paper.performing_again": sections.performing_again(snapshot, words),

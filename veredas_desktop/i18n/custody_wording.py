@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from veredas_desktop.domain.certificates import FileSignature, TrustedRoot
 from veredas_desktop.domain.custody import ErasurePlan, Identity, PastErasure, Signature, Verification
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.review_wording import conclusion_lines
 
 _PATHS_SHOWN = 20
 
@@ -33,6 +34,10 @@ def identity_line(signer: Identity, words: Language) -> str:
 
 def run_lines(result: Verification, words: Language) -> Iterator[str]:
     """What is signed, what is not, and what was erased. "Intact" must never pass for "signed"."""
+    if held := result.run:
+        yield f"{words('column.question')}: {held.request.question}"
+        yield f"{words('paper.answer')}: {' '.join(map(words.say, held.answer))}"
+        yield from conclusion_lines(held, words)
     for run in result.runs:
         if run.signed_by:
             names = ", ".join(run.signed_by)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -17,6 +18,7 @@ from veredas_desktop.domain.review import CorpusChange
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.runs.history import last_plan, load_run, without_garbage_collection
 from veredas_desktop.runs.selection import Selection, select
+from veredas_desktop.search.words import WordQuery
 from veredas_desktop.store import Store
 
 _SELECTED = (Outcome.READ, Outcome.PARTLY_READ, Outcome.NOT_READ)
@@ -113,6 +115,7 @@ class _Ground:
 
     def __init__(self, store: Store, run: Run, plan: Planned, wanted: Mapping[str, Set[int]]) -> None:
         self._store, self._plan, self._wanted = store, plan, wanted
+        self._question = run.request.question
         self.cited: dict[str, set[int]] = defaultdict(set)
         # Cited for a stamp or a photograph, which no text tells of.
         self._pictured: set[str | None] = set()
@@ -134,8 +137,20 @@ class _Ground:
         is_narrowed = was.doc in self._plan.gaps and was.doc in self._sent
         if (was.outcome in _SELECTED and not is_narrowed) or Outcome.DUPLICATE in (was.outcome, now.outcome):
             return bool(differing)
-        parts = (self._sent, self.cited, self._wanted)
-        return any(not differing.isdisjoint(pages.get(was.doc, ())) for pages in parts)
+        if any(not differing.isdisjoint(pages.get(was.doc, ())) for pages in (self._sent, self.cited)):
+            return True
+        others = differing.intersection(self._wanted.get(was.doc, ()))
+        if self._plan.ranked and not self._plan.ranked.is_whole and was.sha256 == now.sha256:
+            return any((now.extraction, page) in self._likeliest for page in others)
+        return bool(others)
+
+    @cached_property
+    def _likeliest(self) -> set[tuple[str, int]]:
+        """The pages that a ranked run might read now. By words, and generously: this must call no model."""
+        assert self._plan.ranked is not None
+        scope = {d.extraction for d in self._store.documents.all() if d.id in self._wanted}
+        query = WordQuery(self._store, self._question, self._plan.ranked.words or ())
+        return set(query.likeliest_pages(scope, 3 * len(self._plan.ranked.passages)))
 
     def _differing(self, was: Covered, now: Covered) -> frozenset[int]:
         known, pair = _memos.setdefault(self._store, _Memo()).differing, (was.extraction, now.extraction)
