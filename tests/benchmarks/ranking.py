@@ -25,6 +25,7 @@ from veredas_desktop.corpus.loader import load_folder
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.domain.settings import Settings
 from veredas_desktop.models.embeddings import Embedder
+from veredas_desktop.search import words
 from veredas_desktop.search.ranking import rank_passages
 
 REAL = SHARED / "real"
@@ -33,7 +34,9 @@ QUESTION = "Qual o prazo para apresentar o relatório de monitoramento?"
 
 def questions(folder):
     given = [json.loads(line) for line in (REAL / "questions.jsonl").read_text("utf-8").splitlines()]
-    sets = {"public": given, "second set": tsv_rows(Path(__file__).with_name("ranking_questions.tsv"))}
+    sets = {"public": given}
+    for row in tsv_rows(Path(__file__).with_name("ranking_questions.tsv")):
+        sets.setdefault(row["set"], []).append(row)
     with Workspace(folder) as workspace:
         if not workspace.documents():
             for file in (REAL / "files").glob("ptbr/*/*.pdf"):
@@ -45,7 +48,13 @@ def questions(folder):
         workspace.index.build()
         # An embedding model that has embedded nothing here is never called.
         unindexed = Settings(models={"embedding": {"base_url": "http://127.0.0.1", "name": "none"}})
-        for name, settings in (("words", unindexed), ("words and meaning", Settings())):
+        for name, settings, synonyms in (
+            ("words, synonyms and meaning", Settings(), words._synonyms),
+            ("words and synonyms", unindexed, words._synonyms),
+            ("words and meaning", Settings(), dict),
+            ("words", unindexed, dict),
+        ):
+            words._synonyms = synonyms
             for title, asked in sets.items():
                 passages, pages = np.array([places(workspace, settings, question) for question in asked]).T
                 print(
@@ -65,8 +74,8 @@ def places(workspace, settings, asked):
 
 def growth(folder, documents):
     rng, vectors = random.Random(1), np.random.default_rng(1).normal(0, 0.05, (500, 384)).astype(np.float32)
-    words = Path(__file__).with_name("ranking_questions.tsv").read_text("utf-8").split()
-    lines = [" ".join(rng.choices(words, k=9)) + "." for _ in range(20_000)]
+    vocabulary = Path(__file__).with_name("ranking_questions.tsv").read_text("utf-8").split()
+    lines = [" ".join(rng.choices(vocabulary, k=9)) + "." for _ in range(20_000)]
     Embedder.of_passages = lambda self, texts, cancel: vectors[rng.choices(range(500), k=len(texts))]
     (source := folder / "documents").mkdir()
     for count in (documents, 10 * documents):

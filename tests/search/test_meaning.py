@@ -15,7 +15,7 @@ from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.models import embeddings
 from veredas_desktop.models.embedded import minilm
 
-TOPICS = (("multa", "puni"), ("poço", "subterr"), ("fauna", "bicho"))
+TOPICS = (("multa", "bronca"), ("poço", "subterr"), ("fauna", "capivara"))
 MINUTES = "A reunião tratou de assuntos gerais da unidade e do calendário.\n"
 FILES = {
     "Norte/ata.txt": MINUTES * 40,
@@ -61,13 +61,13 @@ def index(firm, monkeypatch):
 
 
 def test_other_words_find_a_page_once_it_is_embedded(firm, index):
-    before = index.search("Foi punida?")
+    before = index.search("Levou bronca?")
     assert (before.hits, before.caveat.code, sent(firm)) == ((), "index.not_built", [])
     status = index.build()
     assert (status.share, status.documents_left, status.building) == (1, 0, False)
-    after = index.search("Foi punida?")
+    after = index.search("Levou bronca?")
     assert (paths(after), after.caveat) == (["Norte/auto.txt"], None)
-    assert paths(index.search("Foi punida?", site="sul")) == []
+    assert paths(index.search("Levou bronca?", site="sul")) == []
 
 
 def test_a_document_that_the_index_has_not_reached_still_comes_first_for_its_words(firm, index):
@@ -88,7 +88,7 @@ def test_a_build_embeds_only_what_changed_and_drops_what_is_gone(firm, index):
     assert index.build().share == 1
     assert sent(firm) == ["Monitorar a fauna."]
     assert embedded_extractions(firm) == {d.extraction for d in firm.workspace.documents() if d.chars}
-    assert paths(index.search("bichos")) == ["Sul/outorga.txt"]
+    assert paths(index.search("capivaras")) == ["Sul/outorga.txt"]
 
 
 def test_a_stopped_build_goes_on_from_the_middle_of_a_document(firm, index):
@@ -224,5 +224,5 @@ def test_the_embedded_model_finds_pages_across_wordings_and_languages(firm, monk
         pytest.skip(str(failure))
     load(firm, FILES)
     firm.workspace.index.build()
-    assert paths(firm.workspace.index.search("Foi punida por poluir a água?"))[0] == "Norte/auto.txt"
-    assert paths(firm.workspace.index.search("How deep is the well?"))[0] == "Sul/outorga.txt"
+    assert paths(firm.workspace.index.search("A empresa foi condenada?"))[0] == "Norte/auto.txt"
+    assert paths(firm.workspace.index.search("How far down does the well go?"))[0] == "Sul/outorga.txt"

@@ -46,10 +46,20 @@ def test_a_scope_is_ranked_whole_even_where_no_word_matches(firm, rank):
 
 
 def test_extra_words_find_what_the_question_does_not_say_and_a_copy_takes_no_place(firm, rank):
-    first, second, _ = rank("Houve punição?", extra_words=["multa"]).passages
+    first, second, _ = rank("O que houve?", extra_words=["multa"]).passages
     assert "Multa" in text_of(firm, first)
     assert len(first.copies) == 1
     assert "Multa" not in text_of(firm, second)
+
+
+@pytest.mark.parametrize("whole_scope_up_to", [10**6, 0])
+def test_a_synonym_finds_a_passage_but_the_word_itself_comes_first(
+    firm, rank, monkeypatch, whole_scope_up_to
+):
+    monkeypatch.setattr("veredas_desktop.search.ranking._SMALL_SCOPE_CHARS", whole_scope_up_to)
+    firm.load({"Sul/nota.txt": "Esgoto tratado.", "Sul/outra.txt": "Efluente, dejeto e despejo."})
+    assert "Multa" in text_of(firm, rank("Foi punida por sujar o rio?").passages[0])
+    assert text_of(firm, rank("esgotos").passages[0]) == "Esgoto tratado."
 
 
 @pytest.mark.parametrize("question", ["", "???", "de a o", '" OR NEAR(* ^'])

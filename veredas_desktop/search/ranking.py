@@ -23,13 +23,13 @@ from veredas_desktop.store.index import PageKey
 from veredas_desktop.text.folding import folded_words, one_line
 from veredas_desktop.text.stems import STOP_WORDS
 
-# How many pages are scored passage by passage, at least, out of those that have the question's words.
+# Up to this size, every passage of the scope is scored by its words.
+_SMALL_SCOPE_CHARS = 1_500_000
+# Above it, the page index proposes this many pages, or as few as an eighth of that if they are very long.
 _PAGES_BY_WORDS = 400
-# Where pages are very long, an eighth as many will do once this much text is in hand.
-_ENOUGH_CHARS = 3_000_000
 _PASSAGES_BY_MEANING = 100
 # What one standard deviation of likeness is worth, against BM25's points.
-_MEANING_WEIGHT = 2.7
+_MEANING_WEIGHT = 2.0
 # The likeness that the best passage by words is taken to have while it is not embedded. With none, the
 # documents that the index has not reached would sink below all the others.
 _PRESUMED_LIKENESS = 2.5
@@ -148,19 +148,13 @@ class _Ranker:
     def score(self, question: str, extra_words: Sequence[str], limit: int) -> dict[Place, tuple[Cut, float]]:
         """The passages that anything ties to the question, best first. It looks at `limit` pages at least."""
         query = WordQuery(self._store, question, extra_words)
-        most = max(limit, _PAGES_BY_WORDS)
-        likeliest = query.likeliest_pages(self.holders, most)
-        pages, chars = dict[PageKey, Page](), 0
-        for key, page in self._pages(likeliest):
-            pages[key], chars = page, chars + len(page.text)
-            if chars > _ENOUGH_CHARS and len(pages) >= max(limit, _PAGES_BY_WORDS // 8):
-                break
-        has_every_match = len(pages) == len(likeliest) < most
+        is_small = sum(holders[0].chars for holders in self.holders.values()) <= _SMALL_SCOPE_CHARS
+        pages = dict(self._every_page() if is_small else self._likeliest_pages(query, limit))
         likeness = self._likeness(question, extra_words, pages, max(limit, _PASSAGES_BY_MEANING))
         found_by_words = set(pages)
         pages.update(self._pages(sorted({place[:2] for place in likeness} - pages.keys())))
         given = ((extraction, page) for (extraction, _), page in pages.items())
-        by_words = query.scores(given, self.holders, has_every_match, self._cancel)
+        by_words = query.scores(given, self.holders, is_small, self._cancel)
         top = max((score for _, score in by_words.values()), default=0) or 1
 
         def fused(place: Place, score: float) -> float:
@@ -173,10 +167,8 @@ class _Ranker:
         return dict(sorted((entry for entry in scores if entry[1][1] > 0), key=lambda entry: -entry[1][1]))
 
     def every_passage(self) -> Iterator[tuple[Place, Cut]]:
-        for extraction in self.holders:
-            self._cancel.check()
-            for page in self._store.extractions.pages(extraction):
-                yield from ((Place(extraction, page.number, cut.start), cut) for cut in cut_page(page))
+        for key, page in self._every_page():
+            yield from ((Place(*key, cut.start), cut) for cut in cut_page(page))
 
     def passages_in(self, extraction: str) -> int:
         if extraction in self.embedded:
@@ -188,6 +180,22 @@ class _Ranker:
                 count_passages(p.text) for p in self._store.extractions.page_texts(extraction)
             )
         return counts[extraction]
+
+    def _every_page(self) -> Iterator[tuple[PageKey, Page]]:
+        for extraction in self.holders:
+            self._cancel.check()
+            yield from (
+                ((extraction, page.number), page) for page in self._store.extractions.pages(extraction)
+            )
+
+    def _likeliest_pages(self, query: WordQuery, limit: int) -> Iterator[tuple[PageKey, Page]]:
+        chars = 0
+        likeliest = query.likeliest_pages(self.holders, max(limit, _PAGES_BY_WORDS))
+        for count, (key, page) in enumerate(self._pages(likeliest), 1):
+            yield key, page
+            chars += len(page.text)
+            if chars > _SMALL_SCOPE_CHARS and count >= max(limit, _PAGES_BY_WORDS // 8):
+                return
 
     def _pages(self, keys: Iterable[PageKey]) -> Iterator[tuple[PageKey, Page]]:
         for key in keys:
