@@ -31,6 +31,10 @@ class Span(Frozen):
     start: int
     end: int
 
+    def __repr__(self) -> str:
+        # Findings' ids hash this text, so it must outlive any change to the class or to pydantic.
+        return f"Span(page={self.page}, start={self.start}, end={self.end})"
+
 
 class PageBox(Frozen):
     page: int
