@@ -33,6 +33,9 @@ def evaluate(
         Path | None, typer.Argument(metavar="QUESTIONS.jsonl", help="May be left out with --resume.")
     ] = None,
     mode: Annotated[list[Modes] | None, typer.Option(help="fixed by default.")] = None,
+    recipe: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For every question, in place of its own.")
+    ] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="ID,…", help="Only these questions; * matches anything.")
     ] = None,
@@ -55,7 +58,7 @@ def evaluate(
         "--only": only,
         "--max-cost": max_cost,
     }
-    given |= {"--max-seconds": max_seconds, "--restart": restart}
+    given |= {"--recipe": recipe, "--max-seconds": max_seconds, "--restart": restart}
     if resume and (other := next((name for name, value in given.items() if value), None)):
         raise VeredasError("error.options_conflict", one="--resume", other=other)
     with session.workspace() as workspace:
@@ -68,6 +71,7 @@ def evaluate(
             plan = workspace.evaluations.plan(
                 file,
                 "fixed" if chosen == {Modes.FIXED} else "free" if chosen == {Modes.FREE} else "both",
+                recipe=recipe,
                 only=[name.strip() for names in only or () for name in names.split(",")],
                 max_cost=None if max_cost is None else money_argument(max_cost),
                 max_seconds=max_seconds,

@@ -8,7 +8,7 @@ from veredas_desktop.cli.session import AsJson, output, session_of
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.servers import SERVER_PRESETS
 
-commands = typer.Typer()
+commands = typer.Typer(help="Model servers")
 
 Root = Annotated[bool, typer.Option("--root", help="The root model, instead of the reader.")]
 Preset = Annotated[

@@ -28,6 +28,7 @@ class Evaluations(Group):
         file: PathLike,
         mode: Mode | Literal["both"] = "fixed",
         *,
+        recipe: str | None = None,
         only: Sequence[str] = (),
         max_cost: Decimal | None = None,
         max_seconds: float | None = None,
@@ -40,7 +41,11 @@ class Evaluations(Group):
                 raise VeredasError("error.negative_option", option=option)
         modes: tuple[Mode, ...] = ("fixed", "free") if mode == "both" else (mode,)
         planner = Planner(self._store, self._reader(), cancel or CancelToken())
-        return planner.plan(read_questions(Path(file), only), modes, max_cost, max_seconds, restart=restart)
+        questions = [
+            each.model_copy(update={"recipe": recipe or each.recipe})
+            for each in read_questions(Path(file), only)
+        ]
+        return planner.plan(questions, modes, max_cost, max_seconds, restart=restart)
 
     def plan_to_resume(self, evaluation_id: str, *, cancel: CancelToken | None = None) -> EvaluationPlan:
         planner = Planner(self._store, self._reader(), cancel or CancelToken())
