@@ -193,6 +193,13 @@ def test_one_table_of_conditions_runs_over_a_page_break():
 @each_condition
 def test_a_condition_stands_on_its_page(condition):
     pages = pages_of(condition["licence"])
+    if isinstance(condition["item"], str):
+        assert f"{condition['item']}. {condition['text']};" in pages[0]
+        assert condition["deadline"] in condition["text"]
+        assert f"DE {printed(condition['start'])}" in pages[0]
+        start, [years] = date.fromisoformat(condition["start"]), re.findall(r"(\d+) \(\w+\) anos", pages[0])
+        assert start.replace(year=start.year + int(years)).isoformat() == condition["expires"]
+        return
     assert (
         f"{condition['item']:02} {condition['text']} {condition['deadline']}" in pages[condition["page"] - 1]
     )
@@ -204,7 +211,7 @@ def test_a_condition_stands_on_its_page(condition):
 def counted(condition):
     """Lei 9.784/1999, art. 66. No deadline in the sample meets a national holiday."""
     start, wording = date.fromisoformat(condition["start"]), condition["deadline"]
-    count = int(wording.split()[0])
+    count = int(re.search(r"\d+", wording)[0])
     if "antes do vencimento" in wording:
         return date.fromisoformat(condition["expires"]) - timedelta(count)
     if "úteis" in wording:
@@ -220,7 +227,7 @@ def counted(condition):
 @each_condition
 def test_a_due_date_follows_from_the_wording(condition):
     if condition["due"] is None:
-        assert not condition["deadline"][0].isdigit()
+        assert not condition["deadline"][:1].isdigit()
         assert condition["state"] in ("continuous", "not_triggered", "undetermined")
         return
     due = date.fromisoformat(condition["due"])
@@ -241,8 +248,18 @@ def test_a_state_follows_from_the_dates(condition):
     if condition["proof"]:
         assert f"Data do protocolo: {printed(condition['delivered'])}" in text_of(condition["proof"])
         assert condition["state"] == ("met" if condition["delivered"] <= condition["due"] else "met_late")
+    elif condition["due"] and condition["due"] > condition["expires"]:
+        assert (condition["state"], condition["expires"] < KEY["as_of"]) == ("lapsed", True)
     elif condition["due"]:
         assert condition["state"] == ("overdue" if condition["due"] < KEY["as_of"] else "upcoming")
+
+
+def test_one_licence_has_expired_and_no_document_asks_for_a_renewal():
+    expired = [licence["expires"] < KEY["as_of"] for licence in KEY["licences"]]
+    assert expired == [licence["state"] == "expired" for licence in KEY["licences"]]
+    assert sum(expired) == 1
+    receipts = (path for path in READABLE if DOCUMENTS[path]["type"] == "receipt")
+    assert not any("renova" in text_of(path).lower() for path in receipts)
 
 
 def test_the_keys_proofs_are_all_that_the_receipts_record():

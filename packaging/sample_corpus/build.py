@@ -51,7 +51,7 @@ def _file(site: Site, document: model.AnyDocument) -> Rendered:
 def _original(site: Site, document: model.AnyDocument) -> Rendered:
     match document:
         case model.Licence():
-            return forms.licence(site, document)
+            return (forms.ordinance if document.term else forms.licence)(site, document)
         case model.Receipt():
             return forms.receipt(site, document)
         case model.LabReport():

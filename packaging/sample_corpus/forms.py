@@ -33,7 +33,7 @@ RESULT_COLUMNS = (
 
 
 def licence(site: Site, document: Licence) -> Rendered:
-    title = f"LICENÇA DE OPERAÇÃO Nº {document.number}"
+    title = f"{document.kind} Nº {document.number}"
     dates = {"Emissão": document.date, "Publicação": document.published, "Validade": document.expires}
     layout = Layout(AGENCY_HEAD)
     layout.title(title)
@@ -55,6 +55,22 @@ def licence(site: Site, document: Licence) -> Rendered:
     layout.paragraph(f"* Salvo indicação em contrário, os prazos contam da {event} desta licença.", FOOTNOTE)
     layout.sign("Diretoria de Licenciamento", stamp=(AGENCY_ACRONYM, "DEFERIDO"))
     return Rendered(layout.finish(title), pages)
+
+
+def ordinance(site: Site, document: Licence) -> Rendered:
+    """A licence as one paragraph, with its conditions run on. It is short enough for one page."""
+    title = f"PORTARIA Nº {document.number}, DE {brazilian(document.date)}"
+    conditions = "; ".join(f"{condition.item}. {condition.text}" for condition in document.conditions)
+    layout = Layout(AGENCY_HEAD)
+    layout.title(title)
+    layout.paragraph(
+        f"O {AGENCY} RESOLVE: Art. 1º - Conceder {document.kind}, válida pelo prazo de {document.term}, "
+        f"à {site.company}, para {document.activity} em {site.name}. "
+        "Art. 2º - Os prazos contam da emissão desta licença, "
+        f"que fica sujeita às seguintes condicionantes: {conditions}; Art. 3º - Publique-se."
+    )
+    layout.sign("Diretoria de Licenciamento", stamp=(AGENCY_ACRONYM, "DEFERIDO"))
+    return Rendered(layout.finish(title), (1,) * len(document.conditions))
 
 
 def receipt(site: Site, document: Receipt) -> Rendered:

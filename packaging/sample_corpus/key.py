@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterator, Mapping, Sequence
 
-from sample_corpus.model import AnyDocument, LabReport, LabSheet, Notice, Rendered, Scan, Site
+from sample_corpus.model import AnyDocument, LabReport, LabSheet, Licence, Notice, Rendered, Scan, Site
 
 Entry = dict[str, object]
 
@@ -12,7 +12,21 @@ def answer_key(as_of: datetime.date, sites: Sequence[Site], files: Mapping[str, 
     return {
         "as_of": as_of.isoformat(),
         "documents": [_document(site, document) for site in sites for document in site.documents],
-        "conditions": [entry for site in sites for entry in _conditions(site, files)],
+        "conditions": [
+            entry
+            for site in sites
+            for licence in site.licences
+            for entry in _conditions(site, licence, files)
+        ],
+        "licences": [
+            {
+                "path": site.path_of(licence),
+                "expires": licence.expires.isoformat(),
+                "state": licence.state.value,
+            }
+            for site in sites
+            for licence in site.licences
+        ],
         "exceedances": [entry for site in sites for entry in _exceedances(site, files)],
         "pairings": [entry for site in sites for entry in _pairings(site)],
     }
@@ -30,9 +44,9 @@ def _document(site: Site, document: AnyDocument) -> Entry:
     }
 
 
-def _conditions(site: Site, files: Mapping[str, Rendered]) -> Iterator[Entry]:
+def _conditions(site: Site, licence: Licence, files: Mapping[str, Rendered]) -> Iterator[Entry]:
     """One entry for each occurrence, so a recurring condition has several."""
-    licence, path = site.licence, site.path_of(site.licence)
+    path = site.path_of(licence)
     for condition, page in zip(licence.conditions, files[path].row_pages, strict=True):
         for state, due, proof, extension in condition.occurrences:
             yield {

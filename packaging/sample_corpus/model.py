@@ -23,6 +23,9 @@ class State(StrEnum):
     CONTINUOUS = "continuous"
     NOT_TRIGGERED = "not_triggered"
     UNDETERMINED = "undetermined"
+    LAPSED = "lapsed"
+    VALID = "valid"
+    EXPIRED = "expired"
 
 
 class Scan(Enum):
@@ -107,7 +110,7 @@ class Occurrence(NamedTuple):
 
 
 class Condition(NamedTuple):
-    item: int
+    item: int | str
     text: str
     deadline: str
     occurrences: list[Occurrence]
@@ -123,6 +126,10 @@ class Licence(Document):
     conditions: tuple[Condition, ...]
     published: datetime.date | None = None
     preamble: tuple[str, ...] = ()
+    state: State = State.VALID
+    kind: str = "LICENÇA DE OPERAÇÃO"
+    # With a term, such as "4 (quatro) anos", it is an ordinance in prose that prints no date of expiry.
+    term: str | None = None
     type: str = "licence"
 
     @property
@@ -160,6 +167,10 @@ class Site:
     @property
     def documents(self) -> tuple[AnyDocument, ...]:
         return (self.licence, *self.others)
+
+    @property
+    def licences(self) -> tuple[Licence, ...]:
+        return tuple(document for document in self.documents if isinstance(document, Licence))
 
     def path_of(self, document: Document) -> str:
         return f"{self.name}/{document.path}"

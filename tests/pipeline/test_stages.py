@@ -29,6 +29,7 @@ def listed(name):
 @pytest.mark.parametrize("name", recipes())
 def test_every_recipe_passes_the_check(name):
     assert check_stages(recipes()[name].stages, all_rules()) is None
+    assert check_stages(recipes()[name].small_stages or recipes()[name].stages, all_rules()) is None
 
 
 @pytest.mark.parametrize(

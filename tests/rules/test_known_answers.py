@@ -32,6 +32,8 @@ def test_the_outside_cases():
 def test_the_samples_due_dates():
     for condition in KEY["conditions"]:
         start, expires = dates(condition, "start", "expires")
+        if not condition["deadline"]:
+            continue
         if condition["due"] is None:
             kind = {"not_triggered": "on_event"}.get(condition["state"], condition["state"])
             assert deadline(condition["deadline"], None).kind == kind, condition

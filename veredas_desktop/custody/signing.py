@@ -60,7 +60,7 @@ def grounds_for_reservation(run: Run) -> list[Message]:
     grounds = []
     if run.status is not RunStatus.COMPLETE:
         grounds.append(message("signing.incomplete"))
-    if unreadable := run.coverage.unreadable:
+    if unreadable := run.unreadable_that_matter:
         grounds.append(message("signing.unreadable", count=len(unreadable)))
     if unfiled := [entry for entry in run.coverage.without_a_site if entry.reason]:
         grounds.append(message("answer.without_a_site", count=len(unfiled)))

@@ -16,6 +16,8 @@ from veredas_desktop.domain.pages import Box
 UNJUDGED = ("found", "flagged")
 # The states of a passage that answers a question of yes or no.
 SAYS_YES, SAYS_NO = "says_yes", "says_no"
+# The field in which a finding lists, by id, the unreadable documents whose dates keep them from mattering.
+OUT_OF_PERIOD = "out_of_period"
 
 
 class CitationStatus(StrEnum):

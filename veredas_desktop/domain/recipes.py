@@ -79,6 +79,8 @@ class Recipe(Frozen):
 
     name: str
     stages: tuple[Stage, ...]
+    # Other stages for a model of the small profile, which reads and writes slowly. Empty for the same ones.
+    small_stages: tuple[Stage, ...] = ()
     # The terms that select documents where the reviewer gives none. None proposes them from the question.
     terms: tuple[str, ...] | None = None
     # Words in a question that suggest this recipe.
@@ -92,6 +94,8 @@ class Recipe(Frozen):
     fields: tuple[str, ...] = ()
     # The fields that a table of its findings shows, in order.
     columns: tuple[str, ...] = ()
+    # The fields that are for programs, and are not shown to a reviewer.
+    hidden_fields: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
     # The states whose findings a reviewer may accept by a sample.
     by_sample: tuple[str, ...] = ()

@@ -6,9 +6,9 @@ from enum import StrEnum
 from itertools import takewhile
 from typing import Literal, NamedTuple, TypedDict
 
-from veredas_desktop.domain.coverage import Coverage, Outcome
+from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import ERASED_STATE, GAP, Erasure, Signature
-from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.findings import OUT_OF_PERIOD, Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Destination, FreeCode, Ranked
@@ -209,6 +209,13 @@ class Run:
     @property
     def standing(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.stands)
+
+    @property
+    def unreadable_that_matter(self) -> tuple[Covered, ...]:
+        """The unreadable documents, less those that a standing finding rules out by their dates."""
+        lists = (field.text for f in self.standing for field in f.fields if field.name == OUT_OF_PERIOD)
+        ruled_out = {doc for text in lists for doc in text.split()}
+        return tuple(entry for entry in self.coverage.unreadable if entry.doc not in ruled_out)
 
     @property
     def unsupported(self) -> bool:

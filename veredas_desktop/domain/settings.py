@@ -156,6 +156,8 @@ class CalendarSettings(_Section):
     carnival: bool = False
     corpus_christi: bool = False
     roll_forward: bool = True
+    # How many days before its expiry a licence's renewal must be requested, where it does not say.
+    renewal_days: int = Field(default=120, ge=0, le=3650)
 
     @field_validator("state")
     @classmethod

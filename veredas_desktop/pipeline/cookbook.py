@@ -22,7 +22,8 @@ def with_recipe(request: Request, model: ModelLimits) -> Request:
     recipe = recipes()[request.recipe]
     if request.fields and not recipe.open_stage:
         raise VeredasError("error.options_conflict", one="--field", other=f"--recipe {request.recipe}")
-    stages = recipe.stages if request.stages is None else request.stages
+    declared = (model.profile == "small" and recipe.small_stages) or recipe.stages
+    stages = declared if request.stages is None else request.stages
     is_small = model.profile == "small" and not request.fields
     reading = recipe.asking.readings.get(f"small_{request.kind}" if is_small else request.kind or "", {})
 

@@ -62,22 +62,25 @@ class Search:
         suspect = document.type in self._types or document.extraction in self._with_words
         return "absence.left_out" if suspect else None
 
-    def doubts(self, site: str | None, since: datetime.date | None, until: datetime.date) -> list[Message]:
-        """Names the documents, of the site or of none, whose date does not rule them out."""
+    def doubts(
+        self, site: str | None, since: datetime.date | None, until: datetime.date, besides: str | None = None
+    ) -> list[Message]:
+        """Names the documents of the site or of none that their dates do not rule out, `besides` one id."""
         named = [
             message(why, path=document.path)
             for document, why in self.passed_over
             if same_site(site, document.site)
+            and document.id != besides
             and (document.date is None or (since or datetime.date.min) <= document.date <= until)
         ]
         if missing := self._case.plan.files_not_loaded:
             named.insert(0, message("absence.not_loaded", count=missing))
         return first_few(named)
 
-    def searched(self, site: str | None) -> Message:
+    def searched(self, site: str | None, sought: str | None = None) -> Message:
         return message(
             "absence.searched",
-            sought=message(self._sought),
+            sought=message(sought or self._sought),
             count=sum(document.site == site for document in self._read),
             total=sum(entry.site == site for entry in self._case.coverage.documents),
             site=site or "—",

@@ -16,6 +16,7 @@ class Draft:
         self._case, self._site, self._step = case, site, step
         self._places: list[Passage] = []
         self._fields: list[FieldValue] = []
+        self._labels: list[FieldValue] = []
         self.flags: list[str] = []
         self.explanation: list[Message] = []
         self.searched: Message | None = None
@@ -41,6 +42,10 @@ class Draft:
                 FieldValue(name=name, kind=kind, text=text, value=value, citations=self.cite(lines))
             )
 
+    def label(self, name: str, text: str) -> None:
+        """A field that names or groups the finding. It is no part of the finding's id."""
+        self._labels.append(FieldValue(name=name, text=text))
+
     def date(self, name: str, date: datetime.date | None, lines: Iterable[SourceLine] = ()) -> None:
         self.field(name, date.isoformat() if date else "", lines)
 
@@ -57,7 +62,7 @@ class Draft:
             statement=" · ".join(filter(None, statement)),
             state=state,
             site=self._site,
-            fields=tuple(self._fields),
+            fields=(*self._fields, *self._labels),
             citations=tuple(citations),
             flags=tuple(dict.fromkeys(flags)),
             searched=self.searched,

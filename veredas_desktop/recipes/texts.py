@@ -108,13 +108,14 @@ class DocumentText:
     def sentence(self, line: SourceLine) -> list[SourceLine]:
         """The line, with those of its page that a sentence runs in from or on to."""
         first = last = line.index
-        while line.index - first < _LONGEST_SENTENCE and self._runs_on(first - 1):
+        while line.index - first < _LONGEST_SENTENCE and self.runs_on(first - 1):
             first -= 1
-        while last - line.index < _LONGEST_SENTENCE and self._runs_on(last):
+        while last - line.index < _LONGEST_SENTENCE and self.runs_on(last):
             last += 1
         return self.lines[first : last + 1]
 
-    def _runs_on(self, index: int) -> bool:
+    def runs_on(self, index: int) -> bool:
+        """Whether the sentence on this line goes on in the next."""
         if not 0 <= index < len(self.lines) - 1:
             return False
         line, following = self.lines[index : index + 2]

@@ -102,7 +102,7 @@ def _count(
 
 def _whatever_the_start(term: OnDate | FromExpiry, expires: date | None, workdays: Workdays) -> Counted:
     if isinstance(term, OnDate):
-        due, moves = rolled(term.day, workdays)
+        due, moves = rolled(term.day, workdays) if term.movable else (term.day, unmoved(term.day, workdays))
         return due, [message("deadline.stated", day=shown(term.day)), *moves]
     if expires is None:
         raise Doubt("deadline.no_expiry")

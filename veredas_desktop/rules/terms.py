@@ -74,6 +74,8 @@ class FromExpiry:
 @dataclass(frozen=True)
 class OnDate:
     day: date
+    # Whether it moves to the next working day. What must precede an event does not.
+    movable: bool = True
 
 
 @dataclass(frozen=True)

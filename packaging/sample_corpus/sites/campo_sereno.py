@@ -76,12 +76,41 @@ LICENCE = Licence(
     ),
 )
 
+# Neither its file's name nor its title says that it is a licence.
+YARD_LICENCE = Licence(
+    path="Digitalizados/doc0047.pdf",
+    date=date(2026, 6, 15),
+    term="3 (três) anos",
+    expires=date(2029, 6, 15),
+    kind="LICENÇA DE INSTALAÇÃO",
+    number="214/2026",
+    activity="construir um pátio de compostagem",
+    conditions=(
+        Condition(
+            "I",
+            "apresentar, no prazo de 150 (cento e cinquenta) dias, o projeto do cinturão verde",
+            "no prazo de 150 (cento e cinquenta) dias",
+            [Occurrence(State.UPCOMING, date(2026, 11, 12))],
+        ),
+        Condition(
+            "II", "manter o canteiro sinalizado, e varrê-lo quando ventar", "", [Occurrence(State.CONTINUOUS)]
+        ),
+        Condition(
+            "III",
+            "comprovar a compactação do piso em 30 dias após a conclusão das obras",
+            "em 30 dias após a conclusão das obras",
+            [Occurrence(State.NOT_TRIGGERED)],
+        ),
+    ),
+)
+
 SITE = Site(
     name="Campo Sereno",
     company="Aterro Era Uma Vez Ltda.",
     cnpj="33.333.333/3333-33",
     licence=LICENCE,
     others=(
+        YARD_LICENCE,
         EMERGENCY_RECEIPT,
         STABILITY_RECEIPT,
         Prose(

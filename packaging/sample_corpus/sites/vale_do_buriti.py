@@ -192,12 +192,33 @@ def _effluent(*values: str, exceeding: tuple[str, ...] = ()) -> tuple[Result, ..
     )
 
 
+# Nobody asked for its renewal, and its one report would have fallen due after it ended.
+WELL_PERMIT = Licence(
+    path="Licenças/Outorga 051-2023.pdf",
+    date=date(2023, 8, 14),
+    expires=date(2025, 8, 14),
+    state=State.EXPIRED,
+    kind="OUTORGA DE USO DA ÁGUA",
+    number="051/2023",
+    activity="Captação em poço tubular",
+    conditions=(
+        Condition(1, "Manter lacrado o horímetro da bomba.", "Permanente", [Occurrence(State.CONTINUOUS)]),
+        Condition(
+            2,
+            "Apresentar novo teste de bombeamento.",
+            "30 meses",
+            [Occurrence(State.LAPSED, date(2026, 2, 16))],
+        ),
+    ),
+)
+
 SITE = Site(
     name="Vale do Buriti",
     company="Laticínios Faz de Conta S.A.",
     cnpj="22.222.222/2222-22",
     licence=LICENCE,
     others=(
+        WELL_PERMIT,
         OPINION,
         FIRST_RECEIPT,
         BUND_RECEIPT,

@@ -42,7 +42,7 @@ def letter(body, date="25/02/2025"):
 def rows(firm, files, reading=careful_conditions, **options):
     firm.load({LICENCE: licence()} | files)
     firm.server.script = reader(reading)
-    findings = ask(firm, "conditions", **options).findings
+    findings = [f for f in ask(firm, "conditions", **options).findings if "row" not in fields(f)]
     return sorted(findings, key=lambda f: (fields(f).get("item", "~"), fields(f).get("due", "")))
 
 
@@ -203,7 +203,7 @@ def test_a_document_that_was_not_read_could_be_the_proof(firm, path, content, st
 def test_a_failed_call_leaves_nothing_overdue(firm):
     firm.load({LICENCE: licence(), "Mina/Recibo.txt": receipt("Anexo | Papéis", "Recebido em 20/02/2025")})
     firm.server.script = lambda request: error(400)
-    assert [row.state for row in ask(firm, "conditions").findings] == ["undetermined"]
+    assert [row.state for row in ask(firm, "conditions").findings] == ["valid", "undetermined"]
 
 
 def test_a_row_is_upcoming_on_its_last_day(firm):
@@ -260,8 +260,9 @@ def test_conditions_in_prose(firm):
     assert [(row.state, fields(row).get("due"), *row.flags[:1]) for row in found] == [
         ("overdue", "2025-03-05", "start_assumed"),
         ("upcoming", "2029-10-06"),
-        ("undetermined", None, "value_not_in_lines"),
-        ("undetermined", None, "row_skipped"),
+        # No reading stands for these two, so the page's one deadline is used, under a flag.
+        ("overdue", "2025-03-20", "reading_corrected"),
+        ("overdue", "2025-03-25", "row_skipped"),
     ]
 
 

@@ -1,13 +1,14 @@
 """Given correct readings, the three recipes reproduce the sample's answer key."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 from tests.support.firm import Firm
 from tests.support.model_server import ModelServer
-from tests.support.readings import ask, explained, fields, paths, reader
+from tests.support.readings import ask, careful_conditions, condition, explained, fields, paths, reader
 from veredas_desktop.corpus.sample import write_sample
 
 KEY = json.loads((Path(__file__).parents[2] / "fixtures" / "sample_key.json").read_text("utf-8"))
@@ -29,10 +30,21 @@ NOTICES = {
 }
 
 
+def conditions(lines):
+    """The one licence in prose has its items run on, so each is cited at the line where its words begin."""
+    yield from careful_conditions(lines)
+    for entry in (entry for entry in KEY["conditions"] if isinstance(entry["item"], str)):
+        opening = entry["text"].split()[0]
+        for number in (
+            number for number, text in lines.items() if re.search(rf"(?:^|{entry['item']}\. ){opening}", text)
+        ):
+            yield condition(number, entry["text"], entry["deadline"], item=entry["item"])
+
+
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
     with ModelServer() as server:
-        server.script = reader(notices=NOTICES)
+        server.script = reader(conditions, notices=NOTICES)
         firm = Firm(tmp_path_factory.mktemp("sample"), server)
         write_sample(firm.folder)
         firm.load()
@@ -42,19 +54,27 @@ def sample(tmp_path_factory):
 
 def test_conditions(sample):
     run = ask(sample, "conditions")
-    rows = sorted(run.findings, key=lambda f: (f.site, int(fields(f)["item"]), fields(f).get("due")))
-    expected = sorted(KEY["conditions"], key=lambda c: (c["site"], c["item"], c["due"]))
-    for finding, condition in zip(rows, expected, strict=True):
+    rows = [finding for finding in run.findings if "row" not in fields(finding)]
+    rows.sort(key=lambda f: (f.citations[0].path, fields(f)["item"], fields(f).get("due")))
+    expected = sorted(KEY["conditions"], key=lambda c: (c["licence"], str(c["item"]), c["due"]))
+    for finding, entry in zip(rows, expected, strict=True):
         given, clause = fields(finding), finding.citations[0]
-        assert (finding.state, finding.flags) == (condition["state"], ()), finding.statement
-        assert (clause.path, clause.page) == (condition["licence"], condition["page"])
-        assert given["subject"] == condition["text"]
+        assert finding.state == entry["state"], finding.statement
+        assert set(finding.flags) <= {"licence_ended"}, finding.statement
+        assert (clause.path, clause.page) == (entry["licence"], entry["page"])
+        assert given["subject"].rstrip(";") == entry["text"]
         for name in ("deadline", "due", "delivered"):
-            assert given.get(name) == condition[name]
+            assert given.get(name) == (entry[name] or None)
         for name in ("start", "expires"):
-            assert given.get(name, condition[name]) == condition[name]
-        assert paths(finding, "delivered") == {condition["proof"]} - {None}
-        assert paths(finding, "due") == {condition["extension"]} - {None}
+            assert given.get(name, entry[name]) == entry[name]
+        assert paths(finding, "delivered") == {entry["proof"]} - {None}
+        assert paths(finding, "due") == {entry["extension"]} - {None}
+
+
+def test_licences(sample):
+    rows = (f for f in ask(sample, "conditions").findings if fields(f).get("row") == "validity")
+    found = [{"path": f.citations[0].path, "expires": fields(f)["expires"], "state": f.state} for f in rows]
+    assert sorted(found, key=str) == sorted(KEY["licences"], key=str)
 
 
 def test_three_conditions_are_overdue_at_serra_azul_and_the_scans_are_listed_apart(sample):
@@ -64,6 +84,7 @@ def test_three_conditions_are_overdue_at_serra_azul_and_the_scans_are_listed_apa
     assert all("Searched for receipts" in explained(finding) for finding in overdue)
     illegible = {document["path"] for document in KEY["documents"] if document["status"] == "illegible"}
     assert {entry.path for entry in run.coverage.unreadable} == illegible
+    assert run.unreadable_that_matter == ()
 
 
 def test_exceedances(sample):

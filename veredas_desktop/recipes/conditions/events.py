@@ -1,4 +1,4 @@
-"""What later documents say of a condition: that it was delivered, extended or revoked, or only perhaps."""
+"""What later documents say: that a condition was delivered, extended or revoked, or a renewal requested."""
 
 import datetime
 import re
@@ -11,16 +11,36 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item, Keys
-from veredas_desktop.recipes.conditions.clauses import is_condition_row, item_number, items_named, roles_of
 from veredas_desktop.recipes.conditions.licences import DATE_KINDS, is_licence, licences_named
-from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, SourceLine, text_of
+from veredas_desktop.recipes.conditions.numbering import item_number, items_named
+from veredas_desktop.recipes.conditions.outline import is_condition_row, roles_of
+from veredas_desktop.recipes.texts import Dated, DocumentText, DocumentTexts, SourceLine, text_of
 from veredas_desktop.recipes.vocabulary import plain, says
 from veredas_desktop.text.dates import dates_in
 
-# The first three count. The next two leave a row undetermined. The rest are only mentioned.
 Kind = Literal[
-    "delivery", "extension", "revocation", "maybe_delivery", "maybe_change", "claim", "request", "denial"
+    # These count.
+    "delivery",
+    "extension",
+    "revocation",
+    "renewal_request",
+    "renewal_denial",
+    # These leave a row undetermined.
+    "maybe_delivery",
+    "maybe_change",
+    "maybe_renewal",
+    # These are only mentioned.
+    "claim",
+    "request",
+    "denial",
 ]
+_IN_DOUBT: dict[Kind, Kind] = {
+    "delivery": "maybe_delivery",
+    "extension": "maybe_change",
+    "revocation": "maybe_change",
+    "renewal_request": "maybe_renewal",
+    "renewal_denial": "maybe_change",
+}
 # These tell of what the agency did, and are not the agency doing it.
 HEARSAY = ("minutes", "report", "lab_report", "lab_sheet", "contract", "receipt", "regulation")
 
@@ -44,43 +64,58 @@ class Event:
         return text_of(self.lines)
 
     @property
+    def cited(self) -> tuple[SourceLine, ...]:
+        return (*self.lines, *filter(None, [self.date_line]))
+
+    @property
+    def is_of_renewal(self) -> bool:
+        return "renewal" in self.kind
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.kind.startswith("maybe")
+
+    def in_doubt(self) -> "Event":
+        return replace(self, kind=_IN_DOUBT.get(self.kind, self.kind))
+
+    @property
     def keys(self) -> Keys:
         return {"site": self.document.site or "", "item": self.item}
 
 
 def find_events(case: Casefile, records: Sequence[Item]) -> list[Event]:
-    papers, by_doc = DocumentTexts(case), defaultdict(list)
+    texts, by_doc = DocumentTexts(case), defaultdict(list)
     for record in records:
         if record.fields["kind"] not in DATE_KINDS:
             by_doc[record.doc].append(record)
     events = (
         event
         for entry in case.coverage.selected
-        for event in _EventFinder(case.documents[entry.doc], papers.of(entry.doc)).events(by_doc[entry.doc])
+        for event in _EventFinder(case.documents[entry.doc], texts.of(entry.doc)).events(by_doc[entry.doc])
     )
     return list(dict.fromkeys(events))
 
 
 class _EventFinder:
-    def __init__(self, document: Document, paper: DocumentText) -> None:
-        self._document, self._paper = document, paper
-        self._titled = bool(paper.titled("receipt_title"))
+    def __init__(self, document: Document, source: DocumentText) -> None:
+        self._document, self._source = document, source
+        self._titled = bool(source.titled("receipt_title"))
         self._is_receipt = self._titled or document.type == "receipt"
-        self._is_licence = is_licence(document, paper)
-        self._licences = licences_named(text_of(paper.lines))
+        self._is_licence = is_licence(document, source)
+        self._licences = licences_named(text_of(source.lines))
 
     def events(self, records: Sequence[Item]) -> list[Event]:
         """Goes through what the reader found and then what it may have missed: each mention of an item."""
-        paper = self._paper
+        source = self._source
         read: dict[tuple[SourceLine, ...], list[Item]] = defaultdict(list)
         for record in records:
-            for line in paper.at(record.lines[:1]):
-                read[tuple(paper.sentence(line))].append(record)
-        for line in paper.lines:
+            for line in source.at(record.lines[:1]):
+                read[tuple(source.sentence(line))].append(record)
+        for line in source.lines:
             names_item = re.search(r"\b(?:cond|ite[mn]|exig)", plain(line.text))
-            changes = says("all_deadlines", line.text) or says("change", line.text)
+            changes = any(says(pattern, line.text) for pattern in ("all_deadlines", "change", "renewal"))
             if names_item or changes or (self._is_receipt and line.is_row):
-                read.setdefault(tuple(paper.sentence(line)), [])
+                read.setdefault(tuple(source.sentence(line)), [])
         events = [
             event
             for lines, given in read.items()
@@ -89,7 +124,7 @@ class _EventFinder:
         ]
         if self._is_receipt and not events:
             # A receipt is for something, and any of its sentences may say what.
-            sentences = dict.fromkeys(tuple(paper.sentence(line)) for line in paper.lines)
+            sentences = dict.fromkeys(tuple(source.sentence(line)) for line in source.lines)
             return [self._delivery(self._event(lines), read=False, listed=False) for lines in sentences]
         return events
 
@@ -103,6 +138,11 @@ class _EventFinder:
         event = self._event(lines)
         if self._is_licence and not (says("change", text) and (items or says("granted", text))):
             return
+        if not self._is_licence and (renewal := self._renewal(event, kinds)):
+            yield renewal
+            if not items and not says("granted", text):
+                return
+            kinds = {"delivery" if kind == "renewal_request" else kind for kind in kinds}
         read_as_change = kinds & {"extension", "revocation"} and self._document.type not in HEARSAY
         if read_as_change or says("change", text):
             if given or items or says("all_deadlines", text) or says("granted", text):
@@ -115,17 +155,43 @@ class _EventFinder:
                 yield from (replace(event, item=item or None) for item in items or [""])
         elif "delivery" in kinds or items:
             # A stamp on a report or a covering letter may be the agency's, which only a person can tell.
-            stamps = [d for d in self._paper.dates("protocol") if len(d.line.text) < 50]
+            stamps = [d for d in self._source.dates("protocol") if len(d.line.text) < 50]
             if stamps and self._document.type not in ("minutes", "opinion"):
                 event = replace(event, kind="maybe_delivery", date=min(stamp.date for stamp in stamps))
             elif self._document.type == "notice" and self._sets_a_deadline(given):
                 event = replace(event, kind="maybe_change")
             yield from (replace(event, item=item or None) for item in items or [""])
 
+    def _renewal(self, event: Event, kinds: set[str]) -> Event | None:
+        """Only a dated receipt proves a request. Any other paper that tells of one leaves it in doubt."""
+        text, is_the_agencys = event.text, self._document.type in ("notice", "opinion")
+        if is_the_agencys and says("renewal_denied", text):
+            sure = event.date and self._document.type == "notice" and not says("tentative", text)
+            return replace(event, kind="renewal_denial" if sure else "maybe_renewal")
+        was_read = "renewal_request" in kinds and (says("renewal", text) or says("validity", text))
+        if not was_read and not says("asks_renewal", text):
+            return None
+        if not self._is_receipt:
+            tells_of_one = was_read or (not says("demands", text) and self._document.type != "regulation")
+            return replace(event, kind="maybe_renewal") if tells_of_one else None
+        dated = self._protocol_date(event.lines[0])
+        sure = dated and kinds and not says("incomplete", text)
+        return replace(
+            event,
+            kind="renewal_request" if sure else "maybe_renewal",
+            date=dated.date if dated else None,
+            date_line=dated.line if dated else None,
+        )
+
+    def _protocol_date(self, line: SourceLine) -> Dated | None:
+        if self._titled and not self._source.dates("protocol"):
+            return self._source.date("plain", line)
+        return self._source.date("protocol", line)
+
     def _items_elsewhere(self, given: Sequence[Item]) -> list[str]:
         """The reader's number stands if it is the only item that the document names, as in a subject line."""
         claimed = {item_number(record.fields["item"]) for record in given}
-        named = items_named(text_of(self._paper.lines)) if claimed - {None} else []
+        named = items_named(text_of(self._source.lines)) if claimed - {None} else []
         return named if set(named) == claimed else []
 
     @staticmethod
@@ -133,12 +199,10 @@ class _EventFinder:
         return any(r.fields["kind"] == "obligation" and re.search(r"\d", r.fields["value"]) for r in given)
 
     def _delivery(self, event: Event, *, read: bool, listed: bool) -> Event:
-        paper, line = self._paper, event.lines[0]
-        dated = paper.date("protocol", line)
-        if self._titled and not paper.dates("protocol"):
-            dated = paper.date("plain", line)
+        source, line = self._source, event.lines[0]
+        dated = self._protocol_date(line)
         # A receipt for a request to extend names the condition, and delivers nothing.
-        asks = any(not (other.is_row and line.is_row) for other in paper.saying("change"))
+        asks = any(not (other.is_row and line.is_row) for other in source.saying("change"))
         sure = dated and (read or listed) and not asks and not says("incomplete", event.text)
         return replace(
             event,

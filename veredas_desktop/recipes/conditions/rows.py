@@ -1,149 +1,166 @@
-"""One row for each obligation and occurrence, with its state as of the plan's date."""
+"""Writes each licence's validity, and each occurrence of an obligation, as a finding with its citations."""
 
 import datetime
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.findings import OUT_OF_PERIOD, Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Pairs
 from veredas_desktop.recipes.absences import Search, as_of, copies_at_other_sites, first_few
+from veredas_desktop.recipes.conditions.assessment import Readings, Standing, assess
 from veredas_desktop.recipes.conditions.events import Event
+from veredas_desktop.recipes.conditions.facts import Circumstances
+from veredas_desktop.recipes.conditions.licences import Day, Licence
 from veredas_desktop.recipes.conditions.obligations import Obligation
-from veredas_desktop.recipes.conditions.schedule import (
-    Occurrence,
-    Schedule,
-    occurrences_of,
-    schedule_of,
-    with_events,
-)
+from veredas_desktop.recipes.conditions.validity import Validity
 from veredas_desktop.recipes.drafts import Draft, distinct
-from veredas_desktop.rules.deadlines import DeadlineKind
 from veredas_desktop.rules.workdays import shown
 
-_UNDATED = {DeadlineKind.CONTINUOUS: "continuous", DeadlineKind.ON_EVENT: "not_triggered"}
 _MOST_MENTIONS = 8
+_MAY_IMPOSE = ("licence", "opinion", "notice")
 
 
-def condition_rows(case: Casefile, pairs: Pairs[Obligation, Event]) -> list[Finding]:
+def condition_rows(case: Casefile, pairs: Pairs[Licence | Obligation, Event]) -> list[Finding]:
     search = Search(case, "absence.of_proof", ("receipt", "notice"), "proof")
+
+    def unread(
+        site: str | None, since: datetime.date | None, until: datetime.date, besides: str | None
+    ) -> list[Message]:
+        return [
+            *search.doubts(site, since, until, besides),
+            *[message("absence.capped")] * (pairs.capped and not besides),
+        ]
+
+    readings = Readings.of(pairs)
+    licences, standings = assess(
+        readings,
+        Circumstances(as_of(case), case.plan.calendar, unread, case.plan.request.until or as_of(case)),
+    )
+    ruled_out = _out_of_period(case, [validity.licence for validity in licences])
     findings = distinct(
-        finding
-        for obligation, events in with_events(pairs)
-        for finding in _Rows(case, search, obligation, events, capped=pairs.capped).findings()
+        [
+            *(
+                _validity_row(case, search, validity, ruled_out.get(validity.licence.id, ()))
+                for validity in licences
+            ),
+            *(_condition_row(case, search, standing) for standing in standings),
+            *_rows_aside(case, [obligation for obligation, _ in readings.obligations]),
+        ]
     )
     return [*findings, *copies_at_other_sites(case, findings, "undetermined")]
 
 
-class _Rows:
-    def __init__(
-        self, case: Casefile, search: Search, obligation: Obligation, events: Sequence[Event], *, capped: bool
-    ) -> None:
-        self._case, self._search, self._obligation, self._capped = case, search, obligation, capped
-        self._as_of = as_of(case)
-        known = (event for event in events if not event.date or event.date <= self._as_of)
-        self._events = sorted(known, key=lambda event: event.date or datetime.date.min)
-        self._schedule: Schedule = schedule_of(obligation, self._as_of, case.plan.calendar)
+def _out_of_period(case: Casefile, licences: Sequence[Licence]) -> dict[str, list[Document]]:
+    """Under each site's first licence, the unreadable documents dated before it or after the as-of date."""
+    found = defaultdict(list)
+    for document in (case.documents[entry.doc] for entry in case.coverage.unreadable):
+        own = [licence for licence in licences if licence.site == document.site]
+        if own and document.date and all("issue" in licence.dates for licence in own):
+            first = min(own, key=lambda licence: licence.dates["issue"].date)
+            # An older licence, opinion or letter may impose conditions that are still live.
+            too_old = document.date < first.dates["issue"].date and document.type not in _MAY_IMPOSE
+            if too_old or document.date > as_of(case):
+                found[first.id].append(document)
+    return found
 
-    def findings(self) -> Iterator[Finding]:
-        events = [] if self._obligation.fault else self._events
-        occurrences = occurrences_of(self._schedule.deadline.due, events, self._case.plan.calendar)
-        revocation = next((event for event in events if event.kind == "revocation"), None)
-        if revocation and revocation.date:
-            # What was delivered stays on record, and so do the earlier rounds of a recurrence.
-            recurs = self._schedule.deadline.kind is DeadlineKind.RECURRING
-            occurrences = [o for o in occurrences if o.proof or (recurs and o.due < revocation.date)]
-        yield from map(self._dated, occurrences)
-        if revocation and (not occurrences or self._schedule.deadline.kind is DeadlineKind.RECURRING):
-            draft = self._draft()
-            draft.date("revoked", revocation.date, revocation.lines)
-            yield self._finish(draft, "revoked")
-        elif not occurrences:
-            yield self._undated()
 
-    def _undated(self) -> Finding:
-        draft, state = self._draft(), _UNDATED.get(self._schedule.deadline.kind, "undetermined")
-        if state == "not_triggered":
-            # A delivery suggests that the event has happened, on a date that is not known.
-            delivered = any(event.kind in ("delivery", "maybe_delivery") for event in self._events)
-            state = "undetermined" if delivered else state
-            draft.explanation.append(message("condition.trigger_not_sought"))
-            draft.searched = self._search.searched(self._obligation.site)
-        return self._finish(draft, state)
+def _day(draft: Draft, name: str, day: Day | None) -> None:
+    if day:
+        draft.date(name, day.date, day.lines)
 
-    def _dated(self, occurrence: Occurrence) -> Finding:
-        draft, due, proof = self._draft(), occurrence.due, occurrence.proof
+
+def _validity_row(
+    case: Casefile, search: Search, validity: Validity, ruled_out: Sequence[Document]
+) -> Finding:
+    licence, draft = validity.licence, Draft(case, validity.licence.site)
+    draft.field("subject", licence.label, licence.title)
+    draft.field("row", "validity")
+    draft.label("licence", licence.label)
+    expiry = licence.dates.get("expiry")
+    _day(draft, "expires", expiry)
+    _day(draft, "issued", licence.dates.get("issue"))
+    _day(draft, "renewal_due", validity.renewal_due)
+    _day(draft, "renewal_requested", validity.request)
+    if validity.successor:
+        draft.field("replaced_by", validity.successor.label, validity.successor.title)
+    for event in validity.mentions[:_MOST_MENTIONS]:
+        draft.cite(event.lines)
+    draft.flags += validity.flags
+    draft.explanation += [
+        n for at, n in enumerate(validity.explanation) if n not in validity.explanation[:at]
+    ]
+    if ruled_out:
+        draft.label(OUT_OF_PERIOD, " ".join(document.id for document in ruled_out))
+        draft.explanation += first_few(
+            [message("validity.out_of_period", path=d.path, date=shown(d.date)) for d in ruled_out if d.date]
+        )
+    if validity.ended is None or validity.state in ("expired", "renewal_overdue"):
+        draft.searched = search.searched(licence.site, "absence.of_renewal")
+    return draft.finding(validity.state, (licence.label, expiry.date.isoformat() if expiry else None))
+
+
+def _condition_row(case: Casefile, search: Search, row: Standing) -> Finding:
+    obligation, schedule, occurrence = row.obligation, row.schedule, row.occurrence
+    licence, wording = obligation.licence, obligation.wording
+    draft = Draft(case, obligation.site, obligation.step)
+    draft.field("subject", wording.text or f"{licence.name} · {wording.item}", wording.lines)
+    draft.field("item", wording.item or "", wording.lines)
+    words = row.timing.words or "; ".join(wording.deadlines)
+    draft.field("deadline", words, wording.lines)
+    draft.cite(schedule.footnote)
+    if schedule.start:
+        draft.date("start", schedule.start.date, (*schedule.start.lines, *schedule.footnote))
+    _day(draft, "expires", schedule.expiry)
+    draft.flags += filter(None, (obligation.fault, *obligation.flags, *schedule.flags))
+    draft.explanation += schedule.deadline.explanation
+    if occurrence:
+        draft.date("due", occurrence.due, (line for event in occurrence.extensions for line in event.lines))
+        _day(draft, "delivered", occurrence.delivered)
         draft.flags += occurrence.flags
         draft.explanation += occurrence.explanation
-        draft.date("due", due, (line for event in occurrence.extensions for line in event.lines))
-        if proof and proof.date:
-            draft.date("delivered", proof.date, filter(None, (*proof.lines, proof.date_line)))
-            state = "met" if proof.date <= due else "met_late"
-            draft.explanation.append(
-                message(
-                    f"condition.{state}",
-                    path=proof.document.path,
-                    date=shown(proof.date),
-                    days=(proof.date - due).days,
-                )
-            )
-        else:
-            state = "overdue" if due < self._as_of else "upcoming"
-            days = abs((self._as_of - due).days)
-            draft.explanation.append(message(f"condition.{state}", date=shown(self._as_of), days=days))
-            draft.searched = self._search.searched(self._obligation.site)
-        if state in ("overdue", "met_late"):
-            until = proof.date if proof and proof.date else self._as_of
-            unread = self._unread(until)
-            draft.explanation += unread
-            draft.flags += ["unread_document"] * bool(unread)
-            if (unread and not proof) or any(_unsettles(event, occurrence) for event in self._events):
-                state = "undetermined"
-        return self._finish(draft, state, occurrence)
-
-    def _unread(self, until: datetime.date) -> list[Message]:
-        licence = self._obligation.licence
-        since = licence.dates.get("issue") or self._schedule.start
-        doubts = self._search.doubts(self._obligation.site, since.date if since else None, until)
-        return [*doubts, *[message("absence.capped")] * self._capped]
-
-    def _draft(self) -> Draft:
-        obligation, schedule, wording = self._obligation, self._schedule, self._obligation.wording
-        draft = Draft(self._case, obligation.site, obligation.step)
-        draft.field("subject", wording.text or f"{obligation.licence.name} · {wording.item}", wording.lines)
-        draft.field("item", wording.item or "", wording.lines)
-        draft.field("deadline", wording.deadline or obligation.value, wording.lines)
-        draft.cite(schedule.footnote)
-        if schedule.start:
-            draft.date("start", schedule.start.date, (schedule.start.line, *schedule.footnote))
-        if schedule.expiry:
-            draft.date("expires", schedule.expiry.date, [schedule.expiry.line])
-        draft.flags += filter(None, (obligation.fault, *obligation.flags, *schedule.flags))
-        draft.explanation += schedule.deadline.explanation
-        return draft
-
-    def _finish(self, draft: Draft, state: str, occurrence: Occurrence | None = None) -> Finding:
-        obligation, wording = self._obligation, self._obligation.wording
-        # A dated row has told of its own delivery and extensions, and the other rounds' are not its concern.
-        told = ("delivery", "extension") if occurrence else ()
-        others = [event for event in self._events if event.kind not in told]
-        others.sort(key=lambda event: not event.kind.startswith("maybe"))
-        notes = [message(f"condition.{event.kind}", path=event.document.path) for event in others]
-        named = {event.document.id for event in self._events}
-        for line in obligation.restated:
-            if line.place.doc not in named:
-                notes.append(message("condition.restated", path=self._case.documents[line.place.doc].path))
-        draft.explanation += first_few([note for at, note in enumerate(notes) if note not in notes[:at]])
-        for lines in [*(event.lines for event in others), obligation.restated][:_MOST_MENTIONS]:
-            draft.cite(lines)
-        draft.flags += ["unsure_event"] * any(event.kind.startswith("maybe") for event in others)
-        due = occurrence.due.isoformat() if occurrence else wording.deadline
-        return draft.finding(state, (obligation.licence.name, wording.item, wording.text, due))
+    _day(draft, "revoked", row.revoked)
+    draft.label("licence", licence.label)
+    draft.label("obligation", obligation.id)
+    draft.flags += row.flags
+    draft.explanation += row.explanation
+    draft.searched = search.searched(obligation.site) if row.searched else None
+    _add_mentions(case, draft, row)
+    due = occurrence.due.isoformat() if occurrence else words if wording.deadlines else None
+    return draft.finding(row.state, (licence.name, wording.item, wording.text, due))
 
 
-def _unsettles(event: Event, occurrence: Occurrence) -> bool:
-    if event.kind == "maybe_delivery":
-        return not (occurrence.proof and event.date and event.date > occurrence.due)
-    # A letter that grants the extension also speaks of it in its subject line.
-    settled = {extension.document.id for extension in occurrence.extensions}
-    return event.kind == "maybe_change" and event.document.id not in settled
+def _add_mentions(case: Casefile, draft: Draft, row: Standing) -> None:
+    obligation, occurrence = row.obligation, row.occurrence
+    notes = [message(f"condition.{event.kind}", path=event.document.path) for event in row.mentions]
+    cited = [event.lines for event in row.mentions]
+    for _, line in obligation.recorded_met:
+        notes.insert(0, message("condition.recorded_met", path=case.documents[line.place.doc].path))
+        cited.insert(0, (line,))
+    told = {line.place.doc for lines in cited for line in lines}
+    told |= {event.document.id for event in occurrence.extensions} if occurrence else set()
+    for line in obligation.restated:
+        if line.place.doc not in told:
+            notes.append(message("condition.restated", path=case.documents[line.place.doc].path))
+    draft.explanation += first_few([note for at, note in enumerate(notes) if note not in notes[:at]])
+    for lines in [*cited, obligation.restated][:_MOST_MENTIONS]:
+        draft.cite(lines)
+    draft.flags += ["unsure_event"] * any(event.is_unsure for event in row.mentions)
+
+
+def _rows_aside(case: Casefile, obligations: Sequence[Obligation]) -> Iterator[Finding]:
+    """One row for a document's notes, and one for the earlier conditions that it reviews."""
+    groups = defaultdict(list)
+    for obligation in obligations:
+        if obligation.aside:
+            groups[obligation.licence.document, obligation.aside].append(obligation)
+    for (document, why), group in groups.items():
+        draft = Draft(case, document.site, group[0].step)
+        draft.field("subject", document.path, group[0].heading)
+        draft.field("row", "note")
+        for obligation in group:
+            draft.cite(obligation.wording.lines[:1])
+        draft.explanation.append(message(f"condition.aside_{why}", count=len(group)))
+        yield draft.finding("set_aside", [document.path], why)
