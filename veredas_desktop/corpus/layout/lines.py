@@ -1,12 +1,14 @@
 """Joins fragments into lines in reading order, with each table whole where its first word came."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from veredas_desktop.corpus.layout.columns import columns_downwards
-from veredas_desktop.corpus.layout.shapes import Fragment, PlacedLine, bounds, enclosing, level
+from veredas_desktop.corpus.layout.shapes import Fragment, PlacedLine, bounds, enclosing, is_value, level
 from veredas_desktop.corpus.layout.tables import Grid, GridCell, table_bands, table_lines
 
+_UNIT = re.compile(r"\w{1,4}/\w{1,5}|[A-Z]{2,3}|%|°C")
 _LONGEST_LABEL, _LONGEST_VALUE = 7, 4
 
 
@@ -67,6 +69,15 @@ def insert_in_order(fragments: list[Fragment], new: list[Fragment]) -> None:
             # Prose beside prose opens a new column. Anything else goes on with the line.
             place = len(fragments) if _is_prose(neighbour) and _is_prose(new[0]) else next_to
     fragments[place:place] = new
+
+
+def insert_beside(fragments: list[Fragment], new: Fragment) -> None:
+    """Puts a few words into the line that they stand level with, or else in their place down the page."""
+    for index, fragment in enumerate(fragments):
+        if fragment[0].x0 < new[0].x0 < fragment[-1].x0 and level(fragment[0], new[0]):
+            fragments[index] = sorted(fragment + new, key=lambda token: token.x0)
+            return
+    insert_in_order(fragments, [new])
 
 
 def _is_prose(fragment: Fragment) -> bool:
@@ -138,7 +149,7 @@ def pair_columns(lines: list[PlacedLine]) -> list[PlacedLine]:
     stacks = _stacks(lines)
     moved: set[int] = set()
     for index, stack in enumerate(stacks):
-        if index and len(stack) > 1 and (pairs := _pairs(stack, stacks[:index], moved)):
+        if index and (pairs := _pairs(stack, stacks[:index], moved)):
             for label, value in pairs:
                 label.extend(value)
                 moved.add(id(value))
@@ -177,7 +188,11 @@ def _pairs(
         and short >= 0.9 * len(pairs)
         and (numbers > len(pairs) / 2 or _all_have_numbers(pairs))
     )
-    return pairs if is_table or (len(pairs) > 1 and labelled > 0.7 * len(pairs)) else []
+    # OCR may give a few of a column's units apart from the rest.
+    are_units = len(pairs) == len(stack) and all(
+        len(value) == 1 and _UNIT.fullmatch(value[0].text) and is_value(label[-1:]) for label, value in pairs
+    )
+    return pairs if is_table or are_units or (len(pairs) > 1 and labelled > 0.7 * len(pairs)) else []
 
 
 def _all_have_numbers(pairs: list[tuple[Fragment, Fragment]]) -> bool:

@@ -21,7 +21,7 @@ _BORDER = 16
 
 # In letter heights.
 _SHORTEST_ACROSS, _SHORTEST_DOWN, _SURE_DOWN = 4, 1.8, 8
-_SHORTEST_DIVIDER = 20
+_SHORTEST_DIVIDER, _SHORTEST_STRIKE = 20, 3.5
 # A merged cell makes a wider gap than this.
 _GAP_ACROSS = 3
 _THICKEST = 0.55
@@ -36,6 +36,8 @@ class Straightened:
     dpi: float
     turn: int
     to_picture: Affine
+    # The letters were so small that they had to be enlarged.
+    coarse: bool
 
 
 def likely_turn(ink: Ink) -> int:
@@ -59,7 +61,9 @@ def straighten(white: Gray, ink: Ink, dpi: float, turn: int) -> Straightened:
     size = round(x1 - x0) + 2 * _BORDER, round(y1 - y0) + 2 * _BORDER
     gray = cv2.warpAffine(source, matrix, size, flags=cv2.INTER_LINEAR, borderValue=255)
     back = Affine(*map(float, cv2.invertAffineTransform(matrix).T.flat))
-    return Straightened(as_gray(gray), dpi * scale, turn, back.then(Affine(a=1 / width, d=1 / height)))
+    return Straightened(
+        as_gray(gray), dpi * scale, turn, back.then(Affine(a=1 / width, d=1 / height)), coarse=scale > 1
+    )
 
 
 def _rotation(degrees: float) -> Affine:
@@ -104,6 +108,21 @@ def remove_rules(gray: Gray, letter_height: float) -> tuple[list[Grid], list[Rul
     dividers = [rule for rule in kept if rule.end - rule.start > _SHORTEST_DIVIDER * letter_height]
     across, kept = _mended(across, mask, letter_height, _GAP_ACROSS), _mended(kept, turned, letter_height, 1)
     return find_grids(across, kept, tolerance, worn=True), dividers
+
+
+def find_strikes(gray: Gray, letter_height: float) -> list[Rule]:
+    """Thin unbroken strokes with letters' ink both above and below them. Call it before rules are wiped."""
+    mask = ink_mask(gray)
+    strokes = cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel(_SHORTEST_STRIKE * letter_height, 1))
+    near, far = round(0.1 * letter_height), round(0.3 * letter_height)
+    strikes = []
+    for outline in cv2.findContours(strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(outline)
+        sides = ((x, y - far, x + width, y - near), (x, y + height + near, x + width, y + height + far))
+        inked = [crop(mask, side).any(axis=0).sum() / width for side in sides]
+        if height <= 0.3 * letter_height and min(inked) > 0.25 and max(inked) < 0.9:
+            strikes.append(Rule(y + height / 2, x, x + width))
+    return strikes
 
 
 def _long_strokes(

@@ -8,7 +8,7 @@ import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -30,6 +30,9 @@ _SHAKY_NUMBER = 60
 # On a poor page Tesseract is wrong even where it is fairly sure.
 _SURE_ON_A_POOR_PAGE = 90
 
+_SEPARATORS = re.compile(r"(?<=\d)[.,](?=\d)")
+_DECIMAL = re.compile(r"(?<!\d)0,\d|\d,\d\d?(?!\d)")
+_ORDINAL = re.compile(r"º(?=\W*$)")
 _SIGNS = re.compile("[µ≤≥±⁰¹²³⁴⁵⁶⁷⁸⁹⁻]")
 # RapidOCR's confidences run higher than Tesseract's for the same chance of being right.
 _HANDICAP_ON_CODES, _HANDICAP_ON_WORDS = 5, 18
@@ -43,29 +46,49 @@ _CLEAR_LEAD = 3
 _loading = threading.Lock()
 
 
-def suspect_stretches(line: Fragment) -> list[Fragment]:
-    """The runs of words around each shaky number and each look-alike of a sign."""
+def suspect_stretches(line: Fragment, *, coarse: bool = False) -> list[Fragment]:
+    """The runs of words around each shaky number and each look-alike of a sign.
+
+    In a `coarse` scan every number is suspect, since Tesseract drops a small comma and stays confident.
+    """
     starts = list(accumulate((len(token.text) + 1 for token in line), initial=0))
     suspects = {
-        i for i, t in enumerate(line) if t.confidence < _SHAKY_NUMBER and any(map(str.isdigit, t.text))
+        i
+        for i, t in enumerate(line)
+        if (coarse or t.confidence < _SHAKY_NUMBER)
+        and (any(map(str.isdigit, t.text)) or (coarse and is_doubtful([t])))
     }
     for match in _LOOK_ALIKES.finditer(" ".join(token.text for token in line)):
         suspects.update(range(bisect_right(starts, match.start()) - 1, bisect_left(starts, match.end())))
-    runs = groupby(enumerate(line), lambda item: not suspects.isdisjoint(range(item[0] - 1, item[0] + 2)))
-    return [[token for _, token in run] for is_suspect, run in runs if is_suspect]
+    stretches: list[Fragment] = []
+    # RapidOCR runs words together across a wide gap, so each column is a stretch of its own.
+    columns = [0, *accumulate(b.x0 - a.x1 > 2 * (b.y1 - b.y0) for a, b in pairwise(line))]
+    wanted = {
+        near
+        for at in suspects
+        for near in (at - 1, at, at + 1)
+        if 0 <= near < len(line) and columns[near] == columns[at]
+    }
+    for at in sorted(wanted):
+        if at - 1 not in wanted or columns[at - 1] != columns[at]:
+            stretches.append([])
+        stretches[-1].append(line[at])
+    return stretches
 
 
 def is_doubtful(line: Fragment, sure: int = SURE) -> bool:
     return any(token.confidence < sure and any(map(str.isalnum, token.text)) for token in line)
 
 
-def reread_page(gray: Gray, lines: list[Fragment], letter_height: float) -> list[Fragment]:
+def reread_page(
+    gray: Gray, lines: list[Fragment], letter_height: float, *, coarse: bool = False
+) -> list[Fragment]:
     """Finds the page's lines afresh, and reads those that hold no word or a doubtful one."""
     lines, unsettled = [line.copy() for line in lines], {token for line in lines for token in line}
     for strip in rapid.find_lines(gray, letter_height):
         known = [token for line in lines for token in line if strip.holds(token)]
         covered = sum(token.x1 - token.x0 for token in known) > 0.7 * (strip.x1 - strip.x0)
-        if not covered or is_doubtful(known, _SURE_ON_A_POOR_PAGE) or suspect_stretches(known):
+        if not covered or is_doubtful(known, _SURE_ON_A_POOR_PAGE) or suspect_stretches(known, coarse=coarse):
             _merge(lines, rapid.read_line(gray, strip), strip, unsettled)
     return [line for line in lines if line]
 
@@ -151,6 +174,8 @@ def _settle(first: Fragment, second: Fragment) -> Fragment:
     if _SIGNS.search(other) and rival >= _DISPUTED and Levenshtein.distance(one, other) <= 3:
         return second
     digits = [re.sub(r"\D", "", text) for text in (one, other)]
+    if digits[0] and digits[0] == digits[1] and (same := _same_number(first, second)):
+        return same
     # Confidence is scaled down for a reading that has fewer letters than its rival.
     length = max(len(one) - 1, len(other) - 1, 1)
     sureness, rival = sureness * min(len(one) / length, 1), rival * min(len(other) / length, 1)
@@ -168,6 +193,19 @@ def _settle(first: Fragment, second: Fragment) -> Fragment:
     if not any(digits):
         return _better_spelled(winner, loser)
     return _disputed(winner) if digits[0] != digits[1] and min(sureness, rival) >= _DISPUTED else winner
+
+
+def _same_number(first: Fragment, second: Fragment) -> Fragment | None:
+    """Chooses between two readings with the same digits, or leaves it to their confidences."""
+    one, other = ("".join(token.text for token in tokens) for tokens in (first, second))
+    ours, theirs = _SEPARATORS.findall(one), _SEPARATORS.findall(other)
+    if ours == theirs:
+        # RapidOCR runs words together, and takes the º of "3º" for a degree sign.
+        is_worse = len(second) < len(first) or _ORDINAL.sub("°", one) == other
+        return first if is_worse and mean_confidence(first) >= SURE else None
+    # A coarse scan loses a comma, or its tail, more often than it gains one.
+    has_decimal_comma = len(theirs) == len(ours) and _DECIMAL.search(other)
+    return _disputed(second if len(theirs) > len(ours) or has_decimal_comma else first)
 
 
 def _better_spelled(winner: Fragment, loser: Fragment) -> Fragment:

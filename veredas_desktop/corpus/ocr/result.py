@@ -32,3 +32,4 @@ class OcrResult:
     to_picture: Affine = field(default_factory=Affine)
     turn: int = 0
     doubtful: bool = False
+    struck: bool = False

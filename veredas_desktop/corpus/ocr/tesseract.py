@@ -130,10 +130,11 @@ def _padded(writing: Rect, cell: Rect, letter_height: float) -> Rect:
     )
 
 
-def read_with_tesseract(gray: Gray, cells: list[list[Rect]], dividers: list[Rule]) -> list[Fragment]:
+def read_with_tesseract(
+    gray: Gray, cells: list[list[Rect]], dividers: list[Rule], letter_height: float
+) -> list[Fragment]:
     rects = [rect for table in cells for rect in table]
-    blocks = read_blocks([np.pad(crop(gray, rect), _BORDER, constant_values=255) for rect in rects])
-    in_cell = {rect: _moved(lines, rect) for rect, lines in zip(rects, blocks, strict=True)}
+    in_cell = dict(zip(rects, read_boxes(gray, rects), strict=True))
     rest = gray.copy()
     for rect in rects:
         crop(rest, rect)[:] = 255
@@ -141,13 +142,24 @@ def read_with_tesseract(gray: Gray, cells: list[list[Rect]], dividers: list[Rule
         # Tesseract needs them to keep close columns apart. One that crosses writing is a streak.
         if (crop(rest, (x - 8, top, x + 9, bottom)).min(axis=1) < 128).mean() < 0.03:
             crop(rest, (x - 1, top, x + 2, bottom))[:] = 0
-    fragments = read_page(rest)
+    # It may take a whole column of short words for one huge word, which would then hide them.
+    fragments = [line for line in read_page(rest) if not all(_is_blot(t, letter_height) for t in line)]
     if not fragments and not rects:
         # Its search for columns gives up on a page with only a word or two.
         fragments = read_blocks([rest])[0]
     for table in cells:
         insert_in_order(fragments, [line for rect in table for line in in_cell[rect]])
     return fragments
+
+
+def _is_blot(token: Token, letter_height: float) -> bool:
+    return token.y1 - token.y0 > 4 * letter_height and token.confidence < 50
+
+
+def read_boxes(gray: Gray, rects: list[Rect]) -> list[list[Fragment]]:
+    """The lines in each box, read alone."""
+    blocks = read_blocks([np.pad(crop(gray, rect), _BORDER, constant_values=255) for rect in rects])
+    return [_moved(lines, rect) for rect, lines in zip(rects, blocks, strict=True)]
 
 
 def _moved(lines: list[Fragment], rect: Rect) -> list[Fragment]:

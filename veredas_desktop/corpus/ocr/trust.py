@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from veredas_desktop.corpus.layout.shapes import Fragment, Token
-from veredas_desktop.corpus.ocr.ink import Ink, centres
+from veredas_desktop.corpus.layout.shapes import Fragment, Rect, Token
+from veredas_desktop.corpus.ocr.ink import Ink, centres, crop, kernel
 from veredas_desktop.corpus.ocr.result import Outcome
 
 SURE = 75
@@ -92,3 +93,50 @@ def account_for(ink: Ink, lines: list[Fragment]) -> Account:
     lengths = (writing[:, 2] - writing[:, 0]) / ink.letter_height
     missed, unsure, sure = np.bincount(states[y, x], lengths, 3).tolist()
     return Account(sure, unsure, missed)
+
+
+def missed_words(ink: Ink, lines: list[Fragment], letter_height: float) -> list[Rect]:
+    """Boxes around the cells of a table without rules that no word covers.
+
+    Tesseract passes over a column of short words. Unlike the pieces of a signature or a stamp, such a cell
+    has clear paper all round it and stands level with a word that was read.
+    """
+    tokens = [token for line in lines for token in line]
+    rows = np.array([(token.y0 + token.y1) / 2 for token in tokens if token.confidence >= SURE])
+    rest = ink.mask.copy()
+    for token in tokens:
+        crop(rest, token[1:5])[:] = 0
+    step = 2
+    blots = cv2.dilate(rest[::step, ::step], kernel(1.2 * letter_height / step, 0.3 * letter_height / step))
+    boxes = []
+    for outline in cv2.findContours(blots, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = (step * value for value in cv2.boundingRect(outline))
+        x, y, width, height = cv2.boundingRect(crop(rest, (left, top, left + width, top + height)))
+        x0, y0, x1, y1 = left + x, top + y, left + x + width, top + y + height
+        is_wordlike = 0.8 * letter_height < height < 2.6 * letter_height and width > 0.3 * height
+        # A binding leaves solid marks along the sheet's edge.
+        is_binding = min(x0, rest.shape[1] - x1) < 1.5 * letter_height or (
+            width > height and np.count_nonzero(crop(rest, (x0, y0, x1, y1))) > 0.75 * width * height
+        )
+        if is_wordlike and not is_binding and (abs(rows - (y0 + y1) / 2) < 0.4 * letter_height).any():
+            around = (
+                x0 - 2 * letter_height,
+                y0 - letter_height / 4,
+                x1 + 2 * letter_height,
+                y1 + letter_height / 4,
+            )
+            if np.count_nonzero(crop(ink.mask, around)) < 1.1 * np.count_nonzero(
+                crop(rest, (x0, y0, x1, y1))
+            ):
+                margin = letter_height / 3
+                boxes.append((x0 - margin, y0 - margin, x1 + margin, y1 + margin))
+    return boxes[::-1]
+
+
+def forms_a_column(rects: list[Rect], letter_height: float) -> bool:
+    """Whether three of the boxes stand one under the other."""
+    return any(
+        sum(abs(other[side] - rect[side]) < letter_height / 2 for other in rects) >= 3
+        for rect in rects
+        for side in (0, 2)
+    )

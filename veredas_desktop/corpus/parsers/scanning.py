@@ -140,6 +140,8 @@ def _add(draft: Draft, scan: Scan, reading: OcrResult) -> None:
         draft.warnings.append(warning)
     if reading.doubtful:
         draft.warnings.append("low_confidence")
+    if reading.struck:
+        draft.warnings.append("struck_text")
     if scan.reduced:
         draft.warnings.append("reduced_resolution")
     if reading.lines:
