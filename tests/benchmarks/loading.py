@@ -3,6 +3,7 @@
 python -m tests.benchmarks.loading
 """
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -22,10 +23,11 @@ SCANNED_PAGES = 3
 
 
 def timed(*commands):
-    began = time.monotonic()
+    """Seconds by the clock, and of processor time, which a busy machine changes much less."""
+    began, used = time.monotonic(), sum(os.times()[2:4])
     for command in commands:
         subprocess.run(command, check=True, capture_output=True)
-    return time.monotonic() - began
+    return time.monotonic() - began, sum(os.times()[2:4]) - used
 
 
 def text_pdfs(scratch):
@@ -69,10 +71,13 @@ def compare(title, folder, peer_name, peer_command, rounds):
     with Workspace(workspace) as loaded:
         documents = loaded.documents()
     pages, unread = sum(d.pages for d in documents), sum(len(d.unread_pages) for d in documents)
-    veredas, peer = statistics.median(ours), statistics.median(theirs)
+    (veredas, our_cpu), (peer, peer_cpu) = (
+        map(statistics.median, zip(*t, strict=True)) for t in (ours, theirs)
+    )
     print(
         f"{title}: {len(files)} files, {pages} pages ({unread} unread). Veredas {veredas:.1f} s,"
-        f" {peer_name} {peer:.1f} s: {peer / veredas:.2f} times as fast",
+        f" {peer_name} {peer:.1f} s: {peer / veredas:.2f} times as fast."
+        f" Processor time {our_cpu:.1f} s and {peer_cpu:.1f} s",
         flush=True,
     )
 

@@ -29,6 +29,7 @@ from veredas_desktop.store.index import IndexedWords, words_to_index
 
 Parser = Callable[[bytes, ParseOptions], Extraction]
 SILENCE_SECONDS = 600
+_REPORT_SECONDS = 0.25
 
 
 class Job(NamedTuple):
@@ -212,11 +213,15 @@ def _work(pipe: Connection, parser: Parser, ocr_threads: Any, scratch: str) -> N
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
     # Parsers make millions of small objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(100_000)
-    sending = threading.Lock()
+    sending, next_report = threading.Lock(), 0.0
 
     def on_page(done: int, total: int) -> None:
+        nonlocal next_report
         with sending:
-            pipe.send(done / max(total, 1))
+            # Each report wakes the parent, and a page of text takes only milliseconds.
+            if time.monotonic() >= next_report:
+                pipe.send(done / max(total, 1))
+                next_report = time.monotonic() + _REPORT_SECONDS
 
     with suppress(EOFError, ConnectionError):
         on_page(0, 1)

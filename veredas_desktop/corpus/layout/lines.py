@@ -115,7 +115,7 @@ def _with_tables(
 def _by_cell(fragment: Fragment, grid: Grid) -> list[tuple[GridCell | None, Fragment]]:
     first, last = fragment[0], fragment[-1]
     cell = grid.cell_at((first.x0 + first.x1) / 2, (first.y0 + first.y1) / 2)
-    if cell and cell is grid.cell_at((last.x0 + last.x1) / 2, (last.y0 + last.y1) / 2):
+    if cell and (first is last or cell is grid.cell_at((last.x0 + last.x1) / 2, (last.y0 + last.y1) / 2)):
         return [(cell, fragment)]
     if min(first.y0, last.y0) > grid.ys[-1] or max(first.y1, last.y1) < grid.ys[0]:
         return [(None, fragment)]

@@ -13,7 +13,7 @@ Middles = Callable[[Token], list[float]]
 
 # In fractions of a word's box, from its top.
 THROUGH, _UNDER = (0.28, 0.7), (0.74, 1.15)
-_SIGN = re.compile("[<>+]")
+SIGN = re.compile("[<>+]")
 # The line under the raised letter of "1º", or under a raised note's number, passes at the same height.
 _ORDINARY = re.compile(r"[^\W_ºª⁰¹²³⁴⁵⁶⁷⁸⁹]")
 
@@ -37,7 +37,7 @@ def read_underlined_signs(fragments: Iterable[Fragment], strokes: list[Rule], mi
     """`strokes` are in order of height."""
     for fragment in fragments:
         for index, token in enumerate(fragment):
-            if _SIGN.search(token.text):
+            if SIGN.search(token.text):
                 for place in _underlined_alone(token, _in_band(token, strokes, _UNDER), middles):
                     text = fragment[index].text
                     sign = text[place].translate(UNDERLINED_SIGNS)
@@ -52,8 +52,8 @@ def _underlined_alone(token: Token, strokes: list[Rule], middles: Middles) -> It
                 abs(other.at - at) < 0.2 and min(abs(other.start - end), abs(other.end - start)) < 1
                 for other in strokes
             )
-            under = [place for place, x in enumerate(middles(token)) if start <= x <= end]
-            if len(under) == 1 and not is_piece:
+            under = [] if is_piece else [place for place, x in enumerate(middles(token)) if start <= x <= end]
+            if len(under) == 1:
                 yield under[0]
 
 

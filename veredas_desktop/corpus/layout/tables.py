@@ -4,12 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 from veredas_desktop.corpus.layout.shapes import Columns, Fragment, PlacedLine, Rect, Token, is_value, level
 
 # A denser mesh is a map or a chart's paper.
 _MAX_SLOTS = 40_000
+# A `Rule`, or the same as a bare tuple, which is quicker to make by the thousand.
+_Piece = tuple[float, float, float]
 
 _PROSE_LINES = 15
 _PROSE_WORDS_PER_LINE = 5
@@ -46,8 +49,9 @@ class Grid:
         return self.xs[0], self.ys[0], self.xs[-1], self.ys[-1]
 
     def cell_at(self, x: float, y: float) -> GridCell | None:
-        if self.xs[0] <= x < self.xs[-1] and self.ys[0] <= y < self.ys[-1]:
-            return self.slots[bisect_right(self.ys, y) - 1][bisect_right(self.xs, x) - 1]
+        xs, ys = self.xs, self.ys
+        if xs[0] <= x < xs[-1] and ys[0] <= y < ys[-1]:
+            return self.slots[bisect_right(ys, y) - 1][bisect_right(xs, x) - 1]
         return None
 
     def band(self, index: int) -> list[GridCell]:
@@ -58,7 +62,7 @@ class Grid:
 
 
 def find_grids(
-    across: Iterable[Rule], down: Iterable[Rule], tolerance: float, *, worn: bool = False
+    across: Iterable[_Piece], down: Iterable[_Piece], tolerance: float, *, worn: bool = False
 ) -> list[Grid]:
     """Each set of touching rules that makes two columns or more, smallest first.
 
@@ -72,17 +76,17 @@ def find_grids(
     return sorted(grids, key=lambda grid: (grid.xs[-1] - grid.xs[0]) * (grid.ys[-1] - grid.ys[0]))
 
 
-def _joined(pieces: Iterable[Rule], tolerance: float) -> list[Rule]:
+def _joined(pieces: Iterable[_Piece], tolerance: float) -> list[Rule]:
     """Joins rules that were drawn cell by cell, dashed or doubled, and sorts them by position."""
-    tracks: list[list[Rule]] = []
+    tracks: list[list[_Piece]] = []
     for piece in sorted(pieces):
-        if tracks and piece.at - tracks[-1][0].at <= tolerance:
+        if tracks and piece[0] - tracks[-1][0][0] <= tolerance:
             tracks[-1].append(piece)
         else:
             tracks.append([piece])
     rules = []
     for track in tracks:
-        at = track[len(track) // 2].at
+        at = track[len(track) // 2][0]
         (start, end), *rest = sorted(piece[1:] for piece in track)
         for next_start, next_end in rest:
             if next_start > end + tolerance:
@@ -147,19 +151,21 @@ def _closed(
 ) -> set[tuple[int, int]]:
     """The (edge, interval) pairs along which rules run for at least `share` of the way."""
     ruled: defaultdict[tuple[int, int], float] = defaultdict(float)
+    whole: set[tuple[int, int]] = set()
     for at, start, end in rules:
         edge = bisect_left(own, at)
         start, end = start - 1.5 * tolerance, end + 1.5 * tolerance
-        for interval in range(
-            max(bisect_right(other, start) - 1, 0), min(bisect_left(other, end), len(other) - 1)
-        ):
+        first, last = max(bisect_right(other, start) - 1, 0), min(bisect_left(other, end), len(other) - 1)
+        # Only the two intervals at its ends can be partly ruled.
+        whole.update(zip(repeat(edge), range(first + 1, last - 1)))
+        for interval in {first, last - 1} if first < last else ():
             low, high = other[interval], other[interval + 1]
             ruled[edge, interval] += (
                 1
                 if start <= low and high <= end
                 else (min(end, high) - max(start, low) - 1.5 * tolerance) / (high - low)
             )
-    return {place for place, part in ruled.items() if part >= share}
+    return whole | {place for place, part in ruled.items() if part >= share}
 
 
 class _Groups:
@@ -236,7 +242,7 @@ def table_lines(grid: Grid, bands: list[Band], contents: Contents) -> list[Place
     above: Band = []
     for index, band in enumerate(bands):
         row = {cell.left: contents.get(cell, []) for cell in band}
-        merged = [cell for cell in band if cell in above]
+        merged = list(filter(set(above).__contains__, band))
         for cell in merged:
             # A merged cell is repeated on each row that it spans, but a long text is given once.
             if sum(map(len, row[cell.left])) > _LABEL_WORDS:

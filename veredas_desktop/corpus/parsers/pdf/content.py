@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from PIL import Image
 
 PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPPED
+_TEXT, _IMAGE, _VECTOR = mupdf.FZ_STEXT_BLOCK_TEXT, mupdf.FZ_STEXT_BLOCK_IMAGE, mupdf.FZ_STEXT_BLOCK_VECTOR
+# In points.
+THICKEST_BAR = 3.5
 _FLAGS = (
     pymupdf.TEXT_CLIP
     | pymupdf.TEXT_COLLECT_VECTORS
@@ -82,6 +85,8 @@ class Content:
     # PyMuPDF's "dict" blocks, and its "words".
     text_blocks: list[dict[str, Any]] = field(default_factory=list)
     vectors: list[dict[str, Any]] = field(default_factory=list)
+    # Thin shapes, nearly all of them rules. A table has thousands, so they are kept apart from `vectors`.
+    bars: list[dict[str, Any]] = field(default_factory=list)
     words: list[tuple[float, float, float, float, str, int, int, int]] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     # MuPDF met an error and went on, so something may be missing.
@@ -103,14 +108,23 @@ class Content:
             zip((id(line) for block in self.text_blocks for line in block["lines"]), raw, strict=True)
         )
 
-    @property
+    @cached_property
     def to_page(self) -> Affine:
-        displayed = self.page.rect
-        return Affine(*~self.matrix).then(Affine(a=1 / displayed.width, d=1 / displayed.height))
+        width, height = self.displayed
+        scale = Affine(a=1 / width, d=1 / height)
+        return Affine(*~self.matrix).then(scale) if self.turn else scale
+
+    @property
+    def displayed(self) -> tuple[float, float]:
+        """The page's width and height before it is turned."""
+        width, height = self.rect[2:]
+        return (height, width) if self.turn % 180 else (width, height)
 
 
 def page_content(page: pymupdf.Page) -> Content:
     content = _run(page, 0)
+    if all(line["dir"][0] > 0.999 for block in content.text_blocks for line in block["lines"]):
+        return content
     lengths: Counter[int] = Counter()
     for block in content.text_blocks:
         for line in block["lines"]:
@@ -138,10 +152,12 @@ def _run(page: pymupdf.Page, turn: int) -> Content:
     _take_pictures(sheet, content)
     content.words = text.extractWORDS()
     for block in text.extractDICT()["blocks"]:
-        if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT:
+        if block["type"] == _VECTOR:
+            x0, y0, x1, y1 = block["bbox"]
+            is_bar = y1 - y0 <= THICKEST_BAR or (x1 - x0 <= THICKEST_BAR and block["isrect"])
+            (content.bars if is_bar else content.vectors).append(block)
+        elif block["type"] == _TEXT:
             content.text_blocks.append(block)
-        elif block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
-            content.vectors.append(block)
     return content
 
 
@@ -149,7 +165,7 @@ def _take_pictures(sheet: Any, content: Content) -> None:
     block, order = sheet.m_internal.first_block, 0
     before: list[Any] = []
     while block:
-        if block.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
+        if block.type == _IMAGE:
             # `extractDICT` numbers the blocks that touch the page, and a picture falls between two of them.
             order += sum(area(intersection(_rect(other.bbox), content.rect)) > 0 for other in before)
             before.clear()

@@ -96,8 +96,8 @@ def _second_try(structure: Structure, index: int) -> Passage | None:
 
 def start_page(page: pymupdf.Page, scanner: RegionScanner) -> PendingPage:
     content = page_content(page)
-    draft = Draft(page.number + 1, page.rect.width, page.rect.height, turn=content.turn)
-    is_empty = not (content.words or content.pictures or content.vectors)
+    draft = Draft(page.number + 1, *content.displayed, turn=content.turn)
+    is_empty = not (content.words or content.pictures or content.vectors or content.bars)
     # In a file that was cut short, an empty page is far more likely lost than blank.
     if content.incomplete or (is_empty and page.parent.is_repaired):
         draft.unread = True
@@ -143,7 +143,7 @@ def _sound_runs(content: Content) -> tuple[list[Run], list[Run]]:
 def _is_scan(content: Content, regions: list[Region], typed: list[Token]) -> bool:
     """Whether the page is all picture, but for a stamp, a header or a footer in text."""
     if not typed:
-        return bool(content.pictures or content.vectors)
+        return bool(content.pictures or content.vectors or content.bars)
     width, height = content.rect[2:]
     body = (_MARGIN * width, _MARGIN * height, (1 - _MARGIN) * width, (1 - _MARGIN) * height)
     covered = sum(area(region.rect) for region in regions) > _SCAN_SHARE * width * height

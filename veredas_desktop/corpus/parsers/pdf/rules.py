@@ -5,16 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
+from operator import itemgetter
 
 from veredas_desktop.corpus.layout.shapes import Affine, PlacedLine, Rect, Token
-from veredas_desktop.corpus.layout.strikes import THROUGH, evenly_spaced, mark_struck, read_underlined_signs
+from veredas_desktop.corpus.layout.strikes import (
+    SIGN,
+    THROUGH,
+    evenly_spaced,
+    mark_struck,
+    read_underlined_signs,
+)
 from veredas_desktop.corpus.layout.tables import Grid, Rule, find_grids
-from veredas_desktop.corpus.parsers.pdf.content import Content
+from veredas_desktop.corpus.parsers.pdf.content import THICKEST_BAR, Content
 from veredas_desktop.corpus.parsers.pdf.words import Run
 
 _WHITE = 0xFFFFFF
 # In points.
-_THICKEST = 3.5
 _THICKEST_STRIKE = 2.5
 _TOLERANCE = 3.0
 _NARROWEST_OUTLINE = 30
@@ -25,10 +31,10 @@ def ruled_grids(content: Content) -> list[Grid]:
     across, down = [], []
     for x0, y0, x1, y1 in _strokes(content):
         width, height = x1 - x0, y1 - y0
-        if height <= _THICKEST and width > height:
-            across.append(Rule((y0 + y1) / 2, x0, x1))
-        elif width <= _THICKEST and height > width:
-            down.append(Rule((x0 + x1) / 2, y0, y1))
+        if height <= THICKEST_BAR and width > height:
+            across.append(((y0 + y1) / 2, x0, x1))
+        elif width <= THICKEST_BAR and height > width:
+            down.append(((x0 + x1) / 2, y0, y1))
     for x0, y0, x1, y1 in _shaded_cells(content):
         across += Rule(y0, x0, x1), Rule(y1, x0, x1)
         down += Rule(x0, y0, y1), Rule(x1, y0, y1)
@@ -63,10 +69,11 @@ def _shaded_cells(content: Content) -> Iterator[Rect]:
 
 def _strokes(content: Content) -> Iterator[Rect]:
     """Boxes that are rules if they are thin."""
+    yield from map(itemgetter("bbox"), content.bars)
     has_polylines = False
     for vector in content.vectors:
         x0, y0, x1, y1 = rect = vector["bbox"]
-        if not vector["stroked"] or x1 - x0 <= _THICKEST or y1 - y0 <= _THICKEST:
+        if not vector["stroked"] or x1 - x0 <= THICKEST_BAR or y1 - y0 <= THICKEST_BAR:
             yield rect
         elif vector["isrect"]:
             yield from _sides(rect)
@@ -97,36 +104,35 @@ def _path_segments(content: Content) -> Iterator[Rect]:
 def mark_drawn_lines(content: Content, runs: list[Run], lines: list[PlacedLine]) -> bool:
     """Marks the struck words and the underlined signs in `lines`, and says whether any word is struck."""
     strokes = sorted(
-        (Rule((y0 + y1) / 2, x0, x1), vector["number"])
-        for vector in content.vectors
-        for x0, y0, x1, y1 in (vector["bbox"],)
-        if y1 - y0 <= _THICKEST_STRIKE
-        and x1 - x0 > 2 * (y1 - y0)
-        and vector["color"] != _WHITE
-        and vector["alpha"]
+        [
+            ((y0 + y1) / 2, x0, x1, bar["number"])
+            for bar in content.bars
+            for x0, y0, x1, y1 in (bar["bbox"],)
+            if x1 - x0 > 2 * (y1 - y0) < 2 * _THICKEST_STRIKE and bar["color"] != _WHITE and bar["alpha"]
+        ]
     )
     if not strokes:
         return False
     middles = partial(_middles, content)
-    cells = (cell for line in lines for cell in line.cells)
-    read_underlined_signs(cells, [rule for rule, _ in strokes], middles)
+    if SIGN.search("".join(map(itemgetter(4), content.words))):
+        cells = (cell for line in lines for cell in line.cells)
+        read_underlined_signs(cells, [Rule(*stroke[:3]) for stroke in strokes], middles)
     return mark_struck(lines, list(_through_text(strokes, runs)), middles)
 
 
-def _through_text(strokes: list[tuple[Rule, int]], runs: list[Run]) -> Iterator[Rule]:
+def _through_text(strokes: list[tuple[float, float, float, int]], runs: list[Run]) -> Iterator[Rule]:
     """Leaves out a long line painted before the text: that is a chart's grid, or a border under a fill."""
-    heights = [rule.at for rule, _ in strokes]
+    heights = [stroke[0] for stroke in strokes]
     for run in runs:
         _, left, top, _, bottom, _, _ = run.tokens[0]
-        height, right = bottom - top, run.tokens[-1].x1
-        first, last = (
-            bisect_left(heights, top + THROUGH[0] * height),
-            bisect_right(heights, top + THROUGH[1] * height),
-        )
-        for rule, order in strokes[first:last] if run.upright else ():
-            fits = left - height < rule.start and rule.end < right + height
-            if rule.start < right and rule.end > left and (fits or order > run.order):
-                yield rule
+        height = bottom - top
+        first = bisect_left(heights, top + THROUGH[0] * height)
+        if first < len(heights) and heights[first] < bottom and run.upright:
+            right = run.tokens[-1].x1
+            for at, start, end, order in strokes[first : bisect_right(heights, top + THROUGH[1] * height)]:
+                fits = left - height < start and end < right + height
+                if start < right and end > left and (fits or order > run.order):
+                    yield Rule(at, start, end)
 
 
 def _middles(content: Content, token: Token) -> list[float]:

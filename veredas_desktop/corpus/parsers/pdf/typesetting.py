@@ -21,7 +21,7 @@ _ACCENTS = dict(
 )
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _SMALL_PRINT = re.compile(r"[-−–+]?\d{1,3}|[-−–oa]")
-_SPACED = re.compile(r" (?:\d \d|\S \S \S) ")
+_SPACED = re.compile(r" (?:\d (?:[,./] )?\d|[^\W\d] [^\W\d] [^\W\d]) ")
 _VOWELS = set("aeiouáàâãéêíóôõú")
 # In ems. Glyphs nearer than _TOUCHING are one word, and no word space is narrower than _THINNEST_SPACE.
 _TOUCHING, _THINNEST_SPACE, _WIDEST_TRACKING, _REPRINT_OFFSET = 0.12, 0.22, 0.7, 0.15
@@ -67,10 +67,10 @@ class _Page:
         self._changed: set[int] = set()
         self._places = sorted(
             [
-                tuple.__new__(_Place, (span["origin"][1], box[0], box[2], span["size"], number))
-                for number, (_, line, _) in enumerate(lines)
+                tuple.__new__(_Place, (span["origin"][1], words[0][0], words[-1][2], span["size"], number))
+                for number, (_, line, words) in enumerate(lines)
                 if line["dir"][0] > 0.999
-                for span, box in ((line["spans"][0], line["bbox"]),)
+                for span in (line["spans"][0],)
             ]
         )
         self._baselines = [place.baseline for place in self._places]

@@ -67,7 +67,7 @@ def text_runs(content: Content) -> list[Run]:
         across, down = line["dir"]
         upright = across > 0.999
         if tokens := _tokens(words, spans, upright, runs[-1] if runs else None):
-            runs.append(Run(order, tokens, spans, upright, abs(across) > 0.2 < abs(down)))
+            runs.append(tuple.__new__(Run, (order, tokens, spans, upright, abs(across) > 0.2 < abs(down))))
     return runs
 
 
@@ -79,7 +79,7 @@ def _lines(content: Content) -> Iterator[TypedLine]:
         for order, line in lines:
             initial, spans = words[0][4][0], line["spans"]
             if initial in spans[0]["text"] or any(initial in span["text"] for span in spans):
-                yield TypedLine(order, line, words)
+                yield tuple.__new__(TypedLine, (order, line, words))
                 break
         else:
             raise ValueError("a word belongs to no line")
@@ -105,8 +105,9 @@ def _tokens(words: list[Any], spans: list[Span], upright: bool, previous: Run | 
     if not (top < words[0][3] and words[0][1] < bottom) or size < 2:
         # Type 3 fonts have a scale of their own.
         top, bottom = words[0][1], words[0][3]
-    # This runs for every word of a corpus, and the constructor takes twice as long.
-    return [tuple.__new__(Token, (word[4], word[0], top, word[2], bottom, 100, 0)) for word in words]
+    # This runs for every word of a corpus, and a named tuple's constructor takes twice as long.
+    new = tuple.__new__
+    return [new(Token, (word[4], word[0], top, word[2], bottom, 100, 0)) for word in words]
 
 
 def _cleaned(words: list[Any], size: float) -> list[Any]:
