@@ -34,6 +34,7 @@ analysis = Analysis(
         (str(ROOT / INSIDE / "*.py"), INSIDE),
         (str(tessdata / f"{tesseract.LANGUAGE}.traineddata"), "tessdata"),
         *collect_data_files("rapidocr"),
+        *collect_data_files("qtawesome", includes=["fonts/phosphor*"]),
         *collect_data_files("spellchecker", includes=["**/en.json.gz", "**/pt.json.gz"]),
         *collect_data_files("holidays", includes=["locale/*/LC_MESSAGES/BR.mo"]),
         # Versions, entry points and every package's licence.

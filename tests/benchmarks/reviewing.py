@@ -96,7 +96,7 @@ def report(name, times):
 
 def time_citations(window, firm, count):
     view = window.question.run_view
-    findings, viewer = view.summary.findings, view.evidence.viewer
+    findings, viewer = view.findings, view.evidence.viewer
     shown = []
     viewer.page_shown.connect(lambda: shown.append(viewer.place))
 
@@ -125,17 +125,17 @@ def time_citations(window, firm, count):
 
 def time_list(window):
     view = window.question.run_view
-    bar = view.summary.findings.verticalScrollBar()
+    bar = view.findings.verticalScrollBar()
     steps = range(0, bar.maximum(), bar.pageStep())
     report("Scrolling a screen, from top to bottom", [timed(lambda at=at: bar.setValue(at)) for at in steps])
 
     def decide():
         before = view.run
         rest(window)
-        return timed(view.evidence.confirm_button.click, lambda: view.run is not before)
+        return timed(view.decisions.confirm_button.click, lambda: view.run is not before)
 
     report("A decision, from the key to the new totals", [decide() for _ in range(30)])
-    filters = view.summary.filters
+    filters = view.filters
     filters.show_listing(type(filters.listing)(kind="undecided"))
     rest(window)
     report("The same, listing only the undecided", [decide() for _ in range(30)])

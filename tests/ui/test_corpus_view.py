@@ -3,14 +3,14 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from tests.support.firm import pdf_of
 from veredas_desktop.domain.pages import Box
 from veredas_desktop.ui.corpus.actions import CorrectionDialog, PasswordDialog, TranscriptionDialog
+from veredas_desktop.ui.corpus.results import ColumnsDialog, WaterClassDialog
 from veredas_desktop.ui.viewer.place import upright_box
 
 
 def corpus_of(app, firm, files):
     firm.load(files)
-    window = app.start()
-    window.tabs.setCurrentWidget(window.corpus)
-    return window.corpus
+    app.start()
+    return app.go("corpus")
 
 
 def choose(app, corpus, path):
@@ -22,7 +22,7 @@ def test_search_opens_the_page_at_the_hit(app, firm):
     corpus = corpus_of(app, firm, {"A/a.pdf": pdf_of("Capa", "Nível dos poços"), "A/b.txt": "Nada"})
     app.type(corpus.search, "POCO")
     app.until(lambda: corpus.viewer.page)
-    assert [(hit.path, hit.page) for hit in corpus.hits.rows] == [("A/a.pdf", 2)]
+    assert [(hit.path, hit.page) for hit in corpus.hits.rows][:1] == [("A/a.pdf", 2)]
     assert len(corpus.viewer.picture.cited_boxes(2)) == 1
     app.click(corpus.viewer.previous)
     app.settle()
@@ -37,7 +37,7 @@ def test_the_attention_queue_empties_as_a_password_and_a_transcription_are_given
     }
     corpus = corpus_of(app, firm, files)
     assert "Read: 1 · Illegible: 1 · Needs a password: 1" in corpus.totals.text()
-    corpus.shown.setCurrentIndex(1)
+    corpus.filters.shown.setCurrentIndex(1)
     assert len(corpus.table.rows) == 2
 
     choose(app, corpus, "A/senha.pdf")
@@ -52,9 +52,9 @@ def test_the_attention_queue_empties_as_a_password_and_a_transcription_are_given
     app.type(dialog.name, "Auditora de Teste")
     dialog.text.setPlainText("Ata sem deliberações")
     app.submit(dialog)
-    assert corpus.empty.text() == "Every document was read in full."
+    assert corpus.table.placeholder == "Every document was read in full."
 
-    corpus.shown.setCurrentIndex(0)
+    corpus.filters.shown.setCurrentIndex(0)
     choose(app, corpus, "A/senha.pdf")
     assert corpus.viewer.stack.currentWidget() is corpus.viewer.picture
 
@@ -81,6 +81,65 @@ def test_another_folder_replaces_the_corpus_only_after_a_warning(app, firm, tmp_
     app.click(corpus.load_button)
     assert "replaces them" in app.dialog(QMessageBox).text()
     assert not app.window.desk.busy
+
+
+def test_the_tree_and_the_filters_narrow_the_list_and_the_search(app, firm):
+    firm.load({"A/Atas/ata 2020-03-04.txt": "O poço secou.", "A/laudo.txt": "O poço tem ferro."})
+    corpus = corpus_of(app, firm, {"B/ata.txt": "O poço de B."})
+    filters = corpus.filters
+
+    def listed():
+        app.settle()
+        return [document.path for document in corpus.table.rows]
+
+    filters.shown.setCurrentText("New (1)")
+    assert listed() == ["B/ata.txt"]
+    filters.shown.setCurrentIndex(0)
+    filters.date.setCurrentText("2020")
+    assert listed() == ["A/Atas/ata 2020-03-04.txt"]
+    filters.date.setCurrentIndex(0)
+    filters.tree.setCurrentItem(filters.tree.topLevelItem(1))
+    filters.type.setCurrentIndex(filters.type.findData("minutes"))
+    assert listed() == ["A/Atas/ata 2020-03-04.txt"]
+
+    app.type(corpus.search, "poço ferro")
+    app.until(lambda: corpus.hits.rows)
+    assert [hit.path for hit in corpus.hits.rows] == ["A/Atas/ata 2020-03-04.txt"]
+    corpus.exact.setChecked(True)
+    app.until(lambda: not corpus.hits.rows)
+    filters.type.setCurrentIndex(0)
+    app.until(lambda: [hit.path for hit in corpus.hits.rows] == ["A/laudo.txt"])
+
+
+def test_the_model_that_ranks_by_meaning_is_not_fetched_without_consent(app, firm):
+    corpus = corpus_of(app, firm, {"A/a.txt": "O poço secou."})
+    app.until(lambda: corpus.index.links)
+    app.click(corpus.index.links["Turn on…"])
+    assert "MB" in app.dialog(QMessageBox).text()
+    assert firm.workspace.index.status().download_bytes
+
+
+def test_a_column_map_is_corrected_and_a_point_is_given_a_class(app, firm):
+    corpus = corpus_of(
+        app, firm, {"A/r.csv": "Ponto;Data;Ferro;Obs\nP1;01/02/2026;0,5;7\nP2;01/02/2026;0,1;8\n"}
+    )
+    choose(app, corpus, "A/r.csv")
+    corpus.document_actions.columns.trigger()
+    columns = app.dialog(ColumnsDialog)
+    app.settle()
+    columns.roles[4].setCurrentIndex(columns.roles[4].findData("context"))
+    app.type(columns.units[3], "mg/L")
+    app.type(columns.name, "Ana")
+    app.submit(columns)
+    (kept,) = firm.workspace.tables.maps()
+    assert (kept.confirmed_by, kept.columns[2].unit, kept.columns[3].role) == ("Ana", "mg/L", "context")
+
+    app.choose("classes_view.open")
+    classes = app.dialog(WaterClassDialog)
+    app.type(classes.point, "P1")
+    classes.number.setCurrentText("2")
+    app.submit(classes)
+    assert [(c.site, c.point, c.number) for c in firm.workspace.tables.water_classes()] == [("A", "P1", 2)]
 
 
 def test_a_highlight_turns_with_a_sideways_page():

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import error, finds_deadlines
 from tests.support.needle_reader import sees_up_to
 from tests.support.question_sets import CORPUS, write_questions
@@ -13,8 +12,8 @@ from veredas_desktop.ui.evaluation.question_sets import CompareDialog
 
 
 def open_page(app, name, language="en"):
-    view = app.start(language).evaluation
-    app.window.tabs.setCurrentWidget(view)
+    app.start(language)
+    view = app.go("evaluation")
     view.pages.setCurrentWidget(page := getattr(view, name))
     app.settle()
     return page
@@ -106,5 +105,5 @@ def test_a_calibration_is_plotted_and_adopting_it_brings_the_expected_accuracy(a
     app.click(page.adopt_button)
     app.submit(app.dialog(AdoptDialog))
     assert "Adopted: a working budget of 300 tokens" in page.outcome.text()
-    app.type_question("Qual é o prazo do laudo?")
+    app.type_question("Liste os prazos do laudo")
     assert "expected.accuracy" in [advice.code for advice in app.question.plan.advice]

@@ -14,7 +14,7 @@ from veredas_desktop.custody import keys
 from veredas_desktop.ui.custody.erasing import EraseDialog, ErasuresReport, ReadmitDialog
 from veredas_desktop.ui.custody.keys import KeysReport, TrustDialog, VerificationReport
 from veredas_desktop.ui.custody.signing import SignDialog
-from veredas_desktop.ui.widgets import ACCENT
+from veredas_desktop.ui.theme import MARKER
 
 MARKUP = "<b>Revisor</b> & <img src=x>"
 
@@ -29,7 +29,7 @@ def choose(monkeypatch):
 
 
 def bar(app):
-    return app.run_view.summary.sign_off
+    return app.run_view
 
 
 def sign_with_a_new_key(app, name, registration=""):
@@ -54,10 +54,8 @@ def hand_over(app, *names):
     app.settle()
 
 
-def in_history(app, button, kind):
-    app.window.tabs.setCurrentWidget(app.window.history)
-    app.click(getattr(app.window.history, button))
-    app.settle()
+def in_menu(app, entry, kind):
+    app.choose(entry)
     return app.dialog(kind)
 
 
@@ -82,18 +80,22 @@ def test_a_preparer_and_a_reviewer_on_two_machines(app, firm, qtbot, tmp_path, c
         second = Driver(qtbot, SimpleNamespace(workspace=SimpleNamespace(folder=tmp_path / "second")))
         second.start()
         choose(tmp_path / "ida.zip")
-        report = in_history(second, "import_button", VerificationReport)
+        report = in_menu(second, "dossier.choose", VerificationReport)
         assert [(signer.name, signer.known) for signer in report.signers.table.rows] == [(PREPARER, False)]
         assert "Ask the signer for the fingerprint" in report.signers.warning.text()
         report.accept()
-        assert f"Signed by {PREPARER}, CREA 1 as preparer" in bar(second).signatures.text()
+        assert f"Signed by {PREPARER}, CREA 1 as preparer" in bar(second).answer.standing.text()
         assert not second.run_view.run.stale
         second.until(lambda: is_highlighted(second.run_view.evidence.viewer))
-        second.click(second.run_view.evidence.confirm_button)
+        second.click(second.run_view.decisions.confirm_button)
         naming = second.dialog()
         second.type(naming.name, MARKUP)
         second.submit(naming)
-        assert "1 change since the last signature" in bar(second).signatures.text()
+        second.click(second.run_view.decisions.reject_button)
+        rejecting = second.dialog()
+        second.type(rejecting.reason, "revogada")
+        second.submit(rejecting)
+        assert "1 change since the last signature" in bar(second).answer.warnings.text()
         sign_with_a_new_key(second, MARKUP)
         fingerprint = keys.signer_named(MARKUP).fingerprint
         choose(tmp_path / "volta.zip")
@@ -101,16 +103,16 @@ def test_a_preparer_and_a_reviewer_on_two_machines(app, firm, qtbot, tmp_path, c
         second.close()
 
     app.start()
-    report = in_history(app, "import_button", VerificationReport)
+    report = in_menu(app, "dossier.choose", VerificationReport)
     assert "brought forward by 2 records" in report.subject.text()
     report.accept()
-    assert f"Signed by {MARKUP} as reviewer" in bar(app).signatures.text()
+    assert f"Signed by {MARKUP} as reviewer" in bar(app).answer.standing.text()
     assert shows_only_text(bar(app))
-    assert "<b>" not in bar(app).signatures.toolTip()
+    assert "<b>" not in bar(app).answer.standing.toolTip()
     # The preparer may still sign for the change that the reviewer made.
     assert bar(app).sign_button.isEnabled()
 
-    known = in_history(app, "keys_button", KeysReport)
+    known = in_menu(app, "key.keys", KeysReport)
     known.signers.table.choose((MARKUP, fingerprint))
     app.click(known.trust_button)
     trusting = app.dialog(TrustDialog)
@@ -120,7 +122,7 @@ def test_a_preparer_and_a_reviewer_on_two_machines(app, firm, qtbot, tmp_path, c
     app.type(trusting.fingerprint, fingerprint)
     app.submit(trusting)
     known.accept()
-    report = in_history(app, "verify_button", VerificationReport)
+    report = in_menu(app, "verifying.workspace", VerificationReport)
     assert ("Intact" in report.verdict.text(), [signer.known for signer in report.signers.table.rows]) == (
         True,
         [True] * 2,
@@ -132,7 +134,7 @@ def test_a_preparer_and_a_reviewer_on_two_machines(app, firm, qtbot, tmp_path, c
     (tmp_path / "volta.zip").write_bytes(
         zip_of({name: data.replace(b"90 dias", b"99 dias") for name, data in members.items()})
     )
-    assert "NOT intact" in in_history(app, "verify_dossier_button", VerificationReport).verdict.text()
+    assert "NOT intact" in in_menu(app, "verifying.choose", VerificationReport).verdict.text()
 
 
 def is_highlighted(viewer):
@@ -141,7 +143,7 @@ def is_highlighted(viewer):
     colours = (
         image.pixelColor(x, y) for x in range(0, image.width(), 5) for y in range(0, image.height(), 3)
     )
-    return any(colour.saturation() > 30 and abs(colour.hue() - ACCENT.hue()) < 12 for colour in colours)
+    return any(colour.saturation() > 30 and abs(colour.hue() - MARKER.hue()) < 12 for colour in colours)
 
 
 def test_a_lost_passphrase_is_replaced_while_signing(app, firm):
@@ -169,7 +171,7 @@ def test_one_site_s_extract_and_then_its_erasure(app, firm, tmp_path, choose):
     run = firm.ask()
     confirm_all(firm.workspace, run)
     sign(firm.workspace, run.id, PREPARER)
-    window = app.start()
+    app.start()
     (tmp_path / "out").mkdir()
     choose(tmp_path / "out" / "extrato.xlsx")
     hand_over(app, "One site", "P&&D", "Sheet")
@@ -178,8 +180,8 @@ def test_one_site_s_extract_and_then_its_erasure(app, firm, tmp_path, choose):
         [],
     )
 
-    window.tabs.setCurrentWidget(window.corpus)
-    app.click(window.corpus.document_actions.erase)
+    corpus = app.go("corpus")
+    corpus.document_actions.erase.trigger()
     dialog = app.dialog(EraseDialog)
     app.settle()
     dialog.target.setCurrentText("The whole site P&D")
@@ -190,11 +192,11 @@ def test_one_site_s_extract_and_then_its_erasure(app, firm, tmp_path, choose):
     app.type(dialog.name, PREPARER)
     app.submit(dialog)
     app.dialog(QMessageBox).accept()
-    assert [document.path for document in window.corpus.table.rows] == ["B/b.txt"]
-    assert f"Erased by {PREPARER}" in app.run_view.summary.warnings.text()
+    assert [document.path for document in corpus.table.rows] == ["B/b.txt"]
+    assert f"Erased by {PREPARER}" in app.run_view.answer.warnings.text()
     assert places_with(firm.workspace.folder, "zqtext") == []
 
-    past = in_history(app, "erasures_button", ErasuresReport)
+    past = in_menu(app, "erasing.list", ErasuresReport)
     past.table.choose(1)
     app.click(past.readmit_button)
     app.submit(app.dialog(ReadmitDialog))

@@ -5,14 +5,15 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from tests.support.model_server import error
 from veredas_desktop import VeredasError
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.ui.application import open_or_choose
 from veredas_desktop.ui.settings.dialog import SettingsDialog
 from veredas_desktop.ui.settings.doctor import DoctorReport
+from veredas_desktop.ui.workspaces import open_or_choose
 
 
 def test_the_window_names_a_broken_part_and_its_remedy(app, server):
     server.script = lambda request: error(401, "<b>wrong key</b>")
-    app.click(app.start().settings_button)
+    app.start()
+    app.choose("window.settings")
     app.click(app.dialog(SettingsDialog).doctor_button)
     report = app.dialog(DoctorReport)
     app.settle()

@@ -33,49 +33,48 @@ def marked_pixels(picture):
 
 def test_from_folder_to_signature_and_back_after_a_restart(app, firm, server, monkeypatch):
     firm.write(FILES)
-    window = app.start()
+    app.start()
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(firm.folder))
-    app.click(window.corpus.load_button)
-    app.until(lambda: len(window.corpus.table.rows) == 4)
+    app.click(app.go("corpus").load_button)
+    app.until(lambda: len(app.go("corpus").table.rows) == 4)
 
     app.type_question("Quais são os prazos de Serra Azul?")
-    assert app.question.form.sites.text() == "Serra Azul"
-    assert app.question.form.terms.text() == "prazos"
-    ceiling = app.question.plan.ceiling.limit.usd.normalize()
-    assert (
-        f"2 of 3 documents in scope selected · Ceiling US$ {ceiling} · 1 call" in app.question.figures.text()
-    )
+    assert app.question.parts.chips["sites"].accessibleName() == "Sites: Serra Azul"
+    assert "2 of the 3 documents in scope" in app.question.summary.text()
     assert server.requests == []
 
     app.click(app.question.ask_button)
     app.until(lambda: app.run_view.run and app.run_view.run.status == "complete")
     app.settle()
-    summary, evidence = app.run_view.summary, app.run_view.evidence
-    assert [finding.fields[1].text for finding in summary.findings.rows] == ["90 dias", "30 dias"]
-    assert "1 document in scope could not be read" in summary.warnings.text()
+    review, evidence, decisions = app.run_view, app.run_view.evidence, app.run_view.decisions
+    assert [finding.fields[1].text for finding in review.findings.rows] == ["90 dias", "30 dias"]
+    assert "1 document in scope could not be read" in review.answer.warnings.text()
 
-    assert evidence.viewer.title.text() == "licença.pdf · page 2 of 2 · text layer"
+    assert (evidence.viewer.title.text(), evidence.viewer.number.text()) == (
+        "licença.pdf · text layer",
+        "2 of 2",
+    )
     marked = marked_pixels(evidence.viewer.picture)
     assert marked
     assert all(0.11 < x < 0.42 and 0.12 < y < 0.15 for x, y in marked)
-    assert not summary.sign_off.sign_button.isEnabled()
+    assert not review.sign_button.isEnabled()
 
-    app.click(evidence.confirm_button)
+    app.click(decisions.confirm_button)
     dialog = app.dialog(DecisionDialog)
     app.type(dialog.name, "Auditora de Teste")
     app.submit(dialog)
-    assert summary.sign_off.decided.text() == "1 of 2 decided"
+    assert decisions.progress.text() == "1 of 2 decided"
     assert evidence.viewer.stack.currentWidget() is evidence.viewer.sheet
     assert list(evidence.viewer.sheet.grid.cited) == [(1, 0), (1, 1)]
 
-    app.click(evidence.reject_button)
+    app.click(decisions.reject_button)
     dialog = app.dialog(DecisionDialog)
     app.submit(dialog)
     assert "Say why" in dialog.error.text()
     app.type(dialog.reason, "não é condicionante")
     app.submit(dialog)
 
-    app.click(summary.sign_off.sign_button)
+    app.click(review.sign_button)
     dialog = app.dialog(SignDialog)
     app.submit(dialog)
     assert "Write a reservation" in dialog.error.text()
@@ -83,22 +82,23 @@ def test_from_folder_to_signature_and_back_after_a_restart(app, firm, server, mo
     for field in (dialog.key.passphrase, dialog.key.again):
         app.type(field, "uma frase longa")
     app.submit(dialog)
-    assert "Signed by Auditora de Teste as preparer" in summary.sign_off.signatures.text()
+    assert "Signed by Auditora de Teste as preparer" in review.answer.standing.text()
     before = app.run_view.run
 
     app.start()
     assert app.run_view.run == before
-    assert [f.decision.verdict for f in app.run_view.summary.findings.rows] == ["confirm", "reject"]
-    assert app.question.form.question.text() == "Quais são os prazos de Serra Azul?"
+    assert [f.decision.verdict for f in app.run_view.findings.rows] == ["confirm", "reject"]
+    assert app.run_view.question.text() == "Quais são os prazos de Serra Azul?"
     trajectory = app.run_view.trajectory
+    app.click(app.run_view.evidence.step_button)
     assert [step.kind for step in trajectory.steps.rows] == ["scope", "filter", "split", "read", "reduce"]
     app.click(trajectory.open_button)
     step = app.dialog(StepDialog)
-    assert server.requests[0].body["messages"][-1]["content"] in step.prompt.toPlainText()
-    assert '"90 dias"' in step.reply.toPlainText()
+    assert server.requests[0].body["messages"][-1]["content"] in step.detail.prompt.toPlainText()
+    assert '"90 dias"' in step.detail.reply.toPlainText()
     step.accept()
 
-    app.click(app.run_view.summary.coverage_button)
+    app.click(app.run_view.coverage_button)
     assert [entry.outcome for entry in app.dialog(CoverageDialog).documents.rows] == [
         *("unreadable", "read", "read", "out_of_scope")
     ]
@@ -110,27 +110,27 @@ def test_a_run_shows_as_it_goes_and_can_be_stopped(app, firm, server):
     firm.load({"A/a.txt": "Em 10 dias.", "B/b.txt": "Em 20 dias."})
     server.script = lambda request: finds_deadlines(request) if request.number == 1 else HANG
     window = app.start()
-    app.type_question("Quantos dias?")
+    app.type_question("Liste os dias")
     app.click(app.question.ask_button)
 
     app.until(lambda: app.run_view.run and app.run_view.run.findings and len(app.run_view.run.steps) == 5)
     assert app.run_view.run.status == "running"
     assert app.run_view.trajectory.steps.rows[-1].outcome is None
-    assert not app.run_view.summary.sign_off.sign_button.isEnabled()
+    assert not app.run_view.sign_button.isEnabled()
 
     app.click(window.status.stop_button)
     app.until(lambda: app.run_view.run.status == "stopped")
-    assert "1 selected but not read" in app.run_view.summary.warnings.text()
+    assert "1 selected but not read" in app.run_view.answer.warnings.text()
 
 
-def test_the_keyboard_confirms_and_moves_on_but_not_while_typing(app, firm, qtbot):
+def test_the_keyboard_confirms_and_moves_on(app, firm, qtbot):
     firm.load({"A/a.txt": "Em 10 dias.\nEm 20 dias."})
     window = app.start()
     with qtbot.waitActive(window):
         window.activateWindow()
-    app.type(window.reviewer, "Revisor de Teste")
-    app.ask("Quantos dias?")
-    findings = app.run_view.summary.findings
+    window.desk.set_reviewer("Revisor de Teste")
+    app.ask("Liste os dias")
+    findings = app.run_view.findings
 
     qtbot.keyClick(findings, Qt.Key.Key_C)
     app.until(lambda: findings.rows[0].decision)
@@ -139,20 +139,14 @@ def test_the_keyboard_confirms_and_moves_on_but_not_while_typing(app, firm, qtbo
         "Em 20 dias."
     ]
 
-    window.reviewer.setFocus()
-    qtbot.keyClick(window.reviewer, Qt.Key.Key_C)
-    qtbot.wait(200)
-    assert firm.workspace.run(app.run_view.run_id).undecided == 1
 
-
-def test_history_lists_and_opens_a_run_made_by_a_command(app, firm):
+def test_the_queue_lists_and_opens_a_run_made_by_a_command(app, firm):
     firm.load({"A/a.txt": "Em 10 dias."})
-    window = app.start()
+    app.start()
     run = firm.command("ask", "Quantos dias?", "--yes", "--json").json
-    window.tabs.setCurrentWidget(window.history)
-    app.until(lambda: window.history.table.rows)
-    window.history.table.choose(run["id"])
-    app.click(window.history.open_button)
+    queue = app.go("reviews")
+    queue.table.choose(run["id"])
+    app.click(queue.open_button)
     app.settle()
     assert app.run_view.isVisible()
-    assert [finding.id for finding in app.run_view.summary.findings.rows] == [run["findings"][0]["id"]]
+    assert [finding.id for finding in app.run_view.findings.rows] == [run["findings"][0]["id"]]

@@ -5,7 +5,7 @@ from PySide6.QtGui import Qt, QTextDocument
 from PySide6.QtWidgets import QAbstractItemView, QLabel, QTextEdit, QWidget
 
 from tests.support.model_server import completion
-from tests.support.reviews import Keyboard, quick_loading  # noqa: F401
+from tests.support.reviews import Keyboard
 from tests.support.signing import sign
 
 # It has no character that a file's name cannot have on Linux or macOS.
@@ -36,7 +36,6 @@ def texts(window):
 
 
 @pytest.mark.skipif("sys.platform == 'win32'")
-@pytest.mark.usefixtures("quick_loading")
 def test_no_view_takes_anybodys_words_for_markup(app, firm, server):
     workspace = firm.workspace
     firm.load({f"{MARKUP}/{MARKUP}.csv": f"a;b\n{MARKUP};5 dias", f"{MARKUP}/{MARKUP}.txt": MARKUP})
@@ -68,10 +67,11 @@ def test_no_view_takes_anybodys_words_for_markup(app, firm, server):
         return len(bearing)
 
     seen = 0
-    for key in ("C", "R", "E", "M", "A", "T", "Ctrl+Z", "Ctrl+S", *(f"Alt+{n}" for n in range(1, 7))):
+    for key in ("C", "R", "E", "M", "A", "L", "Ctrl+Z", "Ctrl+S", *(f"Alt+{n}" for n in range(1, 8))):
         keys.press(key)
         seen += bool(check(app.dialog()))
         keys.press("Escape")
     assert seen >= 11
-    keys.press("S", *(f"Ctrl+{number}" for number in range(1, app.window.tabs.count() + 1)))
+    keys.press("S", "T", *(f"Ctrl+{number}" for number in range(1, 6)))
+    app.type_question(f"Liste {MARKUP}")
     assert check(app.window) > 20

@@ -3,7 +3,6 @@ import json
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import completion, finds_deadlines
 from tests.support.programmer import Programmer, citing, finish
 from veredas_desktop.domain.notes import NoteDraft
@@ -20,9 +19,7 @@ def confirm(app):
 
 
 def open_notes(app):
-    app.window.tabs.setCurrentWidget(app.window.notes)
-    app.settle()
-    return app.window.notes
+    return app.go("notes")
 
 
 def test_a_note_supersedes_a_similar_one_goes_with_the_question_and_is_deleted(app, firm):
@@ -60,9 +57,8 @@ def test_a_proposal_from_a_run_is_edited_and_saved(app, firm, server):
     firm.ask()
     server.script = lambda request: completion(request, json.dumps({"notes": [{"text": WELL, "quote": 1}]}))
     app.start()
-    app.until(app.question.run_actions.propose_button.isVisible)
-    assert not app.question.run_actions.contrast_button.isVisible()
-    app.click(app.question.run_actions.propose_button)
+    assert not app.run_view.menu.commands["contrast"].isVisible()
+    app.choose("propose")
     confirm(app)
     notes = open_notes(app)
     assert "1 note was proposed" in notes.waiting.text()
@@ -93,17 +89,17 @@ def test_both_modes_show_the_total_first_and_then_the_disagreements(app, firm):
     )
     app.start()
     app.type_question("Quais são os prazos?")
-    app.question.form.both.click()
-    app.question.form.attempts.setValue(2)
+    app.question.options.both.click()
+    app.question.options.attempts.setValue(2)
     app.until(lambda: app.question.both)
-    assert "Total ceiling US$ 1.00" in app.question.figures.text()
+    assert "Total ceiling US$ 1.00" in app.question.summary.text()
     app.click(app.question.ask_button)
     dialog = app.dialog(ContrastDialog)
     conflict, agreed = dialog.table.rows
     assert (conflict.kind, agreed.kind, agreed.free.agreement.count) == ("conflict", "agree", 2)
     assert "Outorga em 60 dias" in dialog.free.quotes.toPlainText()
     app.click(dialog.fixed.button)
-    app.until(lambda: app.run_view.summary.findings.current == conflict.fixed)
-    app.until(app.question.run_actions.contrast_button.isVisible)
-    app.click(app.question.run_actions.contrast_button)
+    app.until(lambda: app.run_view.findings.current == conflict.fixed)
+    app.until(app.run_view.menu.commands["contrast"].isVisible)
+    app.choose("contrast")
     assert app.dialog(ContrastDialog).table.rows == [conflict, agreed]

@@ -1,12 +1,11 @@
 """A review from the keyboard, and the views around it, in the real window."""
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from tests.support.firm import conditions, pdf_of
 from tests.support.readings import ask, fields, reader
-from tests.support.reviews import BY, LICENCE, OTHER, Keyboard, quick_loading  # noqa: F401
+from tests.support.reviews import BY, LICENCE, OTHER, Keyboard
 from tests.support.signing import sign
 from veredas_desktop.ui.review.acting import ActDialog
 from veredas_desktop.ui.review.chart import ChartDialog
@@ -14,9 +13,6 @@ from veredas_desktop.ui.review.comparison import ComparisonDialog
 from veredas_desktop.ui.review.coverage import CoverageDialog
 from veredas_desktop.ui.review.log import ChangesDialog, LogDialog
 from veredas_desktop.ui.review.sample import SampleDialog
-from veredas_desktop.ui.review.trajectory import StepDialog
-
-pytestmark = pytest.mark.usefixtures("quick_loading")
 
 
 def verdicts(run):
@@ -27,21 +23,21 @@ def test_two_hundred_findings_are_reviewed_without_the_mouse(app, firm):
     firm.load({"A/a.txt": conditions(200)})
     run = firm.ask()
     keys = Keyboard(app)
-    findings, evidence = app.run_view.summary.findings, app.run_view.evidence
+    findings, evidence = app.run_view.findings, app.run_view.evidence
 
     keys.press("C", "R")
     keys.write("revogada")
     keys.press("M")
     keys.write("ver errata")
-    assert "ver errata" in evidence.reasoning.toPlainText()
+    assert "ver errata" in app.run_view.reasoning.text()
     keys.press("E")
     keys.write("15 dias")
     assert findings.current.id == run.findings[3].id
     keys.press("C", "Ctrl+Z")
     assert (findings.current.id, findings.current.decision) == (run.findings[3].id, None)
-    assert "Undid: Confirmed" in app.window.status.activity.text()
+    assert "Undid: Confirmed" in app.window.status.news.text()
     keys.press("K")
-    assert "Value: 13 dias → 15 dias" in evidence.reasoning.toPlainText()
+    assert "Value: 13 dias → 15 dias" in app.run_view.reasoning.text()
     keys.press("J", "Down", "Up", "Up", "U")
     assert [each.cursor.selectedText() for each in evidence.viewer.text.extraSelections()] == [
         conditions(1, 4)
@@ -53,8 +49,8 @@ def test_two_hundred_findings_are_reviewed_without_the_mouse(app, firm):
     assert verdicts(run) == ["confirm", "reject", *["confirm"] * 198]
     assert (len(run.acts), run.findings[1].decision.reason) == (203, "revogada")
     assert (fields(run.findings[2])["value"], run.findings[2].notes[0].text) == ("15 dias", "ver errata")
-    assert app.run_view.summary.headline.text() == "199 findings in 1 document."
-    assert app.run_view.summary.sign_off.sign_button.isEnabled()
+    assert app.run_view.answer.headline.text() == "199 findings in 1 document."
+    assert app.run_view.sign_button.isEnabled()
 
 
 def test_filters_chart_and_steps_lead_to_findings_and_back(app, firm, server):
@@ -62,14 +58,14 @@ def test_filters_chart_and_steps_lead_to_findings_and_back(app, firm, server):
     server.script = reader()
     run = ask(firm, "conditions")
     keys = Keyboard(app)
-    summary, evidence = app.run_view.summary, app.run_view.evidence
+    review, evidence = app.run_view, app.run_view.evidence
 
     keys.press("N")
-    assert evidence.citation == summary.findings.current.citations[1]
+    assert evidence.citation == review.findings.current.citations[1]
     keys.press("/")
     keys.write("fauna")
-    assert [finding.state for finding in summary.findings.rows] == ["upcoming"] * 2
-    assert summary.filters.narrowed.text() == "2 of 4 findings"
+    assert [finding.state for finding in review.findings.rows] == ["upcoming"] * 2
+    assert review.filters.narrowed.text() == "2 of 4 findings"
     keys.press("R")
     keys.write("repetida")
 
@@ -83,17 +79,16 @@ def test_filters_chart_and_steps_lead_to_findings_and_back(app, firm, server):
         bars.viewport(), Qt.MouseButton.LeftButton, pos=bars.visualItemRect(bars.item(1, 0)).center()
     )
     app.settle()
-    assert [(finding.site, finding.state) for finding in summary.findings.rows] == [("Porto", "overdue")]
+    assert [(finding.site, finding.state) for finding in review.findings.rows] == [("Porto", "overdue")]
 
     keys.press("T")
-    assert "8/2025" in app.dialog(StepDialog).prompt.toPlainText()
-    keys.press("Escape")
+    assert "8/2025" in review.trajectory.detail.prompt.toPlainText()
     app.click(app.run_view.trajectory.findings_button)
     app.settle()
-    assert [f.id for f in summary.findings.rows] == [f.id for f in run.findings if f.site == "Porto"]
-    app.click(summary.filters.clear_button)
+    assert [f.id for f in review.findings.rows] == [f.id for f in run.findings if f.site == "Porto"]
+    app.click(review.filters.clear_button)
     app.settle()
-    assert len(summary.findings.rows) == 4
+    assert len(review.findings.rows) == 4
 
 
 def test_coverage_opens_each_document_and_says_which_pages_were_read(app, firm):
@@ -144,8 +139,8 @@ def test_a_second_run_offers_the_decisions_and_the_first_says_why_it_is_stale(ap
     firm.load({"A/b.txt": conditions(1, 3)})
     firm.ask()
     keys = Keyboard(app)
-    summary = app.run_view.summary
-    assert "1 finding has an earlier decision" in summary.warnings.text()
+    review = app.run_view
+    assert "1 finding has an earlier decision" in review.answer.warnings.text()
     assert verdicts(app.run_view.run) == [None] * 3
     keys.press("Alt+4")
     comparison = app.dialog(ComparisonDialog)
@@ -153,12 +148,12 @@ def test_a_second_run_offers_the_decisions_and_the_first_says_why_it_is_stale(ap
     assert not comparison.one_button.isEnabled()
     app.click(comparison.all_button)
     keys.press("Escape")
-    assert (verdicts(app.run_view.run), summary.warnings.text()) == (["reject", None, None], "")
+    assert (verdicts(app.run_view.run), review.answer.warnings.text()) == (["reject", None, None], "")
 
     app.window.open_run(first.id)
     app.settle()
-    assert "A/b.txt has arrived" in summary.warnings.text()
-    app.click(summary.changes_button)
+    assert "A/b.txt has arrived" in review.answer.warnings.text()
+    app.choose("changes")
     assert [change.path for change in app.dialog(ChangesDialog).changes.rows] == ["A/b.txt"]
 
 
@@ -172,7 +167,7 @@ def test_a_key_on_a_signed_run_asks_first_and_makes_an_addendum(app, firm):
     assert (app.dialog(ActDialog).isVisible(), app.run_view.run.addenda) == (True, ())
     keys.press("Escape", "R")
     keys.write("errata")
-    assert "1 addendum since" in app.run_view.summary.warnings.text()
+    assert "1 change since the last signature" in app.run_view.answer.warnings.text()
     keys.press("Alt+5")
     log = app.dialog(LogDialog)
     assert [(act.kind, act.signatures) for act in log.acts.rows] == [("reject", 1), ("confirm", 0)]
@@ -187,7 +182,7 @@ def test_letters_typed_into_a_filter_or_a_search_decide_nothing(app, firm):
         keys.press(opening, "C", "R", "E", "A", "Ctrl+Z", "Escape")
     assert (firm.workspace.run(run.id).acts, QApplication.focusWidget()) == (
         (),
-        app.run_view.summary.findings,
+        app.run_view.findings,
     )
     keys.press("A")
     assert "First select the evidence" in app.dialog(QMessageBox).text()

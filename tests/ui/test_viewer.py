@@ -6,12 +6,11 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QTextCursor
 
 from tests.support.firm import pdf_of
-from tests.support.reviews import Keyboard, quick_loading  # noqa: F401
+from tests.support.reviews import Keyboard
 from veredas_desktop.domain.pages import Box, Page
 from veredas_desktop.evidence.citations import occurrences
 from veredas_desktop.ui.viewer.place import stored_point, unseen_text_at, upright_box
 
-pytestmark = pytest.mark.usefixtures("quick_loading")
 LEFT, SHIFT, PLAIN = (
     Qt.MouseButton.LeftButton,
     Qt.KeyboardModifier.ShiftModifier,
@@ -45,7 +44,7 @@ def test_a_long_document_scrolls_zooms_and_is_searched(app, firm):
     keys, viewer = review(app, firm, {"A/a.pdf": pdf_of(*pages)})
     picture = viewer.picture
     keys.press(*["Space"] * 3)
-    assert "page 2 of 40" in viewer.title.text()
+    assert viewer.number.text() == "2 of 40"
     picture.verticalScrollBar().setValue(picture.verticalScrollBar().maximum())
     app.settle()
     assert (viewer.page.text, set(picture.drawn)) == ("Nível do poço", {40})
@@ -82,7 +81,7 @@ def test_a_finding_is_added_by_dragging_over_text_or_a_box(app, firm):
         keys.press("A")
         keys.write("Omitido")
     assert {f.citations[0].quote for f in added(app)} == {"Cercar o lago\nPintar", "Cercar\nPintar", ""}
-    assert app.run_view.summary.findings.current.flags == ("region_only",)
+    assert app.run_view.findings.current.flags == ("region_only",)
     assert viewer.picture.cited_boxes(1) == [pytest.approx((0.5, 0.2, 0.7, 0.25), abs=0.003)]
 
 

@@ -57,6 +57,7 @@ ORDERS: dict[str, Callable[[Finding], Any]] = {
         _RANKS[found[0]] if (found := doubts(f)) else len(_RANKS),
         gravity((f.original or f).state),
     ),
+    "rank": lambda f: (f.rank is None, f.rank or 0),
     "document": lambda f: 0,
     "state": lambda f: gravity(f.state),
     "site": lambda f: fold(f.site or ""),

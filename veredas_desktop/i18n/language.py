@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import ROUND_CEILING, Decimal
 from functools import cache
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from veredas_desktop.domain.messages import Message
 from veredas_desktop.shipped import recipe_files, resource
+
+if TYPE_CHECKING:
+    from veredas_desktop.domain.messages import Message
 
 LanguageCode = Literal["en", "pt"]
 
@@ -45,11 +47,12 @@ class Language(string.Formatter):
         # A run made by a newer version may carry a code that this one has no words for.
         return self.vformat(entry[self.code], (), params) if entry else code
 
-    def say(self, message: Message) -> str:
+    def say(self, message: "Message") -> str:
         return self(message.code, **message.params)
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        if isinstance(value, Message):
+        # A message is told by its shape: importing it brings pydantic, which would delay the first paint.
+        if hasattr(value, "params"):
             return self.say(value)
         if "|" in format_spec:
             word = format_spec.removeprefix("~").split("|")[value != 1]

@@ -4,7 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -69,14 +69,22 @@ def pages_with_pattern(store: Store, pattern: str, extractions: Iterable[str], c
         return {extraction: pages for hits in shares for extraction, pages in hits.items()}
 
 
-def search(store: Store, query: str, limit: int) -> list[SearchHit]:
-    """Pages that hold all the words, best first. Words within double quotes are a phrase."""
+def search(store: Store, query: str, limit: int, among: Collection[str] | None = None) -> list[SearchHit]:
+    """Pages that hold all the words, best first. Words within double quotes are a phrase.
+
+    `among` holds the ids of the only documents to search.
+    """
     groups = _groups(store, query)
     hits = []
-    for extraction, number in store.index.best_pages(groups, limit):
+    pages = store.index.best_pages(groups, limit if among is None else None)
+    if among is not None:
+        wanted = {document.extraction for document in store.documents.all() if document.id in among}
+        pages = [page for page in pages if page[0] in wanted][:limit]
+    for extraction, number in pages:
         snippet, start, end = _around_first_match(store, extraction, number, groups)
         for document in store.documents.holding(extraction):
-            hits.append(SearchHit(document.id, document.path, number, snippet, start, end))
+            if among is None or document.id in among:
+                hits.append(SearchHit(document.id, document.path, number, snippet, start, end))
     return hits
 
 

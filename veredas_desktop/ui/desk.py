@@ -5,13 +5,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from platformdirs import user_config_path
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.logs import reported
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.ui.preferences import preference, set_preference
 from veredas_desktop.workspace import Workspace
 
 T = TypeVar("T")
@@ -110,24 +110,27 @@ class Desk(QObject):
     runs_changed = Signal()
     notes_changed = Signal()
     reviewer_changed = Signal(str)
+    # Requests to the window: a screen's name; a run and perhaps a finding; a `Request` to edit; a
+    # workspace's folder, and whether to load the sample into it.
+    wants_screen = Signal(str)
+    wants_run = Signal(str, object)
+    wants_question = Signal(object)
+    wants_workspace = Signal(object, bool)
 
     def __init__(self, workspace: Workspace, words: Language, parent: QObject) -> None:
         super().__init__(parent)
         self.workspace = workspace
         self.words = words
-        preferences = user_config_path("veredas", appauthor=False) / "window.ini"
-        self._preferences = QSettings(str(preferences), QSettings.Format.IniFormat, self)
+        self.reviewer = preference("reviewer")
         self._lanes: list[Lane] = []
-        self._long_work = self.lane()
+        self._long_work, self.errands = self.lane(), self.lane()
         self._running: CancelToken | None = None
 
-    @property
-    def reviewer(self) -> str:
-        return str(self._preferences.value("reviewer", ""))
-
     def set_reviewer(self, name: str) -> None:
-        self._preferences.setValue("reviewer", name.strip())
-        self.reviewer_changed.emit(name.strip())
+        if name.strip() != self.reviewer:
+            self.reviewer = name.strip()
+            set_preference("reviewer", self.reviewer)
+            self.reviewer_changed.emit(self.reviewer)
 
     def lane(self) -> Lane:
         self._lanes.append(Lane(self, self.failed.emit))
@@ -145,7 +148,7 @@ class Desk(QObject):
         self,
         work: Callable[[OnProgress, CancelToken], T],
         done: Callable[[T], None],
-        always: Callable[[], None],
+        always: Callable[[], None] = lambda: None,
     ) -> None:
         """Long work, of which there is one at a time: it shows in the status bar, where it can be stopped."""
         last_report = (0.0, "")
@@ -188,5 +191,4 @@ class Desk(QObject):
             lane.cancel_all()
         for lane in self._lanes:
             lane.join()
-        self._preferences.sync()
         self.workspace.close()

@@ -7,11 +7,35 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 from shiboken6 import isValid
 
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.review import person
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.desk import Desk, Lane
-from veredas_desktop.ui.widgets import Banner, column, label
+from veredas_desktop.ui.widgets import STRETCH, Banner, button, column, label, row
 
 _Role = QDialogButtonBox.ButtonRole
+_KEYS = {
+    "screens": "Ctrl+1 … 5",
+    "move": "↑ ↓, K J",
+    "undecided": "U",
+    "citation": "N, Shift+N",
+    "confirm": "C",
+    "reject": "R",
+    "correct": "E",
+    "note": "M",
+    "undo": "Ctrl+Z",
+    "add": "A",
+    "beside": "S",
+    "step": "T",
+    "filter": "/",
+    "find": "Ctrl+F, F3",
+    "scroll": "Space, Shift+Space",
+    "page": "Alt+← →",
+    "zoom": "Ctrl+− +",
+    "text": "Ctrl+T",
+    "inspect": "Alt+1 … 5",
+    "conclude": "L",
+    "sign": "Ctrl+S",
+}
 
 
 class FormDialog(QDialog):
@@ -23,19 +47,19 @@ class FormDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.setMinimumWidth(520)
-        self.form = QFormLayout()
+        self.form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.error = Banner()
         self.buttons = QDialogButtonBox()
         self.submit_button = self.buttons.addButton(action, _Role.AcceptRole)
+        self.submit_button.setProperty("kind", "primary")
         self.buttons.addButton(desk.words("button.cancel"), _Role.RejectRole)
         self.buttons.accepted.connect(self._try_submit)
         self.buttons.rejected.connect(self.reject)
-        layout = column(
-            *([label(intro, wrap=True)] if intro else []), self.form, self.error, self.buttons, margin=14
-        )
-        layout.setSpacing(10)
-        self.setLayout(layout)
+        self.intro = label(intro, wrap=True)
+        self.intro.setHidden(not intro)
+        parts = (label(title, "figure"), self.intro, self.form, self.error, STRETCH, self.buttons)
+        self.setLayout(column(*parts, margin=20, spacing=12))
 
     def submit(self) -> None:
         raise NotImplementedError
@@ -72,22 +96,50 @@ class FormDialog(QDialog):
             self.show_error(error)
 
 
+class NameDialog(FormDialog):
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        words = desk.words
+        super().__init__(
+            desk, parent, words("welcome.name_title"), words("button.save"), words("welcome.name")
+        )
+        self.name = self.add_name_field()
+
+    def submit(self) -> None:
+        self.desk.set_reviewer(person(self.name.text()))
+        self.accept()
+
+
+class KeysDialog(QDialog):
+    def __init__(self, parent: QWidget, words: Language) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(words("key.title"))
+        form = QFormLayout(horizontalSpacing=18)
+        for name, keys in _KEYS.items():
+            form.addRow(
+                label(keys.replace("Space", words("key.space")), "strong"), label(words(f"key.{name}"))
+            )
+        self.setLayout(column(form, row(STRETCH, button(words("button.close"), self.accept)), margin=20))
+
+
 def tell(parent: QWidget, words: Language, text: str) -> None:
-    box = _box(parent, words, text, QMessageBox.Icon.Warning)
+    box = _box(parent, words, text)
     box.addButton(words("button.close"), QMessageBox.ButtonRole.AcceptRole)
     box.open()
 
 
 def confirm(parent: QWidget, words: Language, text: str, action: str, then: Callable[[], object]) -> None:
-    box = _box(parent, words, text, QMessageBox.Icon.Question)
-    box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    box = _box(parent, words, text)
+    agree = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
+    agree.setProperty("kind", "primary")
+    agree.clicked.connect(lambda: then())
     box.addButton(words("button.cancel"), QMessageBox.ButtonRole.RejectRole)
     box.open()
 
 
 def wait_for_consent(words: Language, text: str, action: str) -> bool:
     """The one dialog that blocks: it is for before there is a window."""
-    box = _box(None, words, text, QMessageBox.Icon.Warning)
+    box = _box(None, words, text)
     consented: list[bool] = []
     box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: consented.append(True))
     box.addButton(words("button.close"), QMessageBox.ButtonRole.RejectRole)
@@ -95,11 +147,10 @@ def wait_for_consent(words: Language, text: str, action: str) -> bool:
     return bool(consented)
 
 
-def _box(parent: QWidget | None, words: Language, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+def _box(parent: QWidget | None, words: Language, text: str) -> QMessageBox:
     box = QMessageBox(parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle(words("window.title"))
-    box.setIcon(icon)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     return box

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QPlainTextEdit,
     QPushButton,
-    QStackedWidget,
     QWidget,
 )
 
@@ -25,7 +24,15 @@ from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.tables import Column, Table
-from veredas_desktop.ui.widgets import STRETCH, WARNING_MARK, Banner, button, column, hint, label, row
+from veredas_desktop.ui.theme import Tone
+from veredas_desktop.ui.widgets import (
+    Banner,
+    button,
+    label,
+    row,
+    screen_layout,
+    search_box,
+)
 
 _ID = Qt.ItemDataRole.UserRole
 
@@ -129,9 +136,10 @@ class NoteDialog(FormDialog):
 
 
 Item = Note | Proposal
+_TONES: dict[str, Tone] = {"proposed": "neutral", "no_site": "doubt", "current": "good"}
 
 
-class NotesView(QWidget):
+class NotesScreen(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, words = desk, desk.words
@@ -140,7 +148,12 @@ class NotesView(QWidget):
         self._sites: Sequence[str] = ()
         self._to_choose: str | None = None
         columns: list[Column[Item]] = [
-            Column(words("notes.status"), self._status, 15),
+            Column(
+                words("notes.status"),
+                lambda item: words(f"notes.status_{self._status(item)}"),
+                15,
+                tone=lambda item: _TONES.get(self._status(item), "aside"),
+            ),
             Column(words("notes.text"), lambda item: item.text),
             Column(words("notes.scope"), lambda item: item.site or words("question.every_site"), 22),
             Column(words("notes.by"), lambda item: item.by if isinstance(item, Note) else "", 12),
@@ -153,23 +166,18 @@ class NotesView(QWidget):
                 order=lambda item: item.expires if isinstance(item, Note) else item.date,
             ),
         ]
-        self.table = Table(words("tab.notes"), columns, lambda item: item.id)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(hint(words("notes.empty")))
-        self._stack.addWidget(self.table)
-        self.find_field = QLineEdit(placeholderText=words("notes.find"), clearButtonEnabled=True)
-        self.find_field.setAccessibleName(words("notes.find"))
-        self.find_field.setFixedWidth(260)
+        self.table = Table(words("screen.notes"), columns, lambda item: item.id)
+        self.table.placeholder = words("notes.empty")
+        self.find_field = search_box(words("notes.find"))
         self.waiting, self.detail = Banner(), label(wrap=True)
-        self.add_button = button(words("notes.add"), lambda: self._write(None))
+        self.add_button = button(words("notes.add"), lambda: self._write(None), kind="primary", icon="plus")
         self.edit_button = button(words("notes.edit"), self._edit)
         self.delete_button = button(words("notes.delete"), self._delete)
-        intro = label(words("notes.intro"), wrap=True)
-        top = row(intro, self.find_field, grow=intro)
-        actions = row(self.add_button, STRETCH, self.edit_button, self.delete_button)
-        self.setLayout(
-            column(top, self.waiting, self._stack, self.detail, actions, grow=self._stack, margin=8)
-        )
+        intro = label(words("notes.intro"), "muted", wrap=True)
+        tools = row(self.find_field, self.edit_button, self.delete_button, grow=self.find_field)
+        body = (self.waiting, tools, self.table, self.detail)
+        self.setLayout(screen_layout(words("screen.notes"), intro, [self.add_button], *body, grow=self.table))
+        self.setFocusProxy(self.table)
         self.table.chosen.connect(self._show_chosen)
         self.table.activated.connect(lambda _: self._edit())
         self.find_field.textChanged.connect(lambda _: self._show_rows())
@@ -206,19 +214,14 @@ class NotesView(QWidget):
         if self._to_choose:
             self.table.choose(self._to_choose)
             self._to_choose = None
-        self._stack.setCurrentIndex(int(bool(self._items)))
         proposed = sum(isinstance(item, Proposal) for item in self._items)
         self.waiting.warn(*([words("notes.to_decide", count=proposed)] if proposed else []))
 
     def _status(self, item: Item) -> str:
-        words = self._desk.words
         if isinstance(item, Proposal):
-            return f"? {words('notes.status_proposed')}"
-        if item.status() is not NoteStatus.CURRENT:
-            return f"○ {words(f'notes.status_{item.status()}')}"
-        if item.site is not None and item.site not in self._sites:
-            return f"{WARNING_MARK} {words('notes.status_no_site')}"
-        return f"● {words('notes.status_current')}"
+            return "proposed"
+        has_no_site = item.site is not None and item.site not in self._sites
+        return "no_site" if has_no_site and item.status() is NoteStatus.CURRENT else item.status()
 
     def _show_chosen(self, item: Item | None) -> None:
         words = self._desk.words

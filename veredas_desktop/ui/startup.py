@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-from veredas_desktop.diagnosis.desktop import qt_libraries, require_desktop
-from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.diagnosis.desktop import qt_missing, require_desktop
 
 
-def start(folder: Path, demo: bool) -> int:
+def start(folder: Path | None, demo: bool) -> int:
     require_desktop()
     try:
         from veredas_desktop.ui.application import run_window
     except ImportError as error:
-        packages = " ".join(qt_libraries().values())
-        raise VeredasError("error.qt_missing", detail=str(error), packages=packages) from error
+        raise qt_missing(error) from error
     return run_window(folder, demo)

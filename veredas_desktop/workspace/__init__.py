@@ -89,7 +89,7 @@ class Workspace:
 
         if recheck:
             self._store.documents.forget_stamps()
-        with self.corpus.parser_pool(scheduler) as pool:
+        with self.corpus.parser_pool(scheduler) as pool, self.corpus.noting_arrivals():
             return loader.load_folder(self._store, Path(folder), pool, on_progress, cancel or CancelToken())
 
     def documents(self) -> list[Document]:

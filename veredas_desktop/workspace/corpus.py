@@ -1,7 +1,7 @@
 """`workspace.corpus`: looking into the documents and amending them."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from veredas_desktop.corpus.cluster import cluster_pool
 from veredas_desktop.corpus.metadata import document_types
 from veredas_desktop.corpus.page_images import PageDrawer
 from veredas_desktop.corpus.pool import ParserPool, Pool
-from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.documents import Document, SearchHit
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Span
 from veredas_desktop.domain.pages import Page, PageImage
@@ -35,6 +35,27 @@ class Corpus(Group):
 
     def loaded_folder(self) -> Path | None:
         return loader.loaded_folder(self._store)
+
+    @contextmanager
+    def noting_arrivals(self) -> Iterator[None]:
+        """Around a load. A first load, or one that brings nothing, leaves `newest` as it was."""
+        before = {document.id: document.sha256 for document in self._store.documents.all()}
+        try:
+            yield
+        finally:
+            documents = self._store.documents.all() if before else ()
+            if arrived := [d.id for d in documents if before.get(d.id) != d.sha256]:
+                self._store.facts.set("newest", arrived)
+
+    def newest(self) -> set[str]:
+        """The ids of the documents that arrived or changed in the latest load that brought any."""
+        return set(self._store.facts.get("newest", ()))
+
+    def search_within(self, ids: Collection[str], words: str, *, limit: int) -> list[SearchHit]:
+        """The pages of these documents that have all the words."""
+        from veredas_desktop.search import terms
+
+        return terms.search(self._store, storable(words), limit, among=set(ids))
 
     def files_not_loaded(self) -> int:
         return loader.files_not_loaded(self._store)

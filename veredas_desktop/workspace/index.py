@@ -1,5 +1,7 @@
 """`workspace.index`: ranked search, and the embeddings that improve it."""
 
+from collections.abc import Sequence
+
 from veredas_desktop.corpus.pool import usable_cores
 from veredas_desktop.domain.documents import Document, site_names, sites_called
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
@@ -14,14 +16,20 @@ _SERVER_REQUESTS = 4
 
 class Index(Group):
     def search(
-        self, words: str, *, site: str | None = None, limit: int = 50, cancel: CancelToken | None = None
+        self,
+        words: str,
+        *,
+        site: str | None = None,
+        documents: Sequence[str] | None = None,
+        limit: int = 50,
+        cancel: CancelToken | None = None,
     ) -> RankedPages:
         """The best pages, whether or not they have every word. It needs no index, and no chat model."""
         return ranking.rank_pages(
             self._store,
             self._workspace.settings_file.read(),
             storable(words),
-            documents=None if site is None else [document.id for document in self._documents(site)],
+            documents=documents if site is None else [document.id for document in self._documents(site)],
             limit=limit,
             cancel=cancel or CancelToken(),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from veredas_desktop.domain.contrasts import Contrast, Kind, Row
 from veredas_desktop.domain.findings import Finding
@@ -13,7 +13,7 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import place_of, spent
 from veredas_desktop.text.folding import one_line
 from veredas_desktop.ui.tables import Column, Table
-from veredas_desktop.ui.widgets import STRETCH, Banner, button, column, label, row
+from veredas_desktop.ui.widgets import STRETCH, Banner, button, column, label, row, text_box
 
 # Given a run's id and, if one is chosen, a finding's.
 Review = Callable[[str, str | None], None]
@@ -50,7 +50,7 @@ class ContrastDialog(QDialog):
         ]
         self.table = Table(words("contrast.button"), columns, lambda each: each)
         self.fixed, self.free = (_Side(words, run, go) for run in (contrast.fixed, contrast.free))
-        self.headline, self.warnings = label(words.say(contrast.headline), bold=True), Banner()
+        self.headline, self.warnings = label(words.say(contrast.headline), kind="strong"), Banner()
         close = row(self.fixed.button, self.free.button, STRETCH, button(words("button.close"), self.accept))
         self.setLayout(
             column(
@@ -76,7 +76,7 @@ class _Side:
         self._words = words
         self._finding_id: str | None = None
         mode = words(f"mode.{run.request.mode}")
-        self.answer, self.quotes = _box(mode, 6), _box(mode, 6)
+        self.answer, self.quotes = text_box(mode, 6), text_box(mode, 6)
         answer = " ".join(map(words.say, run.answer))
         self.answer.setPlainText(f"{mode} · {spent(run.spend, words, tokens=False)}\n{answer}")
         self.quotes.setPlaceholderText(words("contrast.no_finding", mode=mode))
@@ -91,10 +91,3 @@ class _Side:
             for c in (finding.citations if finding else ())
         )
         self.quotes.setPlainText("\n".join([side_text(finding, words), *cited]) if finding else "")
-
-
-def _box(name: str, lines: int) -> QPlainTextEdit:
-    box = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-    box.setAccessibleName(name)
-    box.setFixedHeight(lines * box.fontMetrics().lineSpacing() + 12)
-    return box

@@ -1,288 +1,373 @@
-"""The question on top; below it, the plan while it is edited and the run once it is asked."""
+"""The Ask screen: the question, what was understood of it, and the two modes with their ceilings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QLayout, QLineEdit, QWidget
 
-from veredas_desktop.domain.contrasts import BothPlans, Contrast
+from veredas_desktop.domain.contrasts import BothPlans
 from veredas_desktop.domain.documents import Document, site_names
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.plans import Destination, FixedPlan, Plan
-from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
+from veredas_desktop.domain.plans import FixedPlan, Plan
+from veredas_desktop.domain.recipes import AUTO
 from veredas_desktop.domain.requests import Request
-from veredas_desktop.domain.runs import Run, obstacle_to_resuming
 from veredas_desktop.i18n.evaluation_wording import both_headline
-from veredas_desktop.i18n.wording import plan_headline, plan_models, spent
 from veredas_desktop.ui import dialogs
-from veredas_desktop.ui.asking.form import QuestionForm
+from veredas_desktop.ui.asking.form import Draft, OptionsPanel
+from veredas_desktop.ui.asking.parts import PartsRow
 from veredas_desktop.ui.asking.plan_actions import PlanActions
-from veredas_desktop.ui.asking.preview import PlanPreview
-from veredas_desktop.ui.asking.run_actions import FollowUpDialog, RunActions
+from veredas_desktop.ui.asking.preview import Arithmetic, PlanDocuments
+from veredas_desktop.ui.asking.starting import start
+from veredas_desktop.ui.corpus.indexing import Indexer
 from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.review.view import RunView
-from veredas_desktop.ui.widgets import ElidedLabel, button, column, embolden, hint, row
+from veredas_desktop.ui.widgets import (
+    STRETCH,
+    Badge,
+    Banner,
+    Choice,
+    Notice,
+    button,
+    column,
+    disclosure,
+    label,
+    literal,
+    padded,
+    panel,
+    row,
+    scrolling,
+    shortened,
+)
+
+_EXAMPLES = ("overdue", "validity", "limits", "notices")
 
 
-class QuestionView(QWidget):
+class AskScreen(QWidget):
     """Ask is enabled only while the figures on screen are those of the plan that it would run."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, words = desk, desk.words
-        self._planning, self._listing, self._pricing = desk.lane(), desk.lane(), desk.lane()
+        self._understanding, self._planning, self._comparing, self._listing = (desk.lane() for _ in range(4))
         self.plan: Plan | None = None
         # In both modes, `plan` is the fixed one of these.
         self.both: BothPlans | None = None
-        self._to_choose: str | None = None
-        self.run_actions = RunActions(desk, self, self.open_run)
-        self._to_download: str | None = None
-        self.form = QuestionForm(words)
-        self._actions = PlanActions(desk, self, self.form, lambda: self.plan)
-        self._comparing = desk.lane()
-        self.resume_button = button(words("planning.resume"), self._resume)
-        self.figures = ElidedLabel(bold=True)
-        self.back_button = button(words("question.back"), self._back_to_run)
-        self.again_button = button(words("question.again"), self.replan)
-        self.follow_up_button = button(words("follow_up.button"), self._follow_up)
-        self.ask_button = button(words("question.ask"), self.ask, "Ctrl+Return")
-        embolden(self.ask_button)
-        self.message = hint(words("question.empty"))
-        self.preview, self.run_view = PlanPreview(words), RunView(desk)
-        self.below = QStackedWidget()
-        for view in (self.message, self.preview, self.run_view):
-            self.below.addWidget(view)
-        rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
-        actions = row(
-            self.figures,
-            self.back_button,
-            self.resume_button,
-            self.run_actions.contrast_button,
-            self.run_actions.propose_button,
-            self.follow_up_button,
-            self.again_button,
-            self.ask_button,
+        self._download: str | None = None
+        self._understood: Request | None = None
+        self._example_site = ""
+        self.draft = draft = Draft(self)
+        self.question = QLineEdit(placeholderText=words("question.placeholder"))
+        self.question.setProperty("kind", "question")
+        self.question.setAccessibleName(words("column.question"))
+        self.parts, self.options = PartsRow(words), OptionsPanel(words, draft)
+        self.actions_row = PlanActions(desk, draft, lambda: self.plan)
+        self.examples = [
+            button("…", partial(self._try_example, name), kind="link", icon="arrow-right")
+            for name in _EXAMPLES
+        ]
+        self._intro = panel(
+            column(
+                label(words("question.empty"), "muted", wrap=True),
+                4,
+                *(row(e, STRETCH) for e in self.examples),
+                row(self.actions_row.saved_button, STRETCH),
+            )
         )
-        self.setLayout(column(self.form, actions, rule, self.below, grow=self.below, margin=8))
-
+        self.summary, self.warnings = Banner("panel"), Banner()
+        self.documents, self.arithmetic = PlanDocuments(words), Arithmetic(words)
+        self._planned = panel(self._plan_layout())
+        parts = (
+            label(words("screen.ask"), "title"),
+            self.question,
+            self.parts,
+            self._intro,
+            self._planned,
+            STRETCH,
+        )
+        self.setLayout(column(scrolling(padded(column(*parts, spacing=12), 24, 32), widest=900)))
+        self.setFocusProxy(self.question)
         self._typed = QTimer(self, singleShot=True, interval=200)
-        self._typed.timeout.connect(self._work_out_plan)
-        self.form.edited.connect(self.replan)
-        self.form.question.returnPressed.connect(self.ask)
-        self.run_view.run_shown.connect(self._show_run_figures)
-        for changed in (desk.corpus_changed, desk.settings_changed, desk.notes_changed):
-            changed.connect(self._world_changed)
-        desk.busy_changed.connect(lambda _: self._enable())
-        desk.progressed.connect(self._follow)
-        self._opening = False
-        self._followed: str | None = None
+        self._connect()
+        self._show_draft()
         self._world_changed()
 
     def propose(self, request: Request) -> None:
-        self.form.show_request(request)
-        self.replan()
+        self.draft.start_from(request, from_a_run=request.sites is not None)
 
-    def replan(self) -> None:
-        self._forget_plan()
-        self._opening = False
-        if self._showing_run:
-            self._show_message("")
-        self.figures.setEnabled(False)
-        self._typed.start()
-
-    def open_run(self, run_id: str, finding_id: str | None = None) -> None:
-        self._forget_plan()
-        self._opening, self._to_choose = True, finding_id
-        self.figures.setText("")
-        self.run_view.open_run(run_id)
-        self._put_on_top(self.run_view)
+    def propose_sample(self) -> None:
+        """The sample's story is set on a day of its own, which every question about it starts from."""
+        corpus = self._desk.workspace.corpus
+        self.draft.usual_date = corpus.sample_date
+        self.draft.start_from(Request(question=corpus.sample_question, recipe=AUTO))
 
     def ask(self) -> None:
-        plan, both, words = self.plan, self.both, self._desk.words
+        plan, words = self.both or self.plan, self._desk.words
         if plan is None or not self.ask_button.isEnabled():
             return
-        start = partial(self._start_both, both) if both else partial(self._start, plan)
-        if self._to_download and (both or plan.needs_a_model):
-            notice = self._to_download
-            dialogs.confirm(self, words, notice, words("question.download"), start)
+        asked = self.draft.question
+
+        def begun() -> None:
+            if self.draft.question == asked:
+                self.draft.start_from(Request(question="", recipe=AUTO))
+
+        begin = partial(start, self._desk, self, plan, begun)
+        if self._download and (isinstance(plan, BothPlans) or plan.needs_a_model):
+            dialogs.confirm(self, words, self._download, words("question.download"), begin)
         else:
-            start()
+            begin()
 
-    @property
-    def _showing_run(self) -> bool:
-        return self.below.currentWidget() is self.run_view
+    def showEvent(self, event: QShowEvent) -> None:
+        self.actions_row.list_saved()
 
-    @property
-    def _destinations(self) -> list[Destination]:
-        plan = self.both.free if self.both else self.plan
-        return [place for _, place in plan.models] if plan else []
+    def _plan_layout(self) -> QLayout:
+        words = self._desk.words
+        self.ceiling, self.figures = label("", "figure", wrap=True), label("", "muted", wrap=True)
+        self._advised = {"fixed": Badge(), "free": Badge()}
+        about = {mode: label(words(f"mode.{mode}_tip"), "muted", wrap=True) for mode in self._advised}
+        limit = row(label(words("question.limit_of"), "figure"), self.options.limit, STRETCH)
+        fixed = Choice(
+            words("mode.fixed"),
+            about["fixed"],
+            STRETCH,
+            self.ceiling,
+            self.figures,
+            beside=self._advised["fixed"],
+        )
+        free = Choice(
+            words("mode.free"),
+            about["free"],
+            STRETCH,
+            limit,
+            label(words("question.limit_means"), "muted", wrap=True),
+            beside=self._advised["free"],
+        )
+        self.fixed, self.free, modes = fixed.radio, free.radio, QButtonGroup(self)
+        cards = row(spacing=12)
+        for card in (fixed, free):
+            modes.addButton(card.radio)
+            cards.addWidget(card, 1)
+        more = panel(column(self.options, self.actions_row))
+        self.documents_button = disclosure(words("question.which_documents"), self.documents)
+        self.arithmetic_button = disclosure(words("preview.ceiling"), self.arithmetic)
+        self.options_button = disclosure(words("options.title"), more)
+        self.ask_button = button(f"{words('question.ask')}   Enter", self.ask, "Ctrl+Return", kind="primary")
+        foot = row(
+            self.documents_button,
+            self.arithmetic_button,
+            self.options_button,
+            STRETCH,
+            self.ask_button,
+            spacing=4,
+        )
+        return column(
+            4, cards, self.summary, self.warnings, foot, more, self.arithmetic, self.documents, spacing=12
+        )
 
-    def _start(self, plan: Plan) -> None:
-        workspace = self._desk.workspace
+    def _connect(self) -> None:
+        desk, draft = self._desk, self.draft
+        self._typed.timeout.connect(self._work_out_plan)
+        self.question.textEdited.connect(draft.write)
+        self.question.returnPressed.connect(self.ask)
+        self.fixed.toggled.connect(lambda chosen: draft.choose_mode("fixed" if chosen else "free"))
+        self.parts.overridden.connect(self._override)
+        self.arithmetic_button.toggled.connect(lambda _: self._compare())
+        draft.edited.connect(self._show_draft)
+        for changed in (desk.corpus_changed, desk.settings_changed, desk.notes_changed):
+            changed.connect(self._world_changed)
+        Indexer.of(desk).changed.connect(self._show_summary)
+        # What a run has read is reused, which lowers the ceiling.
+        desk.runs_changed.connect(self._show_draft)
+        desk.busy_changed.connect(lambda _: self._enable())
 
-        def work(report: OnProgress, cancel: CancelToken) -> Run:
-            if plan.needs_a_model:
-                workspace.fetch_model(on_progress=report, cancel=cancel)
-            return workspace.ask(plan, on_progress=report, cancel=cancel)
+    def _override(self, changes: dict[str, Any]) -> None:
+        if changes.get("recipe") and self._understood:
+            # A recipe named alone would list all its findings, whatever the question asks.
+            changes["kind"] = self._understood.kind
+        self.draft.override(changes)
 
-        self._desk.start(work, lambda run: self._show_live(run.id), self._ended)
+    def _try_example(self, name: str) -> None:
+        self.draft.start_from(Request(question=self._example(name), recipe=AUTO))
+        self.question.setFocus()
 
-    def _start_both(self, plans: BothPlans) -> None:
-        workspace = self._desk.workspace
-
-        def work(report: OnProgress, cancel: CancelToken) -> Contrast:
-            workspace.fetch_model(on_progress=report, cancel=cancel)
-            return workspace.asking.ask_both(plans, on_progress=report, cancel=cancel)
-
-        def done(contrast: Contrast) -> None:
-            self._show_live(contrast.free.id)
-            self.run_actions.show_contrast(contrast)
-
-        self._desk.start(work, done, self._ended)
-
-    def _ended(self) -> None:
-        self._desk.runs_changed.emit()
-        if not self._showing_run:
-            self.replan()
-
-    def _resume(self) -> None:
-        desk, words, run_id = self._desk, self._desk.words, self.run_view.run_id
-
-        def show(plan: Plan) -> None:
-            source = desk.workspace.models.reader().to_download if plan.needs_a_model else None
-            parts = [words("planning.resume_intro"), plan_headline(plan, words), *plan_models(plan, words)]
-            text = "\n\n".join(parts + ([source.download_notice(words)] if source else []))
-            self._followed = None
-            dialogs.confirm(self, words, text, words("planning.resume_action"), lambda: self._start(plan))
-
-        if run_id:
-            self._pricing.replace(lambda cancel: desk.workspace.plan_to_resume(run_id, cancel=cancel), show)
-
-    def _follow_up(self) -> None:
-        def propose(question: str) -> None:
-            assert run is not None
-            request = Request(question=question, mode="free", after=run.id, as_of=run.request.as_of)
-            self.form.show_request(request, keep_scope=True)
-            self.form.question.setFocus()
-            self.replan()
-
-        if run := self.run_view.run:
-            FollowUpDialog(self._desk, self, self._pricing, run, propose).open()
-
-    def _follow(self, progress: Progress) -> None:
-        if progress.run_id and progress.run_id != self._followed:
-            self._desk.runs_changed.emit()
-            self._show_live(progress.run_id)
-
-    def _show_live(self, run_id: str) -> None:
-        """Opens the run once. After that, the reviewer is free to look elsewhere while it goes on."""
-        if run_id != self._followed:
-            self._followed = run_id
-            self.open_run(run_id)
+    def _example(self, name: str) -> str:
+        return self._desk.words(f"example.{name}", site=self._example_site)
 
     def _world_changed(self) -> None:
-        self._listing.replace(lambda _: self._desk.workspace.documents(), self._offer_sites)
-        if not self._showing_run:
-            self.replan()
+        def show(documents: Sequence[Document]) -> None:
+            licensed = [document for document in documents if document.type == "licence"]
+            self.parts.documents = documents
+            self._example_site = next(iter(site_names(licensed) or site_names(documents)), "")
+            for name, example in zip(_EXAMPLES, self.examples, strict=True):
+                example.setText(literal(shortened(self._example(name), 110)))
+                example.setVisible(bool(self._example_site))
 
-    def _offer_sites(self, documents: Sequence[Document]) -> None:
-        self.form.sites.offer(site_names(documents))
+        self._listing.replace(lambda _: self._desk.workspace.documents(), show)
+        self._show_draft()
 
-    def _forget_plan(self) -> None:
+    def _show_draft(self) -> None:
+        draft, has_text = self.draft, bool(self.draft.question.strip())
+        if self.question.text() != draft.question:
+            self.question.setText(draft.question)
+        (self.free if draft.mode == "free" else self.fixed).setChecked(True)
         self.plan = self.both = None
-        self._typed.stop()
-        self._planning.drop_latest()
-        self._comparing.drop_latest()
+        for lane in (self._understanding, self._planning, self._comparing):
+            lane.drop_latest()
+        self._intro.setHidden(has_text)
+        self._planned.setVisible(has_text)
+        for figure in (self.ceiling, self.figures, self.summary):
+            figure.setEnabled(False)
         self._enable()
+        if has_text:
+            self._typed.start()
+            return
+        self._typed.stop()
+        self._show_no_plan("…")
+        self.parts.hide()
+        if draft.overrides.get("documents"):
+            self.parts.show_request(draft.request())
 
     def _work_out_plan(self) -> None:
-        request, workspace = self.form.request(), self._desk.workspace
-        if not request.question.strip():
-            self.form.show_proposals(request)
-            self._show_message(self._desk.words("question.empty"))
-            return
-        make = workspace.asking.plan_both if self.form.both.isChecked() else workspace.plan
+        request, workspace, words = self.draft.request(), self._desk.workspace, self._desk.words
+        make = workspace.asking.plan_both if self.draft.both_modes else workspace.plan
+        self._understanding.replace(
+            lambda _: workspace.asking.understand(request), self._show_understood, lambda _: None
+        )
         self._planning.replace(
-            lambda cancel: (make(request, cancel=cancel), workspace.models.download_notice(self._desk.words)),
+            lambda cancel: (make(request, cancel=cancel), workspace.models.download_notice(words)),
             lambda result: self._show_plan(*result),
             self._show_refusal,
         )
 
-    def _show_plan(self, made: Plan | BothPlans, to_download: str | None) -> None:
-        words = self._desk.words
+    def _show_understood(self, request: Request) -> None:
+        self._understood = request
+        self.parts.show_request(request)
+        self.options.show_request(request)
+        self.actions_row.show_request(request)
+
+    def _show_plan(self, made: Plan | BothPlans, download: str | None) -> None:
         plan, both = (made.fixed, made) if isinstance(made, BothPlans) else (made, None)
-        self.plan, self.both, self._to_download = plan, both, to_download
-        self.form.show_proposals(plan.request)
-        selected = words("plan.selected", count=plan.documents, total=plan.coverage.in_scope)
-        self._set_figures(
-            selected,
-            both_headline(both, words) if both else plan_headline(plan, words),
-            *dict.fromkeys(words.say(place.summary) for place in self._destinations),
-        )
-        self.preview.show_plan(plan, to_download, both.free if both else None)
-        self._put_on_top(self.preview)
+        plans, words = (plan, both.free) if both else (plan,), self._desk.words
+        self.plan, self.both, self._download = plan, both, download
+        self._understanding.drop_latest()
+        self._show_understood(plan.request)
+        self.options.show_terms(plan.request.terms or ())
+        self.documents.show_plans(plans)
+        self.arithmetic.show_plans(plans)
+        self._show_summary()
+        self.summary.setEnabled(True)
+        ignored = plan.request.not_applied
+        warnings = [words("result.not_applied", words="”, “".join(ignored))] * bool(ignored)
+        warnings += [
+            words.say(place.summary) for _, place in plans[-1].models if place.outside or not place.allowed
+        ]
+        warnings += [words.say(notice) for each in plans for notice in each.notices]
+        self.warnings.warn(*dict.fromkeys([*warnings, *filter(None, [download])]))
         if isinstance(plan, FixedPlan):
-            workspace = self._desk.workspace
-            self._comparing.replace(
-                lambda cancel: workspace.asking.alternatives(plan, cancel=cancel),
-                self.preview.show_alternatives,
-            )
-
-    def _show_run_figures(self, run: Run) -> None:
-        if self._showing_run:
-            words, limit = self._desk.words, run.ceiling.limit
-            if self._opening:
-                self._opening = False
-                self.form.show_request(run.request)
-                if self._to_choose:
-                    self.run_view.summary.findings.choose(self._to_choose)
-            status = f"{words(f'run_status.{run.status}')}, {words.moment(run.started)}"
-            figures = words(
-                "question.spent_of",
-                spent=spent(run.spend, words),
-                limit=spent(limit, words, tokens=not run.free),
-            )
-            self._set_figures(status, figures)
-            self._enable()
-
-    def _show_refusal(self, error: VeredasError) -> None:
-        loading = self._desk.busy and error.message.code == "error.no_corpus"
-        self._show_message(
-            self._desk.words("question.loading") if loading else self._desk.words.say(error.message)
-        )
-
-    def _show_message(self, text: str) -> None:
-        self._set_figures()
-        self.message.setText(text)
-        self._put_on_top(self.message)
-
-    def _set_figures(self, *parts: str) -> None:
-        self.figures.setText(" · ".join(parts))
-        self.figures.setEnabled(True)
-
-    def _put_on_top(self, view: QWidget) -> None:
-        self.below.setCurrentWidget(view)
+            self._show_ceiling(plan)
+        self._compare()
         self._enable()
 
-    def _back_to_run(self) -> None:
-        if self.run_view.run_id:
-            self.open_run(self.run_view.run_id)
+    def _show_summary(self) -> None:
+        if self.plan:
+            self.summary.show_notices(
+                self._summary((self.plan, self.both.free) if self.both else (self.plan,))
+            )
+
+    def _summary(self, plans: Sequence[Plan]) -> Iterator[Notice]:
+        words, plan = self._desk.words, plans[0]
+        counts = {"count": plan.documents, "total": plan.coverage.in_scope}
+        if self.both:
+            yield Notice(both_headline(self.both, words), icon="coin")
+        if isinstance(plan, FixedPlan) and plan.ranked and not plan.ranked.is_whole:
+            passages = {"count": len(plan.ranked.passages), "passages": plan.ranked.total}
+            yield Notice(words("question.will_rank", **counts | passages), icon="sort-descending")
+        else:
+            yield Notice(
+                words(
+                    "question.will_read" if isinstance(plan, FixedPlan) else "question.will_open", **counts
+                ),
+                icon="files",
+            )
+        if plan.request.terms and plan.documents < plan.coverage.in_scope:
+            terms = shortened(", ".join(plan.request.terms), 90)
+            everything = partial(self.draft.override, {"terms": (), "regex": None})
+            yield Notice(
+                words("question.filtered_by", terms=terms), words("question.read_all"), everything, "funnel"
+            )
+        if (
+            isinstance(plan, FixedPlan)
+            and plan.ranked
+            and not plan.ranked.is_whole
+            and plan.ranked.by_meaning < 1
+        ):
+            yield from Indexer.of(self._desk).notices(self)
+        for advice in dict.fromkeys(words.say(part) for each in plans for part in each.advice):
+            yield Notice(advice, icon="lightbulb")
+
+    def _show_ceiling(self, plan: Plan) -> None:
+        """Where calls cost nothing, they and the time are what the question costs."""
+        words, limit = self._desk.words, plan.ceiling.limit
+        most = (
+            words.money(limit.usd)
+            if limit.usd or not limit.calls
+            else words("funnel.calls", count=limit.calls)
+        )
+        self.ceiling.setText(words("question.ceiling_of", most=most))
+        time = words.duration(round(plan.seconds))
+        self.figures.setText(
+            words(
+                "question.calls_and_time" if limit.usd else "question.at_no_charge",
+                calls=plan.calls,
+                time=time,
+            )
+        )
+        advised = "free" if any(advice.code == "advice.crossing" for advice in plan.advice) else "fixed"
+        for mode, badge in self._advised.items():
+            badge.show_state(words("question.advised") * (mode == advised), "good")
+        for figure in (self.ceiling, self.figures):
+            figure.setEnabled(True)
+
+    def _compare(self) -> None:
+        """Prices the fixed mode beside a free-code plan, or other filters beside a fixed one."""
+        plan, workspace = self.plan, self._desk.workspace
+        if isinstance(plan, FixedPlan) and self.arithmetic_button.isChecked():
+            self._comparing.replace(
+                lambda cancel: workspace.asking.alternatives(plan, cancel=cancel),
+                self.arithmetic.show_alternatives,
+            )
+        elif plan and not isinstance(plan, FixedPlan):
+            request = self.draft.request("fixed")
+            self._comparing.replace(
+                lambda cancel: workspace.plan(request, cancel=cancel),
+                self._show_ceiling,
+                lambda _: self.ceiling.setText("—"),
+            )
+
+    def _show_refusal(self, error: VeredasError) -> None:
+        words, is_empty = self._desk.words, error.message.code == "error.no_corpus"
+        self._show_no_plan("—")
+        if is_empty and self._desk.busy:
+            self.warnings.show_notices([Notice(words("question.loading"), icon="hourglass")])
+        elif is_empty:
+            to_corpus = partial(self._desk.wants_screen.emit, "corpus")
+            self.warnings.show_notices(
+                [Notice(words("question.no_documents"), words("screen.corpus"), to_corpus)]
+            )
+        else:
+            self.warnings.warn(words.say(error.message))
+
+    def _show_no_plan(self, mark: str) -> None:
+        self.ceiling.setText(mark)
+        self.figures.setText("")
+        self.summary.warn()
+        self.warnings.warn()
+        self.documents.show_rows(())
+        self.arithmetic_button.setChecked(False)
 
     def _enable(self) -> None:
-        self.ask_button.setEnabled(
-            self.plan is not None
-            and all(place.allowed for place in self._destinations)
-            and not self._desk.busy
-        )
-        self.ask_button.setVisible(not self._showing_run)
-        run = self.run_view.run
-        self.form.set_planning(not self._showing_run)
-        self.form.recipe.save_button.setEnabled(self.plan is not None)
-        self.resume_button.setVisible(self._showing_run and run is not None and not obstacle_to_resuming(run))
-        self.resume_button.setEnabled(not self._desk.busy)
-        self.run_actions.show_for(run if self._showing_run else None)
-        self.again_button.setVisible(self._showing_run)
-        self.follow_up_button.setVisible(self._showing_run)
-        self.follow_up_button.setEnabled(not self._desk.busy)
-        self.back_button.setVisible(not self._showing_run and self.run_view.run_id is not None)
+        plan = self.both.free if self.both else self.plan
+        is_allowed = plan is not None and all(place.allowed for _, place in plan.models)
+        self.ask_button.setEnabled(is_allowed and not self._desk.busy)
+        self.actions_row.save_button.setEnabled(plan is not None)

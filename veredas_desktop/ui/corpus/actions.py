@@ -1,18 +1,20 @@
-"""What the reviewer can do about the chosen documents: correct, unlock, transcribe."""
+"""What the reviewer can do about the chosen documents, such as correct, unlock, transcribe or split them."""
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from veredas_desktop.domain.documents import Document, DocumentStatus
 from veredas_desktop.domain.pages import Origin, Page
+from veredas_desktop.i18n.custody_wording import file_signature_line
 from veredas_desktop.i18n.wording import type_name
+from veredas_desktop.ui.corpus.results import ColumnsDialog
 from veredas_desktop.ui.custody.erasing import EraseDialog
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.tables import Table
 from veredas_desktop.ui.viewer.viewer import PageViewer
-from veredas_desktop.ui.widgets import STRETCH, Banner, button, column, row
+from veredas_desktop.ui.widgets import STRETCH, Banner, button, column, label, row, say
 
 
 class CorrectionDialog(FormDialog):
@@ -101,27 +103,35 @@ class TranscriptionDialog(FormDialog):
 
 
 class DocumentActions(QWidget):
+    """What is usually needed has a button, shown only when it applies. The rest is in a menu."""
+
     def __init__(self, desk: Desk, table: Table[Document], viewer: PageViewer) -> None:
         super().__init__()
         self._desk, self._table, self._viewer, words = desk, table, viewer, desk.words
         self._lane = desk.lane()
         self._sites: list[str] = []
-        self.reason = Banner()
-        self.correct = button(words("corpus_view.correct"), self._correct, "F2")
-        self.unlock = button(words("corpus_view.unlock"), self._unlock)
-        self.transcribe = button(words("corpus_view.transcribe"), self._transcribe)
-        self.manifest = button(words("corpus_view.manifest"), self._choose_manifest)
-        self.erase = button(
+        self.reason, self.signatures = Banner(), label("", "small", wrap=True)
+        self.correct = button(words("corpus_view.correct"), self._correct, "F2", icon="pencil-simple")
+        self.unlock = button(words("corpus_view.unlock"), self._unlock, icon="key")
+        self.transcribe = button(words("corpus_view.transcribe"), self._transcribe, icon="keyboard")
+        more, menu = button(words("review.more"), icon="dots-three-bold"), QMenu(self)
+        more.setMenu(menu)
+        self.columns = menu.addAction(words("columns_view.open"), self._show_columns)
+        self.split = menu.addAction(words("corpus_view.split"), self._split)
+        self.join = menu.addAction(words("corpus_view.join"), self._join)
+        self.manifest = menu.addAction(words("corpus_view.manifest"), self._choose_manifest)
+        menu.addSeparator()
+        self.erase = menu.addAction(
             words("erasing.open"), lambda: EraseDialog(desk, self, self._lane, table.current).open()
         )
         self.setLayout(
             column(
-                self.reason,
-                row(self.correct, self.unlock, self.transcribe, STRETCH, self.manifest, self.erase),
+                self.reason, self.signatures, row(self.unlock, self.transcribe, self.correct, STRETCH, more)
             )
         )
         table.selectionModel().selectionChanged.connect(lambda *_: self._update())
         viewer.page_shown.connect(self._update)
+        menu.aboutToShow.connect(self._update)
         desk.busy_changed.connect(lambda _: self._update())
         self._update()
 
@@ -129,14 +139,46 @@ class DocumentActions(QWidget):
         self._sites = sorted({document.site for document in documents if document.site})
 
     def _update(self) -> None:
-        document, page, free = self._table.current, self._viewer.page, not self._desk.busy
-        self.reason.warn(*([self._desk.words.say(document.reason)] if document and document.reason else []))
-        self.correct.setEnabled(bool(self._table.selected))
-        self.erase.setEnabled(free)
-        self.unlock.setEnabled(free and document is not None and document.status is DocumentStatus.ENCRYPTED)
-        self.transcribe.setEnabled(
-            free and page is not None and (page.unread or page.origin is Origin.TRANSCRIPTION)
+        document, page, free, words = (
+            self._table.current,
+            self._viewer.page,
+            not self._desk.busy,
+            self._desk.words,
         )
+        self.reason.warn(*([words.say(document.reason)] if document and document.reason else []))
+        say(
+            self.signatures,
+            "\n".join(file_signature_line(each, words) for each in (document.signatures if document else ())),
+        )
+        self.correct.setEnabled(self._table.selectionModel().hasSelection())
+        self.unlock.setVisible(document is not None and document.status is DocumentStatus.ENCRYPTED)
+        self.transcribe.setVisible(page is not None and (page.unread or page.origin is Origin.TRANSCRIPTION))
+        for control in (self.erase, self.unlock, self.transcribe):
+            control.setEnabled(free)
+        self.columns.setEnabled(document is not None)
+        is_pdf = free and document is not None and document.format == "pdf"
+        self.split.setEnabled(is_pdf and page is not None and page.number > 1)
+        self.join.setEnabled(
+            is_pdf and document is not None and (not document.pages or ".pdf/" in document.path.lower())
+        )
+
+    def _show_columns(self) -> None:
+        if document := self._table.current:
+            ColumnsDialog(self._desk, self, document.id).open()
+
+    def _split(self) -> None:
+        document, page, corpus = self._table.current, self._viewer.page, self._desk.workspace.corpus
+        if document and page:
+            self._lane.submit(
+                lambda _: corpus.split(document.id, [page.number]), lambda _: self._desk.corpus_changed.emit()
+            )
+
+    def _join(self) -> None:
+        if document := self._table.current:
+            self._lane.submit(
+                lambda _: self._desk.workspace.corpus.join(document.id),
+                lambda _: self._desk.corpus_changed.emit(),
+            )
 
     def _correct(self) -> None:
         CorrectionDialog(self._desk, self, self._lane, self._table.selected, self._sites).open()

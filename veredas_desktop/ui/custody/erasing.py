@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from shiboken6 import isValid
 
 from veredas_desktop.domain.custody import Erasure, ErasurePlan, PastErasure
@@ -14,7 +14,7 @@ from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.custody.keys import Report
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.tables import Column, Table
-from veredas_desktop.ui.widgets import STRETCH, button, column, label, row
+from veredas_desktop.ui.widgets import STRETCH, button, column, label, row, text_box
 
 
 class EraseDialog(dialogs.FormDialog):
@@ -35,7 +35,7 @@ class EraseDialog(dialogs.FormDialog):
             words("erasing.the_document", path=document.path) if document else words("erasing.choose")
         )
         self.form.addRow(words("erasing.what"), self.target)
-        self.effects = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.effects = text_box(words("erasing.title"))
         self.effects.setMinimumHeight(240)
         self.form.addRow(self.effects)
         self.name = self.add_name_field()
@@ -124,7 +124,7 @@ class ErasuresReport(Report):
         self.erase_button = button(words("erasing.open"), lambda: EraseDialog(desk, self, lane, None).open())
         self.readmit_button = button(words("erasing.readmit"), self._readmit)
         buttons = row(self.erase_button, self.readmit_button, STRETCH, self.close_button)
-        self.setLayout(column(self.intro, self.table, buttons, margin=14))
+        self.setLayout(column(self.intro, self.table, buttons, margin=20))
         self.table.chosen.connect(self._enable)
         desk.runs_changed.connect(self._refresh)
         self._enable()

@@ -1,19 +1,24 @@
 """The menu that writes a run to a file."""
 
-import re
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton
 
+from veredas_desktop.domain.certificates import SigningCertificate
 from veredas_desktop.domain.custody import EXTRACT_SUFFIXES, SUFFIXES
 from veredas_desktop.domain.runs import Run, RunStatus, sites_of
 from veredas_desktop.ui import dialogs
+from veredas_desktop.ui.custody.certificates import CertificateDialog
 from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.theme import set_icon
 
 
 class HandOverButton(QPushButton):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.words("handing.menu"))
+        set_icon(self, "export")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._desk = desk
         self._run: Run | None = None
         self.choices = QMenu(self)
@@ -39,6 +44,10 @@ class HandOverButton(QPushButton):
             return
         for suffix in SUFFIXES:
             self._add(self.choices, run, suffix, None)
+        if run.signatures:
+            self.choices.addAction(
+                self._desk.words("certificates_view.export"), lambda: self._with_certificate(run)
+            )
         if len(sites := sites_of(run)) > 1:
             self.choices.addSeparator()
             extracts = self.choices.addMenu(self._desk.words("handing.extract"))
@@ -52,9 +61,23 @@ class HandOverButton(QPushButton):
         kind = self._desk.words(f"handing{suffix}")
         menu.addAction(f"{kind}…").triggered.connect(lambda: self._choose_file(run, kind, suffix, site))
 
-    def _choose_file(self, run: Run, kind: str, suffix: str, site: str | None) -> None:
-        words, stem = self._desk.words, re.sub(r"[^\w-]+", " ", f"{run.id} {site or ''}").strip()
-        name, _ = QFileDialog.getSaveFileName(self, kind, stem + suffix, f"{suffix[1:].upper()} (*{suffix})")
+    def _with_certificate(self, run: Run) -> None:
+        kind = self._desk.words("handing.pdf")
+        CertificateDialog(
+            self._desk, self, lambda chosen: self._choose_file(run, kind, ".pdf", None, chosen)
+        ).open()
+
+    def _choose_file(
+        self,
+        run: Run,
+        kind: str,
+        suffix: str,
+        site: str | None,
+        certificate: SigningCertificate | None = None,
+    ) -> None:
+        words = self._desk.words
+        proposed = self._desk.workspace.custody.export_name(run, suffix, words, site=site)
+        name, _ = QFileDialog.getSaveFileName(self, kind, proposed, f"{suffix[1:].upper()} (*{suffix})")
         if not name:
             return
         file = Path(name if name.lower().endswith(suffix) else name + suffix)
@@ -62,17 +85,26 @@ class HandOverButton(QPushButton):
             # The dialog has only asked about the name as it was typed.
             question = words("handing.replace", name=file.name)
             dialogs.confirm(
-                self, words, question, words("handing.replace_action"), lambda: self._write(run, file, site)
+                self,
+                words,
+                question,
+                words("handing.replace_action"),
+                lambda: self._write(run, file, site, certificate),
             )
         else:
-            self._write(run, file, site)
+            self._write(run, file, site, certificate)
 
-    def _write(self, run: Run, file: Path, site: str | None) -> None:
+    def _write(self, run: Run, file: Path, site: str | None, certificate: SigningCertificate | None) -> None:
         desk = self._desk
         desk.start(
             lambda report, cancel: desk.workspace.export(
-                run.id, file, site=site, language=desk.words, on_progress=report, cancel=cancel
+                run.id,
+                file,
+                site=site,
+                certificate=certificate,
+                language=desk.words,
+                on_progress=report,
+                cancel=cancel,
             ),
             lambda _: desk.announced.emit(desk.words("handing.written", path=file)),
-            lambda: None,
         )

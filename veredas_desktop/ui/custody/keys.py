@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QDialog, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFormLayout, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from veredas_desktop.domain.custody import Identity, Verification
@@ -14,7 +14,16 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.tables import Column, Table
-from veredas_desktop.ui.widgets import STRETCH, WARNING_MARK, Banner, button, column, label, row
+from veredas_desktop.ui.widgets import (
+    STRETCH,
+    Banner,
+    Icon,
+    button,
+    column,
+    label,
+    row,
+    text_box,
+)
 
 
 class KeyFields:
@@ -123,11 +132,10 @@ class VerificationReport(Report):
     def __init__(self, desk: Desk, parent: QWidget, result: Verification, subject: str) -> None:
         words = desk.words
         super().__init__(desk, parent, words("verifying.title"))
-        verdict = (
-            f"✓ {words('verifying.intact')}" if result.ok else f"{WARNING_MARK} {words('verifying.altered')}"
-        )
-        self.subject, self.verdict = label(subject, wrap=True), label(verdict, bold=True, wrap=True)
-        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        verdict = words("verifying.intact" if result.ok else "verifying.altered")
+        mark = Icon(*(("shield-check", "good") if result.ok else ("warning-circle-fill", "grave")), size=22)
+        self.subject, self.verdict = label(subject, wrap=True), label(verdict, kind="strong", wrap=True)
+        self.details = text_box(words("verifying.title"))
         self.details.setPlainText(
             "\n".join(run_lines(result, words) if result.ok else map(words.say, result.problems))
         )
@@ -135,8 +143,14 @@ class VerificationReport(Report):
         self.signers.show_signers(result.signers)
         self.signers.setMaximumHeight(190)
         self.signers.setHidden(not result.signers)
-        parts = (self.subject, self.verdict, self.details, self.signers, row(STRETCH, self.close_button))
-        self.setLayout(column(*parts, grow=self.details, margin=14))
+        parts = (
+            self.subject,
+            row(mark, self.verdict, grow=self.verdict),
+            self.details,
+            self.signers,
+            row(STRETCH, self.close_button),
+        )
+        self.setLayout(column(*parts, grow=self.details, margin=20))
 
 
 class KeysReport(Report):
@@ -150,7 +164,7 @@ class KeysReport(Report):
         )
         self.trust_button = button(words("key.trust"), self._trust)
         buttons = row(self.make_button, self.trust_button, STRETCH, self.close_button)
-        self.setLayout(column(self.empty, self.signers, buttons, margin=14))
+        self.setLayout(column(self.empty, self.signers, buttons, margin=20))
         self.signers.table.chosen.connect(self._enable)
         self._enable()
         self._refresh()

@@ -1,20 +1,32 @@
 """The form for signing a run. It makes the signer's key the first time."""
 
-import textwrap
+from collections.abc import Iterator
 
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from veredas_desktop.domain.custody import Signer
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.i18n.custody_wording import signature_line, with_registration
-from veredas_desktop.ui.custody.handing import HandOverButton
+from veredas_desktop.i18n.custody_wording import with_registration
+from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.custody.keys import KeyFields
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
-from veredas_desktop.ui.widgets import WARNING_MARK, Banner, ElidedLabel, button, column, label, row, tooltip
+from veredas_desktop.ui.widgets import (
+    Banner,
+    ElidedLabel,
+    label,
+    shortened,
+    text_box,
+)
 
 _QUESTION_CHARS = 300
+
+
+def _what_is_signed(run: Run, words: Language) -> Iterator[str]:
+    yield f"{words('signing.answer')}: {words.say(run.answer[0])}"
+    written = run.conclusion_by_reviewer
+    yield f"{words('reviewed.conclusion')}: {written.text if written else words('signing.no_conclusion')}"
 
 
 class SignDialog(FormDialog):
@@ -23,27 +35,27 @@ class SignDialog(FormDialog):
         confirmed = sum(f.decision is not None and f.decision.verdict == "confirm" for f in run.findings)
         intro = words(
             "signing.intro",
-            question=question[:_QUESTION_CHARS] + "…" * (len(question) > _QUESTION_CHARS),
+            question=shortened(question, _QUESTION_CHARS),
             confirmed=confirmed,
             rejected=len(run.findings) - len(run.standing),
         )
         super().__init__(desk, parent, words("signing.title"), words("signing.action"), intro)
-        self.setMinimumWidth(600)
+        self.setMinimumWidth(760)
         self._lane, self._run = lane, run
         self._grounds = desk.workspace.custody.grounds_for_reservation(run)
         self._signer: Signer | None = None
-        warnings = Banner()
-        self.form.addRow(warnings)
-        warnings.warn(*map(words.say, self._grounds), *([words("run.stale")] if run.stale else []))
+        self.signed = text_box(words("signing.what"), 4)
+        self.signed.setPlainText("\n\n".join(_what_is_signed(run, words)))
+        self.form.addRow(self.signed)
+        self.warnings = Banner()
+        self.form.addRow(self.warnings)
         self.name = self.add_name_field()
         self.role = ElidedLabel()
         self.form.addRow(words("signing.role"), self.role)
-        self.reservation = QPlainTextEdit(tabChangesFocus=True)
+        self.reservation = text_box(words("signing.reservation"), 2, editable=True)
         self.reservation.setPlaceholderText(
             words("signing.reservation_needed" if self._grounds else "question.optional")
         )
-        self.reservation.setFixedHeight(72)
-        self.reservation.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.form.addRow(words("signing.reservation"), self.reservation)
         self.about_key = label(wrap=True)
         self.form.addRow(self.about_key)
@@ -84,8 +96,21 @@ class SignDialog(FormDialog):
     def _is_making(self) -> bool:
         return self._signer is None or self.lost.isChecked()
 
+    def _cautions(self, name: str) -> Iterator[str]:
+        words, run = self.desk.words, self._run
+        yield from map(words.say, self._grounds)
+        if run.stale:
+            yield words("run.stale")
+        if run.conclusion_by_reviewer and run.conclusion_by_reviewer.overtaken:
+            yield words("reviewed.conclusion_overtaken")
+        if name.strip() and self.desk.workspace.review.is_second_reviewer(run, name):
+            checked, total = run.checked_count(name), len(run.under_review)
+            if checked < total:
+                yield words("second.will_say", count=checked, total=total)
+
     def _show_signer(self) -> None:
         words, name = self.desk.words, self.name.text()
+        self.warnings.warn(*self._cautions(name))
         try:
             self.role.setText(words(f"signing.as_{self.desk.workspace.custody.role_of(self._run, name)}"))
         except VeredasError as refusal:
@@ -101,51 +126,3 @@ class SignDialog(FormDialog):
             self.about_key.setText(f"{with_registration(signer.by, signer.registration)}\n{fingerprint}")
         self.key.set_making(self._is_making)
         self.form.setRowVisible(self.lost, signer is not None)
-
-
-# The findings above need the room; the tooltip has the rest.
-_LINES_SHOWN = 4
-
-
-class SignOffBar(QWidget):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__()
-        self._desk, self._lane = desk, desk.lane()
-        self._run: Run | None = None
-        self.decided, self.signatures = ElidedLabel(), label(wrap=True)
-        self.sign_button = button(desk.words("signing.open"), self._sign, "Ctrl+S")
-        self.hand_over = HandOverButton(desk)
-        self.setLayout(column(self.signatures, row(self.decided, self.hand_over, self.sign_button)))
-
-    def show_run(self, run: Run | None) -> None:
-        self._run = run
-        words = self._desk.words
-        self._show_signatures(run)
-        self.hand_over.show_run(run)
-        total = len(run.findings) if run else 0
-        self.decided.setText(
-            words("signing.decided", count=total - run.undecided, total=total) if run and total else ""
-        )
-        obstacle = self._desk.workspace.custody.obstacle_to_signing(run) if run else None
-        self.sign_button.setEnabled(run is not None and obstacle is None)
-        self.sign_button.setToolTip(tooltip(words.say(obstacle)) if obstacle else "Ctrl+S")
-
-    def _show_signatures(self, run: Run | None) -> None:
-        words, lines, details = self._desk.words, [], []
-        for signature in run.signatures if run else ():
-            said = [signature_line(signature, words)]
-            if signature.reservation:
-                said.append(words("signing.with_reservation", text=signature.reservation))
-            lines += said
-            details += [*said, words("key.fingerprint_is", fingerprint=signature.fingerprint)]
-        if len(lines) > _LINES_SHOWN:
-            lines = ["…", *lines[1 - _LINES_SHOWN :]]
-        if run and (count := len(run.unsigned_addenda)):
-            lines.append(f"{WARNING_MARK} {words('signing.unsigned_addenda', count=count)}")
-        self.signatures.setText("\n".join(textwrap.shorten(line, 140, placeholder="…") for line in lines))
-        self.signatures.setToolTip(tooltip("\n".join(details)))
-        self.signatures.setVisible(bool(lines))
-
-    def _sign(self) -> None:
-        if self._run:
-            SignDialog(self._desk, self, self._lane, self._run).open()

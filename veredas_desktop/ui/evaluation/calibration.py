@@ -127,9 +127,9 @@ class SweepPanel(QWidget):
 
         self.table = Table(title, list(map(cells, range(len(_WIDTHS)))), lambda p: (p.size, p.needle))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.table.header().setSectionsClickable(False)
+        self.table.horizontalHeader().setSectionsClickable(False)
         self.table.setFixedHeight(11 * self.fontMetrics().lineSpacing())
-        self.setLayout(column(label(title, bold=True), self.plot, self.table, grow=self.plot))
+        self.setLayout(column(label(title, kind="strong"), self.plot, self.table, grow=self.plot))
 
     def show_calibration(self, calibration: Calibration) -> None:
         measured = points(calibration.tried, self._sweep)
@@ -143,7 +143,7 @@ class CalibrationPage(MeasuringPage[Calibration, CalibrationPlan]):
         super().__init__(desk, "calibrate")
         words = desk.words
         self.adopt_button = button(words("evaluation_view.adopt"), self._adopt)
-        self.warnings, self.outcome = Banner(), label(bold=True, wrap=True)
+        self.warnings, self.outcome = Banner(), label(kind="strong", wrap=True)
         self.sweeps = {sweep: SweepPanel(words, sweep) for sweep in SWEEPS}
         plots = panel(row(*self.sweeps.values()))
         foot = row(self.outcome, self.adopt_button, grow=self.outcome)

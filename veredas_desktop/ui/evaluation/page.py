@@ -40,7 +40,7 @@ class PricedDialog(FormDialog, Generic[T]):
         self._lane, self._describe, self._start = lane, describe, start
         self.plan: T | None = None
         self.planning: Callable[[], Planning[T] | None] = lambda: None
-        self.ceiling, self.details = label(bold=True, wrap=True), label(wrap=True)
+        self.ceiling, self.details = label(kind="strong", wrap=True), label(wrap=True)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(5 * self.fontMetrics().lineSpacing())
         self._edited = QTimer(self, singleShot=True, interval=300)
@@ -127,7 +127,7 @@ class MeasuringPage(QWidget, Generic[Measured, Planned]):
         self.chooser = QComboBox()
         self.chooser.setAccessibleName(words(f"evaluation_view.{name}_earlier"))
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.run_button = button(words(f"evaluation_view.{name}"), self.ask_what_to_run)
+        self.run_button = button(words(f"evaluation_view.{name}"), self.ask_what_to_run, kind="primary")
         self.resume_button = button(words("evaluation_view.resume"), self._ask_to_resume)
         self._stack = QStackedWidget()
         self._stack.addWidget(hint(words(f"evaluation_view.{name}_empty")))
@@ -156,7 +156,8 @@ class MeasuringPage(QWidget, Generic[Measured, Planned]):
         self._stack.addWidget(body)
         bar = row(self.run_button, *controls, self.chooser, self.resume_button, STRETCH)
         bar.setStretchFactor(self.chooser, 1000)
-        self.setLayout(column(bar, self._stack, grow=self._stack, margin=8))
+        self.setContentsMargins(0, 8, 0, 0)
+        self.setLayout(column(bar, self._stack, grow=self._stack))
         self.chooser.activated.connect(self._show_current)
         self.desk.busy_changed.connect(self._show_current)
         self.desk.corpus_changed.connect(self.refresh)

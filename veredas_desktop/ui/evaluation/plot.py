@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from veredas_desktop.domain.calibrations import NEEDLES, Needle, Point
 from veredas_desktop.i18n.calibration_wording import point_cells
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.ui.widgets import ACCENT, muted
+from veredas_desktop.ui.theme import MARKER, colour
 
 _Align = Qt.AlignmentFlag
 _MARK = 4.5
@@ -61,19 +61,18 @@ class Plot(QWidget):
         return QRectF(self.rect()).adjusted(left, 2.4 * line, -14, -2.7 * line)
 
     def _draw_axes(self, painter: QPainter) -> None:
-        area, line, faint = self._area(), self.fontMetrics().height(), muted(self.palette())
-        faint.setAlpha(45)
+        area, line = self._area(), self.fontMetrics().height()
         for percent in range(0, 101, 25):
             y = area.bottom() - percent / 100 * area.height()
-            painter.setPen(faint)
+            painter.setPen(colour("line"))
             painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
-            painter.setPen(muted(self.palette()))
+            painter.setPen(colour("muted"))
             box = QRectF(0, y - line / 2, area.left() - 6, line)
             painter.drawText(box, _Align.AlignRight | _Align.AlignVCenter, f"{percent}%")
         for size in self._sizes():
             x, text = self.place(size, 0).x(), self._words.number(size)
             if size == self._proposed:
-                band = QColor(ACCENT.red(), ACCENT.green(), ACCENT.blue(), 35)
+                band = QColor(MARKER.red(), MARKER.green(), MARKER.blue(), 35)
                 painter.fillRect(QRectF(x - 3 * _APART, area.top(), 6 * _APART, area.height()), band)
                 text += "\n" + self._words("evaluation_view.holds")
             painter.drawText(QRectF(x - 80, area.bottom() + 7, 160, 2 * line), _Align.AlignHCenter, text)
@@ -106,4 +105,4 @@ class Plot(QWidget):
             painter.drawEllipse(box)
 
     def _colour(self, needle: Needle) -> QColor:
-        return ACCENT.darker(115) if needle == "indirect" else self.palette().color(QPalette.ColorRole.Text)
+        return MARKER.darker(115) if needle == "indirect" else self.palette().color(QPalette.ColorRole.Text)

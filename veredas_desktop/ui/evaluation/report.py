@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QAbstractItemView, QWidget
+from PySide6.QtWidgets import QWidget
 
 from veredas_desktop.domain import scores
 from veredas_desktop.domain.evaluations import Attempt, Evaluation, Question, Score
@@ -27,11 +27,6 @@ class Result(NamedTuple):
     score: Score
 
 
-def fit_rows(table: Table[Figures]) -> None:
-    rows = len(table.rows) * max(table.sizeHintForRow(0), 0)
-    table.setFixedHeight(table.header().sizeHint().height() + rows + 2 * table.frameWidth())
-
-
 class Report(QWidget):
     opened = Signal(str)
 
@@ -46,8 +41,6 @@ class Report(QWidget):
                 self._measure(words(f"measure_briefly.{name}"), words(f"measure.{name}"), at, width)
             )
         self.figures = Table(words("evaluation_view.figures"), columns, lambda figures: figures.name)
-        self.figures.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.figures.header().setSectionsClickable(False)
         erased = words("evaluation.erased")
         results: list[Column[Result]] = [
             Column(words("column.id"), lambda r: r.question.id if r.question else "", 12),
@@ -87,7 +80,7 @@ class Report(QWidget):
                 if kind in by_mode[mode]
             ]
         )
-        fit_rows(self.figures)
+        self.figures.fit_height()
         heading, *paired = evaluation_wording.between_modes(evaluation, words) or [""]
         self.comparison.setText("\n".join([f"{words('evaluation.intervals')} {heading}", *paired]))
         results = [

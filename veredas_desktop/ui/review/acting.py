@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from PySide6.QtCore import QObject, QSize, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QLayout, QLineEdit, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import UNJUDGED, Excerpt, Finding
 from veredas_desktop.domain.listing import state_of, states_to_choose
+from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import title_of
@@ -17,7 +18,7 @@ from veredas_desktop.i18n.wording import field_name, field_value, state_name
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog, tell
 from veredas_desktop.ui.viewer.viewer import PageViewer
-from veredas_desktop.ui.widgets import Banner, button, column, label, row
+from veredas_desktop.ui.widgets import Banner, button, column, label, row, shortened, text_box
 
 # Given the person's name. It runs on another thread, so it must touch no widget.
 Work = Callable[[str], object]
@@ -37,6 +38,11 @@ class Actor(QObject):
     def needs_no_form(self) -> bool:
         """One key is enough, unless the name is unknown or a signed run would get an addendum."""
         return bool(self.desk.reviewer and self.run and not self.run.signatures)
+
+    @property
+    def is_second_reviewer(self) -> bool:
+        name, run = self.desk.reviewer, self.run
+        return bool(name and run and self.desk.workspace.review.is_second_reviewer(run, name))
 
     def do(self, work: Work, then: Callable[[], object] = lambda: None) -> None:
         name = self.desk.reviewer
@@ -71,12 +77,14 @@ class ActDialog(FormDialog):
         intro: str,
         then: Callable[[], object] = lambda: None,
         work: Work | None = None,
+        *,
+        changes_the_run: bool = True,
     ) -> None:
-        super().__init__(actor.desk, parent, action, action, intro[:400] + "…" * (len(intro) > 400))
+        super().__init__(actor.desk, parent, action, action, shortened(intro, 400))
         assert actor.run is not None
         self.run, self.workspace, self.words = actor.run, actor.desk.workspace, actor.desk.words
         self._actor, self._then, self._work = actor, then, work
-        if self.run.signatures:
+        if self.run.signatures and changes_the_run:
             self.form.addRow(addendum := Banner())
             addendum.warn(self.words("reviewed.is_addendum"))
         self.name = self.add_name_field()
@@ -149,8 +157,10 @@ class CorrectionDialog(ActDialog):
     def __init__(self, actor: Actor, parent: QWidget, finding: Finding, then: Then) -> None:
         words = actor.desk.words
         super().__init__(actor, parent, words("forms.correct"), words("forms.correct_intro"), then)
-        self._finding = finding
-        self._shown = {field.name: field_value(field, words) for field in finding.fields}
+        self._finding, hidden = finding, recipe_named(self.run.request.recipe).hidden_fields
+        self._shown = {
+            field.name: field_value(field, words) for field in finding.fields if field.name not in hidden
+        }
         if list(self._shown) == ["subject"]:
             self._shown["value"] = ""
         if "due" in self._shown:
@@ -185,8 +195,10 @@ class TextDialog(ActDialog):
         intro: str,
         record: Callable[[str, str], object],
         then: Then = lambda: None,
+        *,
+        changes_the_run: bool = True,
     ) -> None:
-        super().__init__(actor, parent, action, intro, then)
+        super().__init__(actor, parent, action, intro, then, changes_the_run=changes_the_run)
         self._record = record
         self.text = _line(self, self.words("forms.note"))
         self.start_at(self.text)
@@ -194,6 +206,23 @@ class TextDialog(ActDialog):
     def work(self) -> Work:
         text = self.text.text()
         return lambda by: self._record(text, by)
+
+
+class ConclusionDialog(ActDialog):
+    def __init__(self, actor: Actor, parent: QWidget) -> None:
+        words = actor.desk.words
+        super().__init__(actor, parent, words("forms.conclude"), words("forms.conclude_intro"))
+        self.setMinimumWidth(620)
+        self.text = text_box(words("reviewed.conclusion"), 7, editable=True)
+        written = self.run.conclusion_by_reviewer
+        self.text.setPlainText(written.text if written else "")
+        self.form.addRow(self.text)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.submit_button.click)
+        self.start_at(self.text)
+
+    def work(self) -> Work:
+        text = self.text.toPlainText()
+        return lambda by: self.workspace.review.conclude(self.run.id, text, by=by)
 
 
 class AdditionDialog(ActDialog):
@@ -255,12 +284,12 @@ class Inspection(QDialog):
         self, *items: QWidget | QLayout, grow: QWidget, foot: tuple[QWidget | None, ...] = (None,)
     ) -> None:
         close = button(self.words("button.close"), self.accept)
-        self.setLayout(column(*items, row(*foot, close), grow=grow, margin=12))
+        self.setLayout(column(*items, row(*foot, close), grow=grow, margin=16))
 
     def viewer_to_add_from(self) -> PageViewer:
         viewer = PageViewer(self.desk, find_key="Ctrl+F")
         viewer.add_tool(
-            self.words("viewer.add"),
+            "selection-plus",
             "viewer.add_tip",
             lambda: add_selected(self.actor, self, viewer.selection),
             "A",

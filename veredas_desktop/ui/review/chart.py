@@ -19,7 +19,8 @@ from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.wording import state_name
 from veredas_desktop.ui.review.acting import Actor, Inspection
 from veredas_desktop.ui.tables import Index
-from veredas_desktop.ui.widgets import ACCENT, label
+from veredas_desktop.ui.theme import MARKER
+from veredas_desktop.ui.widgets import label
 
 _SHARES = Qt.ItemDataRole.UserRole
 
@@ -32,10 +33,10 @@ class _Bars(QStyledItemDelegate):
             confirmed, whole = (max(round(share * room.width()), 3 * bool(share)) for share in shares)
             bar = QRect(room.left(), room.top(), whole, room.height())
             painter.save()
-            painter.setPen(ACCENT)
-            painter.setBrush(QBrush(ACCENT, Qt.BrushStyle.BDiagPattern))
+            painter.setPen(MARKER)
+            painter.setBrush(QBrush(MARKER, Qt.BrushStyle.BDiagPattern))
             painter.drawRect(bar.adjusted(0, 0, -1, -1))
-            painter.fillRect(QRect(bar.left(), bar.top(), confirmed, bar.height()), ACCENT)
+            painter.fillRect(QRect(bar.left(), bar.top(), confirmed, bar.height()), MARKER)
             painter.restore()
 
 

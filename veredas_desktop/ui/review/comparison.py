@@ -3,13 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
-from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.review import Comparison, Difference
 from veredas_desktop.domain.runs import Run, RunSummary
 from veredas_desktop.i18n.review_wording import comparison_text, difference_text, offer_text, title_of
 from veredas_desktop.i18n.wording import decision_text
 from veredas_desktop.ui.review.acting import Actor, Inspection
-from veredas_desktop.ui.review.deciding import keyed_button
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.viewer.place import cited_place
 from veredas_desktop.ui.viewer.viewer import PageViewer
@@ -24,7 +23,7 @@ class ComparisonDialog(Inspection):
         self.earlier = QComboBox()
         self.earlier.setAccessibleName(words("comparing.with"))
         self.earlier.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.counts = label(bold=True, wrap=True)
+        self.counts = label(kind="strong", wrap=True)
         columns: list[Column[Difference]] = [
             Column(words("column.status"), lambda d: words(f"comparison.{d.kind}"), 9),
             Column(words("comparing.finding"), lambda d: title_of(d.finding, words)),
@@ -35,7 +34,7 @@ class ComparisonDialog(Inspection):
             ),
         ]
         self.differences = Table(words("comparing.title"), columns, lambda d: (d.now is None, d.finding.id))
-        self._titles = ElidedLabel(bold=True), ElidedLabel(bold=True)
+        self._titles = ElidedLabel(kind="strong"), ElidedLabel(kind="strong")
         self.viewers = PageViewer(self.desk, with_keys=False), PageViewer(self.desk)
         then, now = (panel(column(t, v, grow=v)) for t, v in zip(self._titles, self.viewers, strict=True))
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -44,7 +43,7 @@ class ComparisonDialog(Inspection):
         split.addWidget(side_by_side(then, now, (1, 1)))
         split.setSizes([220, 330])
         self.all_button = button("", lambda: self._take(None))
-        self.one_button = keyed_button(
+        self.one_button = button(
             words("comparing.take_one"), lambda: self._take(self.differences.current), "C"
         )
         self.open_button = button(words("comparing.open"), self._open)
@@ -99,14 +98,15 @@ class ComparisonDialog(Inspection):
         self.details.setText("\n".join(line[:400] for line in lines if line))
         self.one_button.setEnabled(bool(difference and difference.offered))
         self.open_button.setEnabled(bool(difference and difference.now))
-        self._show_side(0, "comparing.then_side", difference.earlier if difference else None)
-        self._show_side(1, "comparing.now_side", difference.now if difference else None)
+        then, now = difference.evidence if difference else (None, None)
+        self._show_side(0, "comparing.then_side", difference.earlier if difference else None, then)
+        self._show_side(1, "comparing.now_side", difference.now if difference else None, now)
 
-    def _show_side(self, side: int, title: str, finding: Finding | None) -> None:
+    def _show_side(self, side: int, title: str, finding: Finding | None, citation: Citation | None) -> None:
         self._titles[side].setText(
             self.words(title, finding=title_of(finding, self.words) if finding else "—")
         )
-        if place := next(filter(None, map(cited_place, finding.citations if finding else ())), None):
+        if citation and (place := cited_place(citation)):
             self.viewers[side].show_place(place)
         else:
             self.viewers[side].show_message(self.words("review.no_page") if finding else "")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from PySide6.QtWidgets import QLineEdit, QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.review import PageFate
@@ -11,7 +11,7 @@ from veredas_desktop.text.folding import fold
 from veredas_desktop.ui.review.acting import Actor, Inspection
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.viewer.place import Place
-from veredas_desktop.ui.widgets import column, label, panel, side_by_side
+from veredas_desktop.ui.widgets import column, label, panel, search_box, side_by_side, tab_bar
 
 _GAPS_FIRST = (
     *(Outcome.UNREADABLE, Outcome.NOT_READ, Outcome.PARTLY_READ, Outcome.READ),
@@ -25,12 +25,11 @@ class CoverageDialog(Inspection):
         words, self._lane = self.words, self.desk.lane()
         self._cited: Counter[str] = Counter()
         self._run_id = ""
-        self.total, self.reason = label(bold=True, wrap=True), label(wrap=True)
-        self.outcomes = QTabBar(expanding=False, drawBase=False)
-        self.outcomes.setAccessibleName(words("column.status"))
+        self.total, self.reason = label(kind="strong", wrap=True), label(wrap=True)
+        self.outcomes = tab_bar(words("column.status"))
         for _ in (None, *_GAPS_FIRST):
             self.outcomes.addTab("")
-        self.search = QLineEdit(placeholderText=words("covering.filter"), clearButtonEnabled=True)
+        self.search = search_box(words("covering.filter"))
         columns: list[Column[Covered]] = [
             Column(words("column.document"), lambda entry: entry.path),
             Column(words("column.status"), lambda entry: words(f"outcome.{entry.outcome}"), 14),
@@ -58,7 +57,7 @@ class CoverageDialog(Inspection):
         self.pages.setMaximumHeight(150)
         self.viewer = self.viewer_to_add_from()
         left = column(self.search, self.documents, self.reason, self.pages, grow=self.documents)
-        split = side_by_side(panel(left), self.viewer, (9, 11))
+        split = side_by_side(panel(left), self.viewer, (9, 11), gap=8)
         self.lay_out(self.total, self.outcomes, split, grow=split)
         self.outcomes.currentChanged.connect(lambda _: self._list_documents())
         self.search.textChanged.connect(lambda _: self._list_documents())

@@ -1,48 +1,16 @@
-"""The buttons and keys that decide the chosen finding, and then move on."""
+"""The buttons and keys that decide or check the chosen finding, and then move on."""
 
-from collections.abc import Callable
-
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from veredas_desktop.domain.custody import ERASED_STATE
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.review import Act
-from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import act_text, title_of
+from veredas_desktop.ui.dialogs import NameDialog
 from veredas_desktop.ui.review.acting import Actor, CorrectionDialog, DecisionDialog, TextDialog, Verdict
-from veredas_desktop.ui.review.findings import FindingList
-from veredas_desktop.ui.widgets import STRETCH, button, column, label, row
-
-_KEYS = {
-    "move": "↑ ↓, K J",
-    "undecided": "U",
-    "citation": "N, Shift+N",
-    "confirm": "C",
-    "reject": "R",
-    "correct": "E",
-    "note": "M",
-    "undo": "Ctrl+Z",
-    "add": "A",
-    "beside": "S",
-    "step": "T",
-    "filter": "/",
-    "find": "Ctrl+F, F3",
-    "scroll": "Space, Shift+Space",
-    "page": "Alt+← →",
-    "zoom": "Ctrl+− +",
-    "text": "Ctrl+T",
-    "inspect": "Alt+1 … 5",
-    "sign": "Ctrl+S",
-}
-
-
-def keyed_button(text: str, pressed: Callable[[], object], key: str) -> QPushButton:
-    """Unlike a button's own shortcut, the key acts at once, and only once however long it is held."""
-    made = button(text, pressed)
-    made.setToolTip(key)
-    QShortcut(QKeySequence(key), made, made.click).setAutoRepeat(False)
-    return made
+from veredas_desktop.ui.review.findings import FindingTable
+from veredas_desktop.ui.review.second import raise_point
+from veredas_desktop.ui.widgets import ElidedLabel, button, row, tool
 
 
 def undo(actor: Actor, parent: QWidget) -> None:
@@ -60,40 +28,55 @@ def undo(actor: Actor, parent: QWidget) -> None:
     coming = desk.workspace.review.last_act(run, desk.reviewer)
     intro = act_text(coming, desk.words) if coming else ""
     action = desk.words("forms.undo")
-    actor.do_or_ask(
-        parent, action, intro, lambda by: undone.append(desk.workspace.review.undo(run.id, by=by)), tell
-    )
 
+    def work(by: str) -> None:
+        undone.append(desk.workspace.review.undo(run.id, by=by))
 
-class KeysDialog(QDialog):
-    def __init__(self, parent: QWidget, words: Language) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(words("key.title"))
-        form = QFormLayout(horizontalSpacing=18)
-        for name, keys in _KEYS.items():
-            form.addRow(
-                label(keys.replace("Space", words("key.space")), bold=True), label(words(f"key.{name}"))
-            )
-        self.setLayout(column(form, row(STRETCH, button(words("button.close"), self.accept)), margin=14))
+    if coming and coming.is_second_review:
+        actor.do(work, tell)
+    else:
+        actor.do_or_ask(parent, action, intro, work, tell)
 
 
 class DecisionBar(QWidget):
-    def __init__(self, actor: Actor, findings: FindingList) -> None:
+    """For the second reviewer, C checks a finding and M raises a review note. Neither is an addendum."""
+
+    def __init__(self, actor: Actor, findings: FindingTable) -> None:
         super().__init__()
         self._actor, self._findings, words = actor, findings, actor.desk.words
-        self.undo_button = keyed_button(words("forms.undo"), lambda: undo(actor, self), "Ctrl+Z")
-        self.note_button = keyed_button(words("forms.note_button"), self._note, "M")
-        self.correct_button = keyed_button(words("forms.correct_button"), self._correct, "E")
-        self.reject_button = keyed_button(words("review.reject"), lambda: self._decide("reject"), "R")
-        self.confirm_button = keyed_button(words("review.confirm"), lambda: self._decide("confirm"), "C")
+        self.progress = ElidedLabel("muted")
+        self.undo_button = tool(
+            "arrow-counter-clockwise", words("key.undo"), lambda: undo(actor, self), "Ctrl+Z"
+        )
+        self.note_button = tool("chat-text", words("key.note"), self._note, "M")
+        self.correct_button = button(f"{words('forms.correct_button')}  E", self._correct, "E")
+        self.reject_button = button(
+            f"{words('review.reject_action')}  R", lambda: self._decide("reject"), "R", icon="x"
+        )
+        self.confirm_button = button(
+            f"{words('review.confirm_action')}  C", self._confirm, "C", kind="primary", icon="check"
+        )
         self._on_a_finding = (self.note_button, self.correct_button, self.reject_button, self.confirm_button)
-        self.setLayout(row(self.undo_button, *self._on_a_finding))
+        self.setLayout(row(self.progress, self.undo_button, *self._on_a_finding, spacing=6))
 
     def show_finding(self, finding: Finding | None) -> None:
-        run = self._actor.run
+        run, words = self._actor.run, self._actor.desk.words
         self.setVisible(bool(run and (run.findings or run.acts)))
+        action = "second.check" if self._actor.is_second_reviewer else "review.confirm_action"
+        self.confirm_button.setText(f"{words(action)}  C")
         for control in self._on_a_finding:
             control.setEnabled(finding is not None and finding.state != ERASED_STATE)
+
+    def _confirm(self) -> None:
+        actor, run, finding = self._actor, self._actor.run, self._findings.current
+        if run and run.signatures and not actor.desk.reviewer:
+            # Only the name says whether this would be a second review or an addendum.
+            NameDialog(actor.desk, self).open()
+        elif run and finding and actor.is_second_reviewer and not finding.awaits_decision:
+            actor.do(lambda by: actor.desk.workspace.review.tick(run.id, finding.id, by=by))
+            self._go_on(finding)
+        else:
+            self._decide("confirm")
 
     def _decide(self, verdict: Verdict) -> None:
         actor, run, finding = self._actor, self._actor.run, self._findings.current
@@ -111,13 +94,11 @@ class DecisionBar(QWidget):
             CorrectionDialog(self._actor, self, finding, lambda: self._go_on(finding)).open()
 
     def _note(self) -> None:
-        actor, run, finding, words = (
-            self._actor,
-            self._actor.run,
-            self._findings.current,
-            self._actor.desk.words,
-        )
-        if run and finding:
+        actor, run, finding = self._actor, self._actor.run, self._findings.current
+        words = actor.desk.words
+        if finding and actor.is_second_reviewer:
+            raise_point(actor, self, finding)
+        elif run and finding:
             TextDialog(
                 actor,
                 self,
@@ -129,6 +110,6 @@ class DecisionBar(QWidget):
     def _go_on(self, after: Finding) -> None:
         findings = self._findings
         if findings.current and findings.current.id == after.id:
-            findings.just_decided.add(after.id)
+            findings.just_done.add(after.id)
             findings.choose_next(findings.is_open)
         findings.setFocus()

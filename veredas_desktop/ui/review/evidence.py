@@ -1,29 +1,33 @@
-"""The chosen finding beside its cited page, with the buttons that decide it."""
+"""The page that the chosen finding cites, with a tab for each citation and room for a second document."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer
 from PySide6.QtGui import QImage, QKeySequence, QPixmap, QShortcut
-from PySide6.QtWidgets import QCompleter, QLabel, QLineEdit, QPlainTextEdit, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QCompleter, QLabel, QSizePolicy, QWidget
 
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.i18n.review_wording import review_lines, title_of
-from veredas_desktop.i18n.wording import decision_text, differences, place_of, reasoning_of
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.review.acting import Actor, add_selected
-from veredas_desktop.ui.review.deciding import DecisionBar
+from veredas_desktop.ui.review.reasoning import citation_roles
 from veredas_desktop.ui.viewer.place import Place, cited_place
 from veredas_desktop.ui.viewer.viewer import PageViewer
 from veredas_desktop.ui.widgets import (
-    Banner,
+    STRETCH,
     ElidedLabel,
+    Icon,
+    button,
     column,
-    keyed_tool,
+    literal,
+    padded,
     panel,
     row,
+    search_box,
     side_by_side,
+    tab_bar,
+    tool,
     tooltip,
 )
 
@@ -38,14 +42,13 @@ class BesidePanel(QWidget):
         self._documents: dict[str, Covered] = {}
         self._followed: Place | None = None
         self.viewer = PageViewer(desk, with_keys=False)
-        self.name = QLineEdit(placeholderText=desk.words("viewer.other"), clearButtonEnabled=True)
-        self.name.setAccessibleName(desk.words("viewer.other"))
+        self.name = search_box(desk.words("viewer.other"))
         self._paths = QStringListModel(self)
         completer = QCompleter(self._paths, self)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.name.setCompleter(completer)
-        self.setLayout(column(self.viewer, self.name, grow=self.viewer))
+        self.setLayout(column(self.viewer, padded(row(self.name), 8, 6), grow=self.viewer, spacing=0))
         self.name.textChanged.connect(lambda _: self._show())
         completer.activated.connect(lambda _: picked())
 
@@ -81,49 +84,40 @@ _CROP_HEIGHT = 54
 
 class EvidencePanel(QWidget):
     def __init__(
-        self,
-        actor: Actor,
-        decisions: DecisionBar,
-        open_step: Callable[[int], None],
-        to_list: Callable[[], object],
+        self, actor: Actor, open_step: Callable[[int], None], to_table: Callable[[], object]
     ) -> None:
         super().__init__()
-        self._actor, self._decisions, self._words = actor, decisions, actor.desk.words
-        words = self._words
+        self._actor, self._words, words = actor, actor.desk.words, actor.desk.words
         self.finding: Finding | None = None
         self._coming: Sequence[Finding] = ()
         # Whether the reviewer wants two pages. Until they say, only a pair of documents gets them.
         self._two_pages: bool | None = None
-        self.confirm_button, self.reject_button = decisions.confirm_button, decisions.reject_button
-        self.statement, self.flags, self.verdict = ElidedLabel(bold=True), Banner(), ElidedLabel()
-        self.citations = QTabBar(expanding=False, drawBase=False)
-        self.citations.setAccessibleName(words("review.citations"))
+        self.citations = tab_bar(words("review.citations"))
         self.citations.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.viewer, self.beside = PageViewer(actor.desk, find_key="Ctrl+F"), BesidePanel(actor.desk, to_list)
+        self.viewer, self.beside = (
+            PageViewer(actor.desk, find_key="Ctrl+F"),
+            BesidePanel(actor.desk, to_table),
+        )
         self.beside.hide()
-        self.beside_button = keyed_tool(
-            words("viewer.beside"), words("viewer.beside_tip"), self._toggle_beside, "S"
-        )
+        self.beside_button = tool("columns", words("viewer.beside_tip"), self._toggle_beside, "S")
         self.beside_button.setCheckable(True)
-        self.add_button = keyed_tool(words("viewer.add"), words("viewer.add_tip"), self._add, "A")
-        self.viewer.finder.closed.connect(to_list)
-        self.step_button = keyed_tool(
-            "", words("key.step"), lambda: open_step(self.finding.step or 0) if self.finding else None, "T"
+        self.add_button = tool("selection-plus", words("viewer.add_tip"), self._add, "A")
+        self.step_button = button(
+            "", lambda: open_step(self.finding.step or 0) if self.finding else None, "T", kind="link"
         )
-        pages = side_by_side(self.viewer, self.beside, (1, 1))
-        self.reasoning = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.reasoning.setAccessibleName(words("review.reasoning"))
-        self.reasoning.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 12)
-        self.reasoning.hide()
-        self.crop = QLabel()
+        self.crop = QLabel(margin=4)
         self.crop.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.located = ElidedLabel()
-        tools = (self.step_button, self.beside_button, self.add_button)
-        self._tools = panel(row(self.citations, self.located, *tools, grow=self.located))
-        top, foot = (self.statement, self.flags, self.reasoning, self._tools), row(self.verdict, decisions)
-        self.setLayout(column(*top, pages, self.crop, foot, grow=pages))
+        self.located, self._located_icon = ElidedLabel("muted"), Icon("crosshair")
+        self._top = panel(
+            padded(row(self.citations, STRETCH, self.beside_button, self.add_button, spacing=2), 10, 0)
+        )
+        self._top.setContentsMargins(0, 8, 0, 0)
+        self._foot = panel(padded(row(self._located_icon, self.located, self.step_button), 14, 7), "footer")
+        pages = side_by_side(self.viewer, self.beside, (1, 1))
+        self.setLayout(column(self._top, pages, self.crop, self._foot, grow=pages, spacing=0))
         self._resting = QTimer(self, singleShot=True, interval=60)
         self._resting.timeout.connect(self._prepare)
+        self.viewer.finder.closed.connect(to_table)
         self.citations.currentChanged.connect(lambda _: self._show_citation())
         self.viewer.page_shown.connect(self._show_crop)
         self.viewer.page_shown.connect(self._resting.start)
@@ -139,26 +133,15 @@ class EvidencePanel(QWidget):
     def show_finding(self, finding: Finding | None, coming: Sequence[Finding], when_none: str) -> None:
         """`coming` are the findings that the reviewer is likely to go to next."""
         before, self.finding, self._coming = self.finding, finding, coming
-        self._decisions.show_finding(finding)
-        if finding is not before or finding is None:
-            self._describe(finding)
+        for bar in (self._top, self._foot):
+            bar.setVisible(finding is not None)
+        self.step_button.setText(self._words("review.from_step", step=finding.step) if finding else "")
+        self.step_button.setVisible(bool(finding and finding.step))
         if not (finding and before and (finding.id, finding.citations) == (before.id, before.citations)):
             self._list_citations()
             self._show_citation()
         if finding is None:
             self.viewer.show_message(when_none)
-        self._show_verdict()
-
-    def _describe(self, finding: Finding | None) -> None:
-        words = self._words
-        self.statement.setText(title_of(finding, words) if finding else "")
-        lines = [*review_lines(finding, words), " ".join(reasoning_of(finding, words))] if finding else []
-        self.reasoning.setPlainText("\n".join(filter(None, lines)))
-        self.reasoning.setVisible(any(lines))
-        self.flags.warn(*self._warnings(finding) if finding else ())
-        self._tools.setVisible(finding is not None)
-        self.step_button.setText(words("listing.step", step=finding.step) if finding else "")
-        self.step_button.setVisible(bool(finding and finding.step))
 
     def _toggle_beside(self) -> None:
         self._two_pages = self.beside.isHidden()
@@ -182,23 +165,16 @@ class EvidencePanel(QWidget):
         firsts = (citation for finding in self._coming for citation in finding.citations[:1])
         self.viewer.prepare(filter(None, map(cited_place, (*citations, *firsts))))
 
-    def _warnings(self, finding: Finding) -> Iterator[str]:
-        yield from (self._words(f"warning.{flag}") for flag in finding.flags if flag != "approximate")
-        for changed in filter(None, map(differences, finding.citations)):
-            yield self._words("citation.differs", differences=changed)
-
     def _list_citations(self) -> None:
-        citations = self.finding.citations if self.finding else ()
+        finding = self.finding
         self.citations.blockSignals(True)
         while self.citations.count():
             self.citations.removeTab(0)
-        for number, citation in enumerate(citations, 1):
-            self.citations.addTab(f"[{number}] {place_of(citation, self._words)}".replace("&", "&&"))
-            self.citations.setTabToolTip(
-                number - 1, tooltip(f"{citation.path or ''}\n{citation.quote[:300]}")
-            )
+        for role, citation in (
+            zip(citation_roles(finding, self._words), finding.citations, strict=True) if finding else ()
+        ):
+            self.citations.setTabToolTip(self.citations.addTab(literal(role)), tooltip(citation.quote[:300]))
         self.citations.blockSignals(False)
-        self.citations.setVisible(len(citations) > 1)
 
     def _step_citation(self, by: int) -> None:
         if count := self.citations.count():
@@ -212,18 +188,20 @@ class EvidencePanel(QWidget):
         else:
             quoted = f"\n\n{citation.path or ''}\n“{citation.quote[:600]}”" if citation else ""
             self.viewer.show_message(self._words("review.no_page") + quoted)
-        self._show_verdict()
+        self._show_located()
 
-    def _show_verdict(self) -> None:
+    def _show_located(self) -> None:
         """Located is the machine's word, and has no tick: the tick is the reviewer's."""
         words, citation = self._words, self.citation
-        self.verdict.setText(decision_text(self.finding.decision, words) if self.finding else "")
+        self._located_icon.change(
+            *(("crosshair",) if citation and citation.located else ("warning-fill", "doubt"))
+        )
         parts = []
         if citation:
-            parts.append(f"{'◎' if citation.located else '?'} {words(f'citation.{citation.status}')}")
+            parts.append(words(f"citation.{citation.status}"))
             if citation.confidence is not None:
                 parts.append(words("citation.confidence", confidence=citation.confidence))
-        self.located.setText(" · ".join(parts))
+        self.located.setText(" · ".join(parts) or words("citation.not_found"))
 
     def _show_crop(self) -> None:
         """What OCR read is shown from the picture itself, even when the page is scrolled away."""

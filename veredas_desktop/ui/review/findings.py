@@ -1,55 +1,112 @@
-"""The list of findings: three lines each, with the reviewer's mark and the machine's warnings kept apart."""
+"""The table of findings, with the columns of the run's recipe, and the bar that filters it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import PurePosixPath
+from typing import Any
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QPalette
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from veredas_desktop.domain.findings import Finding
-from veredas_desktop.domain.listing import DOUBTS, KINDS, ORDERS, Listing, doubts
+from veredas_desktop.domain.findings import FieldValue, Finding
+from veredas_desktop.domain.listing import DOUBTS, KINDS, ORDERS, Listing, doubts, gravity
+from veredas_desktop.domain.recipes import recipe_named, states
+from veredas_desktop.domain.runs import DocumentVerdict, Run
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.i18n.wording import field_text, place_of, state_name
-from veredas_desktop.ui.tables import Column, Index, Table
-from veredas_desktop.ui.widgets import WARNING_MARK, ElidedLabel, column, panel, row, tool
+from veredas_desktop.i18n.wording import decision_text, field_name, field_value, place_of, state_name
+from veredas_desktop.text.folding import fold
+from veredas_desktop.ui.tables import ROW_HEIGHT, Column, Table
+from veredas_desktop.ui.theme import Tone
+from veredas_desktop.ui.widgets import ElidedLabel, button, column, panel, row, search_box
 
-_VERDICT_MARKS = {None: "○", "confirm": "✓", "reject": "✗"}
-_PADDING = 5
-_GUTTER = 26
+_DECISION_ICONS = {
+    "undecided": ("circle-dashed", "faint"),
+    "confirm": ("check-bold", "good"),
+    "by_sample": ("dice-five", "good"),
+    "correct": ("pencil-simple", "good"),
+    "add": ("plus-bold", "good"),
+    "reject": ("x-bold", "grave"),
+}
+# Beside the recipe's fields, a table may have these columns.
+_SITE, _STATE, _SOURCE, _DECISION, CHECKED = ":site", ":state", ":source", ":decision", ":checked"
 
 
-class FindingList(Table[Finding]):
+def tone_of(state: str) -> Tone:
+    return states()[state].tone if state in states() else "aside"
+
+
+def column_names(run: Run, findings: Sequence[Finding], *, to_decide: bool) -> tuple[str, ...]:
+    """The recipe's columns, without those that are empty in every row."""
+    filled = {field.name for finding in findings for field in finding.fields if field.text}
+    declared = (*recipe_named(run.request.recipe).columns, *(field.name for field in run.request.fields))
+    names = [name for name in dict.fromkeys((*declared, "subject")) if name in filled or name == "subject"]
+    is_judged = not states().keys().isdisjoint({finding.state for finding in findings})
+    has_sites = len({finding.site for finding in findings}) > 1
+    return (*[_SITE] * has_sites, *names, _STATE if is_judged else _SOURCE, *[_DECISION] * to_decide)
+
+
+def _field(finding: Finding, name: str) -> FieldValue | None:
+    return next((field for field in finding.fields if field.name == name), None)
+
+
+def _order(field: FieldValue | None) -> tuple[int, Any]:
+    """Numbers, then dates, then words, then empty cells."""
+    if field is None or not field.text:
+        return (3, "")
+    if field.kind == "date" and field.value:
+        return (1, field.value)
+    if (field.kind == "number" and field.value) or field.text.isdecimal():
+        return (0, Decimal(field.value or field.text))
+    return (2, fold(field.text))
+
+
+def _decided_as(finding: Finding) -> str:
+    if finding.decision is None:
+        return "undecided"
+    if finding.decision.by_sample:
+        return "by_sample"
+    if finding.added_by and finding.stands:
+        return "add"
+    return "correct" if finding.original else finding.decision.verdict
+
+
+class FindingTable(Table[Finding]):
     wants_scrolling = Signal(int)
 
     def __init__(self, words: Language) -> None:
-        def spoken(finding: Finding) -> str:
-            return "\n".join(
-                filter(
-                    None,
-                    (
-                        state_name(finding.state, words),
-                        finding.statement,
-                        source_of(finding, words),
-                        *_marks(finding, words),
-                    ),
-                )
-            )
+        super().__init__(words("review.findings"), (), lambda finding: finding.id)
+        self._words = words
+        self.names: tuple[str, ...] = ()
+        # What the second reviewer has checked. None for anyone else.
+        self.checked: frozenset[str] | None = None
+        # Decided or checked, though the rows do not show it yet.
+        self.just_done: set[str] = set()
+        self.setMinimumHeight(self.sizeHint().height())
 
-        super().__init__(words("review.findings"), [Column("", spoken)], lambda finding: finding.id)
-        self.setHeaderHidden(True)
-        self.setItemDelegate(_FindingPainter(self, words))
-        # Decided, though the rows do not show it yet.
-        self.just_decided: set[str] = set()
+    def sizeHint(self) -> QSize:
+        return QSize(400, 4 * ROW_HEIGHT)
 
-    def show_findings(self, findings: Sequence[Finding]) -> None:
-        if self.just_decided:
-            self.just_decided &= {finding.id for finding in findings if finding.awaits_decision}
-        self.show_rows(findings)
+    def show_findings(
+        self, findings: Sequence[Finding], names: tuple[str, ...], checked: frozenset[str] | None
+    ) -> None:
+        self.checked = checked
+        if self.just_done:
+            self.just_done = {f.id for f in findings if f.id in self.just_done and self._is_to_do(f)}
+        columns = None if names == self.names else [self._column(name) for name in names]
+        self.names = names
+        self.show_rows(findings, columns)
 
     def is_open(self, finding: Finding) -> bool:
-        return finding.awaits_decision and finding.id not in self.just_decided
+        return self._is_to_do(finding) and finding.id not in self.just_done
+
+    def is_struck(self, record: Finding) -> bool:
+        return not record.stands
+
+    def rows_to_measure(self) -> Sequence[Finding]:
+        """One of each state too, since a state's name is never cut."""
+        return [*super().rows_to_measure(), *{finding.state: finding for finding in self.rows}.values()]
 
     def coming(self) -> list[Finding]:
         """Where a decision would lead, and where the down arrow would."""
@@ -65,107 +122,95 @@ class FindingList(Table[Finding]):
     def keyboardSearch(self, search: str) -> None:
         """Letters are shortcuts here, and must not also jump to another finding."""
 
+    def _is_to_do(self, finding: Finding) -> bool:
+        if self.checked is None:
+            return finding.awaits_decision
+        return finding.decision is not None and finding.id not in self.checked
 
-def source_of(finding: Finding, words: Language) -> str:
-    first = finding.citations[0] if finding.citations else None
-    parts = [PurePosixPath(first.path or "").name, place_of(first, words)] if first else []
-    confidences = [citation.confidence for citation in finding.citations if citation.confidence is not None]
-    parts += [words("review.ocr", confidence=min(confidences))] if confidences else []
-    return " · ".join(filter(None, parts))
+    def _column(self, name: str) -> Column[Finding]:
+        words = self._words
 
+        def value(finding: Finding) -> str:
+            field = _field(finding, name)
+            return field_value(field, words) if field else ""
 
-def _marks(finding: Finding, words: Language) -> list[str]:
-    marks = [f"{WARNING_MARK} {words(f'doubt.{doubt}')}" for doubt in doubts(finding)[:1]]
-    if agreement := finding.agreement:
-        marks.append(words("attempts.agree", count=agreement.count, attempts=agreement.attempts))
-    if decision := finding.decision:
-        kind = (
-            "add"
-            if finding.added_by and finding.stands
-            else "correct"
-            if finding.original
-            else decision.verdict
+        def is_checked(finding: Finding) -> bool:
+            return finding.id in (self.checked or ())
+
+        own: dict[str, Column[Finding]] = {
+            _SITE: Column(words("listing.site"), lambda f: f.site or "", 11),
+            "subject": Column(
+                field_name("subject", words),
+                lambda f: f.statement if f.added_by else value(f) or f.statement,
+                tip=self._summary,
+                icon=lambda f: (
+                    ("warning-fill", "doubt") if doubts(f) else ("chat-text", "muted") if f.notes else None
+                ),
+            ),
+            _STATE: Column(
+                words("own_field.state"),
+                lambda f: state_name(f.state, words),
+                20,
+                order=lambda f: gravity(f.state),
+                tone=lambda f: tone_of(f.state) if f.stands else "aside",
+            ),
+            _SOURCE: Column(words("column.document"), self._source, 20),
+            _DECISION: Column(
+                words("acts.decision"),
+                lambda f: words(f"decision.{_decided_as(f)}"),
+                14,
+                tip=lambda f: decision_text(f.decision, words),
+                icon=lambda f: _DECISION_ICONS[_decided_as(f)],
+                shrinks=True,
+            ),
+            CHECKED: Column(
+                words("second.ticked"),
+                lambda f: words("second.ticked") if is_checked(f) else "",
+                14,
+                icon=lambda f: ("checks-bold", "good") if is_checked(f) else _DECISION_ICONS["undecided"],
+                shrinks=True,
+            ),
+        }
+        width = None if name == "value" else 13
+        return own.get(name) or Column(
+            field_name(name, words), value, width, order=lambda f: _order(_field(f, name))
         )
-        marks.append(words(f"decision.{kind}"))
-    return marks + [words("listing.notes", count=len(finding.notes))] * bool(finding.notes)
+
+    def _source(self, finding: Finding) -> str:
+        if not finding.citations:
+            return self._words("citation.not_found")
+        first = finding.citations[0]
+        return f"{PurePosixPath(first.path or '').name}\n{place_of(first, self._words)}"
+
+    def _summary(self, finding: Finding) -> str:
+        notes = [self._words("listing.notes", count=len(finding.notes))] * bool(finding.notes)
+        return "\n".join([finding.statement, *(self._words(f"doubt.{d}") for d in doubts(finding)), *notes])
 
 
-class _FindingPainter(QStyledItemDelegate):
-    def __init__(self, findings: FindingList, words: Language) -> None:
-        super().__init__(findings)
-        self._findings = findings
-        self._words = words
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, 3 * option.fontMetrics.height() + 2 * _PADDING)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        finding, words = self._findings.rows[index.row()], self._words
-        selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        if selected:
-            painter.fillRect(option.rect, option.palette.highlight())
-        ink = option.palette.color(
-            QPalette.ColorRole.HighlightedText if selected else QPalette.ColorRole.Text
-        )
-        verdict = finding.decision.verdict if finding.decision else None
-        height = option.fontMetrics.height()
-        line = QRect(
-            option.rect.left() + _GUTTER,
-            option.rect.top() + _PADDING,
-            option.rect.width() - _GUTTER - 8,
-            height,
-        )
-        texts = [field_text(field, words) for field in finding.fields if field.text] or [finding.statement]
-        if state := state_name(finding.state, words):
-            texts.insert(1, state.upper())
-        strong = QFont(option.font)
-        strong.setBold(verdict is None)
-        strong.setStrikeOut(verdict == "reject")
-
-        painter.save()
-        painter.setPen(ink)
-        painter.drawText(
-            QRect(option.rect.left(), line.top(), _GUTTER, height),
-            Qt.AlignmentFlag.AlignCenter,
-            _VERDICT_MARKS[verdict],
-        )
-        if finding.fields:
-            _draw(painter, strong, line, texts[0])
-            _draw(
-                painter,
-                option.font,
-                line.translated(0, height),
-                " · ".join(texts[1:]) or words("review.no_value"),
-            )
-        else:
-            for number, part in enumerate(_in_two_lines(finding.statement, strong, line.width())):
-                _draw(painter, strong, line.translated(0, number * height), part)
-        notes = _marks(finding, words)
-        note, last = " · ".join(notes), line.translated(0, 2 * height)
-        painter.drawText(last, Qt.AlignmentFlag.AlignRight, note)
-        painter.setOpacity(0.85 if selected else 0.65)
-        last.setWidth(last.width() - option.fontMetrics.horizontalAdvance(note) - 8)
-        _draw(painter, option.font, last, source_of(finding, words))
-        painter.restore()
-
-
-def _in_two_lines(text: str, font: QFont, width: int) -> tuple[str, str]:
-    fits = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
-    first = text if fits == text else fits[:-1].rpartition(" ")[0] or fits[:-1]
-    return first, text[len(first) :].lstrip()
-
-
-def _draw(painter: QPainter, font: QFont, area: QRect, text: str) -> None:
-    painter.setFont(font)
-    painter.drawText(
-        area,
-        Qt.AlignmentFlag.AlignLeft,
-        QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, area.width()),
-    )
+def verdict_table(words: Language) -> Table[DocumentVerdict]:
+    """For a question of the kind "which documents"."""
+    tones: dict[str, Tone] = {"yes": "good", "cannot_tell": "doubt", "no": "aside"}
+    columns: list[Column[DocumentVerdict]] = [
+        Column(words("column.document"), lambda each: each.path),
+        Column(
+            words("findings_tab.verdict"),
+            lambda each: words(f"document_verdict.{each.verdict}"),
+            16,
+            tone=lambda each: tones[each.verdict],
+        ),
+        Column(
+            words("review.findings"),
+            lambda each: str(len(each.findings) or ""),
+            5,
+            True,
+            lambda each: len(each.findings),
+        ),
+    ]
+    return Table(words("findings_tab.documents_tip"), columns, lambda each: each.doc)
 
 
 class FilterBar(QWidget):
-    """`finished` says that the keyboard may go back to the list."""
+    """`state` is for the caller to place. `finished` says that the keyboard may go back to the table."""
 
     changed = Signal()
     finished = Signal()
@@ -174,22 +219,32 @@ class FilterBar(QWidget):
         super().__init__()
         self._words = words
         self.listing = Listing()
-        self.text = QLineEdit(placeholderText=words("listing.filter"), clearButtonEnabled=True)
-        self.text.setAccessibleName(words("listing.filter"))
-        self.kind = self._choice("only", [*KINDS, *DOUBTS])
+        self._counts: dict[str, int] = {}
+        self.text = search_box(words("listing.filter"))
+        self.kind, self.order = self._choice("only", [*KINDS, *DOUBTS]), self._choice("order", list(ORDERS))
         self.kind.insertSeparator(len(KINDS))
-        self.order = self._choice("order", list(ORDERS))
-        self.narrowed = ElidedLabel(bold=True)
-        self.clear_button = tool(words("listing.clear"), words("listing.clear"), self.clear)
+        self.state = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.state.setAccessibleName(words("listing.state"))
+        self.narrowed = ElidedLabel("strong")
+        self.clear_button = button(words("listing.clear"), self.clear, kind="link")
+        self.controls = panel(row(self.text, self.kind, self.order, grow=self.text))
         self._notice = panel(row(self.narrowed, self.clear_button))
+        self.setLayout(column(self.controls, self._notice, spacing=4))
+        self.controls.hide()
         self._notice.hide()
-        self.setLayout(column(row(self.text, self.kind, self.order, grow=self.text), self._notice))
         self.text.textEdited.connect(lambda _: self._read())
+        self.state.activated.connect(
+            lambda _: self.show_listing(replace(self.listing, state=self.state.currentData()))
+        )
+
+    def unfold(self, unfolded: bool) -> None:
+        self.controls.setVisible(unfolded)
+        self.setVisible(unfolded or not self._notice.isHidden())
+        if unfolded:
+            self.text.setFocus()
 
     def show_listing(self, listing: Listing) -> None:
-        self.listing = listing
-        self.text.setText(listing.text)
-        self.kind.setCurrentIndex(self.kind.findData(listing.kind))
+        self._take(listing)
         self.changed.emit()
 
     def narrow(self, *, site: str | None = None, state: str | None = None, step: int | None = None) -> None:
@@ -198,15 +253,26 @@ class FilterBar(QWidget):
     def clear(self) -> None:
         self.narrow()
 
-    def show_count(self, shown: int, total: int) -> None:
-        """A list that leaves findings out always says so."""
-        words, listing = self._words, self.listing
+    def show_counts(self, listing: Listing, shown: int, total: int, by_state: dict[str, int]) -> None:
+        """A table that leaves findings out always says so."""
+        words = self._words
+        self._take(listing)
         parts = [words("listing.shown", count=shown, total=total)]
         parts += [listing.site or words("listing.no_site")] if listing.site is not None else []
         parts += [state_name(listing.state, words) or words("listing.no_state")] if listing.state else []
         parts += [words("listing.step", step=listing.step)] if listing.step else []
         self.narrowed.setText(" · ".join(parts))
         self._notice.setVisible(listing != Listing(listing.order))
+        self.setHidden(self._notice.isHidden() and self.controls.isHidden())
+        if by_state != self._counts:
+            self._counts = by_state
+            self.state.clear()
+            self.state.addItem(words("listing.every_state"), None)
+            for state in sorted(by_state, key=gravity):
+                name = state_name(state, words) or words("listing.no_state")
+                self.state.addItem(f"{name} ({words.number(by_state[state])})", state)
+        self.state.setCurrentIndex(max(self.state.findData(listing.state), 0))
+        self.state.setVisible(len(by_state) > 1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -216,15 +282,19 @@ class FilterBar(QWidget):
         else:
             super().keyPressEvent(event)
 
+    def _take(self, listing: Listing) -> None:
+        self.listing = listing
+        if listing.text != self.text.text():
+            self.text.setText(listing.text)
+        self.kind.setCurrentIndex(self.kind.findData(listing.kind))
+        self.order.setCurrentIndex(self.order.findData(listing.order))
+
     def _choice(self, section: str, codes: list[str]) -> QComboBox:
         box = QComboBox()
         box.setAccessibleName(self._words(f"listing.{section}"))
         box.setToolTip(box.accessibleName())
         for code in codes:
             box.addItem(self._words(f"findings_{section}.{code}"), code)
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.setMinimumContentsLength(11)
-        box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 30)
         box.activated.connect(lambda _: self._read())
         return box
 

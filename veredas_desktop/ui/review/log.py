@@ -62,7 +62,7 @@ class LogDialog(Inspection):
         ]
         self.signed.append(findings := Table(words("review.findings"), columns, lambda finding: finding.id))
         findings.show_rows(run.findings)
-        answer = label(words.say(run.answer[0])[:600], bold=True, wrap=True)
+        answer = label(words.say(run.answer[0])[:600], kind="strong", wrap=True)
         title = words("acts.as_signed", by=signature.by[:30], at=words.moment(signature.at))
         self.tabs.addTab(panel(column(answer, findings, grow=findings, margin=8)), title.replace("&", "&&"))
 

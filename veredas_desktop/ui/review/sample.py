@@ -6,7 +6,7 @@ from veredas_desktop.domain.review import DEFAULT_CONFIDENCE, DEFAULT_SIZE, Samp
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.review_wording import sample_lines, sampled_text
 from veredas_desktop.ui.review.acting import ActDialog, Actor, Inspection, TextDialog, Work
-from veredas_desktop.ui.review.deciding import keyed_button, undo
+from veredas_desktop.ui.review.deciding import undo
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.viewer.place import Place
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, panel, side_by_side
@@ -51,7 +51,7 @@ class SampleDialog(Inspection):
         self.question, self.account, self.outcome = (
             label(wrap=True),
             label(wrap=True),
-            label(bold=True, wrap=True),
+            label(kind="strong", wrap=True),
         )
         self.samples = QComboBox()
         self.samples.setAccessibleName(words("sampling.title"))
@@ -69,9 +69,9 @@ class SampleDialog(Inspection):
         self.documents = Table(words("sampling.title"), columns, lambda item: item.doc)
         self.viewer = self.viewer_to_add_from()
         self.draw_button = button(words("sampling.draw"), self._draw)
-        self.undo_button = keyed_button(words("forms.undo"), lambda: undo(actor, self), "Ctrl+Z")
-        self.missed_button = keyed_button(words("sampling.missed"), self._mark_missed, "R")
-        self.clean_button = keyed_button(words("sampling.clean"), self._mark_clean, "C")
+        self.undo_button = button(words("forms.undo"), lambda: undo(actor, self), "Ctrl+Z")
+        self.missed_button = button(words("sampling.missed"), self._mark_missed, "R")
+        self.clean_button = button(words("sampling.clean"), self._mark_clean, "C")
         left = column(self.question, self.account, self.outcome, self.documents, grow=self.documents)
         split = side_by_side(panel(left), self.viewer, (4, 6))
         foot = (

@@ -4,72 +4,109 @@ from collections import Counter
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QWidget
 
-from veredas_desktop.domain.runs import Exchange, Run, Step, WorkingState
+from veredas_desktop.domain.runs import Exchange, Run, RunStatus, Step, WorkingState
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import spent, state_text, step_account
 from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.rich_text import show_python
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.widgets import (
     STRETCH,
     ElidedLabel,
     button,
     column,
-    embolden,
+    disclosure,
+    hint,
     label,
+    padded,
     panel,
     row,
+    say,
     side_by_side,
+    text_box,
+    tooltip,
 )
+
+_OPEN_HEIGHT = 200
+
+
+class StepDetail(QWidget):
+    """One step, verbatim: a call's prompt and reply, or a block's code and output."""
+
+    def __init__(self, words: Language) -> None:
+        super().__init__()
+        self._words = words
+        self.facts, self._titles = ElidedLabel("muted"), (label("", "strong"), label("", "strong"))
+        self.prompt, self.reply = text_box(words("trajectory.prompt")), text_box(words("trajectory.reply"))
+        self.state, self._state_title = text_box(words("state.title")), label(words("state.title"), "strong")
+        self.state.setPlaceholderText(words("state.empty"))
+        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        fixed.setPixelSize(12)
+        for view in (self.prompt, self.reply):
+            view.setFont(fixed)
+        right = column(self._titles[1], self.reply, self._state_title, self.state, spacing=4)
+        self._sides = panel(row(column(self._titles[0], self.prompt, spacing=4), right))
+        self._account = hint()
+        self.setLayout(column(self._account, self._sides, self.facts, grow=self._sides, spacing=4))
+        self.show_step(None, Exchange(None, None), None)
+
+    def show_step(self, step: Step | None, exchange: Exchange, state: WorkingState | None) -> None:
+        """`state` is the model's working state at this step, in a free-code run."""
+        words, has_text = self._words, bool(step and (step.prompt or step.work))
+        for widget in (self._sides, self.facts):
+            widget.setVisible(has_text)
+        say(self._account, "" if has_text else words("trajectory.by_code" if step else "trajectory.choose"))
+        if step is None or not has_text:
+            return
+        if work := step.work:
+            titles, facts = ("code", "output"), [words.duration(step.seconds)]
+            show_python(self.prompt, work.code)
+            self.reply.setPlainText("\n".join(filter(None, (work.output.rstrip(), work.error))))
+        else:
+            titles = ("prompt", "reply")
+            facts = [
+                step.model or "",
+                _tokens(step, words),
+                words.money(step.spend.usd),
+                words.duration(step.seconds),
+            ]
+            turns = (f"── {turn['role']} ──\n{turn['content']}" for turn in exchange.prompt or ())
+            self.prompt.setPlainText("\n\n".join(turns))
+            self.reply.setPlainText(exchange.reply or "")
+        self.reply.setPlaceholderText(words(f"trajectory.no_{titles[1]}"))
+        for title, view, name in zip(self._titles, (self.prompt, self.reply), titles, strict=True):
+            title.setText(words(f"trajectory.{name}"))
+            view.setAccessibleName(title.text())
+        self.facts.setText(" · ".join(facts))
+        self.state.setPlainText(state_text(state, words) if state else "")
+        for widget in (self.state, self._state_title):
+            widget.setVisible(state is not None)
 
 
 class StepDialog(QDialog):
-    """`state` is the model's working state at this step, in a free-code run."""
-
     def __init__(
         self, parent: QWidget, words: Language, step: Step, exchange: Exchange, state: WorkingState | None
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"{words('column.step')} {step.number}")
+        self.setWindowTitle(words("listing.step", step=step.number))
         self.resize(1100, 620)
-        if work := step.work:
-            titles, facts = ("code", "output"), [words.duration(step.seconds)]
-            given, got = work.code, "\n".join(filter(None, (work.output.rstrip(), work.error)))
-        else:
-            titles = ("prompt", "reply")
-            facts = [step.model or "", spent(step.spend, words), words.duration(step.seconds)]
-            given = "\n\n".join(f"── {turn['role']} ──\n{turn['content']}" for turn in exchange.prompt or ())
-            got = exchange.reply or ""
-        self.prompt, self.reply = _verbatim(given), _verbatim(got)
-        self.reply.setPlaceholderText(words(f"trajectory.no_{titles[1]}"))
-        left, right = (
-            column(label(words(f"trajectory.{title}"), bold=True), view)
-            for title, view in zip(titles, (self.prompt, self.reply), strict=True)
-        )
-        if state is not None:
-            self.state = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-            self.state.setPlainText(state_text(state, words))
-            self.state.setPlaceholderText(words("state.empty"))
-            right.addWidget(label(words("state.title"), bold=True))
-            right.addWidget(self.state)
-        split = side_by_side(panel(left), panel(right), (6, 5))
+        self.detail = StepDetail(words)
+        self.detail.show_step(step, exchange, state)
         close = row(STRETCH, button(words("button.close"), self.accept))
-        heading = label(step_account(step, words), wrap=True), label(" · ".join(facts))
-        self.setLayout(column(*heading, split, close, grow=split, margin=12))
-
-
-def _verbatim(text: str) -> QPlainTextEdit:
-    view = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-    view.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-    view.setPlainText(text)
-    return view
+        self.setLayout(
+            column(
+                label(step_account(step, words), wrap=True), self.detail, close, grow=self.detail, margin=20
+            )
+        )
 
 
 def _tokens(step: Step, words: Language) -> str:
     bound = "≤ " if step.spend.calls and not step.usage_reported else ""
-    return f"{bound}{words.number(step.spend.input_tokens)} / {words.number(step.spend.output_tokens)}"
+    counts = f"{words.number(step.spend.input_tokens)} / {words.number(step.spend.output_tokens)}"
+    return f"{words('column.tokens')}: {bound}{counts}"
 
 
 def _columns(words: Language, found: Counter[int | None]) -> list[Column[Step]]:
@@ -84,126 +121,109 @@ def _columns(words: Language, found: Counter[int | None]) -> list[Column[Step]]:
         Column(
             words("review.findings"), lambda s: str(found[s.number] or ""), 5, True, lambda s: found[s.number]
         ),
-        Column(words("column.model"), lambda s: s.model or "", 17),
-        Column(
-            words("column.tokens"),
-            lambda s: _tokens(s, words) if s.model else "",
-            15,
-            True,
-            lambda s: s.spend.tokens,
-        ),
         Column(
             words("column.cost"),
             lambda s: words.money(s.spend.usd) if s.model else "",
-            10,
+            12,
             True,
             lambda s: s.spend.usd,
-        ),
-        Column(
-            words("column.time"),
-            lambda s: words.duration(s.seconds) if s.seconds else "",
-            6,
-            True,
-            lambda s: s.seconds,
         ),
     ]
 
 
-class TrajectoryPanel(QWidget):
-    folded = Signal(bool)
+def funnel(run: Run, words: Language) -> str:
+    """From the documents in scope down to the answer, in one line."""
+    counts = {"scope": run.coverage.in_scope}
+    if run.free:
+        counts["turns"] = sum(step.kind == "turn" for step in run.steps)
+    else:
+        counts["selected"] = len(run.coverage.selected)
+    counts |= {"passages": len(run.ranked.passages)} if run.ranked else {}
+    counts |= {"calls": run.spend.calls, "findings": len(run.findings)}
+    if outside := sum(finding.outside for finding in run.findings):
+        counts["answering"] = len(run.findings) - outside
+    return "  ›  ".join(words(f"funnel.{name}", count=count) for name, count in counts.items())
+
+
+class TrajectoryPanel(QFrame):
+    """A one-line funnel that opens to the steps, with the chosen one beside them."""
+
     wants_findings = Signal(int)
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._desk, words = desk, desk.words
-        self._lane, self._exporting = desk.lane(), desk.lane()
+        self.setProperty("kind", "footer")
+        self._desk, self._lane, self._opening, words = desk, desk.lane(), desk.lane(), desk.words
         self._run: Run | None = None
-        self.export_button = button(words("trajectory.export"), self._export)
-        self.toggle = QToolButton(autoRaise=True)
-        self.toggle.setText(words("trajectory.title"))
-        self.toggle.setCheckable(True)
-        self.toggle.setChecked(True)
-        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.toggle.setArrowType(Qt.ArrowType.DownArrow)
-        embolden(self.toggle)
-        self.summary = ElidedLabel()
-        self.open_button = button(words("trajectory.open"), self._open_step)
-        self.findings_button = button(words("inspect.step_findings"), self._list_findings)
         self._found: Counter[int | None] = Counter()
+        self.summary, self.spent = ElidedLabel(), label("", "small")
+        self.open_button = button(words("trajectory.open"), self._open_step, kind="link")
+        self.findings_button = button(words("inspect.step_findings"), self._list_findings, kind="link")
         self.steps = Table(words("trajectory.title"), _columns(words, self._found), lambda step: step.number)
-        self.steps.setMinimumHeight(60)
+        self.detail = StepDetail(words)
+        left = column(self.steps, row(self.open_button, self.findings_button, STRETCH), spacing=4)
+        self._body = side_by_side(panel(left), self.detail, (5, 6), gap=10)
+        self._body.setFixedHeight(_OPEN_HEIGHT)
+        self.toggle = disclosure(words("trajectory.title"), self._body)
         self.setLayout(
-            column(
-                row(self.toggle, self.summary, self.findings_button, self.open_button, self.export_button),
-                self.steps,
-            )
+            padded(column(row(self.toggle, self.summary, self.spent), self._body, spacing=0), 12, 2)
         )
-        self.toggle.toggled.connect(self._unfold)
-        self.steps.chosen.connect(lambda _: self._enable())
-        self._enable()
+        self.toggle.toggled.connect(lambda _: self._list_steps())
+        self.steps.chosen.connect(self._show_step)
         self.steps.activated.connect(lambda _: self._open_step())
+        self._show_step(None)
 
-    def show_run(self, run: Run | None) -> None:
+    def show_run(self, run: Run | None, summary: str) -> None:
         words, self._run = self._desk.words, run
-        self.export_button.setEnabled(run is not None)
+        self.summary.setText(summary)
+        self.spent.setText("")
+        if run:
+            cost = words(
+                "trajectory.spent", spent=words.money(run.spend.usd), limit=words.money(run.ceiling.limit.usd)
+            )
+            self.spent.setText(f"{cost} · {words.duration(round(run.seconds))}")
+            limit = spent(run.ceiling.limit, words, tokens=not run.free)
+            by_model = (f"{name}: {spent(spend, words)}" for name, spend in run.spend_by_model.items())
+            total = words("run.cost", spent=spent(run.spend, words), ceiling=limit)
+            self.spent.setToolTip(
+                tooltip("\n".join([total, *by_model, f"{run.id} · {words.moment(run.started)}"]))
+            )
+        self._list_steps()
+
+    def open_step_numbered(self, number: int) -> None:
+        self.toggle.setChecked(True)
+        self.steps.choose(number)
+        self.steps.scrollTo(self.steps.currentIndex())
+
+    def _list_steps(self) -> None:
+        run = self._run if self.toggle.isChecked() else None
         self._found.clear()
         self._found.update(finding.step for finding in (run.findings if run else ()))
         self.steps.show_rows(run.steps if run else ())
-        self._enable()
-        if run is None:
-            self.summary.setText("")
-            return
-        funnel = words(
-            "trajectory.funnel_free" if run.free else "trajectory.funnel",
-            turns=sum(step.kind == "turn" for step in run.steps),
-            scope=run.coverage.in_scope,
-            selected=len(run.coverage.selected),
-            calls=run.spend.calls,
-            findings=len(run.findings),
-        )
-        costs = [f"{name}: {words.money(spend.usd)}" for name, spend in run.spend_by_model.items()]
-        self.summary.setText(" · ".join([funnel, *costs, words.duration(round(run.seconds))]))
+        if run and run.status is RunStatus.RUNNING and self.steps.current is None:
+            self.steps.scrollToBottom()
 
-    def open_step_numbered(self, number: int) -> None:
-        """A step that code took has nothing to open, and is shown in the list."""
-        self.steps.choose(number)
-        if self.open_button.isEnabled():
-            self._open_step()
-        else:
-            self.toggle.setChecked(True)
-            self.steps.scrollTo(self.steps.currentIndex())
-
-    def _enable(self) -> None:
-        step = self.steps.current
+    def _show_step(self, step: Step | None) -> None:
         self.open_button.setEnabled(bool(step and (step.prompt or step.work)))
         self.findings_button.setEnabled(bool(step and self._found[step.number]))
+        self._lane.drop_latest()
+        if step:
+            self._lane.replace(
+                lambda _: self._desk.workspace.asking.exchange(step),
+                lambda exchange: self.detail.show_step(step, exchange, None),
+            )
+        else:
+            self.detail.show_step(None, Exchange(None, None), None)
 
     def _list_findings(self) -> None:
         if step := self.steps.current:
             self.wants_findings.emit(step.number)
 
-    def _unfold(self, unfolded: bool) -> None:
-        self.toggle.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
-        self.steps.setVisible(unfolded)
-        self.folded.emit(not unfolded)
-
-    def _export(self) -> None:
-        desk, run = self._desk, self._run
-        if run is None:
-            return
-        title = desk.words("trajectory.title")
-        name, _ = QFileDialog.getSaveFileName(self, title, f"{run.id}.jsonl", "JSON Lines (*.jsonl)")
-        if name:
-            self._exporting.submit(
-                lambda _: desk.workspace.export(run.id, name),
-                lambda _: desk.announced.emit(desk.words("trajectory.exported", path=name)),
-            )
-
     def _open_step(self) -> None:
         run, step = self._run, self.steps.current
         if run and step and (step.prompt or step.work):
             state = run.state_at(step) if run.free else None
-            self._lane.replace(
+            self._opening.replace(
                 lambda _: self._desk.workspace.asking.exchange(step),
                 lambda exchange: StepDialog(self, self._desk.words, step, exchange, state).open(),
             )

@@ -21,7 +21,7 @@ class DoctorReport(Report):
         self.resize(900, 560)
         self._lane = lane
         self.checks: list[Check] = []
-        self.verdict = label(bold=True)
+        self.verdict = label(kind="strong")
         self._list = QScrollArea(widgetResizable=True)
         self._list.setFrameShape(QFrame.Shape.NoFrame)
         self.again_button = button(words("doctor.again"), self._examine)
@@ -30,7 +30,7 @@ class DoctorReport(Report):
             lambda: QApplication.clipboard().setText("\n".join(report(self.checks, words))),
         )
         buttons = row(self.again_button, self.copy_button, STRETCH, self.close_button)
-        self.setLayout(column(self.verdict, self._list, buttons, grow=self._list, margin=14))
+        self.setLayout(column(self.verdict, self._list, buttons, grow=self._list, margin=20))
         self.finished.connect(lambda _: lane.drop_latest())
         self._examine()
 
@@ -56,8 +56,8 @@ class DoctorReport(Report):
             return
         words, needs_care = self.desk.words, check.state != "ok"
         cells = (
-            label(words(f"part.{check.part}"), bold=needs_care),
-            label(f"{MARKS[check.state]} {words(f'doctor.{check.state}')}", bold=needs_care),
+            label(words(f"part.{check.part}"), "strong" * needs_care),
+            label(f"{MARKS[check.state]} {words(f'doctor.{check.state}')}", "strong" * needs_care),
             label(check.account(words), wrap=True),
         )
         for position, cell in enumerate(cells):

@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from veredas_desktop.domain.findings import Span
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.viewer.place import Place
-from veredas_desktop.ui.widgets import label, row, tool
+from veredas_desktop.ui.widgets import label, row, search_box, tool
 
 
 class Finder(QWidget):
@@ -24,12 +24,12 @@ class Finder(QWidget):
         self._unread = 0
         self.hits: list[Span] = []
         self.hit: Span | None = None
-        self.text = QLineEdit(placeholderText=words("viewer.find"), clearButtonEnabled=True)
-        self.text.setAccessibleName(words("viewer.find"))
+        self.text = search_box(words("viewer.find"))
         self.count = label()
-        back = tool("↑", words("viewer.previous_hit"), lambda: self.step(-1))
-        on = tool("↓", words("viewer.next_hit"), lambda: self.step(1))
-        self.setLayout(row(self.text, self.count, back, on, tool("✕", words("button.close"), self._close)))
+        back = tool("caret-up", words("viewer.previous_hit"), lambda: self.step(-1))
+        on = tool("caret-down", words("viewer.next_hit"), lambda: self.step(1))
+        self.setLayout(row(self.text, self.count, back, on, tool("x", words("button.close"), self._close)))
+        self.setContentsMargins(12, 0, 12, 6)
         self._typed = QTimer(self, singleShot=True, interval=200)
         self._typed.timeout.connect(lambda: self._search(go=True))
         self.text.textChanged.connect(lambda _: self._typed.start())

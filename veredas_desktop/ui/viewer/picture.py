@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QToolTip
 
 from veredas_desktop.domain.findings import Span
 from veredas_desktop.domain.pages import Box, Page
+from veredas_desktop.ui.theme import MARKER
 from veredas_desktop.ui.viewer.place import (
     Drag,
     Place,
@@ -21,7 +22,7 @@ from veredas_desktop.ui.viewer.place import (
     upright_box,
 )
 from veredas_desktop.ui.viewer.scrolling import Drawn, ScrollingPages
-from veredas_desktop.ui.widgets import ACCENT, tooltip
+from veredas_desktop.ui.widgets import tooltip
 
 _CITED, _FOUND, _SELECTED = QColor(255, 224, 130), QColor(178, 235, 190), QColor(180, 213, 254)
 _OUTLINE = QColor(21, 101, 192)
@@ -85,7 +86,7 @@ class PictureView(ScrollingPages):
         if cited:
             whole = reduce(QRectF.united, cited)
             bar = QRectF(max(whole.left() - 12, rect.left()), whole.top(), 4, whole.height())
-            painter.fillRect(bar, ACCENT.darker(130))
+            painter.fillRect(bar, MARKER.darker(130))
         painter.setPen(QPen(_OUTLINE, 1.5))
         for area in selected + areas(boxes_of(page, [self._hit] if self._hit else [])):
             painter.drawRect(area)

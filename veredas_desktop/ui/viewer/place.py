@@ -48,7 +48,7 @@ def boxes_of(page: Page, spans: Iterable[Span]) -> list[Box]:
     ]
 
 
-_GAP = 8
+PAGE_GAP = 14
 _A4 = 2**0.5
 
 
@@ -70,8 +70,8 @@ class PageColumn:
     def __init__(self, pages: Sequence[Page], width: int) -> None:
         self.width = width
         self._heights = [max(round(width * _tallness(page)), 1) for page in pages]
-        self._tops = list(accumulate((height + _GAP for height in self._heights), initial=0))
-        self.height = max(self._tops[-1] - _GAP, 0)
+        self._tops = list(accumulate((height + PAGE_GAP for height in self._heights), initial=PAGE_GAP))
+        self.height = self._tops[-1]
 
     def rect(self, number: int) -> QRect:
         return QRect(0, self._tops[number - 1], self.width, self._heights[number - 1])

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
-from PySide6.QtWidgets import QAbstractScrollArea
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from veredas_desktop.domain.pages import Box, Page, PageImage
-from veredas_desktop.ui.viewer.place import PageColumn, area_of
+from veredas_desktop.ui.theme import colour
+from veredas_desktop.ui.viewer.place import PAGE_GAP, PageColumn, area_of
 from veredas_desktop.workspace import Workspace
 
 _BYTES_KEPT = 96_000_000
@@ -81,6 +82,7 @@ class ScrollingPages(QAbstractScrollArea):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.zoom = 1.0
         self.current = 0
         self.drawn: dict[int, Drawn] = {}
@@ -98,10 +100,12 @@ class ScrollingPages(QAbstractScrollArea):
         self._settled.timeout.connect(self.wants_pages)
 
     @property
+    def _page_width(self) -> int:
+        return max(round((self.viewport().width() - 2 * PAGE_GAP) * self.zoom), 1)
+
+    @property
     def pixels_wide(self) -> int:
-        return min(
-            max(round(self.viewport().width() * self.zoom * self.devicePixelRatioF()), 300), _WIDEST_PIXELS
-        )
+        return min(max(round(self._page_width * self.devicePixelRatioF()), 300), _WIDEST_PIXELS)
 
     @property
     def in_sight(self) -> range:
@@ -150,7 +154,7 @@ class ScrollingPages(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), self.palette().mid())
+            painter.fillRect(event.rect(), colour("hover"))
             for number in self.in_sight:
                 rect = self.page_rect(number)
                 if drawn := self.drawn.get(number):
@@ -191,7 +195,7 @@ class ScrollingPages(QAbstractScrollArea):
     def _lay_out(self) -> None:
         view, down, across = self.viewport(), self.verticalScrollBar(), self.horizontalScrollBar()
         share = down.value() / max(self._column.height, 1)
-        column = self._column = PageColumn(self._outline, round(view.width() * self.zoom))
+        column = self._column = PageColumn(self._outline, self._page_width)
         was_placing, self._placing = self._placing, True
         for bar, whole, shown in ((down, column.height, view.height()), (across, column.width, view.width())):
             bar.setRange(0, max(whole - shown, 0))
@@ -206,7 +210,7 @@ class ScrollingPages(QAbstractScrollArea):
 
     def _bring_into_sight(self, number: int, box: Box | None) -> None:
         view, page = self.viewport(), self._column.rect(number)
-        top = page.top()
+        top = page.top() - PAGE_GAP
         if box:
             area = area_of(box, page).toAlignedRect()
             centred = min(area.top() - 12, area.center().y() - view.height() // 2)

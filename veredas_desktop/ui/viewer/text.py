@@ -10,13 +10,15 @@ from PySide6.QtWidgets import QAbstractItemView, QPlainTextEdit, QTableView, QTe
 from veredas_desktop.domain.findings import Span
 from veredas_desktop.domain.pages import Page, column_letters
 from veredas_desktop.ui.tables import ROOT, Index
-from veredas_desktop.ui.widgets import ACCENT, tooltip
+from veredas_desktop.ui.theme import MARKER
+from veredas_desktop.ui.widgets import tooltip
 
 
 class TextView(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__()
         self.setReadOnly(True)
+        self.setProperty("kind", "plain")
         self.setTabChangesFocus(True)
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
@@ -50,7 +52,7 @@ class TextView(QPlainTextEdit):
         cursor.setPosition(_position(text, span.end), QTextCursor.MoveMode.KeepAnchor)
         selection = QTextEdit.ExtraSelection()
         selection.cursor = cursor
-        selection.format.setBackground(QColor(ACCENT.red(), ACCENT.green(), ACCENT.blue(), 100))
+        selection.format.setBackground(QColor(MARKER.red(), MARKER.green(), MARKER.blue(), 100))
         return selection
 
 
@@ -103,7 +105,7 @@ class _GridModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(self.grid.texts.get(place, ""))
         if place in self.grid.cited and role == Qt.ItemDataRole.BackgroundRole:
-            return QColor(ACCENT.red(), ACCENT.green(), ACCENT.blue(), 100)
+            return QColor(MARKER.red(), MARKER.green(), MARKER.blue(), 100)
         if place in self.grid.cited and role == Qt.ItemDataRole.FontRole:
             font = QFont()
             font.setBold(True)

@@ -13,13 +13,15 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Excerpt
 from veredas_desktop.domain.pages import Origin, Page
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.recipes import AUTO
+from veredas_desktop.domain.requests import Request
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.viewer.finder import Finder
 from veredas_desktop.ui.viewer.picture import PictureView
 from veredas_desktop.ui.viewer.place import Place, Selection
 from veredas_desktop.ui.viewer.scrolling import Drawings, Drawn
 from veredas_desktop.ui.viewer.text import Grid, SheetView, TextView
-from veredas_desktop.ui.widgets import Banner, ElidedLabel, column, hint, row, tool, tooltip
+from veredas_desktop.ui.widgets import Banner, ElidedLabel, column, hint, label, padded, row, tool, tooltip
 
 __all__ = ["PageViewer", "Place"]
 
@@ -43,15 +45,16 @@ class PageViewer(QWidget):
         self._loading, self._pages = False, 0
         self.place: Place | None = None
         self.page: Page | None = None
-        self.title, self.warnings, self.message = ElidedLabel(), Banner(), hint()
+        self.title, self.warnings, self.message = ElidedLabel("muted"), Banner(), hint()
+        self.number = label("", "muted")
         self.picture, self.sheet, self.text = PictureView(), SheetView(), TextView()
         self.finder, self.stack = Finder(desk), QStackedWidget()
         for view in (self.message, self.picture, self.sheet, self.text):
             view.setAccessibleName(desk.words("column.page"))
             self.stack.addWidget(view)
         self._tools: list[QToolButton] = []
-        self._top = row(self.title)
-        self.setLayout(column(self._top, self.finder, self.warnings, self.stack, grow=self.stack))
+        self._top = padded(row(self.title, spacing=0), 12, 4)
+        self.setLayout(column(self._top, self.finder, self.warnings, self.stack, grow=self.stack, spacing=0))
         self._add_tools(find_key)
         self.picture.wants_pages.connect(self._draw_what_is_missing)
         self.picture.moved.connect(self._follow_scrolling)
@@ -74,12 +77,10 @@ class PageViewer(QWidget):
         excerpt = Excerpt(place.path, chosen.page.number, None, chosen.box, chosen.ranges, place.extraction)
         return excerpt, chosen.text
 
-    def add_tool(self, text: str, tip: str, pressed: Callable[[], object], *keys: str) -> QToolButton:
+    def add_tool(self, icon: str, tip: str, pressed: Callable[[], object], *keys: str) -> QToolButton:
         """A button above the page, which is there only while a page is."""
         keys = keys if self._with_keys else ()
-        made = tool(text, self._desk.words(tip), pressed, *keys[:1])
-        for key in keys:
-            QShortcut(QKeySequence(key), made, made.click)
+        made = tool(icon, self._desk.words(tip), pressed, *keys)
         self._tools.append(made)
         self._top.insertWidget(1, made)
         made.setVisible(self.page is not None)
@@ -95,6 +96,7 @@ class PageViewer(QWidget):
         self.place = self.page = None
         self.finder.follow(None)
         self.title.setText("")
+        self.number.setText("")
         self.warnings.warn()
         self.message.setText(text)
         self.stack.setCurrentWidget(self.message)
@@ -121,16 +123,22 @@ class PageViewer(QWidget):
             self._ahead.replace(work, lambda _: None)
 
     def _add_tools(self, find_key: str) -> None:
-        words, add = self._desk.words, self.add_tool
-        self.next = add("›", "viewer.next", lambda: self._turn_by(1), "Alt+Right")
-        self.previous = add("‹", "viewer.previous", lambda: self._turn_by(-1), "Alt+Left")
-        self.larger = add("+", "viewer.zoom_in", lambda: self.picture.zoom_by(1.25), "Ctrl++", "Ctrl+=")
-        self.smaller = add("−", "viewer.zoom_out", lambda: self.picture.zoom_by(0.8), "Ctrl+-")
-        self.as_text = add(words("viewer.as_text"), "viewer.as_text_tip", lambda: self._turn_by(0), "Ctrl+T")
+        add = self.add_tool
+        self.next = add("caret-right", "viewer.next", lambda: self._turn_by(1), "Alt+Right")
+        self._top.insertWidget(1, self.number)
+        self.previous = add("caret-left", "viewer.previous", lambda: self._turn_by(-1), "Alt+Left")
+        self.larger = add("plus", "viewer.zoom_in", lambda: self.picture.zoom_by(1.25), "Ctrl++", "Ctrl+=")
+        self.smaller = add("minus", "viewer.zoom_out", lambda: self.picture.zoom_by(0.8), "Ctrl+-")
+        self.as_text = add("text-align-left", "viewer.as_text_tip", lambda: self._turn_by(0), "Ctrl+T")
         self.as_text.setCheckable(True)
-        self.find_button = add(words("viewer.find_button"), "viewer.find", self.finder.open, find_key)
+        self.find_button = add("magnifying-glass", "viewer.find", self.finder.open, find_key)
+        self.ask_button = add("chat-centered-text", "viewer.ask", self._ask_about_it, "Ctrl+Shift+L")
         for key, by in (("F3", 1), ("Shift+F3", -1)) if self._with_keys else ():
             QShortcut(QKeySequence(key), self, lambda by=by: self.finder.step(by))
+
+    def _ask_about_it(self) -> None:
+        if self.place:
+            self._desk.wants_question.emit(Request(question="", recipe=AUTO, documents=(self.place.path,)))
 
     def _picture_width(self) -> int:
         # A page of a stack is laid out only once it is on top.
@@ -177,10 +185,12 @@ class PageViewer(QWidget):
 
     def _describe(self, place: Place, page: Page) -> None:
         words = self._desk.words
-        facts = [PurePosixPath(place.path).name, words("viewer.page_of", page=page.number, pages=self._pages)]
+        facts = [PurePosixPath(place.path).name]
         facts += [words(f"origin.{page.origin}")] if page.text else []
         self.title.setText(" · ".join(filter(None, [*facts, page.name])))
         self.title.setToolTip(tooltip(place.path))
+        self.number.setText(words("viewer.hit_of", number=page.number, total=self._pages))
+        self.number.setAccessibleName(words("viewer.page_of", page=page.number, pages=self._pages))
         self.warnings.warn(*(words(f"warning.{code}") for code in page.warnings))
         for each in self._tools:
             each.show()

@@ -1,0 +1,164 @@
+"""Why the chosen finding says what it says, as steps that lead to its citations."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from html import escape
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QFrame
+
+from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.listing import doubts
+from veredas_desktop.domain.recipes import recipes
+from veredas_desktop.domain.review import ReviewPoint
+from veredas_desktop.i18n.language import Language, catalogue
+from veredas_desktop.i18n.review_wording import point_lines, review_lines, title_of
+from veredas_desktop.i18n.wording import (
+    decision_text,
+    differences,
+    field_name,
+    field_value,
+    place_of,
+    state_name,
+)
+from veredas_desktop.ui.rich_text import RichText
+from veredas_desktop.ui.theme import colour, icon_markup
+from veredas_desktop.ui.widgets import column, padded, shortened
+
+_ROLE_ICONS = {"start": "flag", "extension": "calendar-plus", "delivered": "receipt", "limit": "ruler"}
+
+
+class _Step(NamedTuple):
+    icon: str
+    text: str
+    lead: str = ""
+    # The position of the citation that it rests on.
+    citation: int | None = None
+
+
+def _role_field(finding: Finding, position: int) -> str | None:
+    citing = (field.name for field in finding.fields if position in field.citations)
+    return next((name for name in citing if f"citation_role.{name}" in catalogue()), None)
+
+
+def citation_roles(finding: Finding, words: Language) -> list[str]:
+    """What each citation is to the finding, such as its clause or its proof. Repeats are numbered."""
+    names = []
+    for position, citation in enumerate(finding.citations):
+        is_elsewhere = citation.path and citation.doc != finding.citations[0].doc
+        plain = "other_document" if is_elsewhere else "passage"
+        names.append(words(f"citation_role.{_role_field(finding, position) or plain}"))
+    seen, totals = Counter[str](), Counter(names)
+    for position, name in enumerate(names):
+        seen[name] += 1
+        names[position] = f"{name} {seen[name]}" if totals[name] > 1 else name
+    return names
+
+
+def _warnings(finding: Finding, words: Language) -> Iterator[str]:
+    codes = dict.fromkeys((*finding.flags, *(code for c in finding.citations for code in c.warnings)))
+    said = [words(f"warning.{code}") for code in codes if code != "approximate"]
+    changed = filter(None, map(differences, finding.citations))
+    said += [words("citation.differs", differences=change) for change in changed]
+    yield from said or (words(f"doubt.{doubt}") for doubt in doubts(finding) if doubt != "other")
+
+
+def _evidence(finding: Finding, in_the_table: Collection[str], words: Language) -> Iterator[_Step]:
+    """A step for each citation, with the values that were read from it or else its words."""
+    hidden = {"subject", *(name for recipe in recipes().values() for name in recipe.hidden_fields)}
+    fields = [field for field in finding.fields if field.text and field.name not in hidden]
+    for position, role in enumerate(citation_roles(finding, words)):
+        own = [field for field in fields if field.citations[:1] == (position,)]
+        values = [
+            field_value(field, words)
+            if field.name == "value" or (len(own) == 1 and field.name == _role_field(finding, position))
+            else f"{field_name(field.name, words)}: {field_value(field, words)}"
+            for field in own
+        ]
+        quote = shortened(" ".join(finding.citations[position].quote.split()), 160)
+        icon = _ROLE_ICONS.get(_role_field(finding, position) or "", "quotes")
+        yield _Step(icon, " · ".join(values) or f"“{quote}”" * bool(quote), role, position)
+    if uncited := [field for field in fields if not field.citations and field.name not in in_the_table]:
+        yield _Step(
+            "list-bullets",
+            " · ".join(f"{field_name(f.name, words)}: {field_value(f, words)}" for f in uncited),
+        )
+
+
+def _steps(
+    finding: Finding, in_the_table: Collection[str], points: Sequence[ReviewPoint], words: Language
+) -> Iterator[_Step]:
+    yield from (_Step("chat-centered-dots", " ".join(point_lines(point, words))) for point in points)
+    yield from (_Step("warning-fill", warning) for warning in _warnings(finding, words))
+    yield from _evidence(finding, in_the_table, words)
+    if finding.explanation:
+        lead = words("reviewed.before_correction" if finding.original else "review.worked_out")
+        yield _Step("calculator", " ".join(map(words.say, finding.explanation)), lead)
+    if finding.searched:
+        yield _Step("magnifying-glass", words.say(finding.searched))
+    if agreement := finding.agreement:
+        yield _Step("users", words("attempts.agree", count=agreement.count, attempts=agreement.attempts))
+    yield from (_Step("note-pencil", line) for line in review_lines(finding, words))
+    if finding.decision:
+        yield _Step("user", decision_text(finding.decision, words))
+
+
+class ReasoningCard(QFrame):
+    wants_citation = Signal(int)
+
+    def __init__(self, words: Language) -> None:
+        super().__init__()
+        self.setProperty("kind", "panel")
+        self._words = words
+        # The fields that the table above already shows.
+        self.in_the_table: Collection[str] = ()
+        self._shown: tuple[Finding | None, Sequence[ReviewPoint]] = (None, ())
+        self.steps = RichText(words("review.reasoning"), tallest=230)
+        self.setLayout(padded(column(self.steps), 12, 8))
+        self.steps.anchorClicked.connect(lambda link: self.wants_citation.emit(int(link.fragment())))
+        self.hide()
+
+    def text(self) -> str:
+        return self.steps.toPlainText()
+
+    def show_finding(self, finding: Finding | None, points: Sequence[ReviewPoint]) -> None:
+        if (finding, points) != self._shown:
+            self._shown = (finding, points)
+            self._write()
+        self.setVisible(finding is not None)
+
+    def changeEvent(self, event: QEvent) -> None:
+        # The colours are written into the text.
+        if event.type() == QEvent.Type.PaletteChange:
+            self._write()
+
+    def _write(self) -> None:
+        finding, points = self._shown
+        if finding is None:
+            return
+        rows = "".join(
+            self._row(step, finding) for step in _steps(finding, self.in_the_table, points, self._words)
+        )
+        subject = next((f.text for f in finding.fields if f.name == "subject" and not finding.added_by), "")
+        state = state_name(finding.state, self._words)
+        is_plain = state and subject and not finding.original
+        title = escape(shortened(f"{state} — {subject}" if is_plain else title_of(finding, self._words), 400))
+        heading = f"<tr><td colspan=2><b>{title}</b></td></tr>"
+        self.steps.setHtml(f"<table width='100%' cellspacing=0 cellpadding=2>{heading}{rows}</table>")
+        self.steps.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def _row(self, step: _Step, finding: Finding) -> str:
+        is_warning = step.icon in ("warning-fill", "chat-centered-dots")
+        text = f"<b>{escape(step.lead)}</b>&nbsp; " * bool(step.lead) + escape(step.text)
+        if step.citation is not None:
+            citation = finding.citations[step.citation]
+            is_named = step.citation == 0 or citation.doc != finding.citations[step.citation - 1].doc
+            name = shortened(PurePosixPath(citation.path or "").stem, 40) * is_named
+            place = ", ".join(filter(None, (name, place_of(citation, self._words))))
+            style = f"color:{colour('accent').name()}; text-decoration:none; white-space:nowrap"
+            text += f" &nbsp;<a href='#{step.citation}' style='{style}'>{escape(place)}</a>"
+        icon = icon_markup(step.icon, "doubt" if is_warning else "muted")
+        return f"<tr><td width=24>{icon}</td><td>{text}</td></tr>"
