@@ -185,6 +185,7 @@ def plan(item: Plan, others: Mapping[str, Outline], words: Language) -> Json:
                 "documents": other.documents,
                 "calls": other.calls,
                 "ceiling": float(other.ceiling.limit.usd),
+                "estimated": other.is_estimate,
             }
             for name, other in others.items()
         },

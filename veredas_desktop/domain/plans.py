@@ -135,6 +135,8 @@ class Outline(NamedTuple):
     calls: int
     seconds: float
     ceiling: Ceiling
+    # Worked out from the pages' sizes, so the plan itself may differ by a few per cent.
+    is_estimate: bool = False
 
 
 class Plan(Frozen):
@@ -200,6 +202,8 @@ class FixedPlan(Plan):
     # The id of the partial run that this plan continues.
     resumes: str | None = None
     ranked: Ranked | None = None
+    # Only in a plan that is made for its outline, and never run.
+    is_estimate: bool = False
 
     @property
     def needs_a_model(self) -> bool:
@@ -218,7 +222,7 @@ class FixedPlan(Plan):
 
     @property
     def outline(self) -> Outline:
-        return Outline(self.documents, self.calls, self.seconds, self.ceiling)
+        return Outline(self.documents, self.calls, self.seconds, self.ceiling, self.is_estimate)
 
 
 class FreePlan(Plan):

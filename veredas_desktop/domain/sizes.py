@@ -61,6 +61,15 @@ def unpacked_sizes(packed: bytes) -> list[PageSize]:
     return list(map(PageSize._make, _PACKED.iter_unpack(packed)))
 
 
+def plain_size(text: str) -> PageSize:
+    """The size of whole lines of a page that is known to be plain."""
+    lines = text.split("\n")
+    escapes = sum(map(text.count, '"\\\t'))
+    return PageSize(
+        *size_of(text), len(lines) - 1, len(lines) - lines.count(""), rows_in(text), escapes, True
+    )
+
+
 def _page_size(page: Page) -> PageSize:
     text, data = page.text, page.text.encode()
     lines = list(filter(None, text.split("\n")))

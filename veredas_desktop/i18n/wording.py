@@ -123,12 +123,13 @@ def stage_lines(plan: Plan, words: Language) -> list[str]:
 
 
 def alternative_cells(name: str, plan: Outline, words: Language) -> tuple[str, ...]:
-    counts = map(words.number, (plan.documents, plan.calls))
+    about = "≈ " if plan.is_estimate else ""
     return (
         words(f"alternative.{name}"),
-        *counts,
+        words.number(plan.documents),
+        about + words.number(plan.calls),
         words.duration(round(plan.seconds)),
-        words.money(plan.ceiling.limit.usd),
+        about + words.money(plan.ceiling.limit.usd),
     )
 
 

@@ -1,7 +1,9 @@
 """Works out what a question would read and cost, and what other filters would. It calls no model."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from operator import add
 
 from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.documents import Document, site_names
@@ -31,7 +33,7 @@ from veredas_desktop.pipeline.limit_store import stored_limits
 from veredas_desktop.pipeline.prompts import prompt_for, prompt_size
 from veredas_desktop.pipeline.reuse import Shelf, model_key
 from veredas_desktop.pipeline.sources import Sources, header_of
-from veredas_desktop.pipeline.splitting import split
+from veredas_desktop.pipeline.splitting import estimated_chunks, split
 from veredas_desktop.questions.scope import propose_terms, recognise_sites
 from veredas_desktop.questions.understanding import understood
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
@@ -47,6 +49,8 @@ _NEGLIGIBLE = 0.01
 _SLOW_SECONDS = 600
 # A filter may drop the one document that matters, so it must at least halve the text.
 _WORTH_A_WHOLE_READING = 2
+# Splitting more text than this only to show an alternative would keep the reviewer waiting.
+_SPLIT_TO_COMPARE_CHARS = 2_000_000
 
 
 def make_plan(
@@ -129,6 +133,7 @@ def _plan(
             "reuses": tuple(leaves.reuses),
             "pages": leaves.pages,
             "counts": leaves.counts,
+            "is_estimate": leaves.is_estimate,
             "chunk_tokens": leaves.chunk_tokens,
             "notes": {site: notes for site, notes in leaves.notes.items() if site in leaves.sites_read},
             "notes_left_out": len({key for site in leaves.sites_read for key in leaves.left_out[site]}),
@@ -209,6 +214,7 @@ class _Leaves:
         self.pages: dict[str, Mapping[str, tuple[int, ...]]] = {}
         self.counts = {name: len(chosen) for name, chosen in selection.by_stage.items()}
         self.chunk_tokens = 0
+        self.is_estimate = False
         self.notes: dict[str | None, tuple[Note, ...]] = {}
         self.left_out: dict[str | None, set[str]] = {}
         self.sites_read: set[str | None] = set()
@@ -278,9 +284,12 @@ class _Leaves:
             chunks = best_passages.packed(unread, request, self._sources, self.chunk_tokens, plan.model)
         else:
             apart = plan.model.traits.mixes_documents
-            chunks = split(
-                selected, self._sources, self.chunk_tokens, plan.model, _by_page(done), most_rows, apart=apart
-            )
+            packing = selected, self._sources, self.chunk_tokens, plan.model, _by_page(done), most_rows
+            if self._to_run or sum(chosen.document.chars for chosen in selected) <= _SPLIT_TO_COMPARE_CHARS:
+                chunks = split(*packing, apart=apart)
+            else:
+                chunks = iter(())
+                self._estimate(stage, schema, estimated_chunks(*packing, apart=apart))
         for packed in chunks:
             self._cancel.check()
             self.chunks.append(Chunk(packed.passages if self._to_run else (), stage.name))
@@ -289,6 +298,21 @@ class _Leaves:
                 prompt_size(packed, stage, request, self._sources, self.notes[site], plan.model, schema)
             )
         self.counts[splitting.name] = self.counts[stage.name] = len(self.chunks) - before
+
+    def _estimate(
+        self, stage: Stage, schema: Mapping[str, object], groups: Iterable[tuple[str | None, int, PromptSize]]
+    ) -> None:
+        """Counts in chunks of a mean size, which hold no passages."""
+        self.is_estimate, request, model = True, self._plan.request, self._plan.model
+
+        @cache
+        def without_text(site: str | None) -> PromptSize:
+            return prompt_size(Chunk(()), stage, request, self._sources, self.notes[site], model, schema)
+
+        for site, count, text in groups:
+            self._cancel.check()
+            self.chunks += [Chunk((), stage.name)] * count
+            self.sizes += [PromptSize(*map(add, text, without_text(site)))] * count
 
 
 def _by_page(passages: Sequence[Passage]) -> dict[tuple[str, int], list[Passage]]:
@@ -314,7 +338,7 @@ def _notices(plan: FixedPlan, selection: Selection, habits: Habits) -> Iterator[
 def alternatives(
     rules: Rules, store: Store, reader: ReaderModel, plan: FixedPlan, cancel: CancelToken
 ) -> Iterator[tuple[str, Outline]]:
-    """Each is summed over its real chunks, the widest last. A ranked plan has none."""
+    """The figures of other filters, the widest last. A large one is estimated. A ranked plan has none."""
     if plan.ranked:
         return
     request = plan.request

@@ -52,8 +52,8 @@ def written_out(
         if last.doc != passage.doc:
             shown.append(f"\n# Document: {sources.headers[passage.doc]}")
         is_new_page, before, last = last[:2] != passage[:2], last.end, passage
-        if without_plain_pages and (size := sources.size_if_whole(passage)) and size.is_plain:
-            shown.append(f"## Page {passage.page}")
+        if without_plain_pages and (size := sources.size_if_plain(passage)):
+            shown += [f"## Page {passage.page}"] if is_new_page else []
             left_out.append((count, size))
             count += size.lines
             continue
@@ -134,7 +134,7 @@ def prompt_size(
     model: ModelLimits,
     schema: Mapping[str, object],
 ) -> PromptSize:
-    """Counts a whole, plain page from its stored sizes, without fetching its text."""
+    """Counts a plain page's lines from their sizes, without writing them out."""
     text, _, left_out = written_out(chunk, sources, without_plain_pages=True)
     chars = utf8_bytes = digits = signs = escapes = 0
     for before, page in left_out:

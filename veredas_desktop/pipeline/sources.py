@@ -9,7 +9,7 @@ from veredas_desktop.domain.findings import Citation, Span
 from veredas_desktop.domain.pages import Page
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.sizes import LONGEST_LINE, PageSize
+from veredas_desktop.domain.sizes import LONGEST_LINE, PageSize, plain_size
 from veredas_desktop.evidence.citations import cite
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line
@@ -52,6 +52,17 @@ class Sources:
     def size_if_whole(self, passage: Passage) -> PageSize | None:
         size = self.sizes(passage.doc)[passage.page - 1]
         return size if passage.start == 0 and passage.end == size.chars else None
+
+    def size_if_plain(self, passage: Passage) -> PageSize | None:
+        """The size of whole lines of a plain page. The text is fetched only for less than the page."""
+        size = self.sizes(passage.doc)[passage.page - 1]
+        if not size.is_plain:
+            return None
+        if (passage.start, passage.end) == (0, size.chars):
+            return size
+        text, (start, end) = self.page(passage.doc, passage.page).text, passage[2:]
+        is_whole_lines = text[start - 1 : start] in ("", "\n") and text[end : end + 1] in ("", "\n")
+        return plain_size(text[start:end]) if is_whole_lines else None
 
     def _page(self, doc: str, number: int, geometry: bool = False) -> Page:
         page = self.store.extractions.page(self.entries[doc].extraction, number, geometry=geometry)
