@@ -28,21 +28,24 @@ def size_of(inquiry: Inquiry, model: ModelLimits) -> PromptSize:
 def send_inquiries(
     rules: Rules, store: Store, plan: FixedPlan, ledger: Ledger, on_progress: OnProgress, cancel: CancelToken
 ) -> Message | None:
-    """Stops at the first call that fails, and returns why. The peek then reads without the answers."""
+    """Returns why some went unanswered, if any did. The peek then reads without those answers."""
 
     def keep(inquiry: Inquiry, answered: Answered) -> None:
         if keep_answer := rules[inquiry.rule].keep_answer:
             keep_answer(store, inquiry, answered.reply.text)
 
+    shortfall = None
     for done, inquiry in enumerate(plan.inquiries):
         on_progress(Progress(message("progress.reading", done=done, total=plan.calls), done, plan.calls))
         try:
             call = Call("read", inquiry.summary, prompt_of(inquiry), inquiry.form, [inquiry.doc])
             ledger.call(replace(call, keep=partial(keep, inquiry)), cancel)
         except CallFailed as failure:
-            return message("ended.calls_failed", cause=failure_message(failure))
+            shortfall = message("ended.calls_failed", cause=failure_message(failure))
+            if failure.fault.ends_the_run:
+                break
         except CeilingReached:
             return message("ended.ceiling")
         except ServerOverran as overrun:
             return overrun.reason
-    return None
+    return shortfall

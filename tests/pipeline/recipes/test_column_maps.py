@@ -76,6 +76,24 @@ def test_the_model_can_settle_a_guess_but_not_make_results_vanish(firm, role, fl
     assert [(f.citations[0].cell, f.flags) for f in found] == [("CSV!D2", flags), ("CSV!D3", flags)]
 
 
+@pytest.mark.parametrize(
+    ("sheet", "role"),
+    [
+        ("Data;pH;Xyz\n10/02/2026;7;A. Lima\n11/02/2026;8;B. Reis\n", "parameter"),
+        ("Parâmetro;Resultado;Xyz\nZinco;1;743\nFerro;2;743\npH;7;743\n", "limit"),
+        ("Parâmetro;Resultado;Xyz\nZinco;1;881\nZinco;2;882\nZinco;7;883\n", "limit"),
+    ],
+)
+def test_a_role_that_the_rest_of_the_table_rules_out_is_neither_offered_nor_taken(firm, sheet, role):
+    firm.load({"Mina/r.csv": sheet})
+    answering(firm, c3=role)
+    ask(firm, "exceedances")
+    offered = firm.server.requests[0].body["response_format"]["json_schema"]["schema"]["properties"]["c3"][
+        "enum"
+    ]
+    assert role not in (*offered, firm.workspace.tables.maps()[0].columns[2].role)
+
+
 def test_a_failed_call_leaves_the_run_partial_with_what_code_read(firm):
     firm.load({"Mina/r.csv": ODD})
     firm.server.script = lambda request: (401, {"error": {"message": "no"}})

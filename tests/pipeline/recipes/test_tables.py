@@ -88,8 +88,8 @@ CASES = {
         [f"{P1} zinco total 0.9 violates", f"{P1} ph 7.5 complies"],
     ),
     "a fraction in its own column": (
-        f"Data;Ponto;Fração;Analito;Valor\n{DAY};P1;Dissolvido;Ferro;0,9",
-        [f"{P1} Ferro Dissolvido 0,9 inconclusive"],
+        f"Data;Ponto;Fração;Analito;Valor\n{DAY};P1;Dissolvido;Ferro;0,9\n;;Total;Ferro;2",
+        [f"{P1} Ferro Dissolvido 0,9 inconclusive", f"{P1} Ferro Total 2 inconclusive"],
     ),
     "a row of units under the titles": (
         f"Ponto;Data;Zinco;Chumbo\n;;mg/L;µg/L\nP1;{DAY};0,9;5\nVMP;;0,18;0,01 mg/L",
@@ -152,6 +152,23 @@ CASES = {
     "a sign among remarks": (
         "Ponto;Zinco (mg/L);Obs.\nP1;0,5;<\nP2;0,5;chuva\nP3;0,5;seca\nVMP;1",
         ["P1 Zinco 0,5 complies cells_not_understood", "P2 Zinco 0,5 complies", "P3 Zinco 0,5 complies"],
+    ),
+    "a row of totals": (
+        f"{LONG}\n{DAY};P1;Zinco;0,9;mg/L;0,2\nTotal;;;0,9;;0,2",
+        [f"{P1} Zinco 0,9 violates"],
+    ),
+    "two stray quotation marks": (
+        'Ponto\tpH\tObs.\nP1\t7\t"ver nota\nP2\t8\t\nP3\t9\ttubo de 2"\nP4\t6\t"duas\nlinhas"',
+        ["P1 pH 7 inconclusive", "P2 pH 8 inconclusive", "P3 pH 9 inconclusive", "P4 pH 6 inconclusive"],
+    ),
+    "a turned table, in two blocks": (
+        f"Estação;10001;10002\nData;{DAY};{DAY}\npH;7;8\nTurbidez (UNT);9;\nData;11/03/26;11/03/26\npH;;6",
+        [
+            "10001 2026-02-10 pH 7 inconclusive",
+            "10002 2026-02-10 pH 8 inconclusive",
+            "10001 2026-02-10 Turbidez 9 inconclusive",
+            "10002 2026-03-11 pH 6 inconclusive",
+        ],
     ),
     "statistics are no limits and no samples": (
         f"Ponto;Data;Zinco (mg/L)\nP1;{DAY};0,9\nMédia;;0,9\nMáximo;;0,9",
@@ -220,6 +237,29 @@ CASES = {
 def test_a_sheet_gives_its_results_or_says_that_it_cannot(firm, name):
     sheet, expected = CASES[name]
     assert sorted(map(told, results_in(firm, sheet + "\n"))) == sorted(expected)
+
+
+def printed(*tables):
+    rows = ("".join(f"<tr><td>{row.replace(';', '<td>')}" for row in table) for table in tables)
+    return "<html><meta charset=utf-8><body>" + "<p>Segue.</p>".join(
+        f"<table>{each}</table>" for each in rows
+    )
+
+
+def test_a_printed_head_that_comes_again_keeps_each_parts_own_limits(firm):
+    head = "Ponto;Data;Zinco (mg/L)"
+    page = printed([head, f"P1;{DAY};0,9", "VMP;-;5"], [head, f"P2;{DAY};0,9", "VMP;-;0,18"])
+    assert list(map(told, results_in(firm, page, ".html"))) == [
+        f"{P1} Zinco 0,9 complies",
+        f"{P2} Zinco 0,9 violates",
+    ]
+
+
+def test_printed_tables_of_other_things_are_left_to_the_reader_of_prose(firm):
+    page = printed(
+        ["Data;Serviço;Valor (R$)", f"{DAY};Coleta;300,00"], ["Estrutura;Altura (m)", "Dique;12,5"]
+    )
+    assert results_in(firm, page, ".html") == []
 
 
 def test_dates_as_people_and_programs_write_them(firm):

@@ -18,7 +18,7 @@ from veredas_desktop.text.decoding import UnknownEncoding, decode_text
 # read the same bytes better: the next load parses those files again, and no others.
 VERSIONS = {
     "pdf": 2, "image": 2, "docx": 2, "doc": 2, "odt": 2, "rtf": 2, "html": 2, "eml": 2, "msg": 2,
-    "xlsx": 2, "xlsb": 2, "xls": 2, "ods": 2,
+    "xlsx": 2, "xlsb": 2, "xls": 2, "ods": 2, "csv": 2,
 }  # fmt: skip
 
 _PARSERS = {

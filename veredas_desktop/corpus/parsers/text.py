@@ -68,14 +68,22 @@ def delimited_sheet(text: str) -> Sheet | None:
 def _records(text: str, delimiter: str) -> Iterator[list[str]]:
     """A stray quotation mark spoils its own line only, where `csv` would let it swallow the rest."""
     lines = io.StringIO(text, newline=None).readlines()
-    position = 0
+    position = width = 0
     while position < len(lines):
         rest = (lines[index] for index in range(position, len(lines)))
         records = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
         start = position
         try:
             for record in records:
-                position = start + records.line_num
+                # A second stray mark closes the first. A cell's own lines would not each be a whole row.
+                spanned = lines[position : start + records.line_num]
+                if (
+                    len(spanned) > 1
+                    and width > 2
+                    and all(line.count(delimiter) == width - 1 for line in spanned)
+                ):
+                    raise csv.Error
+                position, width = start + records.line_num, len(record) or width
                 yield record
         except csv.Error:
             yield [_unquoted(value) for value in lines[position].rstrip("\n").split(delimiter)]

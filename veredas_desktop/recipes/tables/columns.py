@@ -27,6 +27,7 @@ _RESULT_WORD = re.compile(
     r"| d[eo]\b| of\b)?[ :-]*"
 )
 _BESIDE_A_RESULT = (Role.LIMIT, Role.MINIMUM, Role.UNIT, Role.QUANTIFICATION, Role.DETECTION)
+_ONE_EACH = (Role.POINT, Role.DATE, Role.PARAMETER)
 _PARTS_OF_A_DATE = ("dia|day", "mes|month", "ano|year")
 
 
@@ -56,6 +57,8 @@ class Column:
     role: Role = Role.UNKNOWN
     source: Literal["code", "guess", "model", "reviewer"] = "code"
     settled: bool = True
+    # For a column in doubt, the roles that a model may give it.
+    choices: tuple[Role, ...] = ()
 
     def guess(self, role: Role) -> None:
         self.role, self.source, self.settled = role, "guess", False
@@ -103,6 +106,10 @@ class Column:
         return True
 
 
+def _names_a_parameter(cell: str) -> bool:
+    return is_a("parameter", parse_title(cell).name)
+
+
 def _is_limit(cell: str) -> bool:
     return not isinstance(parse_limit(cell), Unreadable) and (is_figure(cell) or not cell.isalnum())
 
@@ -122,6 +129,10 @@ def map_columns(grid: Grid, kept: KeptMap) -> list[Column]:
             column.role, column.source, column.settled = kept.by_reviewer[column.at], "reviewer", True
     _choose_among_rivals(columns)
     _by_neighbours(columns, bool(grid.parameter_in_caption.name))
+    for column in (column for column in columns if column.source == "guess"):
+        column.choices = tuple(
+            role for role in Role if column.fits(role) and _is_open(role, column, columns, grid)
+        )
     for column in columns:
         if column.source == "guess" and column.at in kept.by_model:
             _take_answer(column, kept.by_model[column.at], columns)
@@ -188,6 +199,9 @@ def _by_itself(column: Column) -> None:
             column.role = Role(said.role) if said.role in (Role.RESULT, Role.SIGN) else Role.CONTEXT
     elif said and said.role == Role.PARAMETER and not column.fits(Role.PARAMETER):
         column.guess(Role.UNKNOWN)
+    elif said and said.role in (Role.POINT, Role.DATE) and column.mostly(_names_a_parameter, 0.6):
+        # In a turned table, the first title only labels the head's own row.
+        column.role = Role.PARAMETER
     elif said and said.is_guess:
         column.guess(Role(said.role))
     elif said:
@@ -199,7 +213,7 @@ def _by_itself(column: Column) -> None:
 def _choose_among_rivals(columns: Sequence[Column]) -> None:
     """Several titles may speak of a point or a date. The most exact wins, and the others are context."""
     results = having(columns, Role.RESULT)
-    for role in (Role.POINT, Role.DATE, Role.PARAMETER):
+    for role in _ONE_EACH:
         rivals = [c for c in having(columns, role) if c.named != Named("fraction")]
         ranks = [-1 if c.source == "reviewer" else c.named.rank if c.named else 0 for c in rivals]
         best = [column for column, rank in zip(rivals, ranks, strict=True) if rank == min(ranks)]
@@ -250,7 +264,7 @@ def _find_parameters(columns: Sequence[Column], open_: Sequence[Column]) -> None
     titled = having(columns, Role.PARAMETER)
     if any(column.named != Named("fraction") for column in titled):
         return
-    names = (c for c in open_ if c.mostly(lambda cell: is_a("parameter", parse_title(cell).name), 0.3))
+    names = (c for c in open_ if c.mostly(_names_a_parameter, 0.3))
     if found := next(names, None):
         found.role = Role.PARAMETER
     for column in () if found else titled:
@@ -313,16 +327,40 @@ def _doubt_neighbours(column: Column, columns: Sequence[Column], by_parameter: b
         column.guess(Role.UNKNOWN)
 
 
+def _is_open(role: Role, column: Column, columns: Sequence[Column], grid: Grid) -> bool:
+    """Whether the rest of the table leaves room for the column to have this role."""
+    if role in (column.role, Role.UNKNOWN, Role.CONTEXT, Role.RESULT):
+        return True
+    parameters = having(columns, Role.PARAMETER)
+    is_taken = any(other.settled and other.filled for other in having(columns, role))
+    if is_taken and (parameters or role in _ONE_EACH):
+        return False
+    if role is Role.PARAMETER:
+        return not any(result.settled and result.title.name for result in having(columns, Role.RESULT))
+    if role in (Role.LIMIT, Role.MINIMUM) and parameters:
+        # A limit goes with its parameter. A record's number does not, and nor does an altitude.
+        pairs = {
+            (row.cells.get(parameters[0].at), row.cells[column.at])
+            for row in grid.rows
+            if column.at in row.cells
+        }
+        names, values = ({pair[side] for pair in pairs} for side in (0, 1))
+        return (
+            len(pairs) <= 2 * len(names)
+            and len(values) > len(names) / 10
+            and (len(values) > 1 or len(names) < 3)
+        )
+    return True
+
+
 def _take_answer(column: Column, answer: Role, columns: Sequence[Column]) -> None:
     """A role is settled where the model and code's guess agree. The model's alone stays flagged."""
-    is_taken = answer in (Role.POINT, Role.DATE, Role.PARAMETER) and any(
-        other.settled or other.source == "model" for other in having(columns, answer)
-    )
-    if answer is Role.UNKNOWN or is_taken or not column.fits(answer):
+    is_taken = answer in _ONE_EACH and any(other.source == "model" for other in having(columns, answer))
+    if answer is Role.UNKNOWN or is_taken or answer not in column.choices:
         return
     if answer is not column.role and _would_lose_something(column, answer, columns):
         return
-    if answer in (Role.POINT, Role.DATE, Role.PARAMETER):
+    if answer in _ONE_EACH:
         for rival in having(columns, answer):
             rival.role = rival.role if rival is column else Role.CONTEXT
     column.role, column.source, column.settled = answer, "model", answer is column.role
@@ -344,6 +382,12 @@ def holds_results(grid: Grid, columns: Sequence[Column]) -> bool:
     """Whether code reads the grid. A printed table with no sign of results is left to the reader of prose."""
     if grid.sheet is not None:
         return True
-    plain_roles = {Role.PARAMETER, Role.RESULT, Role.LIMIT}
-    telling = any(c.role in plain_roles and c.filled and c.source in ("code", "reviewer") for c in columns)
-    return telling and any((c.has_figures and c.source != "code") or c.role is Role.RESULT for c in columns)
+    sure = [column for column in columns if column.filled and column.source in ("code", "reviewer")]
+    of_samples = any(column.role in (Role.POINT, Role.DATE, Role.LIMIT) for column in sure)
+    is_telling = having(sure, Role.PARAMETER) or any(
+        column.point or is_a("parameter", column.title.name) or (of_samples and column.title.unit)
+        for column in having(sure, Role.RESULT)
+    )
+    return bool(is_telling) and any(
+        c.role is Role.RESULT or (c.has_figures and not c.settled) for c in columns
+    )

@@ -211,7 +211,10 @@ def _is_head(row: Row, last_data: Row | None) -> bool:
     if values := [cell for cell in cells if is_figure(cell) or is_date(cell)]:
         # Dates, years and the numbers of points may be the titles beside "Parâmetro".
         may_be_titles = all(cell.isdigit() or is_date(cell) for cell in values)
-        return may_be_titles and "parameter" in map(_role, cells[: cells.index(values[0])][:3])
+        roles = set(map(_role, cells[: cells.index(values[0])][:3]))
+        # Or the table is turned: its first rows give each column's point and date.
+        is_turned = last_data is None and len(values) > 1 and _role(cells[0]) in ("date", "point")
+        return may_be_titles and ("parameter" in roles or is_turned)
     roles = set(map(_role, cells)) - {None, "context"}
     parameters = [at for at, cell in row.cells.items() if _names_parameter(cell)]
     if last_data is None:

@@ -18,7 +18,7 @@ from veredas_desktop.rules.numbers import marks_shown, plain
 from veredas_desktop.text.folding import fold
 
 _BOUNDS = ("minimum", "limit", "maximum")
-_MAYBE_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![\d.,])")
+_MAYBE_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![\d.,eE])")
 _PERIOD = re.compile(
     r"(?:(?:desde|a partir de|de|from|since) )?(?P<first>.*?)(?:(?:^| )(?:ate|a|to|until|[-–]) (?P<last>.+))?"
 )

@@ -65,7 +65,7 @@ def _inquiry(sources: Sources, doc: str, table: Table, asked: Sequence[Column]) 
         known="\n".join(lines) or "none",
         asked="\n".join(f"c{column.at + 1} {described(column)}" for column in asked),
     )
-    choices = {f"c{c.at + 1}": {"type": "string", "enum": [str(r) for r in Role if c.fits(r)]} for c in asked}
+    choices = {f"c{c.at + 1}": {"type": "string", "enum": list(map(str, c.choices))} for c in asked}
     name = sources.entries[doc].path.rpartition("/")[2]
     summary = message("step.columns", count=len(asked), first=name)
     return Inquiry(

@@ -93,7 +93,7 @@ def _power_of_ten(found: re.Match[str]) -> str:
 def _is_unit(text: str, *, bracketed: bool) -> bool:
     words = plain(text)
     if not bracketed:
-        return is_known_unit(words) and bool(re.search(r"[/%°]|-1|^(?:unt|ntu|ut|uh|oc|pp[mb])$", words))
+        return is_known_unit(words) and bool(re.search(r"[/%°]|-1|^(?:unt|ntu|ut|uh|oc|pp[mb])$|^db", words))
     # "Vanádio (V)" and "Enxofre (S)" are not volts and seconds.
     is_known = is_known_unit(words) and words not in ("v", "s", "d")
     return is_known or bool(re.fullmatch(r"[a-z°%][^,+]{0,14}/[^,+]{1,12}|[%°‰].{0,12}", words))
@@ -102,6 +102,8 @@ def _is_unit(text: str, *, bracketed: bool) -> bool:
 @lru_cache(maxsize=8192)
 def named(table: str, title: str) -> Named | None:
     """What a title says that its column holds, in a table of "results" or of "limits"."""
+    if "$" in title:
+        return Named("context") if table == "results" else None
     name = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|\(.*?\)|\[.*?\]|[¹²³]", " ", parse_title(title).name)
     words = " ".join(word for word in folded_words(name[:_LONGEST_TITLE]) if word not in _TITLE_FILLERS)
     for key, pattern in _vocabulary()[table].items():

@@ -221,6 +221,9 @@ class RowReader:
 
     def _point(self, row: Row, column: Column, found: _Gathered) -> str:
         names = self._of_sample(row, column, Role.POINT, found)
+        if names and not self._table.companions[column.at][Role.POINT]:
+            # A row further down has named the column's point anew.
+            return names[0]
         if column.point and (not names or len(self._table.results) > 1):
             names.append(column.point)
         elif not self._table.by_parameter:
@@ -235,10 +238,11 @@ class RowReader:
     def _date(self, row: Row, column: Column, found: _Gathered) -> tuple[str, datetime.date | None]:
         texts = self._of_sample(row, column, Role.DATE, found)
         is_period = self._table.by_parameter and is_a("period", column.title.name)
-        text = column.date or self._one_date(texts) or (column.title.name if is_period else "")
+        sources = self._table.companions[column.at][Role.DATE]
+        over_it = column.date if sources or not texts else ""
+        text = over_it or self._one_date(texts) or (column.title.name if is_period else "")
         if not text:
             return "", None
-        sources = self._table.companions[column.at][Role.DATE]
         if len(texts) == 3 and not column.date:
             day, is_certain = DateColumn([text], may_be_american=False).read(text)
         else:

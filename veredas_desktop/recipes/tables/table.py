@@ -17,7 +17,7 @@ from veredas_desktop.recipes.tables.cells import (
 )
 from veredas_desktop.recipes.tables.columns import Column, KeptMap, having, holds_results, map_columns
 from veredas_desktop.recipes.tables.grids import Grid, Row, is_labelled
-from veredas_desktop.recipes.tables.names import is_a, is_english, named
+from veredas_desktop.recipes.tables.names import Named, is_a, is_english, named
 from veredas_desktop.recipes.texts import SourceLine
 from veredas_desktop.rules.numbers import DecimalMark
 from veredas_desktop.text.folding import folded_words
@@ -63,11 +63,14 @@ class Table:
 
     def label(self, row: Row) -> Role | None:
         """The role of a row that is no sample: limits, units or statistics, under the columns of results."""
-        texts = [text for at, text in row.cells.items() if self.role_at(at) in _OF_A_SAMPLE]
-        first_at, first = next(iter(row.cells.items()))
+        filled = {at: text for at, text in row.cells.items() if not is_blank(text)} or row.cells
+        texts = [text for at, text in filled.items() if self.role_at(at) in _OF_A_SAMPLE]
+        first_at, first = next(iter(filled.items()))
         if self.role_at(first_at) is Role.RESULT or any(map(is_date, texts)):
             return None
-        if any(is_a("statistic", text) and not is_a("fraction", text) for text in texts or [first]):
+        # "Total" in a column of fractions is the parameter's, and no sum.
+        own = [text for at, text in row.cells.items() if text in texts and not self._is_of_fractions(at)]
+        if any(is_a("statistic", text) for text in (own if texts else [first])):
             return Role.CONTEXT
         said = None if first[0].isdigit() else named("results", first)
         if not self.by_parameter and is_a("statistic", first):
@@ -79,6 +82,9 @@ class Table:
         else:
             is_label = said.role in ROW_LABELS and all(named("results", text) for text in texts)
         return Role(said.role) if is_label else None
+
+    def _is_of_fractions(self, at: int) -> bool:
+        return at < len(self.columns) and self.columns[at].named == Named("fraction")
 
     def role_at(self, at: int) -> Role:
         return self.columns[at].role if at < len(self.columns) else Role.UNKNOWN
@@ -93,10 +99,9 @@ class Table:
     def is_garbled(self, row: Row) -> bool:
         """Its cells have slipped out of their columns, as when a decimal comma splits a number."""
         for at, text in row.cells.items():
-            role = self.role_at(at)
             if at >= self.grid.width and is_figure(text) and not self.is_note(row):
                 return not self.has_untitled_column(at)
-            may_be_a_row = len(text) > 20 and role is not Role.CONTEXT and _ROW_IN_A_CELL.search(text)
+            may_be_a_row = len(text) > 20 and _ROW_IN_A_CELL.search(text)
             if may_be_a_row and len(re.findall(r"[;,]\S", text)) >= self.grid.width - 1:
                 return True
         if any(not is_blank(row.cells.get(column.at, "")) for column in self.results):
