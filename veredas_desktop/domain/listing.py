@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from veredas_desktop.domain.custody import ERASED_STATE
@@ -47,6 +48,7 @@ def state_of(finding: Finding) -> str:
     return UNJUDGED[0] if finding.state in UNJUDGED else finding.state
 
 
+@cache
 def gravity(state: str) -> int:
     states = judged_states()
     return states.index(state) if state in states else len(states)

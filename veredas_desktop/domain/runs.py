@@ -220,7 +220,7 @@ class Run:
     @property
     def unsupported(self) -> bool:
         """A model's answer stands on no located citation."""
-        support = (f for f in self.standing if "not_chosen" not in f.flags and not f.added_by)
+        support = (f for f in self.findings if f.stands and "not_chosen" not in f.flags and not f.added_by)
         return bool(self.conclusion) and not any(finding.located for finding in support)
 
     @property

@@ -41,16 +41,20 @@ def answered(run: Run) -> Run:
     if (
         is_a_listing
         and all(f.state in UNJUDGED for f in run.findings if not f.original and not f.added_by)
-        and any(finding.state in UNJUDGED and not finding.added_by for finding in standing)
+        and any(
+            f.state in UNJUDGED and (f.original or f).state in UNJUDGED and not f.added_by for f in standing
+        )
     ):
         # Asked what is overdue, a count of deadlines must not pass for a count of overdue ones.
         parts.append(message("answer.only_extracted"))
     if run.reason:
         parts.append(message("answer.incomplete", reason=run.reason))
-    if flagged := sum(bool(finding.flags) and not finding.misses for finding in standing):
+    # Few findings are remarkable, and each pass over ten thousand delays a decision.
+    remarkable = [f for f in standing if f.flags or f.misses or f.original or f.added_by]
+    if flagged := sum(bool(finding.flags) and not finding.misses for finding in remarkable):
         parts.append(message("answer.flagged", count=flagged))
-    parts.extend(_what_review_changed(run, standing))
-    if apart := sum(finding.outside for finding in standing):
+    parts.extend(_what_review_changed(run, len(standing), remarkable))
+    if apart := sum(finding.outside for finding in remarkable):
         parts.append(message("result.outside", count=apart))
     if run.ranked and not run.ranked.is_whole:
         parts.append(message("result.ranked", count=len(run.ranked.passages), total=run.ranked.total))
@@ -80,14 +84,14 @@ def _headline(run: Run, standing: Sequence[Finding]) -> Message:
     return message("answer.nothing_found" if read else "answer.nothing_read")
 
 
-def _what_review_changed(run: Run, standing: Sequence[Finding]) -> Iterator[Message]:
+def _what_review_changed(run: Run, standing: int, remarkable: Sequence[Finding]) -> Iterator[Message]:
     counts = {
-        "rejected": len(run.findings) - len(standing),
-        "corrected": sum(finding.original is not None for finding in standing),
-        "added": sum(finding.added_by is not None for finding in standing),
+        "rejected": len(run.findings) - standing,
+        "corrected": sum(finding.original is not None for finding in remarkable),
+        "added": sum(finding.added_by is not None for finding in remarkable),
     }
     if run.conclusion and any(counts.values()):
-        yield message("answer.before_review", count=len(standing))
+        yield message("answer.before_review", count=standing)
     yield from (message(f"answer.{name}", count=count) for name, count in counts.items() if count)
     if lapsed := sum(finding.decision is not None for finding in run.superseded):
         yield message("answer.superseded", count=lapsed)

@@ -37,7 +37,10 @@ def mentions(finding: Finding, words: str) -> bool:
 
 
 def value_of(finding: Finding, name: str) -> str:
-    return next((field.value or field.text for field in finding.fields if field.name == name), "")
+    for field in finding.fields:
+        if field.name == name:
+            return field.value or field.text
+    return ""
 
 
 def date_of(finding: Finding, subject: Subject) -> datetime.date | None:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from pathlib import PurePosixPath
 
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.custody import ERASED_STATE
@@ -181,7 +180,7 @@ class _Answering:
         if unit == "documents":
             return row.citations[0].doc if row.citations else None
         names = (self.subject.label,) if unit == "items" else self.subject.counted_by
-        values = tuple(value_of(row, name) for name in names)
+        values = tuple(value_of(row, name) for name in names) if names else ()
         return (row.site, values) if any(values) else row.id
 
     def headline(self, counted: Message, count: int) -> Message:
@@ -388,6 +387,12 @@ def _is_borne_out(finding: Finding) -> bool:
     return bool(quotes) and not is_misread and not {"no_not_stated", "struck_text"} & set(finding.flags)
 
 
+def heeds_confirmations(run: Run) -> bool:
+    """Whether confirming a finding, and changing nothing in it, may change the answer."""
+    kind = run.request.kind
+    return kind is not None and (kind == "documents" or not recipe_named(run.request.recipe).judges)
+
+
 def _is_confirmed(finding: Finding) -> bool:
     return finding.decision is not None
 
@@ -410,7 +415,7 @@ def _cited(text: str, finding: Finding, code: str = "result.cited") -> Message:
 
 
 def _name(path: str | None) -> str:
-    return PurePosixPath(path or "").name
+    return (path or "").rpartition("/")[2]
 
 
 def _shortened(text: str) -> str:

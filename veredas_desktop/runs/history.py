@@ -21,6 +21,7 @@ from veredas_desktop.domain.plans import Ranked
 from veredas_desktop.domain.runs import Exchange, Run, RunStatus, RunSummary, Step
 from veredas_desktop.domain.spending import Spend
 from veredas_desktop.questions.answer import answered
+from veredas_desktop.questions.results import heeds_confirmations
 from veredas_desktop.runs.recorder import run_lock
 from veredas_desktop.runs.reviewed import Reviewed
 from veredas_desktop.store import Store
@@ -111,7 +112,10 @@ class _Kept:
                 replay.apply(event, entry.position, entry.time)
             self._replays = dict([*self._replays.items(), (run_id, (replay, entries[-1]))][-_RUNS_KEPT:])
             run = replay.unanswered(alive=alive)
-        return answered(_with_signature_warnings(store, run)) if answer else run
+            if not answer:
+                return run
+            broken = _paths_with_a_broken_signature(store, run)
+            return replay.with_answer(_with_warnings(run, broken), broken)
 
     def _forget_if_outdated(self, store: Store) -> None:
         """Anything but a head in the workspace's chain, such as an erasure, may change what a run holds."""
@@ -121,11 +125,14 @@ class _Kept:
         self._workspace_records = entries[-1].position if entries else self._workspace_records
 
 
-def _with_signature_warnings(store: Store, run: Run) -> Run:
-    """They are added as the run is read, so that they reach runs made before signatures were checked."""
+def _paths_with_a_broken_signature(store: Store, run: Run) -> frozenset[str]:
     signed = store.certificates.signed()
     broken = {sha256: found for sha256, found in signed.items() if any(s.intact is False for s in found)}
-    paths = signatures_by_path(run.coverage.documents, broken)
+    return frozenset(signatures_by_path(run.coverage.documents, broken))
+
+
+def _with_warnings(run: Run, paths: frozenset[str]) -> Run:
+    """They are added as the run is read, so that they reach runs made before signatures were checked."""
     if not paths:
         return run
 
@@ -169,10 +176,15 @@ class Replay:
         self.reviewed = Reviewed()
         self.erasures: list[Erasure] = []
         self.last_change = 0
+        # The position of the latest record that is no act of review.
+        self.last_other_record = 0
+        self._answered: tuple[object, Run] | None = None
         self.as_signed: list[Run] = []
         self.signatures: list[Signature] = []
 
     def apply(self, event: events.Event, position: int, at: datetime) -> None:
+        if type(event) is events.Found or not isinstance(event, events.ReviewEvent):
+            self.last_other_record = position
         if type(event) is events.Found:
             # Most records are these, and matching a model's class is slow.
             self.last_change, self.last_worked = position, at
@@ -247,6 +259,23 @@ class Replay:
 
     def run(self, *, alive: bool) -> Run:
         return answered(self.unanswered(alive=alive))
+
+    def with_answer(self, run: Run, warned: frozenset[str]) -> Run:
+        """Most acts of review change nothing that the answer rests on, and the last one then still holds."""
+        grounds = (
+            *(
+                self.last_other_record,
+                self.reviewed.changes,
+                run.status,
+                len(run.findings),
+                run.superseded,
+                warned,
+            ),
+            self.last_change if heeds_confirmations(run) else None,
+        )
+        if self._answered is None or self._answered[0] != grounds:
+            self._answered = grounds, answered(run)
+        return replace(run, answer=self._answered[1].answer, result=self._answered[1].result)
 
     def unanswered(self, *, alive: bool) -> Run:
         assert self.started is not None

@@ -61,7 +61,7 @@ class Reviewed:
         self._order: list[str] | None = None
         self._conclusions: dict[int, events.ConclusionWritten] = {}
         # Counts the changes to what stands, and how many there had been when each conclusion was written.
-        self._changes = 0
+        self.changes = 0
         self._changes_before: dict[int, int] = {}
         self._ticks: dict[str, dict[int, _Tick]] = defaultdict(dict)
         self._checked: dict[str, set[str]] = defaultdict(set)
@@ -76,11 +76,11 @@ class Reviewed:
         """A decision holds only for what the person saw, so it does not follow a finding that changes."""
         version = self._current.get(finding.id)
         if version is None and not self._superseded and finding.id not in self._notes:
-            self._changes += 1
+            self.changes += 1
             self._current[finding.id], self._shown[finding.id], self._order = _Version(finding), finding, None
             return
         if version is None or not version.recorded.says_the_same_as(finding):
-            self._changes += 1
+            self.changes += 1
             self._retire(finding.id)
             same = (
                 at
@@ -96,7 +96,7 @@ class Reviewed:
     def withdraw(self, finding_id: str) -> None:
         """What a person added is not the machine's to withdraw."""
         if (version := self._current.get(finding_id)) and not version.recorded.added_by:
-            self._changes += 1
+            self.changes += 1
             self._retire(finding_id)
 
     def apply(
@@ -141,7 +141,7 @@ class Reviewed:
                 self.acts[number] = replace(accepting, sample=event.sample, count=len(event.findings))
                 self._accept(event, number)
             case events.ConclusionWritten():
-                self._conclusions[number], self._changes_before[number] = event, self._changes
+                self._conclusions[number], self._changes_before[number] = event, self.changes
                 self.acts[number] = act("conclude", event.by, event.at, event.text)
             case _ if isinstance(event, events.SecondReviewEvent):
                 self._apply_second_review(event, act("tick", event.by, event.at))
@@ -203,7 +203,7 @@ class Reviewed:
         number = next((n for n in reversed(self._conclusions) if not self.acts[n].undone), None)
         if number is None or not (written := self._conclusions[number]).text:
             return None
-        return Conclusion(written.text, written.by, written.at, self._changes > self._changes_before[number])
+        return Conclusion(written.text, written.by, written.at, self.changes > self._changes_before[number])
 
     def second_review(self, signatures: Sequence[Signature]) -> SecondReview:
         cleared = {point: self.acts[n] for n, point in self._clearings.items() if not self.acts[n].undone}
@@ -275,7 +275,7 @@ class Reviewed:
 
     def _record(self, act: Act, key: str | None) -> None:
         before, after = (self._shown.get(key), self._show(key)) if key else (None, None)
-        self._changes += _claim(before) != _claim(after)
+        self.changes += _claim(before) != _claim(after)
         self.acts[act.number] = replace(act, before=before, after=after)
         # An acceptance rests on its sample, and lapses when a finding of it turns out wrong.
         if after and not _is_confirmed(after):
