@@ -102,7 +102,7 @@ def missed_words(ink: Ink, lines: list[Fragment], letter_height: float) -> list[
     has clear paper all round it and stands level with a word that was read.
     """
     tokens = [token for line in lines for token in line]
-    rows = np.array([(token.y0 + token.y1) / 2 for token in tokens if token.confidence >= SURE])
+    rows = np.array([(token.y0 + token.y1) / 2 for token in tokens if token.confidence >= _LEGIBLE_LINE])
     rest = ink.mask.copy()
     for token in tokens:
         crop(rest, token[1:5])[:] = 0
