@@ -232,6 +232,24 @@ def transcribe(
 
 
 @commands.command()
+def common(
+    context: typer.Context,
+    site: Annotated[
+        str | None, typer.Argument(metavar="[SITE]", help="With none, they are only listed.")
+    ] = None,
+    off: Annotated[bool, typer.Option("--off", help="Make it an ordinary site again.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Mark a folder, such as one of regulations, as common to all sites."""
+    session = session_of(context)
+    with session.workspace() as workspace:
+        if site is not None or off:
+            workspace.corpus.set_common(site or "", not off)
+        sites = workspace.corpus.common_sites()
+    output(as_json, sites, session.words("common.listed", sites=", ".join(sites) or "—"))
+
+
+@commands.command()
 def split(
     context: typer.Context,
     doc: Doc,

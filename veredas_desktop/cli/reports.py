@@ -21,7 +21,7 @@ def plan_lines(plan: Plan, words: Language) -> list[str]:
             for name, (label, text) in parts.items()
             if name not in ("sites", "not_applied")
         ),
-        f"{words('ask.sites')}: {', '.join(request.sites or ()) or words('ask.all_sites')}",
+        f"{words('ask.sites')}: {words.say(request.scope) if request.scope else words('ask.all_sites')}",
         f"{words('ask.terms')}: {', '.join(terms) or words('ask.no_filter')}",
         words("plan.selected", count=plan.documents, total=plan.coverage.in_scope),
         *(f"  {line}" for line in wording.stage_lines(plan, words)),

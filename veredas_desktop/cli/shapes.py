@@ -275,6 +275,7 @@ def _request(request: Request) -> Json:
             "kind": request.kind or "list",
             **{name: given[name] for name in ("recipe", "since", "until", "depth")},
             **{name: given[name] or [] for name in lists},
+            "common_sites": request.common_sites,
         }
     }
 

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.frozen import Frozen
+from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.recipes import AUTO
 from veredas_desktop.domain.stages import FieldSpec, Stage
 
@@ -167,6 +168,23 @@ class Request(Frozen):
     ] = ()
     # The id of the run that asked this same question in the other mode.
     beside: str | None = None
+    # The folders marked as common to all sites that are read beside `sites`. Planning fills it in.
+    common_sites: tuple[str, ...] = Field(default=(), exclude_if=lambda sites: not sites)
+
+    @property
+    def scope(self) -> Message | None:
+        """The sites that it reads, or None for all."""
+        sites, common = ", ".join(self.sites or ()), ", ".join(self.common_sites)
+        if not sites:
+            return None
+        return (
+            message("common.beside", sites=sites, common=common)
+            if common
+            else message("step.sites", sites=sites)
+        )
+
+    def takes_site(self, site: str | None) -> bool:
+        return not self.sites or site in self.sites or site in self.common_sites
 
     @property
     def is_directed(self) -> bool:

@@ -226,7 +226,7 @@ def cautions(snapshot: Snapshot, words: Language) -> Iterator[str]:
 
 
 def scope(request: Request, words: Language) -> str:
-    return ", ".join(request.sites or ()) or words("step.all_sites").capitalize()
+    return words.say(request.scope) if request.scope else words("step.all_sites").capitalize()
 
 
 def method_facts(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, str]]:

@@ -33,7 +33,8 @@ _SAME_FOR_EVERY_SITE = (
 
 
 def extract_of(store: Store, snapshot: Snapshot, site: str, words: Language) -> Snapshot:
-    run, mark = _as_filed_now(store, snapshot.run, site), words("extract.withheld")
+    common = set(snapshot.run.request.common_sites).intersection(store.documents.common_sites())
+    run, mark = _as_own(_as_filed_now(store, snapshot.run, site), common, site), words("extract.withheld")
     entries, homes = _own_documents(run, site)
     extractions = {entry.extraction for entry in entries}
 
@@ -43,7 +44,7 @@ def extract_of(store: Store, snapshot: Snapshot, site: str, words: Language) -> 
         except VeredasError:
             return False
 
-    screen = _screen(store, run, site, homes, occurs)
+    screen = _screen(store, run, site, common, homes, occurs)
     request = _request(run.request, site, screen, occurs, mark, {entry.path for entry in entries})
     terms = ", ".join(request.terms or ()) or request.regex or ""
     homes = {doc: e._replace(path=mark) if screen.names_another(e.path) else e for doc, e in homes.items()}
@@ -111,6 +112,15 @@ def _as_filed_now(store: Store, run: Run, site: str) -> Run:
     return replace(run, coverage=Coverage.model_construct(documents=tuple(entries)))
 
 
+def _as_own(run: Run, common: Set[str], site: str) -> Run:
+    """What is common to all sites is this one's too, and its answer may stand on it."""
+    if not common:
+        return run
+    entries = (e._replace(site=site) if e.site in common else e for e in run.coverage.documents)
+    findings = (f.model_copy(update={"site": site}) if f.site in common else f for f in run.findings)
+    return replace(run, coverage=Coverage.model_construct(documents=tuple(entries)), findings=tuple(findings))
+
+
 def _own_documents(run: Run, site: str) -> tuple[list[Covered], dict[str, Covered]]:
     """The site's entries, and the one that stands for each id.
 
@@ -137,10 +147,16 @@ def _own_documents(run: Run, site: str) -> tuple[list[Covered], dict[str, Covere
 
 
 def _screen(
-    store: Store, run: Run, site: str, homes: dict[str, Covered], occurs: Callable[[str], bool]
+    store: Store,
+    run: Run,
+    site: str,
+    common: Set[str],
+    homes: dict[str, Covered],
+    occurs: Callable[[str], bool],
 ) -> Screen:
     then = [(entry.doc, entry.path, entry.site) for entry in run.coverage.documents]
     known = [*then, *((document.id, document.path, document.site) for document in store.documents.all())]
+    known = [(doc, path, site if owner in common else owner) for doc, path, owner in known]
     sites = {*(owner for _, _, owner in known), *(run.request.sites or ()), *(e.site for e in run.erasures)}
     foreign = [(doc, path) for doc, path, owner in known if owner != site]
     findings = (f.id for f in run.findings if f.site != site and f.documents.isdisjoint(homes))

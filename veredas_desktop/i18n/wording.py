@@ -72,7 +72,7 @@ def understood_parts(request: Request, words: Language) -> dict[str, tuple[str, 
     parts = {
         "kind": words(f"kind.{request.kind}"),
         "recipe": words(f"recipe.{request.recipe}") if request.mode == "fixed" else "",
-        "sites": ", ".join(request.sites or ()) or words("ask.all_sites"),
+        "sites": words.say(request.scope) if request.scope else words("ask.all_sites"),
         "documents": ", ".join(path.rpartition("/")[2] for path in request.documents or ()),
         "types": ", ".join(type_name(code, words) for code in request.types or ()),
         "states": ", ".join(state_name(state, words) for state in request.states or ()),

@@ -84,6 +84,8 @@ def _plan(
     documents = store.documents.all()
     model, given = reader.limits, request
     request = with_recipe(understood(store, request, documents), model)
+    if resumes:
+        request = request.model_copy(update={"common_sites": given.common_sites})
     check_stages(request.stages or (), rules)
     request, selection = _selected(store, documents, request, model, cancel)
     gaps, best = {chosen.document.id: chosen.gap for chosen in selection.selected if chosen.gap}, None

@@ -45,7 +45,9 @@ def take_sites(phrase: Phrase, known: Sequence[str], *, exclusions: bool) -> tup
     """The sites that a question names or, with `exclusions`, all the others where it says "except"."""
     named = recognise_sites(phrase.text, known)
     words = "|".join({re.escape(word) for site in named for word in folded_words(site)} - common_words())
-    excluded = rf"(?:{vocabulary()['patterns']['except']})(?: (?:[ao]s?|n[ao]|em|d[aeo]|for|at))* (?:{words})"
+    excluded = (
+        rf"(?:{vocabulary()['patterns']['except']})(?: (?:[ao]s?|n[ao]s?|em|d[aeo]s?|for|at))* (?:{words})"
+    )
     is_excluded = exclusions and named and phrase.take(excluded)
     phrase.take(words)
     return tuple(site for site in known if site not in named) or named if is_excluded else named

@@ -35,22 +35,36 @@ def understood(store: Store, request: Request, documents: Sequence[Document]) ->
     if request.sites is not None:
         sites = tuple(dict.fromkeys(site for name in request.sites for site in sites_called(name, known)))
     today = request.as_of or datetime.date.today()
-    request = request.model_copy(update={"question": question, "sites": sites, "as_of": today})
+    # A folder that the question names, and that is not among its sites, was named to be left out.
+    common = set(store.documents.common_sites()).intersection(known) if sites else set()
+    common -= {*sites, *(scope.recognise_sites(question, known) if request.sites is None else ())}
+    scoped = {"question": question, "sites": sites, "common_sites": tuple(sorted(common)), "as_of": today}
+    request = request.model_copy(update=scoped)
     if request.mode == "free":
         # The model does its own searching.
         request = request.model_copy(update={"terms": request.terms or ()})
     if request.terms:
         request = request.model_copy(update={"terms": tuple(map(one_line, request.terms))})
     if request.is_directed:
-        return _with_parts(store, request, phrase, documents)
+        return _without_needless_folders(_with_parts(store, request, phrase, documents), documents)
+    request = _without_needless_folders(request, documents)
     period, others = take_period(phrase, today)
     ignored = (period.words, *others) if period.words and recipes()[request.recipe].judges else ()
     return request.model_copy(update={"not_applied": tuple(dict.fromkeys((*request.not_applied, *ignored)))})
 
 
+def _without_needless_folders(request: Request, documents: Sequence[Document]) -> Request:
+    """A recipe that judges a site goes by its own papers: a regulation's duties are not its conditions."""
+    recipe = recipes().get(request.recipe)
+    if not request.common_sites or not (recipe and recipe.judges):
+        return request
+    named = {document.site for document in documents if document.path in (request.documents or ())}
+    return request.model_copy(update={"common_sites": tuple(s for s in request.common_sites if s in named)})
+
+
 def _with_parts(store: Store, request: Request, phrase: Phrase, documents: Sequence[Document]) -> Request:
     assert request.as_of is not None
-    in_sites = [document for document in documents if not request.sites or document.site in request.sites]
+    in_sites = [document for document in documents if request.takes_site(document.site)]
     named, ignored = scope.take_documents(phrase, store, in_sites)
     if request.documents is not None:
         named, ignored = scope.documents_called(request.documents, documents), []

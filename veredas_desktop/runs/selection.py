@@ -47,7 +47,7 @@ def gives_documents(stage: Stage) -> bool:
 
 
 def select(store: Store, documents: Sequence[Document], request: Request, cancel: CancelToken) -> Selection:
-    in_sites = [document for document in documents if not request.sites or document.site in request.sites]
+    in_sites = [document for document in documents if request.takes_site(document.site)]
     # A recipe that judges reads a named document's whole site, for its proofs, and then picks out its rows.
     paths = () if recipe_named(request.recipe).judges else request.documents
     in_scope = [

@@ -75,9 +75,7 @@ def end(recorder: Recorder, plan: Plan, status: RunStatus, reason: Message | Non
 
 def _record_selection(recorder: Recorder, plan: Plan) -> None:
     request, coverage = plan.request, plan.coverage
-    scope = (
-        message("step.sites", sites=", ".join(request.sites)) if request.sites else message("step.all_sites")
-    )
+    scope = request.scope or message("step.all_sites")
     recorder.step(
         "scope", message("step.scope", count=coverage.in_scope, total=len(coverage.documents), scope=scope)
     )

@@ -13,6 +13,9 @@ from typing import Any, NamedTuple
 from veredas_desktop.domain.documents import Document, DocumentStatus, Metadata
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.store.connections import Connections
+from veredas_desktop.store.side_tables import Facts
+
+_COMMON_SITES = "common_sites"
 
 
 def _corrected(field: str) -> str:
@@ -137,6 +140,14 @@ class Documents:
         with self._connections.writing() as db:
             db.conn.executemany(of_parts, [row for row in rows if row[1] == "site"])
             db.conn.executemany("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?)", rows)
+
+    def common_sites(self) -> list[str]:
+        """The sites, such as a folder of regulations, whose documents belong to every site."""
+        return list(Facts(self._connections).get(_COMMON_SITES, []))
+
+    def set_common_sites(self, sites: Iterable[str]) -> None:
+        with self._connections.writing():
+            Facts(self._connections).set(_COMMON_SITES, sorted(set(sites)))
 
     def inherit_site(self, bundle: str, parts: Iterable[str]) -> None:
         """Gives the site that a bundle was corrected to, if any, to its parts that have none."""

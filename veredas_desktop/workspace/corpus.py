@@ -10,7 +10,7 @@ from veredas_desktop.corpus.cluster import cluster_pool
 from veredas_desktop.corpus.metadata import document_types
 from veredas_desktop.corpus.page_images import PageDrawer
 from veredas_desktop.corpus.pool import ParserPool, Pool
-from veredas_desktop.domain.documents import Document, SearchHit
+from veredas_desktop.domain.documents import Document, SearchHit, site_names, sites_called
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Span
 from veredas_desktop.domain.pages import Page, PageImage
@@ -118,6 +118,18 @@ class Corpus(Group):
         """Joins a part to the one before it, or all of a bundle's parts. Returns as `split` does."""
         amendments.join(self._store, document := self.document(id_or_path))
         return self._of_file(document)
+
+    def common_sites(self) -> list[str]:
+        return self._store.documents.common_sites()
+
+    def set_common(self, site: str, common: bool = True) -> None:
+        """Marks a top folder, such as one of regulations, as part of every site's scope, or unmarks it."""
+        with self._store.transaction():
+            marked = set(self.common_sites())
+            named = set(
+                sites_called(storable(site), sorted({*marked, *site_names(self._store.documents.all())}))
+            )
+            self._store.documents.set_common_sites(marked | named if common else marked - named)
 
     def with_its_pages(self, id_or_path: str) -> Document:
         """As `document`, except that a split bundle comes with all its pages instead of none."""

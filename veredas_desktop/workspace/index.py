@@ -75,5 +75,5 @@ class Index(Group):
         documents = self._store.documents.all()
         if site is None:
             return documents
-        sites = sites_called(storable(site), site_names(documents))
+        sites = {*sites_called(storable(site), site_names(documents)), *self._store.documents.common_sites()}
         return [document for document in documents if document.site in sites]

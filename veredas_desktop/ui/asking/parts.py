@@ -256,7 +256,7 @@ class PartsRow(QWidget):
 
     def _choices(self, name: str) -> Sequence[str]:
         request = self._request
-        in_sites = [d for d in self.documents if not request.sites or d.site in request.sites]
+        in_sites = [d for d in self.documents if request.takes_site(d.site)]
         choices: dict[str, Sequence[str]] = {
             "recipe": list(recipes()),
             "kind": get_args(Kind),
