@@ -17,7 +17,11 @@ KEY = json.loads((Path(__file__).parents[1] / "fixtures" / "sample_key.json").re
 
 
 def conditions(findings):
-    given = [(f.site, fields(f).get("item"), fields(f).get("due"), f.state) for f in findings]
+    given = [
+        (f.site, fields(f).get("item"), fields(f).get("due"), f.state)
+        for f in findings
+        if "row" not in fields(f)
+    ]
     return given, [(c["site"], str(c["item"]), c["due"], c["state"]) for c in KEY["conditions"]]
 
 

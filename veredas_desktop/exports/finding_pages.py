@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
-from veredas_desktop.domain.recipes import states
+from veredas_desktop.domain.recipes import recipe_named, states
 from veredas_desktop.domain.review import name_key
 from veredas_desktop.exports import account
 from veredas_desktop.exports.account import Snapshot
@@ -127,7 +127,8 @@ class FindingPages:
     def _values(self, finding: Finding) -> Iterator[Row]:
         """Each with the numbers of the citations that it comes from."""
         words, cells = self._words, []
-        for field in finding.fields:
+        hidden = recipe_named(self._snapshot.run.request.recipe).hidden_fields
+        for field in (field for field in finding.fields if field.name not in hidden):
             if field.text and not (field.name == "subject" and field.text in finding.statement):
                 name, value = wording.field_name(field.name, words), wording.field_value(field, words)
                 cited = "".join(f"[{at + 1}]" for at in sorted(field.citations) if len(finding.citations) > 1)

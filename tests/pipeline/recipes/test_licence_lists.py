@@ -76,7 +76,27 @@ def test_the_reader_numbers_a_list_with_no_heading_or_with_its_numbers_set_apart
     )
 
 
+def test_a_bulleted_list_has_no_numbers(firm):
+    found = rows(firm, "CONDICIONANTES:\n- {};\n- {};\n- {}.".format(*DUTIES))
+    assert told(found, "item") == [("continuous", None)] * 3
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Prazo de 30 dias\n1. {};\n2. {};\nPrazo de 2 anos\n3. {}.",
+        "1. {}.\nPrazo: 30 dias\n2. {}.\nPrazo: 30 dias\n3. {}.\nPrazo: 2 anos",
+    ],
+    ids=["above", "below"],
+)
+def test_a_deadline_on_a_line_of_its_own_goes_with_the_right_items(firm, form):
+    found = rows(firm, "CONDICIONANTES\n" + form.format(*DUTIES))
+    assert [fields(row)["due"] for row in found] == ["2025-03-05", "2025-03-05", "2027-02-03"]
+
+
 CLAUSES = [
+    ("Comunicar imediatamente qualquer acidente.", "imediatamente", {}, "not_triggered", None),
+    ("O órgão poderá alterar as medidas, suspender a licença.", "", {}, "undetermined", None),
     (
         "Mitigar a poeira quando necessário. Enviar anualmente os laudos.",
         "anualmente",
@@ -179,6 +199,14 @@ def test_earlier_conditions_with_no_licence_in_the_folder_are_one_row_set_aside(
         files={"M/b.txt": opinion},
     )
     assert (row.state, "2 conditions of an earlier licence" in explained(row)) == ("set_aside", True)
+
+
+def test_a_small_model_is_still_shown_numbered_duties_outside_the_list(firm):
+    firm.use_model(profile="small")
+    found = rows(firm, f"CONDICIONANTES\n1. {DUTIES[0]}.\nANEXO I\n10. {DUTIES[1]}.", (DUTIES[1], ""))
+    assert [fields(row)["subject"] for row in found if row.state == "continuous"] == [
+        f"{d}." for d in DUTIES[:2]
+    ]
 
 
 def test_a_small_model_is_shown_only_the_items_whose_deadline_code_cannot_read(firm):

@@ -139,9 +139,8 @@ class _Assessor:
             return [*(self._dated(*entry) for entry in dated), *(self._undated(*plan) for plan in undated)]
         # What was delivered stays on record, and so do the earlier rounds of a recurrence.
         recurs = any(schedule.deadline.kind is DeadlineKind.RECURRING for _, schedule in plans)
-        rows = [
-            self._dated(o, *plan) for o, *plan in dated if o.delivered or (recurs and o.due < revocation.date)
-        ]
+        kept = (entry for entry in dated if entry[0].delivered or (recurs and entry[0].due < revocation.date))
+        rows = [self._dated(*entry) for entry in kept]
         return rows + [Standing(self._obligation, *plans[0], "revoked", revoked=revocation)] * (
             recurs or not rows
         )

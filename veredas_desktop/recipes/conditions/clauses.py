@@ -144,6 +144,9 @@ def _stands_apart(outline: Outline, item: str | None, at: int) -> bool:
 
 
 def wording_of(outline: Outline, entry: Entry) -> Wording:
+    entry = entry._replace(
+        end=min([entry.end, *(at - 1 for at, _ in outline.group_deadlines if at > entry.body)])
+    )
     lines = outline.between(entry.start, entry.end)
     if entry.body == entry.start and lines[0].is_row:
         return _of_row(tuple(line for line in lines if line.head == lines[0].head), entry.item)
@@ -152,6 +155,10 @@ def wording_of(outline: Outline, entry: Entry) -> Wording:
     deadlines = [re.split(r"(?<=[.;]) (?=[A-ZÀ-Ú]|\w\))", text[label.end() :])[0] for label in labels]
     if len(labels) == 1 and text.endswith(deadlines[0]):
         text = text[: labels[0].start()].strip() or text
+    above = [span for span in outline.group_deadlines if span[0] < entry.start]
+    if above and entry.item and not deadlines and not says("time_words", text):
+        heading = outline.between(*above[-1])
+        return Wording((*lines, *heading), entry.item, text, (text_of(heading),))
     return Wording(lines, entry.item, text, tuple(filter(None, deadlines)))
 
 

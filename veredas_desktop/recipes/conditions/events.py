@@ -166,8 +166,8 @@ class _EventFinder:
         """Only a dated receipt proves a request. Any other paper that tells of one leaves it in doubt."""
         text, is_the_agencys = event.text, self._document.type in ("notice", "opinion")
         if is_the_agencys and says("renewal_denied", text):
-            sure = event.date and self._document.type == "notice" and not says("tentative", text)
-            return replace(event, kind="renewal_denial" if sure else "maybe_renewal")
+            decided = event.date and self._document.type == "notice" and not says("tentative", text)
+            return replace(event, kind="renewal_denial" if decided else "maybe_renewal")
         was_read = "renewal_request" in kinds and (says("renewal", text) or says("validity", text))
         if not was_read and not says("asks_renewal", text):
             return None

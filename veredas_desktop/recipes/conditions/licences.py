@@ -156,7 +156,8 @@ def read_licence(case: Casefile, texts: DocumentTexts, outline: Outline, records
     number = (
         _number(case.documents[source.doc], source) if source and (issued or source is not text) else None
     )
-    dates, doubts = {}, {}
+    dates: dict[str, Day] = {}
+    doubts: dict[str, str] = {}
     for kind, label in DATE_KINDS.items() if source else ():
         assert source
         read = _read_dates(texts, [r for r in records if r.fields["kind"] == kind], label, source.doc, number)
@@ -245,7 +246,10 @@ def _labelled_dates(text: DocumentText, outline: Outline, label: str, *, is_lice
     """The dates under the first label that has any, less those of conditions and signing certificates."""
     clauses = [*outline.rows, *outline.items] if text is outline.document else []
     in_clauses = {line.index for entry in clauses for line in outline.between(entry.start, entry.end)}
-    labels = {"issue": ["issue", *["act", "plain", "place"] * is_licence], "expiry": ["period_end", "expiry"]}
+    labels = {
+        "issue": ["issue", *["act", "plain", "place", "signed"] * is_licence],
+        "expiry": ["period_end", "expiry"],
+    }
     for name in labels.get(label, [label]):
         own = (
             d

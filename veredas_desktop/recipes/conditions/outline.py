@@ -17,9 +17,11 @@ _LONGEST_HEADING = 110
 _LONGEST_SECTION_TITLE = 60
 _LINES_BEFORE_A_LIST = 15
 _LONGEST_PARAGRAPH = 25
+_LINES_BETWEEN_BULLETS = 4
 _WIDEST_GAP = 10
 _NARROWEST_PAGE = 70
 _NEARLY = 0.9
+_BULLET = re.compile(r"^ ?[-–•▪●*] +(?=[^\W\d])", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<![\s.]\w)(?<!\bArt)(?<!\bart)\.\s+(?=[A-ZÀ-Ú*•])|;\s+")
 
 
@@ -159,6 +161,11 @@ class Outline:
         limit = min(next(ends, len(self.text)), *(r.start for r in self.rows if r.start > title.end), 10**12)
         markers = self.markers_between(title.end, limit)
         notes = [heading.start for heading in later if heading.kind == "notes"]
+        if (bullet := _BULLET.match(self.text, title.end + 1)) and (
+            not markers or markers[0].start > bullet.end()
+        ):
+            yield from self._bullets(bullet, min([limit, *notes]))
+            return
         if not markers or self.text.count("\n", title.end, markers[0].start) > _LINES_BEFORE_A_LIST:
             return
         first = markers[0].values
@@ -173,6 +180,27 @@ class Outline:
             if following is None or not self._is_section(marker, following):
                 end = following.start if following else self.paragraph_end(marker.end, limit, listed=True)
                 yield Entry(marker.start, marker.end, self._trimmed(end), marker.label(style))
+
+    def _bullets(self, first: re.Match[str], limit: int) -> Iterator[Entry]:
+        """The list goes on while each item is followed at once by another."""
+        bullets = [m for m in _BULLET.finditer(self.text, first.start(), limit) if m[0] == first[0]]
+        for bullet, following in zip(bullets, [*(m.start() for m in bullets[1:]), limit], strict=False):
+            end = self.paragraph_end(bullet.end(), following)
+            yield Entry(bullet.start(), bullet.end(), len(self.text[:end].rstrip()), None)
+            if self.text.count("\n", end, following) > _LINES_BETWEEN_BULLETS:
+                return
+
+    @cached_property
+    def group_deadlines(self) -> list[tuple[int, int]]:
+        """Lines such as "Prazo de 60 dias", where they stand over their items and not under them."""
+        found = []
+        for line, start in zip(self.lines, self._starts, strict=False):
+            end = start + len(line.text)
+            if says("group_deadline", line.text) and (opening := self.markers_between(end, end + 3)):
+                if not found and not any(value[-1] == 1 for value in opening[0].values.values()):
+                    return []
+                found.append((start, end))
+        return found
 
     def _chain(
         self, markers: Sequence[Marker], style: str, notes: Sequence[int], section: tuple[int, ...] | None
@@ -229,7 +257,9 @@ class Outline:
         if not listed:
             stops += [self._starts[first + at] for at, line in enumerate(lines) if at and line.is_row]
         margin = _NEARLY * max(_NARROWEST_PAGE, *(len(line.text) for line in lines))
-        ends = [at for at, line in enumerate(lines) if line.ends_sentence]
+        ends = [
+            at for at, line in enumerate(lines) if line.ends_sentence or says("group_deadline", line.text)
+        ]
         goes_on = (";",) if listed else ()
         for at in ends:
             following = plain(lines[at + 1].text) if at + 1 < len(lines) else ""
@@ -241,9 +271,15 @@ class Outline:
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:
         cuts = {0, len(self.text), *(match.end() for match in _SENTENCE_END.finditer(self.text))}
+        cuts |= {match.start() for match in _BULLET.finditer(self.text)}
+        cuts |= {min(heading.end + 1, len(self.text)) for heading in self.headings if heading.kind != "notes"}
         for line, start in zip(self.lines[1:], self._starts[1:], strict=False):
             if not self.document.runs_on(line.index - 1):
                 cuts.add(start)
+        # An item's number belongs to its first sentence.
+        numbers = [marker for marker in self.markers if marker.opens_line and marker.mark]
+        cuts |= {marker.start for marker in numbers if self.text[marker.end].isupper()}
+        cuts -= {marker.end for marker in numbers}
         return list(pairwise(sorted(cuts)))
 
     def sentence_at(self, offset: int) -> tuple[int, int]:

@@ -62,7 +62,8 @@ def schedule_of(
 ) -> Schedule:
     """`line` is the clause's first. `start`, if known, stands for whatever event the deadline counts from."""
     licence, clause = validity.licence, timing.clause
-    footnote, flags = None, []
+    footnote = None
+    flags: list[str] = []
     if clause.term == Continuous(""):
         return Schedule(Deadline(kind=DeadlineKind.CONTINUOUS, explanation=(message("condition.no_timing"),)))
     if start and isinstance(clause.term, OnEvent):

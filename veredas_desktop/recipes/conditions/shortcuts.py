@@ -70,7 +70,13 @@ def _may_matter(outline: Outline, start: int, end: int) -> bool:
     """A sentence outside the list that may set a task, change a condition, or date the licence."""
     text, heading = outline.text[start:end], outline.heading_over(start)
     kind = heading.kind if heading else None
-    if kind in ("review", "annex") or says("renewal", text) or says("validity_term", text):
+    # The annexes after a table of conditions spell out programmes that the table has already imposed.
+    if (
+        kind == "review"
+        or (kind == "annex" and outline.rows)
+        or says("renewal", text)
+        or says("validity_term", text)
+    ):
         return False
     if says("change", text) and says("granted", text) and items_named(text):
         return True
@@ -82,5 +88,5 @@ def _may_matter(outline: Outline, start: int, end: int) -> bool:
 
 
 def _lacks_a_date(text: DocumentText) -> bool:
-    has_issue = any(map(text.dates, ("issue", "act", "plain", "place")))
+    has_issue = any(map(text.dates, ("issue", "act", "plain", "place", "signed")))
     return not (has_issue and (text.dates("expiry") or text.saying("validity_term")))

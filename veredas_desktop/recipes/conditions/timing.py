@@ -135,6 +135,9 @@ def _of_sentence(sentence: str) -> Timing:
 def _in_sentence(timing: Timing, sentence: str) -> Timing:
     """ "Em caso de acidente, comunicar em 24 horas" counts from the accident, not from the licence."""
     term = timing.clause.term
+    is_prompt = timing.is_unclear and says("at_once", timing.words) and not says("time_words", timing.words)
+    if is_prompt and (says("trigger", sentence) or says("reports_events", sentence)):
+        return Timing(timing.words, Clause(OnEvent(_opening(sentence))))
     if not isinstance(term, After) or timing.clause.start_event:
         return timing
     trigger = says("trigger", sentence)
@@ -166,7 +169,7 @@ def _without_deadline(text: str, kind: str) -> Timing:
         return Timing("", Clause(OnEvent(_opening(text))))
     if kind == "once":
         return unclear("condition.task_without_deadline")
-    if not kind and not says("demands", text):
+    if not kind and (not says("demands", text) or says("agency_power", text)):
         return unclear("condition.no_duty")
     return Timing("", Clause(Continuous("")))
 
