@@ -1,6 +1,7 @@
 """`find`, `read` and `finish`, and what a small root model is given."""
 
 import json
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ from tests.support.firm import conditions, pdf_of
 from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.model_server import completion, error, finds_deadlines
 from tests.support.programmer import finish, repl
+from veredas_desktop.freecode.replies import first_program
 
 LOOKUP = repl("finish(read(find(question), question, first=True))")
 HYDROMETER = "Qual o prazo para instalar o hidrômetro?"
@@ -125,10 +127,12 @@ def test_a_small_model_gets_a_short_prompt_whose_examples_run(programmer, firm):
     firm.load({"Serra/multa.txt": "Pagar a multa em 20 dias."})
     programmer.ask(finish())
     assert len(programmer.turns[0].text) < 700
-    examples = programmer.turns[0].body["messages"][0]["content"].split("\n```repl\n")[1:]
+    examples = re.findall(
+        r"^finish\(read.*", programmer.turns[0].body["messages"][0]["content"], re.MULTILINE
+    )
     assert len(examples) == 2
     for example in examples:
-        run = programmer.ask(f"```repl\n{example}", question="Qual o prazo da multa?")
+        run = programmer.ask(example, question="Qual o prazo da multa?")
         assert (run.status, run.findings[0].citations[0].path) == ("complete", "Serra/multa.txt")
 
 
@@ -149,3 +153,18 @@ def test_what_a_small_model_writes_after_its_block_is_not_run(programmer):
     assert (
         programmer.ask(lambda request: completion(request, rambling, finish="length")).conclusion == "Certo."
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "cut", "code"),
+    [
+        ("finish(read(p, question))", False, "finish(read(p, question))"),
+        ("Use `print(find('a'))` first.", False, "print(find('a'))"),
+        ("```\np = find('a')\nfinish(p)\n```", False, "p = find('a')\nfinish(p)"),
+        ("finish(a)\nfinish(b)\nfini", True, "finish(a)"),
+        ("p = find('a')\nfinish(read(p)", True, None),
+        ("São 90 dias.", False, None),
+    ],
+)
+def test_a_small_model_s_program_needs_no_fence_but_must_be_whole(reply, cut, code):
+    assert first_program(reply, cut=cut) == (code and repl(code))

@@ -42,7 +42,7 @@ class _LazyCommands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         for topic in TOPICS:
             if cmd_name not in self.commands:
-                self.commands |= commands_of(topic)
+                self.commands.update(commands_of(topic))
         return self.commands.get(cmd_name)
 
     def list_commands(self, ctx: Any) -> list[str]:

@@ -17,7 +17,7 @@ from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.exposure import Exposure
 from veredas_desktop.freecode.follow_up import earlier_variables
 from veredas_desktop.freecode.loop import Loop, LoopResources, StepClock
-from veredas_desktop.freecode.passages import PassageReader, find
+from veredas_desktop.freecode.passages import Passages
 from veredas_desktop.freecode.prompts import LoopState, first_state, prompt_for, rules_for, task_for
 from veredas_desktop.freecode.sandbox.protocol import (
     OUTPUT_CHARACTERS,
@@ -40,8 +40,6 @@ from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.store import Store
 
 _TASK_CHARS_SHOWN = 2000
-# How many passages `find` gives by default. A small reader takes seconds over each.
-_FOUND = {"capable": 10, "small": 4}
 
 
 class Sessions:
@@ -52,7 +50,7 @@ class Sessions:
         resources: LoopResources,
         subcalls: SubCalls,
         tools: Mapping[str, HostFunction],
-        passages: PassageReader,
+        passages: Passages,
         rules: str,
     ) -> None:
         self._resources = resources
@@ -76,6 +74,9 @@ class Sessions:
         def recursive(task: str, cancel: CancelToken) -> str:
             return self._child(task, loop.depth + 1, cancel)
 
+        def find(words: Json, limit: Json = None, docs: Json = None) -> Json:
+            return self._passages.find(words, limit, docs, cancel)
+
         def read(passages: Json, question: Json, first: Json = False) -> Json:
             with loop.clock.waiting_on_a_model():
                 return self._passages.read(passages, question, first, cancel)
@@ -85,6 +86,7 @@ class Sessions:
         functions = {
             **self._queries("llm_query", plain, loop.clock, cancel),
             **self._queries("rlm_query", deeper, loop.clock, cancel),
+            "find": find,
             "read": read,
             **self._tools,
             **loop.functions,
@@ -206,13 +208,10 @@ class Attempt:
             subcalls.leaving = self._room_for_a_last_turn(state)
             self._report(message("progress.turn", number=len(state.turns) + 1, most=free.max_turns))
 
-        def ranked(words: Json, limit: Json = _FOUND[plan.model.profile], docs: Json = None) -> Json:
-            return find(shared.store, shared.settings, self._context, words, limit, docs, cancel)
-
         ledger = Ledger(root, free.root, self.budget, recorder)
         resources = LoopResources(free, ledger, self.budget, recorder, self.exposure, shared.notes.given)
-        tools = tools_for(self._context, free.calendar) | shared.notes.functions | {"find": ranked}
-        passages = PassageReader(self._context, subcalls, plan.model)
+        tools = tools_for(self._context, free.calendar) | shared.notes.functions
+        passages = Passages(shared.store, shared.settings, self._context, subcalls, plan.model, recorder)
         sessions = Sessions(resources, subcalls, tools, passages, rules_for(free, plan.model))
         variables = earlier_variables(shared.store, plan.request.after, self._context)
         variables["question"] = plan.request.question

@@ -15,7 +15,7 @@ from veredas_desktop.domain.runs import CodeWork
 from veredas_desktop.freecode.answers import Draft, as_text
 from veredas_desktop.freecode.exposure import Exposure
 from veredas_desktop.freecode.prompts import LoopState, Turn, fitted, prompt_budget, prompt_for, updated_state
-from veredas_desktop.freecode.replies import Moves, parse_reply, through_first_block, without_repeats
+from veredas_desktop.freecode.replies import Moves, first_program, parse_reply, without_repeats
 from veredas_desktop.freecode.sandbox.protocol import (
     OUTPUT_CHARACTERS,
     HostError,
@@ -140,11 +140,11 @@ class Loop:
         sandbox.run('answer["ready"] = False', cancel)
 
     def _trimmed(self, reply: Reply) -> Reply:
-        """Drops what a small model wrote after its first block, so that it is neither run nor shown again."""
+        """Drops what a small model wrote after its first program, so that it is neither run nor shown again."""
         if reply.cut and not without_thinking(reply.text).strip():
             # It spent the short cap on thinking, and needs its whole one.
             self._cap = self._shared.free.root.max_output_tokens
-        first = through_first_block(reply.text)
+        first = first_program(reply.text, cut=reply.cut)
         return replace(reply, text=first, cut=False) if first else reply
 
     def _ask(self, last: int, cancel: CancelToken) -> Reply:
@@ -207,7 +207,7 @@ class Loop:
         elif moves.final is not None or moves.final_variable:
             outputs += self._finalise(sandbox, moves, cancel)
         elif not moves.blocks:
-            outputs.append(feedback("no_code"))
+            outputs.append(feedback("brief_no_code" if self._rambles else "no_code"))
         return outputs, failed
 
     def _run_block(self, sandbox: Sandbox, code: str, cancel: CancelToken) -> StepResult:

@@ -20,44 +20,18 @@ from veredas_desktop.freecode.exposure import Stretches, failed_for_its_size
 from veredas_desktop.freecode.sandbox.protocol import HostError, Json
 from veredas_desktop.freecode.subcalls import Form, NoAnswer, SubCalls, chars_in_a_call
 from veredas_desktop.models.prompting import template
+from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.search.ranking import rank_passages
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line
 
+# How many passages `find` gives by default. A small reader takes seconds over each.
+_FOUND = {"capable": 10, "small": 4}
 _MOST_FOUND = 500
 # A longer line is shown in pieces, so that any line fits a call and a quote stays readable.
 _LONGEST_LINE = 1400
-# What a line's number and its document's heading add to a prompt, roughly.
+# What a line's number adds to a prompt, roughly.
 _CHARS_PER_LINE = 8
-
-
-def find(
-    store: Store,
-    settings: Settings,
-    context: Context,
-    words: Json,
-    limit: Json,
-    docs: Json,
-    cancel: CancelToken,
-) -> list[dict[str, Json]]:
-    """The best passages for some words, among the documents in context or those of `docs`."""
-    if not isinstance(words, str) or not words.strip():
-        raise HostError("find takes a question, or some words, as one string.")
-    if type(limit) is not int or not 1 <= limit <= _MOST_FOUND:
-        raise HostError(
-            f"limit must be from 1 to {_MOST_FOUND}. To go through everything, use search or read."
-        )
-    among = list(context) if docs is None else [_document(context, name) for name in _listed(docs)]
-    ranking = rank_passages(store, settings, as_text(words), documents=among, limit=limit, cancel=cancel)
-    context.was_ranked = True
-    found = []
-    for passage in ranking.passages:
-        doc = _document(context, passage.doc)
-        if passage.score and (page := context.pages(doc).get(passage.page)):
-            place = {"doc": doc, "page": passage.page, "start": passage.start, "end": passage.end}
-            text = page.text[passage.start : passage.end]
-            found.append(place | {"path": context.entries[doc].path, "head": passage.head, "text": text})
-    return found
 
 
 class _ShownLine(NamedTuple):
@@ -82,12 +56,46 @@ class _Records(BaseModel):
     records: list[_Record]
 
 
-class PassageReader:
-    def __init__(self, context: Context, subcalls: SubCalls, model: ModelLimits) -> None:
+class Passages:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        context: Context,
+        subcalls: SubCalls,
+        model: ModelLimits,
+        recorder: Recorder,
+    ) -> None:
+        self._store, self._settings, self._recorder = store, settings, recorder
         self._context, self._subcalls, self._model = context, subcalls, model
         self._room = max(chars_in_a_call(model) - len(template("read-all.txt").template), _LONGEST_LINE)
         # What each prompt shows and asks, since a batch of sub-calls passes on only the prompt.
         self._asked: dict[str, tuple[Sequence[_ShownLine], str, bool]] = {}
+
+    def find(self, words: Json, limit: Json, docs: Json, cancel: CancelToken) -> list[Json]:
+        """The best passages for some words, among the documents in context or those of `docs`."""
+        context, limit = self._context, _FOUND[self._model.profile] if limit is None else limit
+        if not isinstance(words, str) or not words.strip():
+            raise HostError("find takes a question, or some words, as one string.")
+        if type(limit) is not int or not 1 <= limit <= _MOST_FOUND:
+            raise HostError(
+                f"limit is from 1 to {_MOST_FOUND}. To go through everything, use search or read."
+            )
+        among = list(context) if docs is None else [_document(context, name) for name in _listed(docs)]
+        ranking = rank_passages(
+            self._store, self._settings, as_text(words), documents=among, limit=limit, cancel=cancel
+        )
+        if ranking.trouble and not context.was_ranked:
+            self._recorder.step("filter", message("index.words_only", cause=ranking.trouble))
+        context.was_ranked = True
+        found = []
+        for passage in ranking.passages:
+            doc = _document(context, passage.doc)
+            if passage.score and (page := context.pages(doc).get(passage.page)):
+                place = {"doc": doc, "page": passage.page, "start": passage.start, "end": passage.end}
+                text = page.text[passage.start : passage.end]
+                found.append(place | {"path": context.entries[doc].path, "head": passage.head, "text": text})
+        return found
 
     def read(self, passages: Json, question: Json, first: Json, cancel: CancelToken) -> list[Json]:
         """Reads all the passages or, with `first`, one by one until a value stands in its line."""

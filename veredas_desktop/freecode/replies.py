@@ -17,6 +17,8 @@ _SKIPPED = "|".join(
         r"#(?:(?!`{3,}\s*\Z).)*",
     ]
 )
+_BARE_CODE = re.compile(r"(?:^|(?<=`))(\w+ = )?(finish|read|find|search|print)\(", re.MULTILINE)
+_FINISHING = re.compile(r"^finish\(.*\)[ \t\r]*\n", re.MULTILINE)
 _REPEATS_OF_A_LOOP = 3
 _LANGUAGES = ("repl", "python", "py", "python3")
 _FINAL_VAR = re.compile(r"""^\s*FINAL_VAR\(\s*["']?(\w+)["']?\s*\)""", re.MULTILINE)
@@ -50,10 +52,20 @@ def _blocks(text: str) -> Iterator[_Block]:
         yield _Block(opening.start(), opening.end(), code_end, position, closing is not None, is_python)
 
 
-def through_first_block(reply: str) -> str | None:
-    """The reply up to the end of its first whole block of code, if it has one."""
+def first_program(reply: str, *, cut: bool) -> str | None:
+    """A small model's reply up to the end of its first program, which it often writes with no fence.
+
+    An unfenced one is given a fence, and ends at the line that finishes or else with the reply.
+    """
     text = _after_its_thinking(reply)
-    return next((text[: block.end] for block in _blocks(text) if block.closed and block.is_python), None)
+    if block := next((each for each in _blocks(text) if each.is_python), None):
+        return text[: block.end] if block.closed else None
+    if not (start := _BARE_CODE.search(text)):
+        return None
+    code = text[start.start() :].partition("`")[0] + "\n" * (not cut)
+    if finishing := _FINISHING.search(code):
+        code = code[: finishing.end()]
+    return f"```repl\n{code.strip()}\n```" if finishing or not cut else None
 
 
 def without_repeats(reply: str) -> str:

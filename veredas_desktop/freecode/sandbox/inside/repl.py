@@ -151,7 +151,7 @@ class Repl:
             raise TypeError("finish takes findings, each with a statement, as read returns them")
         said = [str(each["statement"]) for each in findings]
         if text is None and not said:
-            raise ValueError("nothing was found: try other words, or finish([], 'what is unknown')")
+            raise ValueError("nothing was found: try find with other words, or give a text that says so")
         if text is None:
             text = said[0] if len(said) == 1 else "\n".join(["- " + each for each in said])
         self._globals["answer"] = {**answer, "content": text, "findings": findings, "ready": True}
