@@ -25,14 +25,14 @@ def records(*given):
     )
 
 
-def test_a_lookup_is_found_read_and_cited_and_the_rest_counts_as_not_read(in_either_sandbox):
+def test_a_lookup_is_found_read_and_cited_and_the_rest_is_said_to_be_left_by_rank(in_either_sandbox):
     in_either_sandbox.reader = records(("Hidrômetro", "30 dias", 3))
     run = in_either_sandbox.ask(LOOKUP, question=HYDROMETER)
     (finding,) = run.findings
     assert (run.status, run.conclusion, finding.flags) == ("complete", "Hidrômetro: 30 dias", ())
     assert finding.citations[0].quote.startswith("Condicionante 7: instalar")
     assert outcomes(run)["Serra/licença.txt"] == ("read", None)
-    assert outcomes(run)["Vale/ata.txt"] == ("not_read", "covered.passed_over")
+    assert outcomes(run)["Vale/ata.txt"] == ("filtered_out", "covered.left_by_rank")
     assert outcomes(run)["Serra/dados.bin"][0] == "unreadable"
 
 
@@ -145,6 +145,18 @@ def test_a_small_model_that_loops_is_stopped_early(programmer):
     assert [turn.cap for turn in programmer.turns] == [160, 160]
     assert programmer.turns[1].text.count("import re") == 2
     assert "repeated itself" in programmer.told(2)
+
+
+def test_a_small_model_that_thinks_gets_its_usual_cap(programmer):
+    programmer.configure(root={"profile": "small", "max_output_tokens": 900})
+    run = programmer.ask(lambda request: completion(request, "<think>Hm", finish="length"), finish())
+    assert (run.status, [turn.cap for turn in programmer.turns]) == ("complete", [160, 900])
+
+
+def test_documents_that_were_never_ranked_are_not_read(programmer):
+    run = programmer.ask(repl("find('poço', docs=['Serra/recibo.txt'])"), finish())
+    assert outcomes(run)["Serra/recibo.txt"] == ("filtered_out", "covered.left_by_rank")
+    assert outcomes(run)["Vale/ata.txt"] == ("not_read", "covered.never_sent")
 
 
 def test_what_a_small_model_writes_after_its_block_is_not_run(programmer):

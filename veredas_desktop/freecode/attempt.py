@@ -77,7 +77,7 @@ class Sessions:
         def find(words: Json, limit: Json = None, docs: Json = None) -> Json:
             return self._passages.find(words, limit, docs, cancel)
 
-        def read(passages: Json, question: Json, first: Json = False) -> Json:
+        def read(passages: Json, question: Json = variables["question"], first: Json = None) -> Json:
             with loop.clock.waiting_on_a_model():
                 return self._passages.read(passages, question, first, cancel)
 

@@ -50,7 +50,9 @@ class Context(Mapping[str, str]):
         for doc, entry in self.entries.items():
             self.holder_of.setdefault(entry.extraction, doc)
             self._at_sites[entry.extraction].setdefault(entry.site, doc)
-        self.was_searched = self.was_ranked = False
+        self.was_searched = False
+        # The documents among which `find` has ranked passages.
+        self.ranked: set[str] = set()
         self.pages = lru_cache(maxsize=32)(self._pages)
         self.recent = lru_cache(maxsize=32)(self.__getitem__)
 

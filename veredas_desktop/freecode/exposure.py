@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from os.path import commonprefix
 
-from veredas_desktop.domain.coverage import Outcome
+from veredas_desktop.domain.coverage import LEFT_BY_RANK, Outcome
 from veredas_desktop.domain.events import DocumentsCovered
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.freecode.context import PAGE_MARK, Context
@@ -163,8 +163,8 @@ class Exposure:
             failure for failure in self._failed.values() if not failure.stretches or self._missing(failure)
         ]
 
-    def close(self, cited: Iterable[str], *, searched: bool) -> None:
-        """`searched` says that code went over the corpus, and that the run finished what it meant to do."""
+    def close(self, cited: Iterable[str], *, searched: bool, finished: bool) -> None:
+        """Records every document's outcome. Only a run that `finished` can be said to have passed one over."""
         verdicts = dict(self._so_far)
         for doc, entry in self._context.entries.items():
             if doc in self._sent:
@@ -172,12 +172,12 @@ class Exposure:
             if entry.unread_pages:
                 # No search can rule out a page that nobody could read.
                 verdicts[doc] = Outcome.UNREADABLE, entry.reason or message("covered.unread_pages")
-            elif searched:
+            elif finished and searched:
                 verdicts[doc] = Outcome.FILTERED_OUT, message("covered.only_searched")
+            elif finished and doc in self._context.ranked:
+                verdicts[doc] = Outcome.FILTERED_OUT, LEFT_BY_RANK
             else:
-                # A ranking rules nothing out, so what it passed over counts as not read.
-                why = "covered.passed_over" if self._context.was_ranked else "covered.never_sent"
-                verdicts[doc] = Outcome.NOT_READ, message(why)
+                verdicts[doc] = Outcome.NOT_READ, message("covered.never_sent")
         for doc in set(cited) - set(self._sent):
             verdicts[doc] = Outcome.PARTLY_READ, message("covered.only_cited")
         for failure in self.failures():

@@ -27,7 +27,7 @@ from veredas_desktop.freecode.sandbox.protocol import (
 )
 from veredas_desktop.freecode.subcalls import call_patiently
 from veredas_desktop.memory.recall import as_prompt
-from veredas_desktop.models.prompting import feedback, without_thinking
+from veredas_desktop.models.prompting import feedback
 from veredas_desktop.models.replies import CallFailed, Fault, Reply
 from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.runs.ledger import Budget, Call, Ledger
@@ -115,7 +115,9 @@ class Loop:
         last = min(len(self.state.turns) + turns, self._shared.free.max_turns)
         while len(self.state.turns) < last and not self.is_stuck:
             reply = self._ask(last, cancel)
-            reply = self._trimmed(reply) if self._rambles else reply
+            if self._rambles and (program := first_program(reply.text, cut=reply.cut)):
+                # What it wrote after that is neither run nor shown to it again.
+                reply = replace(reply, text=program, cut=False)
             outputs, failed = self._act(sandbox, reply, cancel)
             if self.draft.ready and (failed or not self.draft):
                 outputs.append(feedback("not_accepted" if failed else "empty_answer"))
@@ -139,20 +141,17 @@ class Loop:
         self.draft = replace(self.draft, ready=False)
         sandbox.run('answer["ready"] = False', cancel)
 
-    def _trimmed(self, reply: Reply) -> Reply:
-        """Drops what a small model wrote after its first program, so that it is neither run nor shown again."""
-        if reply.cut and not without_thinking(reply.text).strip():
-            # It spent the short cap on thinking, and needs its whole one.
-            self._cap = self._shared.free.root.max_output_tokens
-        first = first_program(reply.text, cut=reply.cut)
-        return replace(reply, text=first, cut=False) if first else reply
-
     def _ask(self, last: int, cancel: CancelToken) -> Reply:
         """A server whose window is smaller than its settings say gets a smaller prompt."""
         for _ in range(_SHRINKINGS):
             try:
                 return self._call(last, cancel)
             except CallFailed as failure:
+                usual = self._shared.free.root.max_output_tokens
+                if failure.fault is Fault.NO_REPLY_WITHIN_CAP and self._cap < usual:
+                    # It spent the short cap on thinking.
+                    self._cap = usual
+                    continue
                 if failure.fault not in (Fault.TOO_LONG, Fault.PROMPT_CUT) or not self.state.turns:
                     raise
                 self._tokens /= 3

@@ -19,7 +19,7 @@ from veredas_desktop.freecode.context import Context
 from veredas_desktop.freecode.exposure import Stretches, failed_for_its_size
 from veredas_desktop.freecode.sandbox.protocol import HostError, Json
 from veredas_desktop.freecode.subcalls import Form, NoAnswer, SubCalls, chars_in_a_call
-from veredas_desktop.models.prompting import template
+from veredas_desktop.models.prompting import json_part, template
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.search.ranking import rank_passages
 from veredas_desktop.store import Store
@@ -85,9 +85,9 @@ class Passages:
         ranking = rank_passages(
             self._store, self._settings, as_text(words), documents=among, limit=limit, cancel=cancel
         )
-        if ranking.trouble and not context.was_ranked:
+        if ranking.trouble and not context.ranked:
             self._recorder.step("filter", message("index.words_only", cause=ranking.trouble))
-        context.was_ranked = True
+        context.ranked.update(among)
         found = []
         for passage in ranking.passages:
             doc = _document(context, passage.doc)
@@ -98,7 +98,13 @@ class Passages:
         return found
 
     def read(self, passages: Json, question: Json, first: Json, cancel: CancelToken) -> list[Json]:
-        """Reads all the passages or, with `first`, one by one until a value stands in its line."""
+        """Reads all the passages or, with `first`, one by one until a value stands in its line.
+
+        A reader that cannot judge finds an answer in any passage, so in a ranking it stops at the first.
+        """
+        if first is None:
+            is_ranking = all(isinstance(each, dict) and "start" in each for each in _listed(passages))
+            first = is_ranking and not self._model.traits.judges
         if not isinstance(question, str) or not question.strip():
             raise HostError("read takes the passages and then a question, as a string.")
         question = one_line(as_text(question))
@@ -192,7 +198,7 @@ class Passages:
         """For a model that rambles, the bounds cut a loop short."""
         rambles = self._model.traits.rambles
         text = {"type": "string", **({"maxLength": 100} if rambles else {})}
-        record = _object({"subject": text, "value": text, "line": {"type": "integer"}})
+        record = _object({**({} if first else {"subject": text}), "value": text, "line": {"type": "integer"}})
         bound = {"maxItems": 1 if first else lines} if rambles else {}
         return _object({"records": {"type": "array", "items": record, **bound}})
 
@@ -237,7 +243,7 @@ def _stretches(lines: Sequence[_ShownLine]) -> Stretches:
 def _records(reply: str) -> list[_Record]:
     """Servers that ignore a schema wrap the JSON in prose or a fence."""
     try:
-        return _Records.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1]).records
+        return _Records.model_validate_json(json_part(reply)).records
     except ValueError:
         raise NoAnswer(message("call.not_records")) from None
 

@@ -113,7 +113,7 @@ class _Run:
         cited = [citation.doc for citation in citations if citation.located and citation.doc]
         with shared.store.transaction():
             # The answer is the chosen attempt's, and what only another read did not inform it.
-            chosen.exposure.close(cited, searched=chosen.searched and status is RunStatus.COMPLETE)
+            chosen.exposure.close(cited, searched=chosen.searched, finished=status is RunStatus.COMPLETE)
             for place, opinion in enumerate(ranking if self._count > 1 else (), 1):
                 self._step(self._account(opinion, place))
             recorder.step("check", message("step.quotes", located=len(cited), total=len(citations)))
