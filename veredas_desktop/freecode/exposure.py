@@ -164,7 +164,7 @@ class Exposure:
         ]
 
     def close(self, cited: Iterable[str], *, searched: bool, finished: bool) -> None:
-        """Records every document's outcome. Only a run that `finished` can be said to have passed one over."""
+        """Records every document's outcome. Only a run that `finished` has passed any over."""
         verdicts = dict(self._so_far)
         for doc, entry in self._context.entries.items():
             if doc in self._sent:

@@ -174,7 +174,7 @@ class Loop:
             prompt,
             None,
             shared.recorder.whole_scope,
-            cap=self._cap,
+            cap=self._cap if self._rambles else None,
         )
         answered = call_patiently(shared.root, call, cancel)
         self.last_step, usage = answered.step, answered.reply.usage
