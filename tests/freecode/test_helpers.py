@@ -154,7 +154,7 @@ def test_a_small_model_that_thinks_gets_its_usual_cap(programmer):
 
 
 def test_documents_that_were_never_ranked_are_not_read(programmer):
-    run = programmer.ask(repl("find('poço', docs=['Serra/recibo.txt'])"), finish())
+    run = programmer.ask(repl("best = find('poço', docs=['Serra/recibo.txt'])"), finish())
     assert outcomes(run)["Serra/recibo.txt"] == ("filtered_out", "covered.left_by_rank")
     assert outcomes(run)["Vale/ata.txt"] == ("not_read", "covered.never_sent")
 

@@ -40,12 +40,18 @@ class Response:
 HANG, HANG_UP = Response(status=-1), Response(status=-2)
 
 
+def _honest_count(request):
+    """Steps over the counts at which a server looks as if it had cut the prompt to its window."""
+    tokens = len(request.text) // 4
+    return tokens + 12 * (tokens > 1000 and (tokens + 2) % 1024 < 12)
+
+
 def completion(request, content, *, finish="stop", usage=True, prompt_tokens=None, completion_tokens=None):
     content = content if isinstance(content, str) else json.dumps({"records": content})
     body = {"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": finish}]}
     if usage:
         body["usage"] = {
-            "prompt_tokens": prompt_tokens or len(request.text) // 4,
+            "prompt_tokens": prompt_tokens or _honest_count(request),
             "completion_tokens": completion_tokens or min(len(content) // 4, request.cap),
         }
     return Response(body)
