@@ -158,6 +158,7 @@ A, B, C = "1000001", "1000002", "1000003"
     ("texts", "outline", "numbers"),
     [
         ([footer(A), footer(A)], [], [None, None]),
+        ([footer(A), footer("1000007"), footer(A), footer(B)], [], [A, A, A, B]),
         ([footer(A), "", footer(A), "", footer(B)], [], [A, A, A, "", B]),
         ([footer(A), "", footer(B)], [(1, f"Anexo ({A})", 1), (1, f"Anexo ({B})", 2)], [A, B, B]),
         (["", "", ""], [(1, "Processo", 1), (2, f"Anexo ({A})", 1), (2, f"Nota {B}", 3)], [A, A, B]),

@@ -86,14 +86,14 @@ def _from_outline(
 
 
 def _gaps_filled(labels: Sequence[tuple[str, str] | None]) -> list[tuple[str, str]]:
-    """Unlabelled pages join a document only if it stands on both sides of them.
+    """Pages whose footer is missing or misread join the document that stands on both sides of them.
 
-    Guessing further could make a licence of a letter, so the others form a document with no number.
+    Guessing further could make a licence of a letter, so other unlabelled pages get no number.
     """
     runs = [(label, len(list(run))) for label, run in groupby(labels)]
     filled = []
     for at, (label, length) in enumerate(runs):
         before, after = runs[at - 1][0] if at else None, runs[at + 1][0] if at + 1 < len(runs) else None
         inside = before if before and after and before[1] == after[1] else None
-        filled += [label or inside or ("", "")] * length
+        filled += [inside or label or ("", "")] * length
     return filled
