@@ -179,3 +179,13 @@ def test_progress_in_a_log_file_does_not_repeat_itself(firm):
     lines = firm.command("verify").err.splitlines()
     assert lines
     assert len(lines) == len(set(lines))
+
+
+@pytest.mark.slow
+def test_help_imports_no_part_of_the_core():
+    command = [sys.executable, "-X", "importtime", "-m", "veredas_desktop", "--help"]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    packages = set(re.findall(r"\| +veredas_desktop\.(\w+)", result.stderr))
+    assert "cli" in packages
+    assert packages <= {"cli", "workspace", "domain", "i18n", "text", "shipped"}
+    assert not re.search(r"\| +(PySide6|sqlite_utils|numpy|pymupdf|openai)$", result.stderr, re.MULTILINE)
