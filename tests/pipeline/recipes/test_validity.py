@@ -64,9 +64,11 @@ def yearly(run):
             "2022-11-15",
         ),
         ("Validade: 15/12/2026\nRequerer a renovação 60 dias antes.", "valid", "2026-12-15", "2026-10-16"),
+        ("Validade: vinte e quatro meses", "expired", "2023-03-10", "2022-11-10"),
+        ("Validade: 1.460 dias", "expired", "2025-03-09", "2024-11-09"),
         ("Certificado digital ICP-Brasil válido até 10/08/2023.", "undetermined", None, None),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_validity_comes_from_a_date_or_a_term(firm, words, state, expires, renewal_due):
     row = validity(run_on(firm, {"Mina/a.txt": licence(words)}))
@@ -130,6 +132,14 @@ def test_a_later_licence_replaces_an_earlier_one(firm, later, state, flags):
     run = run_on(firm, {"Mina/b.txt": later})
     assert (validity(run).state, validity(run).flags) == (state, flags)
     assert (("2023", "overdue") in yearly(run)) == (state == "expired")
+
+
+def test_a_licence_that_no_title_betrays_is_known_from_the_readers_records(firm):
+    firm.load({"Mina/a.txt": f"Prefeitura\nCessa em 10/06/2023\n{TABLE}"})
+    expiry = condition(2, "Cessa em", "10/06/2023", kind="expires")
+    firm.server.script = reader(lambda lines: [expiry, *careful_conditions(lines)])
+    row = validity(ask(firm, "conditions"))
+    assert (row.state, fields(row)["expires"], row.flags) == ("expired", "2023-06-10", ("date_unlabelled",))
 
 
 def test_two_copies_of_a_licence_are_one(firm):

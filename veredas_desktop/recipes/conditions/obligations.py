@@ -10,11 +10,11 @@ from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Item, Keys
 from veredas_desktop.recipes.conditions.clauses import Wording, cut_into_clauses, wording_of
 from veredas_desktop.recipes.conditions.events import HEARSAY
+from veredas_desktop.recipes.conditions.licence_reading import is_read_as_licence, read_licence
 from veredas_desktop.recipes.conditions.licences import (
     DATE_KINDS,
     Licence,
     is_licence,
-    read_licence,
     stable_id,
 )
 from veredas_desktop.recipes.conditions.numbering import item_order, items_before, items_named
@@ -75,12 +75,15 @@ def find_obligations(case: Casefile, records: Sequence[Item]) -> list[Licence | 
     found: list[Obligation] = []
     for entry in case.coverage.selected:
         document, outline = case.documents[entry.doc], Outline(texts.of(entry.doc))
-        issued = is_licence(document, outline.document)
+        issued = is_licence(document, outline.document) or (
+            case.plan.model.traits.judges
+            and is_read_as_licence(document, outline.document, by_doc[entry.doc])
+        )
         given = [record for record in by_doc[entry.doc] if _is_obligation(outline, record)]
         listed = listed_in(outline, in_prose=issued or document.type == "opinion")
         if given or listed or issued:
             licence = read_licence(
-                case, texts, outline, [*dates[entry.site], *dates[None] * bool(entry.site)]
+                case, texts, outline, [*dates[entry.site], *dates[None] * bool(entry.site)], issued=issued
             )
             if issued:
                 licence = _with_own_id(licence, licences)
