@@ -30,7 +30,7 @@ from veredas_desktop.evaluation import modes, records
 from veredas_desktop.evaluation.scoring import holds
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import Fault
-from veredas_desktop.pipeline.limit_store import stored_limits
+from veredas_desktop.pipeline.cookbook import stored_limits
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.recorder import new_id
 from veredas_desktop.search.terms import pages_with_term

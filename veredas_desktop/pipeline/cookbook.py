@@ -1,7 +1,8 @@
-"""Fills a request in from its recipe, and keeps the plans that a firm saves."""
+"""Fills a request in from its recipe, and keeps the plans and the table of limits that a firm saves."""
 
 import re
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,7 +11,8 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.recipes import recipes
 from veredas_desktop.domain.requests import Request, saved_options
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.stages import Stage
+from veredas_desktop.domain.stages import LimitRow, Stage
+from veredas_desktop.store import Store
 from veredas_desktop.text.decoding import decode_text
 from veredas_desktop.text.folding import one_line
 
@@ -84,3 +86,12 @@ class SavedPlans:
         if not _PLAN_NAME.fullmatch(name := one_line(name)):
             raise VeredasError("error.bad_plan_name", name=name)
         return self._folder / f"{name}.toml"
+
+
+def stored_limits(store: Store) -> tuple[LimitRow, ...]:
+    return tuple(map(LimitRow.model_validate, store.facts.get("limits", [])))
+
+
+def replace_limits(store: Store, rows: Sequence[LimitRow]) -> None:
+    with store.transaction():
+        store.facts.set("limits", [row.model_dump(mode="json") for row in rows])

@@ -27,9 +27,8 @@ from veredas_desktop.pipeline.advice import advice_for
 from veredas_desktop.pipeline.allowances import longest_schema
 from veredas_desktop.pipeline.casefile import Rules, Survey
 from veredas_desktop.pipeline.checking import check_stages
-from veredas_desktop.pipeline.cookbook import with_recipe
+from veredas_desktop.pipeline.cookbook import stored_limits, with_recipe
 from veredas_desktop.pipeline.inquiries import size_of
-from veredas_desktop.pipeline.limit_store import stored_limits
 from veredas_desktop.pipeline.prompts import prompt_for, prompt_size
 from veredas_desktop.pipeline.reuse import Shelf, model_key
 from veredas_desktop.pipeline.sources import Sources, header_of

@@ -15,7 +15,7 @@ from veredas_desktop.evaluation import modes
 from veredas_desktop.evaluation.calibration.results import with_expected_accuracy
 from veredas_desktop.evaluation.modes import contrast
 from veredas_desktop.freecode import follow_up
-from veredas_desktop.pipeline import limit_store, suggesting
+from veredas_desktop.pipeline import cookbook, suggesting
 from veredas_desktop.pipeline.cookbook import SavedPlans
 from veredas_desktop.pipeline.planning import alternatives
 from veredas_desktop.questions.understanding import understood
@@ -106,10 +106,10 @@ class Asking(Group):
         return suggesting.suggested(question, call.make(self._store, on_progress, cancel or CancelToken()))
 
     def limits(self) -> Sequence[LimitRow]:
-        return limit_store.stored_limits(self._store)
+        return cookbook.stored_limits(self._store)
 
     def import_limits(self, file: PathLike) -> Sequence[LimitRow]:
-        limit_store.replace_limits(self._store, read_limit_table(Path(file)))
+        cookbook.replace_limits(self._store, read_limit_table(Path(file)))
         return self.limits()
 
     def restating_offer(self, run_id: str, question: str) -> Offer:

@@ -11,8 +11,8 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.pipeline.casefile import Casefile
+from veredas_desktop.pipeline.cookbook import stored_limits
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.limit_store import stored_limits
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.recipes.exceedances.results import Result, ResultMaker
 from veredas_desktop.recipes.exceedances.verdicts import Limits, measurement
