@@ -106,9 +106,9 @@ class RowReader:
         if (value := self._value(row, column, found)) is None:
             return None
         parameter = self._parameter(row, column, found)
+        point, (date, day) = self._point(row, column, found), self._date(row, column, found)
         unit = self._unit(row, column, parameter, found)
         limit, limit_columns = self._limit(row, column, parameter, found)
-        point, (date, day) = self._point(row, column, found), self._date(row, column, found)
         if scale := column.title.scale or parameter.scale:
             value = scaled(value, scale)
         lq, ld = (self._beside(row, column, role, found) for role in (Role.QUANTIFICATION, Role.DETECTION))
