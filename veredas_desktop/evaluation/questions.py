@@ -13,7 +13,7 @@ from veredas_desktop.corpus.loader import loaded_folder
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.evaluations import Kind, Question, Written
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.domain.recipes import GENERIC
+from veredas_desktop.domain.recipes import AUTO, GENERIC
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.questions.phrase import vocabulary
@@ -154,7 +154,8 @@ def question_from(run: Run) -> Question:
         question=request.question,
         kind=kind,
         site=request.sites[0] if request.sites and len(request.sites) == 1 else request.sites,
-        **request.model_dump(include={"terms", "regex", "as_of", "recipe", "near", "fields"}),
+        recipe=AUTO if request.kind else request.recipe,
+        **request.model_dump(include={"terms", "regex", "as_of", "near", "fields"}),
         expected_docs=tuple(sorted(cited)),
         expected_answer=answer,
     )

@@ -19,6 +19,7 @@ from veredas_desktop.domain.stages import Stage
 from veredas_desktop.memory.recall import as_prompt
 from veredas_desktop.models import tokens
 from veredas_desktop.models.prompting import template, without_control_tokens
+from veredas_desktop.pipeline.records import QUOTE
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.runs.ceilings import PromptSize
 from veredas_desktop.shipped import prompt_file
@@ -85,8 +86,8 @@ def prompt_for(stage: Stage, request: Request, text: str, notes: tuple[Note, ...
     """A recipe's prompt has a task of its own, so its readings serve whatever the question's wording."""
     example, chunk = _example(stage.prompt), template("reader-chunk.txt")
     described = "".join(f"- {field.name}: {field.description or field.name}\n" for field in stage.fields)
-    names = ["value", *(field.name for field in stage.fields), "line"]
-    names = names if stage.brief else ["subject", *names, "also"]
+    own = [field.name for field in stage.fields]
+    names = [QUOTE, *own, "line"] if stage.brief else ["subject", "value", *own, "line", "also"]
     question = example.get("task", request.question)
     prompt: Prompt = [
         {"role": "system", "content": template(f"{stage.prompt}-system.txt").substitute(fields=described)}

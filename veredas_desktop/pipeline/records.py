@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from pydantic import BaseModel, StrictInt, ValidationError, field_validator
+from pydantic import AliasChoices, BaseModel, Field, StrictInt, ValidationError, field_validator
 
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.models.prompting import json_part
@@ -15,6 +15,8 @@ from veredas_desktop.text.folding import one_line
 # Lines count from 1.
 NO_LINE = 0
 BRIEF_CHARS = 140
+# What a brief record calls its value. Asked for a "value", a small model writes its own words.
+QUOTE = "quote"
 
 _OPENING = re.compile(r'\s*\{\s*"records"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")
@@ -25,7 +27,7 @@ def schema(stage: Stage, longest_subject: int | None = None, most: int | None = 
     if stage.brief:
         chosen = {f.name: {"type": "string", "enum": list(f.choices)} for f in stage.fields}
         record = {
-            "value": {"type": "string", "maxLength": BRIEF_CHARS},
+            QUOTE: {"type": "string", "maxLength": BRIEF_CHARS},
             **chosen,
             "line": {"type": "integer"},
         }
@@ -52,7 +54,7 @@ def json_object(fields: Mapping[str, object]) -> dict[str, object]:
 class Record(BaseModel, frozen=True, extra="allow"):
     line: StrictInt
     subject: str = ""
-    value: str
+    value: str = Field(validation_alias=AliasChoices("value", QUOTE))
     also: tuple[StrictInt, ...] = ()
 
     def field(self, name: str) -> str:

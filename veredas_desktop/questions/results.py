@@ -83,7 +83,7 @@ class _Answering:
             return message("gap.running" if run.status is RunStatus.RUNNING else "gap.incomplete")
         if run.ranked and not run.ranked.is_whole:
             return message("gap.ranked", count=len(run.ranked.passages), total=run.ranked.total)
-        if unreadable := run.coverage.unreadable:
+        if unreadable := run.unreadable_that_matter:
             return message("gap.unreadable", count=len(unreadable))
         # A recipe's own filter is part of its method. Any other is a guess at the documents' words.
         is_filtered = request.regex or request.terms not in ((), self.recipe.terms)

@@ -81,8 +81,8 @@ def take_row_limits(phrase: Phrase, chosen: Route, request: Request) -> tuple[di
         phrase.take(each.nouns)
     phrase.take(recipe.asking.signs)
     # "Were the conditions met?" asks about all of them, and "were they late?" about any.
-    is_good = bool(states) and all(recipe.states[state].tone in ("good", "neutral") for state in states)
-    hopes = is_good and any(recipe.states[state].tone == "good" for state in states)
+    tones = {recipe.states[state].tone for state in states}
+    hopes = "good" in tones and "grave" not in tones
     every = bool(phrase.has(patterns["every"])) or (hopes and not phrase.has(patterns["some"]))
     parameters, unused = _leftovers(phrase, recipe)
     # What the reviewer cleared no longer restricts the rows, though the question still says it.
