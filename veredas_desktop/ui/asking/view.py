@@ -323,7 +323,7 @@ class AskScreen(QWidget):
                 time=time,
             )
         )
-        advised = "free" if any(advice.code == "advice.crossing" for advice in plan.advice) else "fixed"
+        advised = "free" if any(advice.code in ("advice.crossing", "advice.free_code_cheaper") for advice in plan.advice) else "fixed"
         for mode, badge in self._advised.items():
             badge.show_state(words("question.advised") * (mode == advised), "good")
         for figure in (self.ceiling, self.figures):

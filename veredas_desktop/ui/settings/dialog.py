@@ -7,7 +7,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialogButtonBox,
     QFormLayout,
-    QLayout,
+    QBoxLayout,
     QLineEdit,
     QTabWidget,
     QWidget,
@@ -48,7 +48,7 @@ class SettingsDialog(FormDialog):
     def submit(self) -> None:
         self.save(self._lane, self._settings.saving(), self.desk.settings_changed.emit)
 
-    def _free_code_page(self) -> QLayout:
+    def _free_code_page(self) -> QBoxLayout:
         words, before = self.desk.words, self._settings.before
         self.own_root, self.root = QCheckBox(words("settings.own_root")), EndpointForm(self._settings, "root")
         _governs(self.own_root, self.root, before.models.root is not None)
@@ -59,7 +59,7 @@ class SettingsDialog(FormDialog):
         caption.setBuddy(self.sandbox)
         return column(row(caption, self.sandbox, STRETCH), self.own_root, self.root, STRETCH, spacing=12)
 
-    def _search_page(self) -> QLayout:
+    def _search_page(self) -> QBoxLayout:
         words, before = self.desk.words, self._settings.before.models.embedding
         self.own_embedding, form = QCheckBox(words("settings.own_embedding")), QFormLayout()
         self.embedding = {
