@@ -12,6 +12,7 @@ import statistics
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
@@ -95,7 +96,7 @@ def report(name, times):
 
 
 def time_citations(window, firm, count):
-    view = window.question.run_view
+    view = window.view("review")
     findings, viewer = view.findings, view.evidence.viewer
     shown = []
     viewer.page_shown.connect(lambda: shown.append(viewer.place))
@@ -124,17 +125,25 @@ def time_citations(window, firm, count):
 
 
 def time_list(window):
-    view = window.question.run_view
+    view = window.view("review")
     bar = view.findings.verticalScrollBar()
     steps = range(0, bar.maximum(), bar.pageStep())
     report("Scrolling a screen, from top to bottom", [timed(lambda at=at: bar.setValue(at)) for at in steps])
 
+    ticks, stalls, clock = [], [], QTimer(window, interval=2)
+    clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    clock.start()
+
     def decide():
         before = view.run
         rest(window)
-        return timed(view.decisions.confirm_button.click, lambda: view.run is not before)
+        ticks[:] = [time.perf_counter()]
+        took = timed(view.decisions.confirm_button.click, lambda: view.run is not before)
+        stalls.append(1000 * max(b - a for a, b in pairwise([*ticks, time.perf_counter()])))
+        return took
 
     report("A decision, from the key to the new totals", [decide() for _ in range(30)])
+    report("  the longest that the window stood still in each", stalls)
     filters = view.filters
     filters.show_listing(type(filters.listing)(kind="undecided"))
     rest(window)
@@ -149,13 +158,12 @@ def main(folder):
         firm.load({"B0/nova.txt": "Outro prazo."})
         firm.workspace.close()
         _application = QApplication([])
-        window = MainWindow(Workspace(firm.workspace.folder), Language())
+        window = MainWindow(Language())
+        window.attach(Workspace(firm.workspace.folder))
         window.desk.set_reviewer(BY)
         window.resize(1366, 768)
         window.show()
-        report(
-            "Opening the run, which is stale", [timed(window.resume, lambda: window.question.run_view.run)]
-        )
+        report("Opening the run, which is stale", [timed(window.resume, lambda: window.view("review").run)])
         time_citations(window, firm, count)
         time_list(window)
         window.close_now()

@@ -40,9 +40,10 @@ def record(workspace, run, findings):
 class Keyboard:
     """Opens the window on the latest run, and sends keys to whatever has the focus."""
 
-    def __init__(self, app, language="en"):
+    def __init__(self, app, language="en", name=BY):
         self._app = app
-        app.start(language).desk.set_reviewer(BY)
+        app.start(language).desk.set_reviewer(name)
+        app.settle()
 
     def press(self, *keys, wait=True):
         for key in keys:
@@ -52,11 +53,10 @@ class Keyboard:
             self._app.qtbot.keyClick(self._focused(), combination.key(), combination.keyboardModifiers())
         self._settle()
 
-    def write(self, text):
-        """And presses Enter."""
+    def write(self, text, then="Return"):
         self._settle()
         self._app.qtbot.keyClicks(self._focused(), text)
-        self.press("Return")
+        self.press(then)
 
     def _settle(self):
         QApplication.processEvents()

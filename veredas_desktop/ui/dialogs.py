@@ -2,8 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QMessageBox, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QMessageBox,
+    QSpinBox,
+    QWidget,
+)
 from shiboken6 import isValid
 
 from veredas_desktop.domain.errors import VeredasError
@@ -32,9 +42,11 @@ _KEYS = {
     "page": "Alt+← →",
     "zoom": "Ctrl+− +",
     "text": "Ctrl+T",
-    "inspect": "Alt+1 … 5",
+    "inspect": "Alt+1 … 7",
     "conclude": "L",
     "sign": "Ctrl+S",
+    "hand_over": "Ctrl+E",
+    "return": "Ctrl+R",
 }
 
 
@@ -60,6 +72,22 @@ class FormDialog(QDialog):
         self.intro.setHidden(not intro)
         parts = (label(title, "figure"), self.intro, self.form, self.error, STRETCH, self.buttons)
         self.setLayout(column(*parts, margin=20, spacing=12))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # The buttons were laid out before the fields were added, and would get the keyboard first.
+        if self.focusWidget() in (None, *self.buttons.buttons()):
+            fields = self.findChildren(QWidget)
+            typed = (f for f in fields if isinstance(f, QLineEdit | QComboBox | QSpinBox) and f.isVisible())
+            next(typed, self.submit_button).setFocus()
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        # Qt does not make a window taller for text that wraps.
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
+            needed = min(self.heightForWidth(self.width()), self.screen().availableSize().height() - 40)
+            self.resize(self.width(), max(self.height(), needed))
+        return handled
 
     def submit(self) -> None:
         raise NotImplementedError

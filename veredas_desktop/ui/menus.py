@@ -75,7 +75,7 @@ class Menus(QObject):
         when_idle("welcome.sample", lambda: loading.open_sample(desk))
         when_idle("handing.backup", self._back_up)
         menu.addSeparator()
-        self._add(menu, "window.reviewer", lambda: dialogs.NameDialog(desk, window).open())
+        self._add(menu, "window.reviewer", lambda: dialogs.NameDialog(desk, window).open(), "Ctrl+U")
         # The destination on show must stay that of the run in progress.
         when_idle("window.settings", partial(self._open, SettingsDialog), "Ctrl+,")
         menu.addSeparator()

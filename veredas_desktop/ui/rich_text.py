@@ -2,10 +2,9 @@
 
 import math
 
-from pygments.lexers.python import PythonLexer
 from pygments.token import Token
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QResizeEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
+from PySide6.QtGui import QResizeEvent, QShowEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextBrowser
 
 from veredas_desktop.ui.theme import colour
@@ -45,6 +44,11 @@ class RichText(QTextBrowser):
         super().resizeEvent(event)
         self.updateGeometry()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # Qt has just scrolled to its cursor, by the size that the view had while hidden.
+        self.verticalScrollBar().setValue(0)
+
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         return None
 
@@ -79,6 +83,9 @@ def _fragments(document: QTextDocument) -> list[tuple[int, int, QTextCharFormat]
 
 
 def show_python(view: QPlainTextEdit, code: str) -> None:
+    # Most reviews show no code, and the lexer is slow to import.
+    from pygments.lexers.python import PythonLexer
+
     view.clear()
     cursor = view.textCursor()
     cursor.beginEditBlock()

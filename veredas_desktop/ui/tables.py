@@ -38,7 +38,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PADDING = 8
 _ICON_ROOM = ICON_SIZE + 5
-_NARROWEST_SHARE, _ROOMY_SHARE = 130, 220
+_NARROWEST_SHARE, _ROOMY_SHARE = 130, 190
 _ROWS_MEASURED = 60
 
 
@@ -59,6 +59,8 @@ class Column(Generic[T]):
     icon: Callable[[T], tuple[str, str] | None] | None = None
     # Whether it gives up its words, and keeps only its icon, when the table is tight.
     shrinks: bool = False
+    # Whether it is left out of a tight table if its text is long, because that is shown elsewhere too.
+    spare: bool = False
 
 
 class _Rows(QAbstractTableModel):
@@ -150,6 +152,7 @@ class Table(QTableView, Generic[T]):
         self._model.columns = columns
         self._replacing = False
         self._widths: dict[int, int] = {}
+        self._wordy: list[int] = []
         # What the table says while it has no rows.
         self.placeholder = ""
         self.setModel(self._model)
@@ -285,6 +288,10 @@ class Table(QTableView, Generic[T]):
             for at, column in enumerate(self.columns)
             if column.width is not None
         }
+        spare = ((at, column) for at, column in enumerate(self.columns) if column.spare)
+        self._wordy = [
+            at for at, column in spare if any(len(column.text(r)) > 2 * (column.width or 0) for r in rows)
+        ]
         self._share_the_room()
 
     def _width_of(self, column: Column[T], characters: int, rows: Sequence[T]) -> int:
@@ -302,9 +309,12 @@ class Table(QTableView, Generic[T]):
         is_tight = self.viewport().width() - sum(widths.values()) < sharing * _ROOMY_SHARE
         self._model.shrunk = {at for at, column in enumerate(self.columns) if column.shrinks and is_tight}
         widths |= dict.fromkeys(self._model.shrunk, ICON_SIZE + 2 * _PADDING)
+        if self.viewport().width() - sum(widths.values()) < sharing * _NARROWEST_SHARE + 20:
+            widths |= dict.fromkeys(self._wordy, 0)
         share = max((self.viewport().width() - sum(widths.values())) // sharing, _NARROWEST_SHARE)
         for at in range(len(self.columns)):
-            self.setColumnWidth(at, widths.get(at, share))
+            self.setColumnHidden(at, widths.get(at) == 0)
+            self.setColumnWidth(at, widths.get(at) or share)
 
     def _sorted(self, rows: Sequence[T]) -> list[T]:
         header = self.horizontalHeader()

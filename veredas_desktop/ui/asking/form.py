@@ -124,7 +124,7 @@ class OptionsPanel(QWidget):
         self.limit = QDoubleSpinBox(prefix="US$ ", decimals=2, maximum=100_000, singleStep=0.25)
         self.limit.setAccessibleName(words("preview.limit"))
         self.notes, self.fresh, self.both = (
-            QCheckBox(words(c)) for c in ("notes.use", "planning.fresh", "options.both")
+            QCheckBox(words(c)) for c in ("options.notes", "planning.fresh", "options.both")
         )
         for title, tip, field in (
             ("ask.terms", "question.terms_tip", self.terms),

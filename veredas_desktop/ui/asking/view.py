@@ -315,15 +315,20 @@ class AskScreen(QWidget):
             else words("funnel.calls", count=limit.calls)
         )
         self.ceiling.setText(words("question.ceiling_of", most=most))
-        time = words.duration(round(plan.seconds))
+        time = words.duration(max(round(plan.seconds), 1))
+        code = "question." + ("calls_and_time" if limit.usd else "at_no_charge" if limit.calls else "no_call")
         self.figures.setText(
             words(
-                "question.calls_and_time" if limit.usd else "question.at_no_charge",
+                code,
                 calls=plan.calls,
                 time=time,
             )
         )
-        advised = "free" if any(advice.code in ("advice.crossing", "advice.free_code_cheaper") for advice in plan.advice) else "fixed"
+        advised = (
+            "free"
+            if any(advice.code in ("advice.crossing", "advice.free_code_cheaper") for advice in plan.advice)
+            else "fixed"
+        )
         for mode, badge in self._advised.items():
             badge.show_state(words("question.advised") * (mode == advised), "good")
         for figure in (self.ceiling, self.figures):

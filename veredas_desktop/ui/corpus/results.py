@@ -106,7 +106,7 @@ class WaterClassDialog(FormDialog):
         self.setMinimumWidth(720)
         self._lane = lane
         columns: list[Column[WaterClass]] = [
-            Column(words("listing.site"), lambda each: each.site),
+            Column(words("column.site"), lambda each: each.site),
             Column(words("field_name.point"), lambda each: each.point),
             Column(words("classes_view.class"), lambda each: str(each.number), 6),
             Column(
@@ -124,7 +124,7 @@ class WaterClassDialog(FormDialog):
             self.flow.addItem(words(f"classes_view.{flow or 'unknown'}"), flow)
         self.form.addRow(self.assigned)
         fields = {
-            "listing.site": self.site,
+            "column.site": self.site,
             "field_name.point": self.point,
             "classes_view.class": self.number,
             "classes_view.flow": self.flow,

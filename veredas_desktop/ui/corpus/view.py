@@ -36,6 +36,7 @@ from veredas_desktop.ui.widgets import (
     screen_layout,
     search_box,
     side_by_side,
+    tooltip,
 )
 
 _SEARCH_LIMIT = 200
@@ -87,7 +88,7 @@ class CorpusScreen(QWidget):
         self.document_actions = DocumentActions(desk, self.table, self.viewer)
         middle = panel(column(self.lists, self.found, self.document_actions, grow=self.lists))
         middle.setContentsMargins(8, 0, 8, 0)
-        split = side_by_side(side_by_side(filters.tree, middle, (1, 3)), self.viewer, (5, 3))
+        split = side_by_side(side_by_side(filters.tree, middle, (2, 5)), self.viewer, (5, 3))
         top = row(self.search, self.exact, filters.type, filters.date, filters.shown, grow=self.search)
         self._full, self.empty = panel(column(top, split, grow=split)), hint()
         body = panel(column(self._full, self.empty))
@@ -156,7 +157,7 @@ class CorpusScreen(QWidget):
             return (self._by_id[hit.doc].site or "") if hit.doc in self._by_id else ""
 
         return [
-            Column(words("listing.site"), site, 11),
+            Column(words("column.site"), site, 15),
             Column(words("column.document"), place, 18, tip=lambda hit: hit.path),
             Column(words("column.snippet"), lambda hit: " ".join(hit.snippet.split())),
         ]
@@ -189,7 +190,8 @@ class CorpusScreen(QWidget):
         self._corpus, self._by_id = corpus, {document.id: document for document in documents}
         counts = Counter(document.status for document in documents)
         totals = [f"{words(f'status.{s}')}: {words.number(counts[s])}" for s in DocumentStatus if counts[s]]
-        self.totals.setText(" · ".join(filter(None, [*totals, str(corpus.folder or "")])))
+        self.totals.setText(" · ".join(filter(None, [corpus.folder.name if corpus.folder else "", *totals])))
+        self.totals.setToolTip(tooltip(str(corpus.folder or "")))
         waiting = Notice(
             words("answer.files_not_loaded", count=corpus.not_loaded),
             words("corpus_view.reload"),
@@ -212,7 +214,8 @@ class CorpusScreen(QWidget):
             if exact:
                 return workspace.corpus.search_within(ids, query, limit=_SEARCH_LIMIT), None
             ranked = workspace.index.search(query, documents=ids, limit=_SEARCH_LIMIT // 4, cancel=cancel)
-            return list(ranked.hits), ranked.caveat
+            # The banner above already says how far the index has got.
+            return list(ranked.hits), ranked.caveat if ranked.trouble else None
 
         self.document_actions.setHidden(bool(query))
         self.exact.setVisible(bool(query))

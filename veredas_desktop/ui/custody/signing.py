@@ -1,6 +1,7 @@
 """The form for signing a run. It makes the signer's key the first time."""
 
 from collections.abc import Iterator
+from html import escape
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -12,10 +13,13 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.custody.keys import KeyFields
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
+from veredas_desktop.ui.rich_text import RichText
 from veredas_desktop.ui.widgets import (
     Banner,
     ElidedLabel,
+    column,
     label,
+    panel,
     shortened,
     text_box,
 )
@@ -23,10 +27,16 @@ from veredas_desktop.ui.widgets import (
 _QUESTION_CHARS = 300
 
 
-def _what_is_signed(run: Run, words: Language) -> Iterator[str]:
-    yield f"{words('signing.answer')}: {words.say(run.answer[0])}"
+def _what_is_signed(run: Run, words: Language) -> str:
+    """As rich text: the answer with what qualifies it, and the conclusion."""
+    headline, *limits = (words.say(part) for part in run.result.parts if part.code != "result.rows")
     written = run.conclusion_by_reviewer
-    yield f"{words('reviewed.conclusion')}: {written.text if written else words('signing.no_conclusion')}"
+    conclusion = written.text if written else words("signing.no_conclusion")
+    paragraphs = (
+        f"<b style='font-size:15px'>{escape(headline)}</b> {escape(' '.join(limits))}",
+        f"<b>{escape(words('reviewed.conclusion'))}:</b> {escape(conclusion)}",
+    )
+    return "".join(f"<p style='white-space:pre-wrap; margin:3px'>{text}</p>" for text in paragraphs)
 
 
 class SignDialog(FormDialog):
@@ -44,9 +54,9 @@ class SignDialog(FormDialog):
         self._lane, self._run = lane, run
         self._grounds = desk.workspace.custody.grounds_for_reservation(run)
         self._signer: Signer | None = None
-        self.signed = text_box(words("signing.what"), 4)
-        self.signed.setPlainText("\n\n".join(_what_is_signed(run, words)))
-        self.form.addRow(self.signed)
+        self.signed = RichText(words("signing.what"), tallest=140)
+        self.signed.setHtml(_what_is_signed(run, words))
+        self.form.addRow(panel(column(self.signed, margin=8), "panel"))
         self.warnings = Banner()
         self.form.addRow(self.warnings)
         self.name = self.add_name_field()

@@ -71,7 +71,6 @@ class PricedDialog(FormDialog, Generic[T]):
     def show_error(self, error: VeredasError) -> None:
         super().show_error(error)
         self._forget()
-        self._fit()
 
     def _forget(self) -> None:
         self.plan = None
@@ -103,10 +102,6 @@ class PricedDialog(FormDialog, Generic[T]):
         self.ceiling.setText(headline)
         self.details.setText("\n".join(details))
         self.submit_button.setEnabled(True)
-        self._fit()
-
-    def _fit(self) -> None:
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
 
 Measured = TypeVar("Measured", Evaluation, Calibration)

@@ -27,11 +27,18 @@ from veredas_desktop.ui.widgets import (
 )
 
 _WARNINGS = (
-    *("result.not_applied", "result.rests_on_unapplied", "result.cannot_judge", "result.disagree"),
+    *(
+        "result.not_applied",
+        "result.rests_on_unapplied",
+        "result.may_be_more",
+        "result.cannot_judge",
+        "result.disagree",
+    ),
     *("answer.draft", "answer.before_review", "answer.attempts_differ", "answer.unsupported"),
     *("answer.incomplete", "answer.not_read", "answer.files_not_loaded", "answer.superseded"),
     *("erased.documents", "erased.site", "answer.without_a_site"),
 )
+_REMEDIES = {"answer.incomplete": "resume", "result.may_be_more": "coverage"}
 # These have a notice or a tab of their own.
 _SAID_ELSEWHERE = ("answer.unreadable", "result.ranked", "result.outside", "result.rows")
 # A longer answer is set smaller, and is still the largest text on the screen.
@@ -50,9 +57,6 @@ class AnswerPanel(QScrollArea):
             RichText(words("review.conclusion"), tallest=220),
             label(words("review.conclusion"), "small"),
         )
-        font = self.own_words.font()
-        font.setPixelSize(17)
-        self.own_words.setFont(font)
         self.account = label("", "small", wrap=True)
         self.warnings, self.standing = Banner(), Banner("panel")
         self._account = panel(at_top(row(Icon("info"), self.account, grow=self.account)))
@@ -89,6 +93,9 @@ class AnswerPanel(QScrollArea):
         markdown = (run.conclusion if run else None) or ""
         if markdown != self._markdown:
             self._markdown = markdown
+            font = self.own_words.font()
+            font.setPixelSize(22 if len(markdown) <= _LONGEST_TITLE and "\n" not in markdown else 16)
+            self.own_words.setFont(font)
             self.own_words.show_markdown(markdown)
         for widget in (self.own_words, self._whose):
             widget.setVisible(bool(markdown))
@@ -98,6 +105,8 @@ class AnswerPanel(QScrollArea):
         )
         say(self.details, " ".join(words.say(part) for part in own if _is_plain(part)))
         account = [words.say(part) for part in others if _is_plain(part)]
+        if run and run.coverage.unreadable and not run.unreadable_that_matter:
+            account.append(words("review.unreadable_out_of_period", count=len(run.coverage.unreadable)))
         self.account.setText(" ".join([*account, *self._samples(run)]) if run else "")
         self._account.setVisible(bool(account))
         self.warnings.show_notices(self._warnings(run, offered) if run else ())
@@ -128,8 +137,9 @@ class AnswerPanel(QScrollArea):
         words = self._words
         for part in run.answer[1:]:
             if part.code in _WARNINGS and (run.status is not RunStatus.RUNNING or part.code == _WARNINGS[0]):
-                yield self._notice(words.say(part), "resume" * (part.code == "answer.incomplete"))
-        if unreadable := run.coverage.unreadable:
+                yield self._notice(words.say(part), _REMEDIES.get(part.code, ""))
+        is_said = any(_is_about_the_unreadable(part) for part in run.result.parts)
+        if not is_said and (unreadable := run.unreadable_that_matter):
             yield self._notice(words("review.unreadable", count=len(unreadable)), "coverage")
         if run.changes:
             more = words("stale.more", count=len(run.changes) - 1) if run.changes[1:] else ""
@@ -162,7 +172,7 @@ class AnswerPanel(QScrollArea):
             overtaken = f" {words('reviewed.conclusion_overtaken')}" * written.overtaken
             text = words("review.concluded", by=written.by, text=shortened(written.text, 600))
             yield self._notice(text + overtaken, "conclude", "warning-fill" if overtaken else "note-pencil")
-        elif not run.signatures and not run.undecided and run.status is not RunStatus.RUNNING:
+        elif not run.signatures and not run.undecided and run.status is RunStatus.COMPLETE:
             yield self._notice(words("review.not_concluded"), "conclude", "note-pencil")
         for signature in run.signatures:
             reservation = signature.reservation and words(
@@ -174,6 +184,11 @@ class AnswerPanel(QScrollArea):
             yield self._notice(words("reviewed.addenda", count=len(run.addenda)), "log", "files")
         if is_second_reviewer and all(signature.role != "reviewer" for signature in run.signatures):
             yield self._notice(words("second.your_turn"), "return", "checks")
+
+
+def _is_about_the_unreadable(part: Message) -> bool:
+    inner = (value for value in part.params.values() if isinstance(value, Message))
+    return part.code.endswith("unreadable") or any(map(_is_about_the_unreadable, inner))
 
 
 def _is_plain(part: Message) -> bool:

@@ -109,7 +109,7 @@ class RunMenu(QMenu):
         self._add("conclude", "forms.conclude_button", lambda _: ConclusionDialog(actor, screen).open(), "L")
         self._add("rest", "rest_view.button", lambda _: sample_or_accept(actor, screen))
         self._add("columns", "columns_view.open", self._show_columns)
-        self._add("return", "second.return_button", lambda _: return_to_preparer(actor, screen))
+        self._add("return", "second.return_button", lambda _: return_to_preparer(actor, screen), "Ctrl+R")
         self.addSeparator()
         self._add("resume", "planning.resume", self._resume)
         self._add("further", "review.read_further", self._read_further)

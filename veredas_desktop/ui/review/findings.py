@@ -83,10 +83,10 @@ class FindingTable(Table[Finding]):
         self.checked: frozenset[str] | None = None
         # Decided or checked, though the rows do not show it yet.
         self.just_done: set[str] = set()
-        self.setMinimumHeight(self.sizeHint().height())
+        self.setMinimumHeight(3 * ROW_HEIGHT)
 
     def sizeHint(self) -> QSize:
-        return QSize(400, 4 * ROW_HEIGHT)
+        return QSize(400, (min(len(self.rows), 7) + 1) * ROW_HEIGHT)
 
     def show_findings(
         self, findings: Sequence[Finding], names: tuple[str, ...], checked: frozenset[str] | None
@@ -97,6 +97,7 @@ class FindingTable(Table[Finding]):
         columns = None if names == self.names else [self._column(name) for name in names]
         self.names = names
         self.show_rows(findings, columns)
+        self.updateGeometry()
 
     def is_open(self, finding: Finding) -> bool:
         return self._is_to_do(finding) and finding.id not in self.just_done
@@ -138,7 +139,7 @@ class FindingTable(Table[Finding]):
             return finding.id in (self.checked or ())
 
         own: dict[str, Column[Finding]] = {
-            _SITE: Column(words("listing.site"), lambda f: f.site or "", 11),
+            _SITE: Column(words("column.site"), lambda f: f.site or "", 16),
             "subject": Column(
                 field_name("subject", words),
                 lambda f: f.statement if f.added_by else value(f) or f.statement,
@@ -173,7 +174,11 @@ class FindingTable(Table[Finding]):
         }
         width = None if name == "value" else 13
         return own.get(name) or Column(
-            field_name(name, words), value, width, order=lambda f: _order(_field(f, name))
+            field_name(name, words),
+            value,
+            width,
+            order=lambda f: _order(_field(f, name)),
+            spare=width is not None,
         )
 
     def _source(self, finding: Finding) -> str:

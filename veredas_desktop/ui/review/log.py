@@ -32,6 +32,7 @@ class LogDialog(Inspection):
         self.acts = Table(words("acts.title"), columns, lambda act: act.number)
         self.summary, self.details = label(wrap=True), label(wrap=True)
         self.tabs = QTabWidget()
+        self.tabs.setAccessibleName(words("acts.title"))
         acts = column(self.summary, self.acts, self.details, grow=self.acts, margin=8)
         self.tabs.addTab(panel(acts), words("acts.tab"))
         self.signed: list[Table[Finding]] = []

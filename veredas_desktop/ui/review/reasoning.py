@@ -7,10 +7,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, Signal
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame
 
-from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.findings import SAYS_NO, SAYS_YES, UNJUDGED, Finding
 from veredas_desktop.domain.listing import doubts
 from veredas_desktop.domain.recipes import recipes
 from veredas_desktop.domain.review import ReviewPoint
@@ -41,7 +40,12 @@ class _Step(NamedTuple):
 
 def _role_field(finding: Finding, position: int) -> str | None:
     citing = (field.name for field in finding.fields if position in field.citations)
-    return next((name for name in citing if f"citation_role.{name}" in catalogue()), None)
+    # A result's line also holds its point and its date, which name a citation only when it has nothing else.
+    roles = sorted(
+        (name for name in citing if f"citation_role.{name}" in catalogue()),
+        key=lambda name: name in ("point", "sampled"),
+    )
+    return next(iter(roles), None)
 
 
 def citation_roles(finding: Finding, words: Language) -> list[str]:
@@ -96,7 +100,9 @@ def _steps(
     yield from _evidence(finding, in_the_table, words)
     if finding.explanation:
         lead = words("reviewed.before_correction" if finding.original else "review.worked_out")
-        yield _Step("calculator", " ".join(map(words.say, finding.explanation)), lead)
+        text = " ".join(map(words.say, finding.explanation))
+        was_judged = (finding.original or finding).state not in (*UNJUDGED, SAYS_YES, SAYS_NO)
+        yield _Step("calculator", text, lead) if was_judged else _Step("info", text)
     if finding.searched:
         yield _Step("magnifying-glass", words.say(finding.searched))
     if agreement := finding.agreement:
@@ -148,7 +154,7 @@ class ReasoningCard(QFrame):
         title = escape(shortened(f"{state} — {subject}" if is_plain else title_of(finding, self._words), 400))
         heading = f"<tr><td colspan=2><b>{title}</b></td></tr>"
         self.steps.setHtml(f"<table width='100%' cellspacing=0 cellpadding=2>{heading}{rows}</table>")
-        self.steps.moveCursor(QTextCursor.MoveOperation.Start)
+        self.steps.verticalScrollBar().setValue(0)
 
     def _row(self, step: _Step, finding: Finding) -> str:
         is_warning = step.icon in ("warning-fill", "chat-centered-dots")

@@ -12,7 +12,9 @@ _USUAL_SIZE = 59
 class RestSampleDialog(ActDialog):
     def __init__(self, actor: Actor, parent: QWidget) -> None:
         words = actor.desk.words
-        super().__init__(actor, parent, words("sampling.draw_action"), words("rest_view.intro"))
+        self._drawn = drawn = list[str]()
+        action, intro = words("sampling.draw_action"), words("rest_view.intro")
+        super().__init__(actor, parent, action, intro, lambda: actor.wants_finding.emit(drawn[0]))
         self.without_verdict, self.covered = (
             QCheckBox(words("rest_view.without_verdict")),
             label("", "strong"),
@@ -27,8 +29,10 @@ class RestSampleDialog(ActDialog):
 
     def work(self) -> Work:
         size, without_verdict = self.count.value(), self.without_verdict.isChecked()
-        return lambda by: self.workspace.review.sample_rest(
-            self.run.id, by=by, size=size, without_verdict=without_verdict
+        return lambda by: self._drawn.extend(
+            self.workspace.review.sample_rest(
+                self.run.id, by=by, size=size, without_verdict=without_verdict
+            ).drawn
         )
 
     def _show_population(self, without_verdict: bool) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QFrame, QWidget
 
 from veredas_desktop.domain.runs import Exchange, Run, RunStatus, Step, WorkingState
-from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.language import Language, catalogue
 from veredas_desktop.i18n.wording import spent, state_text, step_account
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.rich_text import show_python
@@ -109,6 +109,15 @@ def _tokens(step: Step, words: Language) -> str:
     return f"{words('column.tokens')}: {bound}{counts}"
 
 
+def _what_it_did(step: Step, words: Language) -> str:
+    """A stage that code runs is stored with only its name and its counts."""
+    if step.summary.code != "step.stage" or f"stage_did.{step.kind}" not in catalogue():
+        return step_account(step, words)
+    name, taken, count = (step.summary.params[key] for key in ("name", "taken", "count"))
+    gave = words(f"stage_gave.{name if f'stage_gave.{name}' in catalogue() else 'rows'}", count=count)
+    return words(f"stage_did.{step.kind}", taken=taken, gave=gave)
+
+
 def _columns(words: Language, found: Counter[int | None]) -> list[Column[Step]]:
     return [
         Column(
@@ -117,7 +126,7 @@ def _columns(words: Language, found: Counter[int | None]) -> list[Column[Step]]:
             15,
             order=lambda s: s.number,
         ),
-        Column(words("column.what"), lambda s: step_account(s, words)),
+        Column(words("column.what"), lambda s: _what_it_did(s, words)),
         Column(
             words("review.findings"), lambda s: str(found[s.number] or ""), 5, True, lambda s: found[s.number]
         ),

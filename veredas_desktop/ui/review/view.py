@@ -72,7 +72,7 @@ class ReviewScreen(QWidget):
             self.reasoning,
             self.decisions,
         )
-        left = panel(padded(column(*parts, grow=tables, spacing=6), _MARGIN, 10))
+        left = panel(padded(column(*parts, spacing=6), _MARGIN, 10))
         # Less than its parts ask for, so that a long answer never makes the window taller than the screen.
         left.setMinimumSize(480, 400)
         self._split = side_by_side(left, self.evidence, (1, 1))
@@ -235,7 +235,7 @@ class ReviewScreen(QWidget):
     def _make_room(self) -> None:
         """The table gets the width that its columns need, while the page stays readable."""
         whole = self._split.width()
-        left = min(max(self.findings.width_wanted + 2 * _MARGIN + 12, whole // 2), round(whole * 0.64))
+        left = min(max(self.findings.width_wanted + 2 * _MARGIN + 12, whole // 2), round(whole * 0.61))
         self._split.setSizes([left, whole - left])
 
     def _why_no_rows(self, shown: RunOnShow) -> str:

@@ -1,14 +1,15 @@
-"""The settings: the model that reads, the one that writes code, and the one that ranks."""
+"""The settings: the models that read, write code and rank, and the calendar of deadlines."""
 
 from typing import Any
 
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QCheckBox,
     QComboBox,
     QDialogButtonBox,
     QFormLayout,
-    QBoxLayout,
     QLineEdit,
+    QSpinBox,
     QTabWidget,
     QWidget,
 )
@@ -20,6 +21,7 @@ from veredas_desktop.ui.settings.models import EndpointForm, ReaderChoice, Setti
 from veredas_desktop.ui.widgets import STRETCH, button, column, label, padded, panel, row, scrolling
 
 _SANDBOXES = ("auto", "docker", "embedded")
+_CALENDAR_SWITCHES = ("carnival", "corpus_christi", "roll_forward")
 
 
 class SettingsDialog(FormDialog):
@@ -31,11 +33,13 @@ class SettingsDialog(FormDialog):
             self.show_error(self._settings.unreadable)
         self.reader, self.tabs = ReaderChoice(self._settings), QTabWidget()
         self.tabs.setAccessibleName(words("settings.title"))
-        self.tabs.setMinimumSize(820, 480)
+        self.tabs.setMinimumHeight(480)
+        self.setMinimumWidth(880)
         pages = {
             "settings.reader_tab": column(self.reader),
             "mode.free": self._free_code_page(),
             "settings.search_tab": self._search_page(),
+            "settings.calendar_tab": self._calendar_page(),
         }
         for title, page in pages.items():
             self.tabs.addTab(scrolling(padded(page, 0, 12)), words(title))
@@ -79,6 +83,24 @@ class SettingsDialog(FormDialog):
             spacing=12,
         )
 
+    def _calendar_page(self) -> QBoxLayout:
+        words, before, form = self.desk.words, self._settings.before.calendar, QFormLayout()
+        days = (day if isinstance(day, str) else words.day(day) for day in before.holidays)
+        self.state = QLineEdit(before.state or "", placeholderText="MG", maxLength=2)
+        self.holidays = QLineEdit("; ".join(days), placeholderText="15/08; 20/04/2026")
+        self.renewal_days = QSpinBox(maximum=3650, value=before.renewal_days)
+        self.switches = {name: QCheckBox(words(f"settings.{name}")) for name in _CALENDAR_SWITCHES}
+        for name, field in {
+            "state": self.state,
+            "holidays": self.holidays,
+            "renewal_days": self.renewal_days,
+        }.items():
+            form.addRow(words(f"settings.{name}"), field)
+        for name, switch in self.switches.items():
+            switch.setChecked(getattr(before, name))
+            form.addRow(switch)
+        return column(label(words("settings.calendar_about"), "muted", wrap=True), form, STRETCH, spacing=12)
+
     def _write(self, values: dict[str, Any]) -> None:
         models, typed = (
             values["models"],
@@ -89,6 +111,12 @@ class SettingsDialog(FormDialog):
         models["embedding"] = embedding if self.own_embedding.isChecked() else None
         models["root"] = self.root.values() if self.own_root.isChecked() else None
         values["sandbox"]["kind"] = _SANDBOXES[self.sandbox.currentIndex()]
+        values["calendar"] |= {
+            "state": self.state.text().strip() or None,
+            "holidays": self.holidays.text().replace(";", " ").replace(",", " ").split(),
+            "renewal_days": self.renewal_days.value(),
+            **{name: switch.isChecked() for name, switch in self.switches.items()},
+        }
 
 
 def _governs(choice: QCheckBox, fields: QWidget, chosen: bool) -> None:

@@ -85,7 +85,7 @@ class PictureView(ScrollingPages):
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
         if cited:
             whole = reduce(QRectF.united, cited)
-            bar = QRectF(max(whole.left() - 12, rect.left()), whole.top(), 4, whole.height())
+            bar = QRectF(rect.left() + 4, whole.top(), 4, whole.height())
             painter.fillRect(bar, MARKER.darker(130))
         painter.setPen(QPen(_OUTLINE, 1.5))
         for area in selected + areas(boxes_of(page, [self._hit] if self._hit else [])):
