@@ -4,6 +4,7 @@ The model is the tests' scripted one, so the pictures show the window and say no
 """
 
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -52,7 +53,7 @@ def take_all(workspace: Workspace, words: Language) -> None:
         file = ROOT / "docs" / "pictures" / f"{name}-{words.code}.png"
         window.grab().save(str(file))
         with Image.open(file) as picture:
-            small = picture.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+            small = picture.convert("RGB").quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
         small.save(file, optimize=True)
 
     def ask(question: str) -> Run:
@@ -102,15 +103,16 @@ def main() -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     (ROOT / "docs" / "pictures").mkdir(exist_ok=True)
     application = QApplication([])
-    for words in (Language("en"), Language("pt")):
-        with tempfile.TemporaryDirectory() as scratch, ModelServer() as server:
-            os.environ.update({f"XDG_{name}_HOME": scratch for name in ("CONFIG", "DATA", "STATE")})
-            server.script = reader()
-            firm = Firm(Path(scratch), server)
-            write_sample(firm.folder)
-            firm.load()
+    with tempfile.TemporaryDirectory() as scratch, ModelServer() as server:
+        os.environ.update({f"XDG_{name}_HOME": scratch for name in ("CONFIG", "DATA", "STATE")})
+        server.script = reader()
+        firm = Firm(Path(scratch), server)
+        write_sample(firm.folder)
+        firm.load()
+        firm.workspace.close()
+        for words in (Language("en"), Language("pt")):
             translate_qt(application, words)
-            take_all(firm.workspace, words)
+            take_all(Workspace(shutil.copytree(firm.workspace.folder, Path(scratch, words.code))), words)
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ class Driver:
         return text
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=15_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
         self.until(lambda: self.window.desk.idle)

@@ -111,6 +111,15 @@ def test_the_tree_and_the_filters_narrow_the_list_and_the_search(app, firm):
     app.until(lambda: [hit.path for hit in corpus.hits.rows] == ["A/laudo.txt"])
 
 
+def test_a_folder_marked_as_common_is_read_with_any_site(app, firm):
+    corpus = corpus_of(app, firm, {"Mina/a.txt": "Em 5 dias.", "Normas/n.txt": "Em 9 dias."})
+    corpus.filters.tree.setCurrentItem(corpus.filters.tree.topLevelItem(2))
+    corpus.common.click()
+    app.settle()
+    assert corpus.filters.tree.currentItem().text(0) == "Normas (common)"
+    assert len(firm.plan(sites=("Mina",)).coverage.selected) == 2
+
+
 def test_the_model_that_ranks_by_meaning_is_not_fetched_without_consent(app, firm):
     corpus = corpus_of(app, firm, {"A/a.txt": "O poço secou."})
     app.until(lambda: corpus.index.links)

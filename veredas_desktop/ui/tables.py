@@ -38,7 +38,8 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PADDING = 8
 _ICON_ROOM = ICON_SIZE + 5
-_NARROWEST_SHARE, _ROOMY_SHARE = 130, 190
+# The widths of a column that shares the room: the least, the one asked for, and one with room to spare.
+_NARROWEST_SHARE, _WANTED_SHARE, _ROOMY_SHARE = 130, 190, 260
 _ROWS_MEASURED = 60
 
 
@@ -197,7 +198,7 @@ class Table(QTableView, Generic[T]):
     def width_wanted(self) -> int:
         """With the columns that can shrink shrunk."""
         return sum(
-            ICON_SIZE + 2 * _PADDING if column.shrinks else self._widths.get(at, _ROOMY_SHARE)
+            ICON_SIZE + 2 * _PADDING if column.shrinks else self._widths.get(at, _WANTED_SHARE)
             for at, column in enumerate(self.columns)
         )
 

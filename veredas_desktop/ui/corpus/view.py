@@ -80,6 +80,8 @@ class CorpusScreen(QWidget):
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.hits = Table(words("corpus_view.search"), self._hit_columns(), lambda hit: (hit.doc, hit.page))
+        self.common = QCheckBox(words("corpus_view.common"))
+        self.common.setToolTip(words("corpus_view.common_tip"))
         self.found = label("", "small", wrap=True)
         self.lists = QStackedWidget()
         self.lists.addWidget(self.table)
@@ -88,7 +90,9 @@ class CorpusScreen(QWidget):
         self.document_actions = DocumentActions(desk, self.table, self.viewer)
         middle = panel(column(self.lists, self.found, self.document_actions, grow=self.lists))
         middle.setContentsMargins(8, 0, 8, 0)
-        split = side_by_side(side_by_side(filters.tree, middle, (2, 5)), self.viewer, (5, 3))
+        split = side_by_side(
+            side_by_side(panel(column(filters.tree, self.common)), middle, (1, 3)), self.viewer, (5, 3)
+        )
         top = row(self.search, self.exact, filters.type, filters.date, filters.shown, grow=self.search)
         self._full, self.empty = panel(column(top, split, grow=split)), hint()
         body = panel(column(self._full, self.empty))
@@ -107,7 +111,9 @@ class CorpusScreen(QWidget):
         def read(_: CancelToken) -> _Corpus:
             corpus = self._desk.workspace.corpus
             folder, waiting = corpus.loaded_folder(), corpus.files_not_loaded()
-            return _Corpus(self._desk.workspace.documents(), folder, waiting, corpus.newest(), ())
+            return _Corpus(
+                self._desk.workspace.documents(), folder, waiting, corpus.newest(), corpus.common_sites()
+            )
 
         self._lane.replace(read, self._show_corpus)
 
@@ -169,6 +175,7 @@ class CorpusScreen(QWidget):
         self.search.returnPressed.connect(lambda: (self.lists.currentWidget() or self).setFocus())
         self.exact.toggled.connect(lambda _: self._show_list())
         self.filters.changed.connect(self._show_list)
+        self.common.clicked.connect(self._mark_common)
         self.table.chosen.connect(self._show_document)
         self.hits.chosen.connect(self._show_hit)
         self._desk.corpus_changed.connect(self.refresh)
@@ -176,6 +183,12 @@ class CorpusScreen(QWidget):
         self._indexer.changed.connect(self._show_index)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self._show_index()
+
+    def _mark_common(self, common: bool) -> None:
+        desk, site = self._desk, self.filters.branch[0]
+        desk.errands.submit(
+            lambda _: desk.workspace.corpus.set_common(site, common), lambda _: desk.corpus_changed.emit()
+        )
 
     def _show_index(self) -> None:
         self.index.show_notices(self._indexer.notices(self))
@@ -217,6 +230,9 @@ class CorpusScreen(QWidget):
             # The banner above already says how far the index has got.
             return list(ranked.hits), ranked.caveat if ranked.trouble else None
 
+        site = next(iter(self.filters.branch), "")
+        self.common.setEnabled(bool(site))
+        self.common.setChecked(site in self._corpus.common)
         self.document_actions.setHidden(bool(query))
         self.exact.setVisible(bool(query))
         self._searching.drop_latest()
