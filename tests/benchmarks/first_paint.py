@@ -54,9 +54,8 @@ def main(rounds):
     medians = {name: list(map(statistics.median, zip(*rows, strict=True))) for name, rows in times.items()}
     bare = medians["An empty window"]
     for name, (busy, waited) in medians.items():
-        print(
-            f"{name}: {waited:.0f} ms ({waited / bare[1]:.1f}×); processor {busy:.0f} ms ({busy / bare[0]:.1f}×)"
-        )
+        ratios = f"{waited / bare[1]:.1f}× by the clock, {busy / bare[0]:.1f}× in processor time"
+        print(f"{name}: {waited:.0f} ms, {ratios}")
 
 
 if __name__ == "__main__":

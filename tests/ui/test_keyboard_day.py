@@ -136,9 +136,10 @@ def unnamed(top):
         if isinstance(widget, _CONTROLS) and not above and not isinstance(widget, QHeaderView):
             owner = widget.parentWidget() if isinstance(widget.parentWidget(), QTabWidget) else widget
             words = widget.text() if isinstance(widget, QAbstractButton) else ""
-            if not (owner.accessibleName() or widget in captioned or any(map(str.isalpha, words))):
-                if widget.isVisibleTo(widget.window()) or not isinstance(widget, QAbstractButton):
-                    yield f"{type(widget).__name__} in {type(widget.window()).__name__}"
+            is_named = owner.accessibleName() or widget in captioned or any(map(str.isalpha, words))
+            # A hidden button may get its words only when it has something to say.
+            if not is_named and (widget.isVisibleTo(top) or not isinstance(widget, QAbstractButton)):
+                yield f"{type(widget).__name__} in {type(widget.window()).__name__}"
 
 
 @pytest.mark.parametrize("language", ["en", "pt"])
