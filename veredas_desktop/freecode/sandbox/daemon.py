@@ -35,6 +35,7 @@ def _docker_errors() -> tuple[type[Exception], ...]:
 def connect() -> "APIClient":
     from docker import APIClient, ContextAPI
 
+    failures: tuple[type[Exception], ...] = (ValueError, *_docker_errors())
     try:
         address = os.environ.get("DOCKER_HOST") or ContextAPI.kwargs_from_context().get("base_url")
         # The default context gives its socket in the SDK's own notation.
@@ -42,7 +43,7 @@ def connect() -> "APIClient":
         if address and not is_local(address):
             raise VeredasError("error.sandbox_docker_remote", address=address)
         client = APIClient(base_url=address, version="auto", timeout=_PING_SECONDS)
-    except (ValueError, *_docker_errors()) as error:
+    except failures as error:
         raise VeredasError("error.sandbox_docker_absent", detail=str(error)) from error
     client.timeout = _REQUEST_SECONDS
     return client
