@@ -215,7 +215,7 @@ def _has_own_stages(run: Run) -> bool:
         return [(stage.op, stage.rule, stage.values, stage.days) for stage in stages]
 
     recipe = recipe_named(run.request.recipe)
-    usual = (recipe.stages, getattr(recipe, "small_stages", None) or (), ())
+    usual = (recipe.stages, recipe.small_stages or (), ())
     return not run.free and outline(run.request.stages or ()) not in map(outline, usual)
 
 

@@ -28,6 +28,7 @@ from veredas_desktop.store import Store
 from veredas_desktop.store.journal import WORKSPACE_CHAIN, Entry
 
 _RUNS_KEPT = 3
+_MANY_OBJECTS = 50_000
 
 
 def load_run(store: Store, run_id: str, *, is_mine: bool = False) -> Run:
@@ -154,6 +155,13 @@ def without_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if was_enabled and gc.get_count()[0] > _MANY_OBJECTS:
+            # Or the next collection would look through them all. This only makes them old, unless the
+            # program freezes objects itself.
+            freezes = gc.get_freeze_count()
+            gc.freeze()
+            if not freezes:
+                gc.unfreeze()
         if was_enabled:
             gc.enable()
 
