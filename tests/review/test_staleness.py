@@ -8,7 +8,9 @@ from tests.support.readings import ask, reader
 from tests.support.reviews import BY, quick_loading  # noqa: F401
 from veredas_desktop.corpus import bundles
 from veredas_desktop.corpus.parsers import formats, text
+from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.findings import Excerpt
+from veredas_desktop.domain.pages import Origin, Page
 
 pytestmark = pytest.mark.usefixtures("quick_loading")
 
@@ -110,3 +112,24 @@ def test_a_ranked_run_minds_only_the_pages_that_it_might_now_read(firm, monkeypa
     )
     firm.load()
     assert changes(firm, run) == [("changed", "A/b.txt", False)] * stale
+
+
+@pytest.mark.parametrize(
+    ("pages", "stale"),
+    [
+        (["RESOLVE: prazo de 7 2 dias.", "A N E X O. P R A Z O."], False),
+        (["RESOLVE: prazo de 72 dias.", "A N E X O. P R A Z O."], True),
+        (["RESOLVE: prazo de 7 2 dias.", "ANEXO. PRAZO."], True),
+    ],
+)
+def test_the_spacing_of_letters_counts_only_where_it_brings_a_page_in(firm, monkeypatch, pages, stale):
+    def parsed_as(*texts):
+        read = tuple(Page(number, said, Origin.TEXT) for number, said in enumerate(texts, 1))
+        monkeypatch.setattr(text, "parse_text", lambda *_: Extraction("text", DocumentStatus.READ, read))
+        firm.load({"A/a.txt": "x"})
+
+    parsed_as("R E S O L V E: prazo de 7 2 dias.", "A N E X O. P R A Z O.")
+    run = firm.ask(terms=("prazo",), near=0)
+    monkeypatch.setitem(formats.VERSIONS, "text", 99)
+    parsed_as(*pages)
+    assert bool(changes(firm, run)) == stale

@@ -16,7 +16,7 @@ from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json, text_hash
 
 # Raise it when `progress_of` or the rule on staleness changes, so that what was remembered is dropped.
-_VERSION = 1
+_VERSION = 2
 
 
 def review_queue(store: Store, cancel: CancelToken) -> Iterator[tuple[RunSummary, ReviewProgress]]:

@@ -1,5 +1,6 @@
 """Tells how the corpus has moved on since a run, where that could change its answer."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -22,6 +23,7 @@ from veredas_desktop.search.words import WordQuery
 from veredas_desktop.store import Store
 
 _SELECTED = (Outcome.READ, Outcome.PARTLY_READ, Outcome.NOT_READ)
+_BY_A_LETTER = re.compile(r"(?<=[^\W\d]) | (?=[^\W\d])")
 
 
 @dataclass
@@ -30,7 +32,7 @@ class _Memo:
 
     selection: tuple[Request, Sequence[Document], Selection] | None = None
     # By the ids of two extractions, which never change.
-    differing: dict[tuple[str, str], frozenset[int]] = field(default_factory=dict)
+    differing: dict[tuple[str, str], dict[int, bool]] = field(default_factory=dict)
 
 
 _memos: WeakKeyDictionary[Store, _Memo] = WeakKeyDictionary()
@@ -136,10 +138,12 @@ class _Ground:
         differing = self._differing(was, now)
         is_narrowed = was.doc in self._plan.gaps and was.doc in self._sent
         if (was.outcome in _SELECTED and not is_narrowed) or Outcome.DUPLICATE in (was.outcome, now.outcome):
-            return bool(differing)
-        if any(not differing.isdisjoint(pages.get(was.doc, ())) for pages in (self._sent, self.cited)):
+            return any(differing.values())
+        used = {*self._sent.get(was.doc, ()), *self.cited.get(was.doc, ())}
+        if any(map(differing.get, used)):
             return True
-        others = differing.intersection(self._wanted.get(was.doc, ()))
+        # Even new spacing may make a page that was not read match a term.
+        others = (differing.keys() - used).intersection(self._wanted.get(was.doc, ()))
         if self._plan.ranked and not self._plan.ranked.is_whole and was.sha256 == now.sha256:
             return any((now.extraction, page) in self._likeliest for page in others)
         return bool(others)
@@ -152,13 +156,21 @@ class _Ground:
         query = WordQuery(self._store, self._question, self._plan.ranked.words or ())
         return set(query.likeliest_pages(scope, 3 * len(self._plan.ranked.passages)))
 
-    def _differing(self, was: Covered, now: Covered) -> frozenset[int]:
+    def _differing(self, was: Covered, now: Covered) -> dict[int, bool]:
+        """The pages whose words differ, and for each whether it is by more than the spacing of letters."""
         known, pair = _memos.setdefault(self._store, _Memo()).differing, (was.extraction, now.extraction)
         if pair not in known:
             old, new = ({p.number: p.text for p in self._store.extractions.page_texts(e)} for e in pair)
             texts = ((number, old.get(number, ""), new.get(number, "")) for number in old | new)
-            known[pair] = frozenset(number for number, a, b in texts if a != b and a.split() != b.split())
+            known[pair] = {
+                n: _unspaced(a) != _unspaced(b) for n, a, b in texts if a != b and a.split() != b.split()
+            }
         return known[pair]
+
+
+def _unspaced(text: str) -> str:
+    """“R E S O L V E” says the same as “RESOLVE”, but “7 2” is not “72”."""
+    return _BY_A_LETTER.sub("", " ".join(text.split()))
 
 
 def _pages_sent(plan: Planned) -> Mapping[str, Set[int]]:
