@@ -203,3 +203,9 @@ def test_a_sign_underlined_alone_is_the_sign_that_it_shows():
 
     assert painted(typed(text), underline(3, 4), underline(8, 14)).text == "pH ≤9 e T < 40"
     assert painted(typed(text), underline(0, 3), underline(3, 4), underline(4, 14)).text == text
+
+
+def test_a_number_is_not_cut_where_an_underline_ends():
+    underline = f"60 698.5 {width('Prazo de 1'):.2f} 0.5 re f "
+    page = painted(typed("Prazo de 1"), underline, typed("80 dias", 60 + width("Prazo de 1")))
+    assert page.text == "Prazo de 180 dias"

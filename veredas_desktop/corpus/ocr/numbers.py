@@ -69,7 +69,7 @@ def _separators(gray: Gray, token: Token) -> list[float]:
     return depths
 
 
-def _lower_edge(darkness: NDArray[np.float64]) -> float:
+def _lower_edge(darkness: NDArray[np.floating]) -> float:
     """The row where the ink fades out, to a fraction of a pixel."""
     profile = np.append(darkness.max(axis=1), 0)
     level = 0.45 * profile.max()

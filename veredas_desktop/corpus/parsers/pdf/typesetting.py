@@ -130,8 +130,9 @@ class _Page:
                     break
 
     def join_pieces(self) -> None:
-        """MuPDF starts a new line wherever the pen went back, which may be in the middle of a word."""
-        suspects = sorted({near for number in self._changed for near in (number - 1, number, number + 1)})
+        """MuPDF starts a new line wherever the pen went back or drew, even in the middle of a word."""
+        nearby = {near for number in self._changed for near in (number - 1, number, number + 1)}
+        suspects = sorted(nearby.union(self._cut_by_a_stroke()))
         open_line = None
         for number in suspects:
             if not 0 <= number < len(self._lines) or not _solid(glyphs := self._of(number)):
@@ -177,6 +178,15 @@ class _Page:
                 if any(right.x0 < left.x1 - 1 for left, right in pairwise(row)):
                     yield row
             start = end
+
+    def _cut_by_a_stroke(self) -> Iterator[int]:
+        """The lines on either side of the end of an underline or a strike, if no space parts them."""
+        for number, (left, right) in enumerate(pairwise(self._lines)):
+            _, top, end, bottom = left.words[-1][:4]
+            if abs(right.words[0][0] - end) < 0.3 and left.order != right.order:
+                bars = (bar["bbox"] for bar in self._content.bars)
+                if any(x0 + 2 < x1 and abs(x1 - end) < 1 and top < y0 < bottom for x0, y0, x1, _ in bars):
+                    yield from (number, number + 1)
 
     def _lone_small_print(self) -> Iterator[_Place]:
         for place in self._places:
