@@ -87,6 +87,22 @@ def test_three_conditions_are_overdue_at_serra_azul_and_the_scans_are_listed_apa
     assert run.unreadable_that_matter == ()
 
 
+def test_a_small_model_that_lists_every_line_it_is_shown_still_leaves_three_overdue(sample):
+    def every_line(lines):
+        careful = {record["line"]: record for record in careful_conditions(lines)}
+        return (careful.get(number) or condition(number, text[:20]) for number, text in lines.items())
+
+    script, sample.server.script = sample.server.script, reader(every_line)
+    sample.use_model(profile="small")
+    try:
+        run = ask(sample, "conditions", sites=("Serra Azul",))
+    finally:
+        sample.server.script = script
+        sample.use_model(profile="capable")
+    assert run.status == "complete"
+    assert [fields(f)["item"] for f in run.findings if f.state == "overdue"] == ["2", "4", "5"]
+
+
 def test_exceedances(sample):
     before = len(sample.server.requests)
     run = ask(sample, "exceedances", fresh=True)

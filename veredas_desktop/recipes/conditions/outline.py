@@ -193,7 +193,7 @@ class Outline:
     @cached_property
     def group_deadlines(self) -> list[tuple[int, int]]:
         """Lines such as "Prazo de 60 dias", where they stand over their items and not under them."""
-        found = []
+        found: list[tuple[int, int]] = []
         for line, start in zip(self.lines, self._starts, strict=False):
             end = start + len(line.text)
             if says("group_deadline", line.text) and (opening := self.markers_between(end, end + 3)):

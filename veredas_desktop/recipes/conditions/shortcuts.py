@@ -1,15 +1,17 @@
-"""Spares a small model the text of a licence or an opinion in which there is nothing for it to say."""
+"""Spares a small model the parts of licences, opinions, letters and receipts that need no reading."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from veredas_desktop.corpus.metadata import type_by_act
 from veredas_desktop.domain.plans import Passage
 from veredas_desktop.pipeline.items import Item
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.recipes.conditions.clauses import wording_of
+from veredas_desktop.recipes.conditions.licences import licences_named
 from veredas_desktop.recipes.conditions.numbering import items_named
-from veredas_desktop.recipes.conditions.outline import Outline
+from veredas_desktop.recipes.conditions.outline import Outline, is_condition_row, roles_of
 from veredas_desktop.recipes.conditions.timing import needs_a_reader
 from veredas_desktop.recipes.texts import DocumentText
 from veredas_desktop.recipes.vocabulary import says, vocabulary
@@ -23,12 +25,39 @@ _MARKER_CHARS = 12
 def plain_stretches(sources: Sources, doc: str, pages: Iterable[int]) -> Iterator[Item]:
     """The stretches that code has dealt with. There are none unless it sees a list or table of conditions."""
     outline = Outline(DocumentText(sources, doc, range(1, len(sources.sizes(doc)) + 1)))
-    if not outline.rows and not outline.items:
-        return
-    wanted = set(pages)
-    shown = sorted({line.place for span in _worth_reading(outline) for line in outline.between(*span)})
+    if outline.rows or outline.items:
+        yield from _all_but(sources, outline, pages, _worth_reading(outline))
+
+
+def formalities(sources: Sources, doc: str, pages: Iterable[int]) -> Iterator[Item]:
+    """All of a letter or a receipt but the sentences that order, deliver, change or renew something.
+
+    A small model lists every line of a letterhead, which fills its reply before it reaches the matter.
+    """
+    outline = Outline(DocumentText(sources, doc, range(1, len(sources.sizes(doc)) + 1)))
+    if type_by_act(outline.text) != "licence":
+        yield from _all_but(
+            sources, outline, pages, (s for s in outline.sentences if _is_business(outline, *s))
+        )
+
+
+def _is_business(outline: Outline, start: int, end: int) -> bool:
+    text, line = outline.text[start:end], outline.line_at(start)
+    if line.is_head:
+        return False
+    listed = is_condition_row(line) or (line.is_row and "delivered" in roles_of(line))
+    dates_a_licence = licences_named(text) and dates_in(text)
+    patterns = ("orders", "transacts", "time_words", "change", "renewal")
+    return bool(listed or dates_a_licence or items_named(text) or any(says(name, text) for name in patterns))
+
+
+def _all_but(
+    sources: Sources, outline: Outline, pages: Iterable[int], spans: Iterable[tuple[int, int]]
+) -> Iterator[Item]:
+    doc = outline.document.doc
+    shown = sorted({line.place for span in spans for line in outline.between(*span)})
     by_page = {page: list(places) for page, places in groupby(shown, lambda place: place.page)}
-    for page in sorted(wanted):
+    for page in sorted(pages):
         start, size = 0, sources.sizes(doc)[page - 1].chars
         for place in [*by_page.get(page, ()), Passage(doc, page, size, size)]:
             stretch = Passage(doc, page, start, place.start)
