@@ -201,3 +201,15 @@ def test_a_capable_model_may_refine_the_plan(firm, server):
     server.script = lambda request: completion(request, json.dumps(draft))
     refined = firm.workspace.asking.refine(Request(question="Liste a água tirada do poço", recipe="auto"))
     assert (refined.kind, refined.search_words, refined.terms) == ("lookup", ("vazão", "outorga"), None)
+
+
+def test_a_named_licence_is_read_with_its_site_s_letters_and_no_other_licence(ask):
+    files = {
+        "A/LO 7-2025.txt": "LICENÇA DE OPERAÇÃO 7/2025",
+        "A/LO 8-2025.txt": "LICENÇA DE OPERAÇÃO 8/2025",
+        "A/Ofício 1-2026.txt": "Fica suspensa a LO 7/2025.",
+        "B/Ofício 2-2026.txt": "Ofício de outro empreendimento.",
+    }
+    run = ask("A LO 7/2025 foi suspensa?", {"value": "Fica suspensa", "says": "yes"}, files=files)
+    assert [entry.path for entry in run.coverage.selected] == ["A/LO 7-2025.txt", "A/Ofício 1-2026.txt"]
+    assert run.result.value == "yes"

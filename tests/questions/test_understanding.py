@@ -63,6 +63,7 @@ KINDS = {
     "count": ["Quantas nascentes secaram?", "How many meetings were held?", "Qual o número de vistorias?"],
     "list": [
         "Liste os fornecedores.",
+        "Quais são as penalidades para quem descumpre condicionante?",
         "Quais são os equipamentos?",
         "What are the permitted uses?",
         "Que espécies foram plantadas?",
@@ -90,6 +91,10 @@ def test_a_question_that_passages_answer(understand, kind, question):
         ("Há condicionantes em atraso?", "yes_no", "conditions", ("overdue",)),
         ("Quantas condicionantes não foram cumpridas?", "count", "conditions", ("overdue",)),
         ("Quais obrigações foram entregues fora do prazo?", "list", "conditions", ("met_late",)),
+        ("Which licence conditions are past due?", "list", "conditions", ("overdue",)),
+        ("Gostaria de saber se há condicionantes vencidas", "yes_no", "conditions", ("overdue",)),
+        ("condicionantes que Morro Alto cumpriu fora do prazo", "list", "conditions", ("met_late",)),
+        ("What's coming due?", "list", "conditions", ("upcoming",)),
         ("Which obligations are overdue?", "list", "conditions", ("overdue",)),
         ("How many conditions were met on time?", "count", "conditions", ("met",)),
         ("Quando vence a condicionante 4?", "lookup", "conditions", ("upcoming",)),
@@ -130,6 +135,9 @@ def test_a_question_that_a_recipe_computes(understand, question, kind, recipe, s
         ("entre 2023 e 2025", "2023-01-01", "2025-12-31"),
         ("de janeiro a março de 2025", "2025-01-01", "2025-03-31"),
         ("between 01/02/2026 and 10/02/2026", "2026-02-01", "2026-02-10"),
+        ("entre março e julho de 2025", "2025-03-01", "2025-07-31"),
+        ("agosto/2026", "2026-08-01", "2026-08-31"),
+        ("de hoje até o fim do ano", "2026-09-30", "2026-12-31"),
         ("da LO 12/2019", None, None),
         ("that may be late", None, None),
     ],
@@ -162,6 +170,8 @@ def test_a_named_document(understand, question, name):
 
 
 def test_a_named_licence_brings_its_site(understand):
+    assert understand("Houve multa ligada à LO 077/2024?").related
+    assert understand("Quais documentos citam a LO 077/2024?").documents == ()
     request = understand("Quais condicionantes da LO 077/2024 estão vencidas?")
     assert (request.sites, request.since, request.not_applied) == (("Morro Alto",), None, ())
 

@@ -1,7 +1,7 @@
 """What each recipe declares in its folder, `resources/recipes/NAME/recipe.toml`."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -38,6 +38,8 @@ class Subject(Frozen):
     rows: tuple[str, ...] = ()
     # The words for states, each with the states meant. Earlier entries take their words first.
     states: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # The further states that asking for one takes in.
+    also: Mapping[str, tuple[str, ...]] = {}
     # The field that a period applies to, by the value of `row`, or under "*" for any.
     dated_by: Mapping[str, str] = {}
     # The field that names a row, and whether it holds a number ("condition 3") or a code ("PM-01").
@@ -45,6 +47,9 @@ class Subject(Frozen):
     numbered: bool = False
     # The fields that make several rows one thing to count.
     counted_by: tuple[str, ...] = ()
+
+    def widened(self, states: Iterable[str]) -> set[str]:
+        return {each for state in states for each in (state, *self.also.get(state, ()))}
 
 
 class Asking(Frozen):
@@ -59,7 +64,7 @@ class Asking(Frozen):
     filler: str = ""
     # Nouns for the things that rows are labelled with, such as sampling points.
     points: str = ""
-    # Whether any other noun in a question is taken for a parameter.
+    # Whether its rows are of laboratory parameters, which a question may name.
     names_parameters: bool = False
     # Rows that could not be worked out, rows that have no date by nature, and rows that an answer opens with.
     open_states: tuple[str, ...] = ()

@@ -120,6 +120,12 @@ class Request(Frozen):
     documents: Annotated[
         tuple[str, ...] | None, _part("--document", "PATH", "Ask about this document; repeatable.", None)
     ] = None
+    related: Annotated[
+        bool | None,
+        _part(
+            "--related", None, "With --document, also read its site's receipts, letters and reports.", None
+        ),
+    ] = None
     types: Annotated[
         tuple[str, ...] | None, _part("--type", "TYPE", "Only documents of this type; repeatable.", None)
     ] = None

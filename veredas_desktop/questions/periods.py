@@ -26,7 +26,7 @@ _UNIT = f"(?P<unit>{'|'.join(_UNITS)})"
 _SPELLED = "(?:" + "|".join(NUMBER_WORDS) + ")"
 _AMOUNT = rf"(?P<count>\d{{1,4}}|{_SPELLED}(?: e {_SPELLED})*)(?: \(\w[\w ]*\))? {_UNIT}"
 _ORDINALS = ORDINAL_WORDS | {"first": 1, "second": 2, "third": 3, "fourth": 4}
-_YEAR = r"(?<![/.-])(?P<year>(?:19|20)\d\d)(?![/-]\d|[.,]\d)"
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?![/-]\d|[.,]\d)"
 _OF_YEAR = rf"(?:(?: de | of |/| ){_YEAR}| (?:deste|desse|of this) (?:ano|year))?"
 _ARTICLE = r"(?: (?:o|a|the))?(?: dia)?"
 _END_OF = r"(?: (?:fim|final|end) (?:de|do|da|of(?: the)?))?"
@@ -36,7 +36,7 @@ _SINCE = re.compile(
     rf"\b(?:desde|a partir d[eoa]|since|from){_ARTICLE}(?: (?:inicio|comeco|start) (?:d[eoa]|of))? $"
 )
 _AFTER = re.compile(rf"\b(?:apos|depois d[eoa]|after){_ARTICLE} $")
-_JOINS = re.compile(r" (?:e|a|ate|and|to|through|until) | ?[-–] ?")
+_JOINS = re.compile(r" (?:e|a|ate|and|to|through|until)(?: o| the)? | ?[-–] ?")
 _RANGE_OPENS = re.compile(r"\b(?:entre|between) $")
 _END_OF_THIS = rf"(?:fim|final|end) (?:d[oa]|of the) {_UNIT}(?! (?:de|of) \d| que vem| passad)"
 
@@ -125,18 +125,20 @@ def _stretches(phrase: Phrase, today: date) -> Iterator[_Stretch]:
         yield _Stretch(start, end, day, day)
     for pattern, days in (("hoje|today", 0), ("amanha|tomorrow", 1), ("ontem|yesterday", -1)):
         # "O que está vencido hoje?" gives the day of the question, and no period.
-        if days or phrase.has(r"(?:vencem?|due|ate|until|by) (?:hoje|today)"):
+        if days or phrase.has(r"(?:vencem?|due|ate|until|by|de|from) (?:hoje|today)"):
             for match in phrase.take(pattern):
                 yield _Stretch(*match.span(), today + days * _DAY, today + days * _DAY)
+    for match in phrase.take("year[ -]to[ -]date|ytd|no ano ate (?:agora|hoje)"):
+        yield _Stretch(*match.span(), today.replace(month=1, day=1), today)
     ordinal = rf"(?P<nth>[1-6](?:o|st|nd|rd|th|°)?|{'|'.join(_ORDINALS)}) "
     ordinal += "(?P<unit>bimestre|trimestre|semestre|quarter|half)"
     for match in [*phrase.take(ordinal + _OF_YEAR), *phrase.take(rf"q(?P<nth>[1-4]){_OF_YEAR}")]:
         size, nth = _size(match) if "unit" in match.groupdict() else 3, match["nth"]
         start_of_year = date(int(match["year"] or today.year), 1, 1)
         yield _whole(match, _shifted(start_of_year, (_ORDINALS.get(nth) or int(nth[0])) - 1, size), size)
-    # "May", "Marco" and "12/2019" may be a verb, a name and a licence's number, unless a preposition leads.
+    # "May" and "12/2019" may be a verb and a licence's number, unless a preposition leads.
     led = r"(?:(?<=in |by |em |de |of | e | a )|(?<=ate |and ))"
-    month = rf"(?:(?!may [a-z]|marco (?!de \d)[a-z])|{led})(?P<month>{'|'.join(MONTHS)}){_OF_YEAR}"
+    month = rf"(?:(?!may [a-z]|marco (?:legal|regulat|zero))|{led})(?P<month>{'|'.join(MONTHS)}){_OF_YEAR}"
     for match in [*phrase.take(month), *phrase.take(rf"{led}(?P<month>0[1-9]|1[0-2])/(?P<year>20\d\d)")]:
         number = MONTHS.get(match["month"]) or int(match["month"])
         yield _whole(match, date(int(match["year"] or today.year), number, 1), 1)
@@ -150,7 +152,7 @@ def _stretches(phrase: Phrase, today: date) -> Iterator[_Stretch]:
     ):
         for match in phrase.take(pattern):
             yield _whole(match, _shifted(today, step, _size(match)), _size(match))
-    for match in phrase.take(rf"(?:(?:ano|year) (?:de )?)?{_YEAR}"):
+    for match in phrase.take(rf"(?:(?:ano|year) (?:de )?)?(?<![/.-]){_YEAR}"):
         yield _whole(match, date(int(match["year"]), 1, 1), 12)
 
 

@@ -39,7 +39,10 @@ class Phrase:
 
     def __init__(self, text: str) -> None:
         self.text = unicodedata.normalize("NFC", text)
-        self.folded = self.left = "".join((fold(char) or " ")[0] for char in self.text)
+        folded = "".join((fold(char) or " ")[0] for char in self.text)
+        # "Gostaria de saber quais…" is understood as "quais…".
+        preamble = re.match(vocabulary()["patterns"]["preamble"], folded)
+        self.folded = self.left = folded[preamble.end() if preamble else 0 :].rjust(len(folded))
 
     def has(self, pattern: str) -> re.Match[str] | None:
         return whole_words(pattern).search(self.folded)

@@ -57,7 +57,7 @@ def _tests_of_a_row(finding: Finding, request: Request, subject: Subject) -> _Te
     if subject.rows and not finding.added_by:
         yield "subject", value_of(finding, "row") in subject.rows
     if request.states and not (request.every and request.kind == "yes_no"):
-        yield "state", finding.state in request.states or (None if is_open else False)
+        yield "state", finding.state in subject.widened(request.states) or (None if is_open else False)
     if request.since or request.until:
         day = date_of(finding, subject)
         is_undated = finding.state in recipe.asking.undated_states

@@ -274,7 +274,9 @@ class _Rows(_Answering):
     def describe(self, finding: Finding) -> Message:
         day = date_of(finding, self.subject) or date_of(finding, self.recipe.asking.subject(None))
         state = message(f"state_name.{finding.state}") if finding.state not in UNJUDGED else "—"
-        text = " · ".join(filter(None, (finding.site, _shortened(finding.statement))))
+        # The statement may end in that same date, written for sorting.
+        statement = finding.statement.removesuffix(f" · {day}")
+        text = " · ".join(filter(None, (finding.site, _shortened(statement))))
         return message(
             "result.dated_row" if day else "result.row", text=text, state=state, date=_day(day) if day else ""
         )
@@ -305,7 +307,7 @@ class _Rows(_Answering):
         )
 
     def yes_or_no(self) -> Result:
-        states, rows = self.request.states or (), self.matching
+        states, rows = self.subject.widened(self.request.states or ()), self.matching
         if self.request.every and states:
             rows = [row for row in rows if row.state in states or self._tone(row) != "aside"]
             unsettled = [row for row in rows if row.state in (*self.recipe.asking.open_states, *UNJUDGED)]

@@ -1,12 +1,15 @@
 """Chooses the recipe that a question is for, by the words that each declares, and the rows asked for."""
 
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from veredas_desktop.domain.recipes import Recipe, Subject
 from veredas_desktop.domain.requests import Kind, Request
 from veredas_desktop.questions.phrase import Phrase, common_words, vocabulary, whole_words
+from veredas_desktop.shipped import resource
 from veredas_desktop.text.folding import fold
 from veredas_desktop.text.stems import spellings
 
@@ -22,6 +25,14 @@ class Route(NamedTuple):
     subject: Subject | None = None
 
 
+def form_of(phrase: Phrase) -> Kind | None:
+    """The kind of answer that a question's form asks for. None for mere keywords."""
+    forms = vocabulary()["forms"]
+    kind: Kind = next((form["kind"] for form in forms if phrase.has(form["pattern"])), "yes_no")
+    is_asked = "?" in phrase.text or phrase.has(vocabulary()["patterns"]["opens_yes_no"])
+    return kind if is_asked or kind != "yes_no" else None
+
+
 def route(
     phrase: Phrase, kind: Kind, candidates: Sequence[Recipe], *, has_period: bool, chosen: bool
 ) -> Route | None:
@@ -30,8 +41,9 @@ def route(
         if not recipe.judges:
             continue
         subjects = recipe.asking.subjects
-        named = [(match.start(), at) for at, each in enumerate(subjects) if (match := phrase.has(each.nouns))]
-        subject = subjects[min(named)[1]] if named else subjects[-1] if subjects else None
+        subject = next(
+            (each for each in subjects if phrase.has(each.nouns)), subjects[-1] if subjects else None
+        )
         if fitting := _kind_if_it_fits(phrase, kind, recipe, subject, has_period):
             return Route(recipe, fitting, subject)
         if chosen:
@@ -50,14 +62,21 @@ def _kind_if_it_fits(
     states = [match for words, _ in subject.states if (match := phrase.has(words))]
     if noun and subject.numbered and phrase.has(f"(?:{subject.nouns}) {_NUMBERS}"):
         return "list" if kind == "documents" else kind
-    if not (sign or (noun and (states or (subject.enough and (has_period or kind in ("list", "count")))))):
+    if not (noun or sign):
+        return None
+    # "O que está vencido?" asks for rows. "Qual a multa por licença vencida?" only mentions them.
+    opening = phrase.left[: min(match.start() for match in (noun, sign, *states) if match)]
+    known = (each.nouns for each in recipe.asking.subjects)
+    opening = whole_words("|".join(filter(None, known))).sub("", opening)
+    is_head = all(_is_filler(word, recipe) for word in _WORD.findall(opening))
+    is_enough = (
+        subject.enough and is_head and (has_period or kind in ("list", "count") or not form_of(phrase))
+    )
+    if not (sign or states or is_enough):
         return None
     if kind != "lookup":
         return "list" if kind == "documents" else kind
-    # "O que está vencido?" asks for rows, and "Qual a multa por licença vencida?" does not.
-    opening = phrase.left[: min(match.start() for match in (noun, sign, *states) if match)]
-    is_bare = all(_is_filler(word, recipe) for word in _WORD.findall(opening))
-    return "list" if is_bare and not phrase.has(patterns["asks_a_detail"]) else None
+    return "list" if not form_of(phrase) or (is_head and not phrase.has(patterns["asks_a_detail"])) else None
 
 
 def take_row_limits(phrase: Phrase, chosen: Route, request: Request) -> tuple[dict[str, object], list[str]]:
@@ -108,16 +127,26 @@ def _leftovers(phrase: Phrase, recipe: Recipe) -> tuple[list[str], list[str]]:
         unused += [] if _is_filler(match[0], recipe) else [phrase.typed(match)]
     about: list[str] = []
     last_end = 0
-    for start, end in _runs_of_words(phrase, recipe):
+    for start, end in list(_runs_of_words(phrase, recipe)):
+        known = _parameters().search(phrase.folded[:end], start) if recipe.asking.names_parameters else None
+        if known and known.start() > start:
+            unused.append(phrase.text[start : known.start()].strip())
+            start = known.start()
         is_introduced = re.search(rf"(?:{patterns['introduces']}) $", phrase.folded[:start])
         is_listed = about and re.fullmatch(patterns["joins"], phrase.folded[last_end:start])
-        is_verb = re.search(patterns["verb_endings"], phrase.folded[start:end])
-        if is_listed or (not about and (is_introduced or (recipe.asking.names_parameters and not is_verb))):
+        if known or is_listed or (is_introduced and not about):
             about.append(phrase.text[start:end])
             last_end = end
         else:
             unused.append(phrase.text[start:end])
     return about, unused
+
+
+@cache
+def _parameters() -> re.Pattern[str]:
+    """The common parameters, by which a table's titles are recognised too."""
+    known = tomllib.loads(resource("vocabulary", "tables.toml").read_text("utf-8"))["patterns"]["parameter"]
+    return re.compile(rf"\b{known.removeprefix('(?x)')}", re.VERBOSE)
 
 
 def _runs_of_words(phrase: Phrase, recipe: Recipe) -> Iterator[tuple[int, int]]:
@@ -138,7 +167,11 @@ def _runs_of_words(phrase: Phrase, recipe: Recipe) -> Iterator[tuple[int, int]]:
 
 def _is_filler(word: str, recipe: Recipe) -> bool:
     fillers = (vocabulary()["patterns"]["filler"], recipe.asking.filler)
-    return word in common_words() or any(whole_words(pattern).fullmatch(word) for pattern in fillers)
+    return (
+        (len(word) == 1 and word.isalpha())
+        or word in common_words()
+        or any(whole_words(pattern).fullmatch(word) for pattern in fillers)
+    )
 
 
 def _with_translations(words: str) -> list[str]:

@@ -11,7 +11,7 @@ from veredas_desktop.domain.requests import MOST_ATTEMPTS, Kind, Request
 from veredas_desktop.questions import scope
 from veredas_desktop.questions.periods import take_period
 from veredas_desktop.questions.phrase import Phrase, common_words, vocabulary
-from veredas_desktop.questions.routing import Route, route, take_row_limits
+from veredas_desktop.questions.routing import Route, form_of, route, take_row_limits
 from veredas_desktop.search.terms import pages_with_term
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import fold, folded_words, one_line
@@ -65,14 +65,16 @@ def _without_needless_folders(request: Request, documents: Sequence[Document]) -
 def _with_parts(store: Store, request: Request, phrase: Phrase, documents: Sequence[Document]) -> Request:
     assert request.as_of is not None
     in_sites = [document for document in documents if request.takes_site(document.site)]
-    named, ignored = scope.take_documents(phrase, store, in_sites)
+    kind = request.kind or form_of(phrase) or "lookup"
+    # In "which documents cite LO 412/2025?" the licence is the subject, and not the scope.
+    named, ignored = ([], []) if kind == "documents" else scope.take_documents(phrase, store, in_sites)
+    is_a_licence = any(document.type == "licence" for document in named)
     if request.documents is not None:
-        named, ignored = scope.documents_called(request.documents, documents), []
+        named, ignored, is_a_licence = scope.documents_called(request.documents, documents), [], False
     period, further = take_period(phrase, request.as_of)
-    kind = request.kind or _kind_of(phrase)
     chosen = _route(request, phrase, kind, bool(period.words))
     recipe = chosen.recipe
-    parts: dict[str, object] = {"counted": _counted(phrase, chosen)}
+    parts: dict[str, object] = {"counted": _counted(phrase, chosen), "related": is_a_licence}
     if recipe.judges:
         kind = request.kind or chosen.kind
         limits, unused = take_row_limits(phrase, chosen, request)
@@ -110,14 +112,6 @@ def _route(request: Request, phrase: Phrase, kind: Kind, has_period: bool) -> Ro
         candidates = [recipe for recipe in recipes().values() if request.recipe in (AUTO, recipe.name)]
     found = route(phrase, kind, candidates, has_period=has_period, chosen=request.recipe != AUTO)
     return found or Route(recipes()[GENERIC if request.recipe == AUTO else request.recipe], kind)
-
-
-def _kind_of(phrase: Phrase) -> Kind:
-    """The first of the vocabulary's forms that fits decides."""
-    forms = vocabulary()["forms"]
-    kind: Kind = next((form["kind"] for form in forms if phrase.has(form["pattern"])), "yes_no")
-    is_asked = "?" in phrase.text or phrase.has(vocabulary()["patterns"]["opens_yes_no"])
-    return "lookup" if kind == "yes_no" and not is_asked else kind
 
 
 def _counted(phrase: Phrase, chosen: Route) -> str:

@@ -78,14 +78,16 @@ class Search:
         return first_few(named)
 
     def searched(self, site: str | None, sought: str | None = None) -> Message:
+        request = self._case.plan.request
+        terms = ", ".join(request.terms or ()) or request.regex
         return message(
-            "absence.searched",
+            "absence.searched" if terms else "absence.searched_all",
             sought=message(sought or self._sought),
             count=sum(document.site == site for document in self._read),
             total=sum(entry.site == site for entry in self._case.coverage.documents),
             site=site or "—",
             date=shown(as_of(self._case)),
-            terms=", ".join(self._case.plan.request.terms or ()) or self._case.plan.request.regex or "—",
+            terms=terms or "",
         )
 
 

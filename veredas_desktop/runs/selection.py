@@ -50,10 +50,12 @@ def select(store: Store, documents: Sequence[Document], request: Request, cancel
     in_sites = [document for document in documents if request.takes_site(document.site)]
     # A recipe that judges reads a named document's whole site, for its proofs, and then picks out its rows.
     paths = () if recipe_named(request.recipe).judges else request.documents
+    sites = {d.site for d in in_sites if request.related and d.path in (paths or ())}
     in_scope = [
         d
         for d in in_sites
-        if (not paths or d.path in paths) and (not request.types or d.type in request.types)
+        if (not paths or d.path in paths or (d.site in sites and d.type != "licence"))
+        and (not request.types or d.type in request.types)
     ]
     unasked = {document.id for document in in_sites} - {document.id for document in in_scope}
     extractions = {document.extraction for document in in_scope}
