@@ -215,6 +215,8 @@ def _work(pipe: Connection, parser: Parser, ocr_threads: Any, scratch: str) -> N
     gc.set_threshold(100_000)
     sending, next_report = threading.Lock(), 0.0
 
+    known_pictures: dict[bytes, Any] = {}
+
     def on_page(done: int, total: int) -> None:
         nonlocal next_report
         with sending:
@@ -227,7 +229,7 @@ def _work(pipe: Connection, parser: Parser, ocr_threads: Any, scratch: str) -> N
         on_page(0, 1)
         while True:
             job: Job = pipe.recv()
-            options = ParseOptions(job.password, on_page, lambda: int(ocr_threads.value))
+            options = ParseOptions(job.password, on_page, lambda: int(ocr_threads.value), known_pictures)
             extraction = parser(job.content(), options)
             pipe.send(Result(job.sha256, extraction, words_to_index(extraction.pages)))
     shutil.rmtree(scratch, ignore_errors=True)

@@ -19,6 +19,7 @@ from tests.support.pdfs import (
     write,
 )
 from veredas_desktop.corpus.ocr import recognition
+from veredas_desktop.corpus.ocr.result import OcrResult, Outcome
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.pages import Origin, WordFlag
 
@@ -120,3 +121,14 @@ def test_one_garbled_font_costs_only_its_own_lines():
 def test_codes_and_acronyms_are_not_garble():
     lines = [f"PM-{n:02} CNPJ SMTP DBO5 pH {n},4 mg/L <LQ BTEX" for n in range(20)]
     assert read_page(write(new_page(), lines)).origin is Origin.TEXT
+
+
+def test_a_picture_met_in_an_earlier_file_is_not_read_again_unless_that_failed(monkeypatch):
+    outcomes = [Outcome.FAILED, Outcome.NOT_WRITING, Outcome.BLANK]
+    monkeypatch.setattr(recognition, "read_picture", lambda *a, **k: OcrResult(outcomes.pop(0)))
+    known = {}
+    same, other = (pasted_table([("01", "Cercar a nascente.", f"{days} dias")]) for days in (30, 80))
+    warnings = [
+        read(with_figure(each), known_pictures=known).pages[0].warnings for each in (same, same, same, other)
+    ]
+    assert warnings == [("ocr_failed",), ("picture_not_read",), ("picture_not_read",), ()]

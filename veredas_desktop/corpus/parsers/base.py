@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from veredas_desktop.domain.documents import DocumentStatus, Extraction, Member
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.pages import Page
+
+if TYPE_CHECKING:
+    from veredas_desktop.corpus.ocr.result import OcrResult
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,8 @@ class ParseOptions:
     on_page: Callable[[int, int], None] = lambda done, total: None
     # How many pages may be in OCR at once right now; it grows as other files finish.
     ocr_threads: Callable[[], int] = lambda: 1
+    # What OCR made of small pictures in earlier files, by a hash of their pixels. Letterheads recur.
+    known_pictures: "dict[bytes, OcrResult] | None" = None
 
 
 class Unreadable(Exception):

@@ -21,6 +21,7 @@ MAX_OCR_PIXELS = 36_000_000
 
 _MAX_THREADS = 32
 _MAX_WAITING_PAGES = 200
+_MAX_KNOWN_PICTURES = 2_000
 _WARNINGS = {
     Outcome.PARTLY_READ: "partly_illegible",
     Outcome.ILLEGIBLE: "illegible",
@@ -57,6 +58,7 @@ class OcrQueue:
 
     def __init__(self, options: ParseOptions) -> None:
         self._allowed = options.ocr_threads
+        self._known = {} if options.known_pictures is None else options.known_pictures
         self._threads = ThreadPoolExecutor(_MAX_THREADS, "ocr")
         self._running: set[Future[OcrResult]] = set()
 
@@ -67,6 +69,19 @@ class OcrQueue:
         future = self._threads.submit(read)
         self._running.add(future)
         return future
+
+    def submit_once(self, digest: bytes, read: Callable[[], OcrResult]) -> Future[OcrResult]:
+        """As `submit`, unless a picture with this digest has been read before."""
+
+        def recall_or_read() -> OcrResult:
+            result = self._known.get(digest) or read()
+            if result.outcome not in (Outcome.FAILED, Outcome.NO_ENGINE):
+                if len(self._known) >= _MAX_KNOWN_PICTURES:
+                    self._known.clear()
+                self._known[digest] = result
+            return result
+
+        return self.submit(recall_or_read)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

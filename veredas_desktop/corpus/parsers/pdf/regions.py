@@ -1,5 +1,6 @@
 """Finds the parts of a page whose writing is not in the text layer, and sends them to OCR."""
 
+import hashlib
 import math
 from collections import Counter
 from functools import partial
@@ -24,6 +25,7 @@ _BACKDROP_SHARE = 0.12
 _LOWEST_DPI, _HIGHEST_DPI, _OUTLINE_DPI = 150, 300, 220
 # A poster with few pixels gains nothing from being drawn with more than this along its longer side.
 _POSTER_SIDE = 3_500
+_LETTERHEAD_PIXELS = 1_500_000
 
 
 class Region(NamedTuple):
@@ -134,8 +136,13 @@ class RegionScanner:
                     255, drawing.box((token.x0 - 1, token.y0 - 1, token.x1 + 1, token.y1 + 1))
                 )
         read = partial(read_picture, np.asarray(drawing.image), max(dpi, _LOWEST_DPI), figure=figure)
+        if figure and drawing.image.width * drawing.image.height < _LETTERHEAD_PIXELS:
+            pixels = f"{drawing.image.size} {dpi}".encode() + drawing.image.tobytes()
+            reading = self._queue.submit_once(hashlib.sha256(pixels).digest(), read)
+        else:
+            reading = self._queue.submit(read)
         return Scan(
-            self._queue.submit(read),
+            reading,
             drawing.to_page,
             content.turn,
             dpi < wanted,
