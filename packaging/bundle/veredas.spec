@@ -44,6 +44,7 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("veredas_desktop"),
         *collect_submodules("holidays"),
+        *collect_submodules("huggingface_hub.utils"),
         *collect_submodules("pkcs11"),
         *collect_submodules("pydantic_monty"),
         *collect_submodules(

@@ -127,6 +127,7 @@ class EmbeddedSettings(_Section):
     """`file` is a GGUF file carried in by hand; a relative path starts at the workspace."""
 
     file: str | None = None
+    engine: Literal["auto", "llama.cpp"] = "auto"
     max_output_tokens: int = Field(default=1200, ge=1, le=4096)
     chunk_tokens: int = Field(default=1200, ge=1)
 

@@ -7,7 +7,7 @@ from veredas_desktop.domain.spending import Spend
 from veredas_desktop.store import Store
 
 # Tokens a second, read and written, until a run has shown the real pace.
-_EMBEDDED_PACE = (20.0, 7.0)
+_EMBEDDED_PACE = (40.0, 12.0)
 _SERVER_PACE = (3000.0, 50.0)
 _EMBEDDED_START_SECONDS = 10
 # A reply usually takes about this share of its cap.

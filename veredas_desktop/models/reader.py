@@ -1,7 +1,7 @@
 """The model in use, as the settings give it: a firm's server, or else the embedded model."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,23 +9,35 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.logs import reported
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Destination, Reach
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.settings import EndpointSettings, ModelLimits, Settings
 from veredas_desktop.models.destination import api_key, model_destination, require_allowed
 from veredas_desktop.models.dialect import Dialect
-from veredas_desktop.models.embedded.files import SMOLLM3, ModelSource, check_gguf, model_path
+from veredas_desktop.models.embedded import server
+from veredas_desktop.models.embedded.files import (
+    CONTEXT_TOKENS,
+    SMOLLM3,
+    ModelSource,
+    check_gguf,
+    is_copy_of,
+    model_path,
+    network_folder,
+    suits_onnx_runtime,
+)
 from veredas_desktop.models.embedded.resident import kept
 from veredas_desktop.models.habits import Habits
 from veredas_desktop.models.replies import Model
 from veredas_desktop.models.servers import forwards_to
+from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
 
 if TYPE_CHECKING:
     from veredas_desktop.models.client import ChatClient
+    from veredas_desktop.models.embedded.engine import Engine
 
-_EMBEDDED_CONTEXT_TOKENS = 8192
 _EMBEDDED_TIMEOUT_SECONDS = 1800
 
 
@@ -55,7 +67,7 @@ class ReaderModel:
             return ModelLimits(**values | {"context_tokens": self._habits(self.endpoint).window})
         return ModelLimits(
             name=self.model_file.stem,
-            context_tokens=_EMBEDDED_CONTEXT_TOKENS,
+            context_tokens=CONTEXT_TOKENS,
             max_output_tokens=self.settings.embedded.max_output_tokens,
             chunk_tokens=self.settings.embedded.chunk_tokens,
             concurrency=1,
@@ -96,21 +108,43 @@ class ReaderModel:
 
     @contextmanager
     def open(self, on_progress: OnProgress, cancel: CancelToken) -> Iterator[Model]:
-        from veredas_desktop.models.client import connect
-        from veredas_desktop.models.embedded.server import embedded_server
+        if self.endpoint:
+            with self.connect(self.endpoint, None, cancel) as client:
+                yield client
+            return
+        on_progress(Progress(message("progress.starting_model", model=self.limits.name)))
+        check_gguf(file := self.model_file)
+        key = (file, file.stat().st_mtime_ns, self.settings.embedded)
+        with kept(key, partial(self._load, on_progress, cancel), cancel) as loaded:
+            if not isinstance(loaded, server.ServerAddress):
+                yield loaded
+                return
+            from veredas_desktop.models.client import connect
 
-        with ExitStack() as stack:
-            if self.endpoint:
-                yield stack.enter_context(self.connect(self.endpoint, None, cancel))
-            else:
-                on_progress(Progress(message("progress.starting_model", model=self.limits.name)))
-                check_gguf(file := self.model_file)
-                load = partial(embedded_server, file, _EMBEDDED_CONTEXT_TOKENS, cancel)
-                server = stack.enter_context(kept((file, file.stat().st_mtime_ns), load, cancel))
-                endpoint = EndpointSettings(
-                    base_url=server.base_url, **self.limits.model_dump() | {"reasoning_effort": ""}
+            values = self.limits.model_dump() | {"reasoning_effort": ""}
+            endpoint = EndpointSettings(base_url=loaded.base_url, **values)
+            with connect(endpoint, loaded.api_key, Dialect(endpoint)) as client:
+                yield client
+
+    def _load(
+        self, on_progress: OnProgress, cancel: CancelToken
+    ) -> AbstractContextManager["Engine | server.ServerAddress"]:
+        """Loads the embedded model on ONNX Runtime where that suits, and otherwise on llama.cpp."""
+        embedded = self.settings.embedded
+        if embedded.engine == "auto" and is_copy_of(SMOLLM3, self.model_file) and suits_onnx_runtime():
+            try:
+                from veredas_desktop.models.embedded.engine import Engine
+
+                folder = network_folder(SMOLLM3, self.model_file, on_progress, cancel)
+                template = resource("prompts", SMOLLM3.chat_template).read_text("utf-8")
+                return closing(
+                    Engine(folder, template, server.thread_count(), embedded.max_output_tokens, cancel)
                 )
-                yield stack.enter_context(connect(endpoint, server.api_key, Dialect(endpoint)))
+            # Whatever the cause, such as a full disk or a missing library, llama.cpp can still serve.
+            except Exception as error:
+                cancel.check()
+                reported(error)
+        return server.embedded_server(self.model_file, CONTEXT_TOKENS, cancel)
 
     @contextmanager
     def connect(

@@ -83,5 +83,6 @@ class Model(Protocol):
     ) -> Reply:
         """Makes one attempt, with `cap` in place of the model's own cap on the reply.
 
+        With a schema, only the last turn may quote a document: the model's memory of the others is saved.
         Raises `CallFailed` or `Cancelled`.
         """

@@ -42,10 +42,14 @@ def check_connection(
 ) -> ConnectionReport:
     """Raises where a run would fail. With `probe`, longer prompts find a free server's hidden window."""
     if not (endpoint := model.endpoint):
+        from veredas_desktop.models.client import ChatClient
+
         model.check_ready()
         with model.open(ignore_progress, cancel) as engine:
             began = time.monotonic()
-            return ConnectionReport(_summary(model.limits, _greet(engine, cancel), began))
+            summary = _summary(model.limits, _greet(engine, cancel), began)
+        name = "llama.cpp" if isinstance(engine, ChatClient) else "ONNX Runtime"
+        return ConnectionReport(summary, (message("connection.engine", name=name),))
     habits = Habits(model.store, endpoint.base_url, endpoint)
     # The server may have been upgraded since it refused them.
     habits.saw_refused([])

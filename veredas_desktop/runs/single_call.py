@@ -34,7 +34,7 @@ class SingleCall:
     def offer(self) -> Offer:
         """What is to be shown, and accepted, before the call is made."""
         source = self.model.to_download
-        sizes = (source.download_size, source.converted_size) if source else None
+        sizes = (source.download_size, source.kept_size) if source else None
         return Offer(
             model=self.model.limits.name,
             destination=self.model.destination(),

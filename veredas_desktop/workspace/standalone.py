@@ -51,9 +51,15 @@ def examine(folder: Path, cancel: CancelToken) -> Iterator[Check]:
 
 
 def fetch_embedded_model(on_progress: OnProgress, cancel: CancelToken) -> Path:
-    from veredas_desktop.models.embedded.files import SMOLLM3, fetch
+    from veredas_desktop.models.embedded.files import SMOLLM3, fetch, network_folder, suits_onnx_runtime
 
-    return fetch(SMOLLM3, on_progress, cancel)
+    file = fetch(SMOLLM3, on_progress, cancel)
+    # Done now, so that the first question does not wait for it. The model also runs without.
+    if suits_onnx_runtime():
+        with suppress(VeredasError):
+            network_folder(SMOLLM3, file, on_progress, cancel)
+        cancel.check()
+    return file
 
 
 def write_question_set(folder: Path, seed: int) -> QuestionSet:

@@ -1,6 +1,8 @@
 """The chat models that can be downloaded, each pinned by its files' hashes, and their GGUF files on disk."""
 
+import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from veredas_desktop.domain.errors import VeredasError
@@ -8,6 +10,11 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.store.downloads import RemoteFile, download, models_folder, preparing
+
+CONTEXT_TOKENS = 8192
+# Raise it when `write_network` writes something else.
+_NETWORK_VERSION = 1
+_LEAST_MEMORY_BYTES = 7 * 2**30
 
 
 @dataclass(frozen=True)
@@ -22,13 +29,19 @@ class ModelSource:
     quantisation: str
     chat_template: str
     converted_size: int
+    # Of the copy that ONNX Runtime runs.
+    network_size: int
 
     @property
     def download_size(self) -> int:
         return sum(file.size for file in self.files)
 
+    @property
+    def kept_size(self) -> int:
+        return self.converted_size + self.network_size
+
     def download_notice(self, words: Language) -> str:
-        sizes = {"download": words.size(self.download_size), "kept": words.size(self.converted_size)}
+        sizes = {"download": words.size(self.download_size), "kept": words.size(self.kept_size)}
         return words("model.download_needed", model=self.name, **sizes)
 
     @property
@@ -59,7 +72,8 @@ SMOLLM3 = ModelSource(
     pre_tokenizer="llama-bpe",
     quantisation="Q4_0",
     chat_template="chat-without-thinking.jinja",
-    converted_size=1_900_000_000,
+    converted_size=1_869_428_800,
+    network_size=3_100_000_000,
 )
 
 # Far too small to answer questions: it shows in seconds that a real server starts and replies.
@@ -80,6 +94,7 @@ SMOLLM2_TINY = ModelSource(
     quantisation="Q8_0",
     chat_template="chat.jinja",
     converted_size=150_000_000,
+    network_size=150_000_000,
 )
 
 
@@ -104,12 +119,44 @@ def fetch(source: ModelSource, on_progress: OnProgress, cancel: CancelToken) -> 
         return target
     from veredas_desktop.models.embedded.convert import convert
 
-    def report(done: int, total: int) -> None:
-        cancel.check()
-        on_progress(Progress(message("progress.converting", model=source.name), done, total))
-
     with preparing(target, source.download_size + source.converted_size) as parts:
         download(source.repository, source.files, parts, on_progress, cancel)
-        convert(source, parts, parts / source.file_name, report)
+        convert(source, parts, parts / source.file_name, partial(_converting, source, on_progress, cancel))
         (parts / source.file_name).replace(target)
     return target
+
+
+def suits_onnx_runtime() -> bool:
+    """Not on a Mac, where llama.cpp uses the GPU, nor with little memory: 8-bit weights take 1 GB more."""
+    import psutil
+
+    return sys.platform != "darwin" and psutil.virtual_memory().total >= _LEAST_MEMORY_BYTES
+
+
+def is_copy_of(source: ModelSource, file: Path) -> bool:
+    """Tells the product's own file, wherever it was carried to, from another maker's of the same name."""
+    return file == model_path(source) or (file.name, file.stat().st_size) == (
+        source.file_name,
+        source.converted_size,
+    )
+
+
+def network_folder(source: ModelSource, file: Path, on_progress: OnProgress, cancel: CancelToken) -> Path:
+    """The model as ONNX Runtime runs it, which is made once from its GGUF `file`."""
+    target = model_path(source).with_suffix(f".onnx{_NETWORK_VERSION}")
+    if target.exists():
+        return target
+    from veredas_desktop.models.embedded.graph import write_network
+
+    with preparing(target, source.network_size) as parts:
+        (made := parts / target.name).mkdir(exist_ok=True)
+        write_network(file, made, CONTEXT_TOKENS, partial(_converting, source, on_progress, cancel))
+        made.rename(target)
+    return target
+
+
+def _converting(
+    source: ModelSource, on_progress: OnProgress, cancel: CancelToken, done: int, total: int
+) -> None:
+    cancel.check()
+    on_progress(Progress(message("progress.converting", model=source.name), done, total))

@@ -79,7 +79,7 @@ def _serve(pipe: Connection, model_file: str, context_tokens: int, api_key: str,
     params.ctx_shift = False
     params.cache_ram_mib = 0
     params.default_template_kwargs = {"enable_thinking": "false"}
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = thread_count()
     # Fitting the model to a GPU's memory reads the file's vocabulary once more.
     params.fit_params = any(device["name"] != "CPU" for device in xllamacpp.get_device_info())
     # Replies mostly copy the prompt, so the next three tokens are guessed from it, and checked in one step.
@@ -95,7 +95,7 @@ def _serve(pipe: Connection, model_file: str, context_tokens: int, api_key: str,
     os._exit(0)
 
 
-def _threads() -> int:
+def thread_count() -> int:
     """One per physical core, except on a small machine, where a core's second thread still helps."""
     import psutil
 
