@@ -7,7 +7,7 @@ from veredas_desktop import VeredasError
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.settings.dialog import SettingsDialog
 from veredas_desktop.ui.settings.doctor import DoctorReport
-from veredas_desktop.ui.workspaces import open_or_choose
+from veredas_desktop.ui.workspaces import Workspaces, open_or_choose
 
 
 def test_the_window_names_a_broken_part_and_its_remedy(app, server):
@@ -21,6 +21,19 @@ def test_the_window_names_a_broken_part_and_its_remedy(app, server):
     app.click(report.copy_button)
     line = next(line for line in QApplication.clipboard().text().splitlines() if "Broken" in line)
     assert ("<b>wrong key</b>" in line, "Check that the server is running" in line) == (True, True)
+
+
+def test_the_sample_opens_in_a_workspace_of_its_own_on_its_question(app, qapp):
+    first = app.start()
+    workspaces = Workspaces(qapp, Language(), first)
+    first.desk.wants_workspace.connect(workspaces.switch)
+    app.click(first.view("welcome").sample_button)
+    app.window = window = workspaces.window
+    corpus = window.desk.workspace.corpus
+    assert (first.isVisible(), window.desk.workspace.folder.name, window.desk.busy) == (False, "demo", True)
+    request = window.view("ask").draft.request()
+    assert (request.question, request.as_of) == (corpus.sample_question, corpus.sample_date)
+    assert window.status.stop_button.isVisible()
 
 
 def test_a_workspace_that_does_not_open_says_why_and_offers_another(qtbot, tmp_path, monkeypatch):

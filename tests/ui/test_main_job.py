@@ -114,7 +114,7 @@ def test_a_run_shows_as_it_goes_and_can_be_stopped(app, firm, server):
     app.click(app.question.ask_button)
 
     app.until(lambda: app.run_view.run and app.run_view.run.findings and len(app.run_view.run.steps) == 5)
-    assert app.run_view.run.status == "running"
+    assert (app.run_view.run.status, app.run_view.answer.headline.text()[:7]) == ("running", "So far:")
     assert app.run_view.trajectory.steps.rows[-1].outcome is None
     assert not app.run_view.sign_button.isEnabled()
 

@@ -39,7 +39,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PADDING = 8
 _ICON_ROOM = ICON_SIZE + 5
 # The widths of a column that shares the room: the least, the one asked for, and one with room to spare.
-_NARROWEST_SHARE, _WANTED_SHARE, _ROOMY_SHARE = 130, 190, 260
+_NARROWEST_SHARE, _WANTED_SHARE, _ROOMY_SHARE = 110, 190, 260
 _ROWS_MEASURED = 60
 
 
@@ -310,7 +310,7 @@ class Table(QTableView, Generic[T]):
         is_tight = self.viewport().width() - sum(widths.values()) < sharing * _ROOMY_SHARE
         self._model.shrunk = {at for at, column in enumerate(self.columns) if column.shrinks and is_tight}
         widths |= dict.fromkeys(self._model.shrunk, ICON_SIZE + 2 * _PADDING)
-        if self.viewport().width() - sum(widths.values()) < sharing * _NARROWEST_SHARE + 20:
+        if self.viewport().width() - sum(widths.values()) < sharing * (_NARROWEST_SHARE + 40):
             widths |= dict.fromkeys(self._wordy, 0)
         share = max((self.viewport().width() - sum(widths.values())) // sharing, _NARROWEST_SHARE)
         for at in range(len(self.columns)):

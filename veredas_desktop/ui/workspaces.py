@@ -44,14 +44,14 @@ class Workspaces(QObject):
     def attach(self, workspace: Workspace, sample: Path | None) -> None:
         window = self.window
         window.attach(workspace)
-        window.desk.wants_workspace.connect(self._switch)
+        window.desk.wants_workspace.connect(self.switch)
         if sample:
             loading.load(window.desk, window, sample)
             window.go("ask").propose_sample()
         else:
             window.resume()
 
-    def _switch(self, folder: Path, demo: bool) -> None:
+    def switch(self, folder: Path, demo: bool) -> None:
         try:
             workspace = Workspace(folder)
             sample = workspace.corpus.prepare_sample() if demo else None

@@ -153,6 +153,10 @@ class Review(Group):
     def page_fates(self, run_id: str, id_or_path: str) -> list[PageFate]:
         return page_fates(self._store, load_run(self._store, storable(run_id)), id_or_path)
 
+    def as_recorded(self, run_id: str) -> Run:
+        """The run without a look at the corpus, so it does not say whether it is stale."""
+        return load_run(self._store, storable(run_id))
+
     def reread(self, run: Run) -> Run:
         """The run after further review. Quicker than `run`, since it does not look at the corpus again."""
         return replace(load_run(self._store, run.id), stale=run.stale, changes=run.changes)

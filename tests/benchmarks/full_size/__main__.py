@@ -183,8 +183,13 @@ class Bench:
         for work in ("loading", "running"):
             report(f"The longest stall while {work}", used[work], "allowed", 0.1, 1)
         empty = opening("shown")
-        report("Opening the window", opening("shown", fresh), "an empty one", empty, 2)
-        report("  until its documents are listed", opening("listed", fresh), "an empty one", empty, 2)
+        report(
+            "Opening the window until its documents are listed",
+            opening("listed", fresh),
+            "an empty one",
+            empty,
+            2,
+        )
 
     def tenfold(self):
         def measure(scale):

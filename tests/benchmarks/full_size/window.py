@@ -39,24 +39,24 @@ def use(folder=None, *terms):
     until(shown)
     window, figures = shown(), {"shown": time.time()}
     if hasattr(window, "desk") and not folder:
-        until(lambda: window.corpus.table.rows)
+        corpus = window.go("corpus")
+        until(lambda: corpus.table.rows)
         figures["listed"] = time.time()
     elif folder:
         from pathlib import Path
 
         from veredas_desktop import Request
+        from veredas_desktop.ui.corpus.loading import load
 
-        question = window.question
-        QTimer.singleShot(0, lambda: window.corpus.load(Path(folder)))
-        figures["loading"] = until(lambda: window.corpus.table.rows and window.desk.idle)
-        window.tabs.setCurrentWidget(question)
+        review, question, corpus = map(window.go, ("review", "ask", "corpus"))
+        QTimer.singleShot(0, lambda: load(window.desk, window, Path(folder)))
+        figures["loading"] = until(lambda: corpus.table.rows and window.desk.idle)
+        window.go("ask")
         question.propose(Request(question="Quais são os prazos?", terms=terms))
         until(lambda: question.plan)
         QTimer.singleShot(0, question.ask)
-        figures["running"] = until(
-            lambda: question.run_view.run and question.run_view.run.status != "running"
-        )
-        assert question.run_view.run.status == "complete"
+        figures["running"] = until(lambda: review.run and review.run.status != "running")
+        assert review.run.status == "complete"
         window.close_now()
     print(json.dumps(figures), flush=True)
     os._exit(0)

@@ -99,7 +99,7 @@ class AnswerPanel(QScrollArea):
             self.own_words.show_markdown(markdown)
         for widget in (self.own_words, self._whose):
             widget.setVisible(bool(markdown))
-        self._show_headline("" if markdown else words.say(run.answer[0]) if run else words("window.opening"))
+        self._show_headline("" if markdown else self._headline_of(run))
         own, others = (
             (run.answer[1 : len(run.result.parts)], run.answer[len(run.result.parts) :]) if run else ((), ())
         )
@@ -116,6 +116,14 @@ class AnswerPanel(QScrollArea):
             for s in (run.signatures if run else ())
         )
         self.standing.setToolTip(tooltip("\n".join(keys)))
+
+    def _headline_of(self, run: Run | None) -> str:
+        """What has been found while a run goes on must not pass for its answer."""
+        if run is None:
+            return self._words("window.opening")
+        if run.status is not RunStatus.RUNNING:
+            return self._words.say(run.answer[0])
+        return self._words("review.so_far" if run.result.findings else "review.reading", answer=run.answer[0])
 
     def _show_headline(self, text: str) -> None:
         self.headline.setProperty("kind", "title" if len(text) <= _LONGEST_TITLE else "figure")
@@ -139,7 +147,7 @@ class AnswerPanel(QScrollArea):
             if part.code in _WARNINGS and (run.status is not RunStatus.RUNNING or part.code == _WARNINGS[0]):
                 yield self._notice(words.say(part), _REMEDIES.get(part.code, ""))
         is_said = any(_is_about_the_unreadable(part) for part in run.result.parts)
-        if not is_said and (unreadable := run.unreadable_that_matter):
+        if run.coverage.unreadable and not is_said and (unreadable := run.unreadable_that_matter):
             yield self._notice(words("review.unreadable", count=len(unreadable)), "coverage")
         if run.changes:
             more = words("stale.more", count=len(run.changes) - 1) if run.changes[1:] else ""
@@ -172,7 +180,11 @@ class AnswerPanel(QScrollArea):
             overtaken = f" {words('reviewed.conclusion_overtaken')}" * written.overtaken
             text = words("review.concluded", by=written.by, text=shortened(written.text, 600))
             yield self._notice(text + overtaken, "conclude", "warning-fill" if overtaken else "note-pencil")
-        elif not run.signatures and not run.undecided and run.status is RunStatus.COMPLETE:
+        elif (
+            not run.signatures
+            and run.status is RunStatus.COMPLETE
+            and not any(f.awaits_decision for f in run.findings)
+        ):
             yield self._notice(words("review.not_concluded"), "conclude", "note-pencil")
         for signature in run.signatures:
             reservation = signature.reservation and words(

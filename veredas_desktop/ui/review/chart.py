@@ -18,11 +18,12 @@ from veredas_desktop.domain.listing import gravity, totals
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.wording import state_name
 from veredas_desktop.ui.review.acting import Actor, Inspection
+from veredas_desktop.ui.review.findings import tone_of
 from veredas_desktop.ui.tables import Index
-from veredas_desktop.ui.theme import MARKER
+from veredas_desktop.ui.theme import colour
 from veredas_desktop.ui.widgets import label
 
-_SHARES = Qt.ItemDataRole.UserRole
+_SHARES, _INK = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 
 
 class _Bars(QStyledItemDelegate):
@@ -31,12 +32,13 @@ class _Bars(QStyledItemDelegate):
         if shares := index.data(_SHARES):
             room = option.rect.adjusted(option.fontMetrics.horizontalAdvance("00.000") + 4, 8, -8, -8)
             confirmed, whole = (max(round(share * room.width()), 3 * bool(share)) for share in shares)
+            ink = colour(index.data(_INK))
             bar = QRect(room.left(), room.top(), whole, room.height())
             painter.save()
-            painter.setPen(MARKER)
-            painter.setBrush(QBrush(MARKER, Qt.BrushStyle.BDiagPattern))
+            painter.setPen(ink)
+            painter.setBrush(QBrush(ink, Qt.BrushStyle.BDiagPattern))
             painter.drawRect(bar.adjusted(0, 0, -1, -1))
-            painter.fillRect(QRect(bar.left(), bar.top(), confirmed, bar.height()), MARKER)
+            painter.fillRect(QRect(bar.left(), bar.top(), confirmed, bar.height()), ink)
             painter.restore()
 
 
@@ -54,7 +56,6 @@ class ChartDialog(Inspection):
         self.bars.setAccessibleName(self.words("chart.title"))
         self.bars.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.bars.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.bars.setAlternatingRowColors(True)
         self.bars.setItemDelegate(_Bars(self.bars))
         across, down = self.bars.horizontalHeader(), self.bars.verticalHeader()
         across.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -87,6 +88,7 @@ class ChartDialog(Inspection):
                 decided = confirmed.get(site, {}).get(state, 0)
                 item = QTableWidgetItem(words.number(count))
                 item.setData(_SHARES, (decided / longest, count / longest))
+                item.setData(_INK, tone_of(state))
                 item.setToolTip(words("chart.tip", confirmed=decided, count=count))
                 bars.setItem(line, self._states.index(state), item)
 

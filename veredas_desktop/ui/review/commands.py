@@ -95,6 +95,7 @@ class RunMenu(QMenu):
 
     # A site and a state, from the chart.
     wants_findings = Signal(str, str)
+    offers_changed = Signal()
 
     def __init__(self, actor: Actor, screen: QWidget, cited_document: Callable[[], str | None]) -> None:
         super().__init__(actor.desk.words("menu.review"), screen)
@@ -137,8 +138,6 @@ class RunMenu(QMenu):
             "changes": bool(run.changes),
             "points": bool(run.signatures),
             "return": self._actor.is_second_reviewer and not run.second_review.returned,
-            "rest": has_ended
-            and bool(self._desk.workspace.review.rest_of(run, without_verdict=True)[:1] or run.rest_samples),
             "columns": "limits" in recipe_named(run.request.recipe).uses and bool(run.findings),
             "resume": not obstacle_to_resuming(run),
             "further": has_ended and self._desk.workspace.asking.read_further(run) is not None,
@@ -150,11 +149,19 @@ class RunMenu(QMenu):
             commands[name].setEnabled(not self._desk.busy)
         if self._looked_at != (run.id, run.status):
             self._looked_at = (run.id, run.status)
-            commands["contrast"].setVisible(False)
-            self._looking.replace(
-                lambda _: has_ended and self._desk.workspace.asking.partner_of(run) is not None,
-                commands["contrast"].setVisible,
-            )
+            self._show_offers({"contrast": False, "rest": False})
+            self._looking.replace(lambda _: self._offers(run) if has_ended else {}, self._show_offers)
+
+    def _offers(self, run: Run) -> dict[str, bool]:
+        """The entries that take too long to work out after each decision."""
+        workspace = self._desk.workspace
+        has_rest = bool(run.rest_samples or workspace.review.rest_of(run, without_verdict=True))
+        return {"contrast": workspace.asking.partner_of(run) is not None, "rest": has_rest}
+
+    def _show_offers(self, offers: dict[str, bool]) -> None:
+        for name, visible in offers.items():
+            self.commands[name].setVisible(visible)
+        self.offers_changed.emit()
 
     def _inspect(self, name: str, run: Run) -> None:
         if name not in self._inspections:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -76,7 +77,7 @@ class FindingTable(Table[Finding]):
     wants_scrolling = Signal(int)
 
     def __init__(self, words: Language) -> None:
-        super().__init__(words("review.findings"), (), lambda finding: finding.id)
+        super().__init__(words("review.findings"), (), attrgetter("id"))
         self._words = words
         self.names: tuple[str, ...] = ()
         # What the second reviewer has checked. None for anyone else.

@@ -54,8 +54,8 @@ def arranged(desk: Desk, run: Run, listing: Listing | None, tab: str, wanted: st
         listing = replace(Listing(), order=listing.order)
         listed = listing.of(tabs[tab])
     is_second = bool(name) and workspace.review.is_second_reviewer(run, name)
-    total = len(run.under_review)
-    done = run.checked_count(name) if is_second else total - run.undecided
+    total = len(under_review := run.under_review)
+    done = run.checked_count(name) if is_second else sum(f.decision is not None for f in under_review)
     columns = column_names(run, tabs[tab], to_decide=tab != "others" or any(f.decision for f in listed))
     return RunOnShow(
         run,

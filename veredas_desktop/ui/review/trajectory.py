@@ -171,7 +171,7 @@ class TrajectoryPanel(QFrame):
         self.steps = Table(words("trajectory.title"), _columns(words, self._found), lambda step: step.number)
         self.detail = StepDetail(words)
         left = column(self.steps, row(self.open_button, self.findings_button, STRETCH), spacing=4)
-        self._body = side_by_side(panel(left), self.detail, (5, 6), gap=10)
+        self._body = side_by_side(panel(left), self.detail, (1, 1), gap=10)
         self._body.setFixedHeight(_OPEN_HEIGHT)
         self.toggle = disclosure(words("trajectory.title"), self._body)
         self.setLayout(

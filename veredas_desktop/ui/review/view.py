@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLayout, QToolButton, QWidget
 
 from veredas_desktop.domain.findings import Finding
+from veredas_desktop.domain.listing import Listing
 from veredas_desktop.domain.review import Comparison
 from veredas_desktop.domain.runs import DocumentVerdict, Run, RunStatus
 from veredas_desktop.ui import dialogs
@@ -134,6 +135,7 @@ class ReviewScreen(QWidget):
         self.filters.finished.connect(findings.setFocus)
         self.trajectory.wants_findings.connect(lambda step: self._narrow(step=step))
         self.menu.wants_findings.connect(lambda site, state: self._narrow(site=site, state=state))
+        self.menu.offers_changed.connect(self._show_answer)
         self._actor.wants_finding.connect(self._go_to)
         for changed in (
             self._actor.acted,
@@ -163,15 +165,21 @@ class ReviewScreen(QWidget):
         )
 
         def read(run_id: str) -> RunOnShow:
-            run = desk.workspace.review.reread(known) if known else desk.workspace.run(run_id)
+            if listing is None:
+                # Whether it is stale takes longer to find out, and follows at the next reading.
+                run = desk.workspace.review.as_recorded(run_id)
+            else:
+                run = desk.workspace.review.reread(known) if known else desk.workspace.run(run_id)
             if listing is None and len(run.findings) > _MANY_FINDINGS:
                 # Or each full collection would go through them all while the window stands still.
                 gc.freeze()
             return arranged(desk, run, listing, tab if listing else TABS[0], wanted)
 
         def show(shown: RunOnShow) -> None:
-            self._look_at_corpus = False
+            self._look_at_corpus = listing is None
             self._show(shown)
+            if self._look_at_corpus:
+                self._read()
 
         if run_id:
             self._reading.replace(lambda _: read(run_id), show)
@@ -203,7 +211,7 @@ class ReviewScreen(QWidget):
     def _show_signing(self, shown: RunOnShow | None) -> None:
         obstacle = shown.obstacle_to_signing if shown else None
         self.decisions.progress.setText(shown.progress if shown else "")
-        self.sign_button.setEnabled(shown is not None and obstacle is None)
+        self.sign_button.setEnabled(shown is not None and obstacle is None and not self._look_at_corpus)
         self.sign_button.setToolTip(tooltip(self._desk.words.say(obstacle)) if obstacle else "Ctrl+S")
 
     def _show_table(self, shown: RunOnShow | None) -> None:
@@ -235,7 +243,7 @@ class ReviewScreen(QWidget):
     def _make_room(self) -> None:
         """The table gets the width that its columns need, while the page stays readable."""
         whole = self._split.width()
-        left = min(max(self.findings.width_wanted + 2 * _MARGIN + 12, whole // 2), round(whole * 0.61))
+        left = min(max(self.findings.width_wanted + 2 * _MARGIN + 12, whole // 2), round(whole * 0.63))
         self._split.setSizes([left, whole - left])
 
     def _why_no_rows(self, shown: RunOnShow) -> str:
@@ -282,6 +290,9 @@ class ReviewScreen(QWidget):
             self._comparing.replace(lambda _: self._desk.workspace.review.compare_runs(run.id), show)
 
     def _narrow(self, *, site: str | None = None, state: str | None = None, step: int | None = None) -> None:
+        # Going to the first of them also opens the tab that it is in.
+        matching = Listing(site=site, state=state, step=step).of(self.run.findings if self.run else ())
+        self._wanted = min(matching, key=lambda finding: finding.outside).id if matching else None
         self.filters.narrow(site=site, state=state, step=step)
         self.findings.setFocus()
 
@@ -298,5 +309,5 @@ class ReviewScreen(QWidget):
         desk, shown = self._desk, self._shown
         if shown and shown.obstacle_to_signing:
             dialogs.tell(self, desk.words, desk.words.say(shown.obstacle_to_signing))
-        elif shown:
+        elif shown and not self._look_at_corpus:
             SignDialog(desk, self, self._actor.lane, shown.run).open()

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractScrollArea, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QDialog, QStackedWidget, QToolButton, QWidget
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Excerpt
@@ -137,6 +137,8 @@ class PageViewer(QWidget):
             QShortcut(QKeySequence(key), self, lambda by=by: self.finder.step(by))
 
     def _ask_about_it(self) -> None:
+        if isinstance(window := self.window(), QDialog):
+            window.accept()
         if self.place:
             self._desk.wants_question.emit(Request(question="", recipe=AUTO, documents=(self.place.path,)))
 
