@@ -48,7 +48,7 @@ def test_from_folder_to_signature_and_back_after_a_restart(app, firm, server, mo
     app.settle()
     review, evidence, decisions = app.run_view, app.run_view.evidence, app.run_view.decisions
     assert [finding.fields[1].text for finding in review.findings.rows] == ["90 dias", "30 dias"]
-    assert "1 document in scope could not be read" in review.answer.warnings.text()
+    assert "1 document is unreadable" in review.answer.warnings.text()
 
     assert (evidence.viewer.title.text(), evidence.viewer.number.text()) == (
         "licença.pdf · text layer",

@@ -56,16 +56,17 @@ def test_two_hundred_findings_are_reviewed_without_the_mouse(app, firm):
 def test_filters_chart_and_steps_lead_to_findings_and_back(app, firm, server):
     firm.load({"Mina/LO 7-2025.txt": LICENCE, "Porto/LO 8-2025.txt": LICENCE.replace("7/2025", "8/2025")})
     server.script = reader()
-    run = ask(firm, "conditions")
+    ask(firm, "conditions")
     keys = Keyboard(app)
     review, evidence = app.run_view, app.run_view.evidence
 
+    review.findings.choose_next(lambda finding: finding.state == "overdue")
     keys.press("N")
     assert evidence.citation == review.findings.current.citations[1]
     keys.press("/")
     keys.write("fauna")
     assert [finding.state for finding in review.findings.rows] == ["upcoming"] * 2
-    assert review.filters.narrowed.text() == "2 of 4 findings"
+    assert review.filters.narrowed.text() == "2 of 6 findings"
     keys.press("R")
     keys.write("repetida")
 
@@ -85,10 +86,11 @@ def test_filters_chart_and_steps_lead_to_findings_and_back(app, firm, server):
     assert "8/2025" in review.trajectory.detail.prompt.toPlainText()
     app.click(app.run_view.trajectory.findings_button)
     app.settle()
-    assert [f.id for f in review.findings.rows] == [f.id for f in run.findings if f.site == "Porto"]
+    step = review.trajectory.steps.current.number
+    assert [(f.site, f.step) for f in review.findings.rows] == [("Porto", step)] * 2
     app.click(review.filters.clear_button)
     app.settle()
-    assert len(review.findings.rows) == 4
+    assert len(review.findings.rows) == 6
 
 
 def test_coverage_opens_each_document_and_says_which_pages_were_read(app, firm):
