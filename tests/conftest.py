@@ -59,7 +59,8 @@ def server():
 
 
 @pytest.fixture
-def firm(tmp_path, server):
-    made = Firm(tmp_path, server)
+def firm(request, tmp_path, server):
+    tests_loading = {"corpus", "faults"}.intersection(request.path.parent.parts[-3:])
+    made = Firm(tmp_path, server, text_in_process=not tests_loading)
     yield made
     made.workspace.close()

@@ -4,9 +4,11 @@ import contextlib
 import io
 import json
 from typing import NamedTuple
+from unittest import mock
 
 import pymupdf
 
+from tests.support.in_process import PoolWithoutProcesses
 from veredas_desktop import Request, Workspace
 from veredas_desktop.cli.app import run
 from veredas_desktop.domain.logs import log_file
@@ -53,7 +55,10 @@ def conditions(count, start=1):
 
 
 class Firm:
-    def __init__(self, root, server):
+    """With `text_in_process`, plain text is parsed here: starting a parser takes longer than most tests."""
+
+    def __init__(self, root, server, text_in_process=False):
+        self._text_in_process = text_in_process
         self.server = server
         self.folder = root / "documents"
         self.folder.mkdir()
@@ -77,7 +82,11 @@ class Firm:
 
     def load(self, files=None):
         self.write(files or {})
-        return self.workspace.ingest(self.folder)
+        files = (path for path in self.folder.rglob("*") if path.is_file())
+        if not self._text_in_process or any(path.suffix not in (".txt", ".csv") for path in files):
+            return self.workspace.ingest(self.folder)
+        with mock.patch("veredas_desktop.workspace.corpus.ParserPool", PoolWithoutProcesses):
+            return self.workspace.ingest(self.folder)
 
     def plan(self, question="Quais são os prazos?", terms=(), fresh=True, **options):
         return self.workspace.plan(Request(question=question, terms=terms, fresh=fresh, **options))

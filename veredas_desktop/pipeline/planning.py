@@ -15,7 +15,7 @@ from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.recipes import recipes
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import ModelLimits
-from veredas_desktop.domain.spending import Ceiling
+from veredas_desktop.domain.spending import Ceiling, Spend
 from veredas_desktop.domain.stages import Stage
 from veredas_desktop.memory.notes import ranked
 from veredas_desktop.memory.recall import allowed
@@ -46,6 +46,7 @@ _SMALLEST_CHUNK_TOKENS = 50
 # Once a call's fixed cost is this small a share of its reading, a larger chunk only risks accuracy.
 _NEGLIGIBLE = 0.01
 _SLOW_SECONDS = 600
+_BRIEF_TOKENS = 100
 # A filter may drop the one document that matters, so it must at least halve the text.
 _WORTH_A_WHOLE_READING = 2
 # Splitting more text than this only to show an alternative would keep the reviewer waiting.
@@ -139,7 +140,7 @@ def _plan(
             "notes": {site: notes for site, notes in leaves.notes.items() if site in leaves.sites_read},
             "notes_left_out": len({key for site in leaves.sites_read for key in leaves.left_out[site]}),
             "ceiling": ceiling,
-            "seconds": habits.expected_seconds(likely.estimate),
+            "seconds": habits.expected_seconds(_likely_spend(likely, request)),
         }
     )
     advice = (*advice_for(store, plan, reader.root.limits), *advice_on_notes(plan))
@@ -167,6 +168,16 @@ def _selected(
         if not some or everything <= _WORTH_A_WHOLE_READING * some:
             return whole
     return filtered
+
+
+def _likely_spend(ceiling: Ceiling, request: Request) -> Spend:
+    """What the time is estimated from. A brief reply comes nowhere near the cap that it is priced at."""
+    spend = ceiling.estimate
+    if any(stage.brief for stage in request.stages or ()):
+        return spend.model_copy(
+            update={"output_tokens": min(spend.output_tokens, spend.calls * _BRIEF_TOKENS)}
+        )
+    return spend
 
 
 def chunk_size(stage: Stage, request: Request, model: ModelLimits, notes: tuple[Note, ...] = ()) -> int:
