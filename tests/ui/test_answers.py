@@ -1,6 +1,7 @@
 """The answer at the top of a review, what qualifies it, and asking further from it."""
 
 import json
+from datetime import date, timedelta
 
 from tests.support.model_server import completion
 from tests.support.readings import AS_OF, reader
@@ -74,6 +75,15 @@ def test_a_stale_run_is_brought_up_to_today_and_compare_shows_the_new_receipt(ap
     comparison.differences.choose_next(lambda each: each.now and each.now.state == "met")
     app.settle()
     assert comparison.viewers[1].place.path == "Mina/Protocolo 1.txt"
+
+
+def test_a_period_in_the_question_moves_with_the_date_and_one_set_by_hand_stays(firm, server):
+    firm.load({"Mina/LO 7-2025.txt": LICENCE})
+    server.script = reader()
+    question, workspace = "Quais condicionantes vencem nos próximos 90 dias?", firm.workspace
+    runs = asked(firm, question), asked(firm, question, until=date(2030, 1, 1))
+    ends = [workspace.plan(workspace.asking.for_today(run.id)).request.until for run in runs]
+    assert ends == [date.today() + timedelta(90), date(2030, 1, 1)]
 
 
 def test_a_lookup_says_what_rank_left_out_and_reads_further(app, firm, server):

@@ -151,6 +151,9 @@ def test_settings_are_tested_and_saved(app, firm, server):
     for name, text in {"base_url": server.url, "name": "modelo", "input_price": "0,15"}.items():
         app.type(form.texts[name], text)
 
+    server.pages["/v1/models"] = {"data": [{"id": "modelo"}, {"id": "outro"}]}
+    app.click(form.list_button)
+    app.until(lambda: form.models.count() == 2)
     server.script = lambda request: error(401, "bad key")
     app.click(form.test_button)
     app.until(lambda: "HTTP 401" in form.error.text())

@@ -151,6 +151,21 @@ def test_a_column_map_is_corrected_and_a_point_is_given_a_class(app, firm):
     assert [(c.site, c.point, c.number) for c in firm.workspace.tables.water_classes()] == [("A", "P1", 2)]
 
 
+def test_a_file_is_split_at_the_page_on_show_and_joined_again(app, firm):
+    corpus = corpus_of(app, firm, {"A/p.pdf": pdf_of("Ofício um", "Parecer dois", "Fim")})
+    choose(app, corpus, "A/p.pdf")
+    app.click(corpus.viewer.next)
+    app.settle()
+    corpus.document_actions.split.trigger()
+    app.settle()
+    assert [document.pages for document in corpus.table.rows] == [0, 1, 2]
+    corpus.table.choose(corpus.table.rows[0].id)
+    app.until(lambda: corpus.viewer.number.text() == "1 of 3")
+    corpus.document_actions.join.trigger()
+    app.settle()
+    assert [document.pages for document in corpus.table.rows] == [3]
+
+
 def test_a_highlight_turns_with_a_sideways_page():
     top_left = Box(0.0, 0.0, 0.25, 0.5)
     assert upright_box(top_left, 90) == Box(0.5, 0.0, 1.0, 0.25)

@@ -6,11 +6,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
 
+from tests.support import certificates
 from tests.support.custody import load, members_of, places_with, zip_of
 from tests.support.firm import pdf_of
 from tests.support.signing import PASSPHRASE, PREPARER, confirm_all, sign
 from tests.support.window import Driver
 from veredas_desktop.custody import keys
+from veredas_desktop.ui.custody.certificates import CertificateDialog, RootsReport
 from veredas_desktop.ui.custody.erasing import EraseDialog, ErasuresReport, ReadmitDialog
 from veredas_desktop.ui.custody.keys import KeysReport, TrustDialog, VerificationReport
 from veredas_desktop.ui.custody.signing import SignDialog
@@ -144,6 +146,31 @@ def is_highlighted(viewer):
         image.pixelColor(x, y) for x in range(0, image.width(), 5) for y in range(0, image.height(), 3)
     )
     return any(colour.saturation() > 30 and abs(colour.hue() - MARKER.hue()) < 12 for colour in colours)
+
+
+def test_a_root_is_trusted_and_a_paper_is_signed_with_a_certificate(app, firm, tmp_path, choose):
+    load(firm, {"A/a.txt": "Em 10 dias."})
+    confirm_all(firm.workspace, run := firm.ask())
+    sign(firm.workspace, run.id, PREPARER)
+    root = certificates.Holder("Raiz de Teste", is_ca=True)
+    (tmp_path / "root.pem").write_bytes(root.public())
+    (tmp_path / "a1.pfx").write_bytes(certificates.Holder("Ana", root).pfx())
+    app.start().desk.set_reviewer(PREPARER)
+    choose(tmp_path / "root.pem")
+    roots = in_menu(app, "certificates_view.roots", RootsReport)
+    app.click(roots.add_button)
+    app.settle()
+    assert ["Raiz de Teste" in each.subject for each in roots.table.rows] == [True]
+    roots.accept()
+
+    choose(firm.folder / "A" / "papel.pdf")
+    hand_over(app, "Working paper with a certificate")
+    dialog = app.dialog(CertificateDialog)
+    app.type(dialog.file, str(tmp_path / "a1.pfx"))
+    app.type(dialog.password, certificates.PASSWORD)
+    app.submit(dialog)
+    app.choose("corpus_view.reload")
+    assert [s.trusted for document in firm.workspace.documents() for s in document.signatures] == [True]
 
 
 def test_a_lost_passphrase_is_replaced_while_signing(app, firm):

@@ -35,6 +35,16 @@ class Asking(Group):
         """The request with the parts that its question gives. It is quick, and neither ranks nor prices."""
         return understood(self._store, request, self._store.documents.all())
 
+    def for_today(self, run_id: str) -> Request:
+        """A run's question, as of today. A period that its words gave, such as "the next 90 days", moves too."""
+        then = self._workspace.review.as_recorded(run_id).request
+        unset = {"since": None, "until": None}
+        changes: dict[str, object] = {"as_of": None, "beside": None, "fresh": False}
+        if then.since or then.until:
+            worded = self.understand(then.model_copy(update=unset))
+            changes |= unset if (worded.since, worded.until) == (then.since, then.until) else {}
+        return then.model_copy(update=changes)
+
     def read_further(self, run: Run) -> Request | None:
         """The request that reads a ranked run's next passages too, or None if there are none.
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 from veredas_desktop.domain.contrasts import BothPlans, Contrast
 from veredas_desktop.domain.plans import Plan
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.i18n.wording import plan_headline, plan_models
 from veredas_desktop.ui import dialogs
@@ -66,11 +65,6 @@ def offer(
     desk.errands.replace(priced, show)
 
 
-def asked_afresh(request: Request) -> Request:
-    """A stored run's question, for today and with the recipe's present stages."""
-    return request.model_copy(update={"as_of": None, "beside": None, "fresh": False})
-
-
 def bring_up_to_today(desk: Desk, parent: QWidget, run_id: str) -> None:
     workspace, words = desk.workspace, desk.words
     offer(
@@ -78,5 +72,5 @@ def bring_up_to_today(desk: Desk, parent: QWidget, run_id: str) -> None:
         parent,
         words("queue.update_intro"),
         words("question.ask"),
-        lambda cancel: workspace.plan(asked_afresh(workspace.run(run_id).request), cancel=cancel),
+        lambda cancel: workspace.plan(workspace.asking.for_today(run_id), cancel=cancel),
     )
