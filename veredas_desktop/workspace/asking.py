@@ -36,7 +36,7 @@ class Asking(Group):
         return understood(self._store, request, self._store.documents.all())
 
     def for_today(self, run_id: str) -> Request:
-        """A run's question, as of today. A period that its words gave, such as "the next 90 days", moves too."""
+        """A run's question, as of today. A period in its words, such as "the next 90 days", moves too."""
         then = self._workspace.review.as_recorded(run_id).request
         unset = {"since": None, "until": None}
         changes: dict[str, object] = {"as_of": None, "beside": None, "fresh": False}

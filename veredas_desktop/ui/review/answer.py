@@ -77,7 +77,8 @@ class AnswerPanel(QScrollArea):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, max(self._content.heightForWidth(self.width()), 0))
+        # By the width that the content has now, or a scroll bar would narrow it and so keep itself needed.
+        return QSize(100, max(self._content.heightForWidth(self.viewport().width()), 0))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, min(self.sizeHint().height(), 270))

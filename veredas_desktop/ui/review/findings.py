@@ -84,7 +84,7 @@ class FindingTable(Table[Finding]):
         self.checked: frozenset[str] | None = None
         # Decided or checked, though the rows do not show it yet.
         self.just_done: set[str] = set()
-        self.setMinimumHeight(4 * ROW_HEIGHT - 6)
+        self.setMinimumHeight(4 * ROW_HEIGHT)
 
     def sizeHint(self) -> QSize:
         return QSize(400, (min(len(self.rows), 7) + 1) * ROW_HEIGHT)
