@@ -126,6 +126,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--released", type=lambda path: Path(path).absolute())
     parser.add_argument("--native", type=lambda path: Path(path).absolute())
-    parser.add_argument("--tiny", action="store_true", help="Try the benchmark itself, on a tiny model.")
+    parser.add_argument(
+        "--tiny", action="store_true", help="Try the script itself: every row is then llama.cpp."
+    )
     with tempfile.TemporaryDirectory() as made:
         main(Path(made), **vars(parser.parse_args()))
