@@ -213,3 +213,20 @@ def test_a_named_licence_is_read_with_its_site_s_letters_and_no_other_licence(as
     run = ask("A LO 7/2025 foi suspensa?", {"value": "Fica suspensa", "says": "yes"}, files=files)
     assert [entry.path for entry in run.coverage.selected] == ["A/LO 7-2025.txt", "A/Ofício 1-2026.txt"]
     assert run.result.value == "yes"
+
+
+def test_evidence_that_is_set_aside_or_unread_forbids_a_flat_answer(ask):
+    files = {
+        "A/Ata 1.txt": "ATA DE REUNIÃO",
+        "A/nota.txt": "A empresa foi multada.",
+        "B/b.txt": "Multada em 10/03/2019.",
+    }
+    undated, old = ({"value": text, "says": "yes"} for text in ("foi multada", "Multada em 10/03/2019"))
+    assert ask("Houve multa em 2026?", old, files=files).result.value == "cannot_tell"
+    assert ask("Houve multa nas atas?", undated, files=files).result.value == "cannot_tell"
+    every = ask("Todas as empresas foram multadas?", undated, old, files=files, depth=1)
+    assert every.result.value == "cannot_tell"
+    documents = ask(
+        "Quais documentos tratam de multa em 2026?", undated, files=files, terms=()
+    ).result.documents
+    assert {each.path: each.verdict for each in documents}["A/nota.txt"] == "cannot_tell"

@@ -93,6 +93,10 @@ def test_a_count_is_of_obligations_and_gives_their_occurrences(ask):
         ("Alguma condicionante foi cumprida?", "yes"),
         ("A condicionante 1 foi cumprida?", "yes"),
         ("A condicionante 2 foi cumprida?", "no"),
+        ("As condicionantes 1 e 9 foram cumpridas?", "cannot_tell"),
+        ("Havia condicionantes vencidas em 30/06/2026?", "cannot_tell"),
+        ("Alguma condicionante foi entregue em fevereiro de 2025?", "yes"),
+        ("Alguma condicionante vence em 2025?", "yes"),
         ("A condicionante 9 foi cumprida?", "cannot_tell"),
         ("A condicionante de ruído está vencida?", "no"),
         ("A condicionante de fauna está vencida?", "yes"),
@@ -131,9 +135,19 @@ def test_an_expired_licence_is_said_first(ask):
         ("Quantos resultados do PM-2 passaram do limite?", 1),
         ("O chumbo passou do limite?", "no"),
         ("O manganês passou do limite em 2026?", "no"),
+        ("O manganês passou do limite em 2024?", "cannot_tell"),
+        ("O chumbo e o mercúrio estão dentro do limite?", "cannot_tell"),
+        ("Quantos resultados de mercúrio passaram do limite?", None),
         ("O mercúrio passou do limite?", "cannot_tell"),
         ("Todos os resultados estão dentro do limite?", "no"),
     ],
 )
 def test_results(ask, question, value):
     assert ask(question, {"Mina/resultados.csv": SHEET}).result.value == value
+
+
+def test_a_saved_plan_keeps_nothing_that_was_understood_from_its_question(firm):
+    firm.load({"Mina/resultados.csv": SHEET})
+    firm.command("plan", "O chumbo passou do limite?", "--recipe", "auto", "--save", "p")
+    run = firm.command("ask", "O ferro passou do limite?", "--plan", "p", "--yes", "--json").json
+    assert (run["understood"]["parameters"], run["result"]["value"]) == (["ferro"], "yes")

@@ -139,6 +139,11 @@ def test_a_question_that_a_recipe_computes(understand, question, kind, recipe, s
         ("agosto/2026", "2026-08-01", "2026-08-31"),
         ("de hoje até o fim do ano", "2026-09-30", "2026-12-31"),
         ("da LO 12/2019", None, None),
+        ("acima de 2000 litros", None, None),
+        ("com 1950 m³", None, None),
+        ("vencem até março", None, "2027-03-31"),
+        ("vencem em mais de 90 dias", "2026-12-30", None),
+        ("em 2024 e 2025", "2024-01-01", "2025-12-31"),
         ("that may be late", None, None),
     ],
 )
@@ -182,6 +187,8 @@ def test_a_named_licence_brings_its_site(understand):
         ("Quem assinou a LO 999/2020?", ("LO 999/2020",)),
         ("Quais condicionantes importantes estão vencidas?", ("importantes",)),
         ("Algum poço passou do limite de ferro?", ("poço",)),
+        ("Quantas condicionantes venceram em 2022 e 2024?", ("2024",)),
+        ("Quantas licenças estão vigentes em 2026?", ("2026",)),
         ("Quantas condicionantes venceram em 2020 ou em 2024?", ("2024",)),
         ("Quais são as metas, segundo o parecer?", ("parecer",)),
     ],
@@ -198,7 +205,9 @@ def test_what_the_reviewer_clears_is_named_too(understand):
 def test_parameters_points_types_and_exclusions(understand):
     request = understand("Quantos resultados de chumbo ou ferro no PM-02 ficaram acima do limite?")
     assert (request.parameters, request.items) == (("chumbo", "ferro"), ("PM-02",))
-    assert "manganês" in understand("Which manganese results exceeded the limit?").parameters
+    assert understand("Exceto Morro Alto, a Lagoa Funda foi multada?").sites == ("Lagoa Funda",)
+    assert understand("Houve multa, pelo menos em Morro Alto?").sites == ("Morro Alto",)
+    assert understand("Quais paradas duraram mais de 30 dias?").until is None
     assert understand("O que se decidiu nas atas?").types == ("minutes",)
     assert understand("O que está vencido, exceto em Morro Alto?").sites == ("Lagoa Funda",)
     assert understand("Quantos empreendimentos têm condicionantes vencidas?").counted == "sites"
@@ -216,6 +225,8 @@ def test_a_named_recipe_alone_applies_nothing_and_says_so(understand):
         {"recipe": "conditions", "states": ("late",)},
         {"documents": ("x.pdf",)},
         {"types": ("x",)},
+        {"recipe": "conditions", "types": ("licence",)},
+        {"recipe": "conditions", "subject": "x"},
     ],
 )
 def test_a_part_that_nothing_could_meet_is_refused(understand, parts):

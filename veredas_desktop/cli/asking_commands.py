@@ -80,7 +80,8 @@ def plan_or_ask(
         both = workspace.asking.plan_both(request) if mode is Mode.BOTH else None
         plan = both.fixed if both else workspace.plan(request)
         if save:
-            workspace.asking.saved_plans.save(save, plan.request)
+            # What was understood belongs to this question, and must not outlive it in the plan.
+            workspace.asking.saved_plans.save(save, request if request.is_directed else plan.request)
         if both:
             _in_both_modes(context, workspace, both, yes, as_json)
             return

@@ -9,7 +9,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.shipped import resource
 from veredas_desktop.store import Store
 
-SAMPLE_QUESTION = "Quais são as condicionantes da licença de Serra Azul e seus prazos?"
+SAMPLE_QUESTION = "Qual a validade da licença de Serra Azul?"
 # The day on which the sample's story is set.
 SAMPLE_DATE = date(2026, 9, 30)
 

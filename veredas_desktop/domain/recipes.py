@@ -42,6 +42,10 @@ class Subject(Frozen):
     also: Mapping[str, tuple[str, ...]] = {}
     # The field that a period applies to, by the value of `row`, or under "*" for any.
     dated_by: Mapping[str, str] = {}
+    # The field to use instead, where only these states are asked about.
+    dated_in: Mapping[str, str] = {}
+    # Words that ask how things stood on some day, which no period of one field can tell.
+    as_it_was: str = ""
     # The field that names a row, and whether it holds a number ("condition 3") or a code ("PM-01").
     label: str = ""
     numbered: bool = False

@@ -2,11 +2,11 @@
 
 import calendar
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from veredas_desktop.questions.phrase import Phrase, whole_words
+from veredas_desktop.questions.phrase import Phrase, vocabulary, whole_words
 from veredas_desktop.text.dates import MONTHS, dates_in
 from veredas_desktop.text.numbers import NUMBER_WORDS, ORDINAL_WORDS, spelled_number
 
@@ -37,6 +37,14 @@ _SINCE = re.compile(
 )
 _AFTER = re.compile(rf"\b(?:apos|depois d[eoa]|after){_ARTICLE} $")
 _JOINS = re.compile(r" (?:e|a|ate|and|to|through|until)(?: o| the)? | ?[-–] ?")
+# What shows four digits to be a quantity or a number, and no year.
+_COMPARES = re.compile(
+    r"(?:\b(?:acima|abaixo|mais|menos|cerca) de|\b(?:above|below|over|under|than|n[o.°]+)|\$) ?$"
+)
+_MEASURES = re.compile(
+    r" ?(?:[kmu]?[gml][23]?|t|ha|nmp|ufc|ppm|reais|%|"
+    r"(?:litr|liter|metr|meter|ton|quilo|hectare|unidade|unit|muda)\w*)(?!\w)"
+)
 _RANGE_OPENS = re.compile(r"\b(?:entre|between) $")
 _END_OF_THIS = rf"(?:fim|final|end) (?:d[oa]|of the) {_UNIT}(?! (?:de|of) \d| que vem| passad)"
 
@@ -47,6 +55,8 @@ class Period(NamedTuple):
     since: date | None = None
     until: date | None = None
     words: str = ""
+    # "Em 30 dias" is a period only in a question about due dates. Elsewhere it may be a length of time.
+    is_a_duration: bool = False
 
 
 class _Stretch(NamedTuple):
@@ -67,26 +77,34 @@ def take_period(phrase: Phrase, today: date) -> tuple[Period, list[str]]:
 
 def _rolling(phrase: Phrase, today: date) -> Iterator[Period]:
     """Periods that are counted from today, such as "the next 90 days"."""
-    forms: dict[str, Callable[[date, date], tuple[date | None, date | None]]] = {
-        rf"(?:ha |por |for )?(?:mais de|more than|over) {_AMOUNT}(?: ago)?": lambda past, _: (
+    # Each form, with the sides of today that its two ends lie on, and whether it may be a mere duration.
+    forms = (
+        (
+            rf"(?:ha (?:mais de|more than)|(?:more than|over)(?= \w+ \w+ ago)) {_AMOUNT}(?: ago)?",
             None,
-            past - _DAY,
+            -1,
+            False,
         ),
-        rf"(?:ultim[oa]s|last|past|ha menos de) {_AMOUNT}": lambda past, _: (past, today),
-        rf"(?:proxim[oa]s|next|coming|dentro de|within|em ate|daqui a|em|in) {_AMOUNT}": lambda _, to: (
-            today,
-            to,
-        ),
-        rf"(?:ultim[oa]|the (?:last|past)) {_UNIT}": lambda past, _: (past, today),
-    }
-    for pattern, days in forms.items():
+        (rf"(?:em|in|daqui a) (?:mais de|more than|over) {_AMOUNT}", 1, None, True),
+        (rf"(?:por |for |by )?(?:mais de|more than|over) {_AMOUNT}", None, -1, True),
+        (rf"(?:ultim[oa]s|last|past|ha menos de) {_AMOUNT}", -1, 0, False),
+        (rf"(?:proxim[oa]s|next|coming|daqui a) {_AMOUNT}", 0, 1, False),
+        (rf"(?:dentro de|within|em ate|em|in) {_AMOUNT}", 0, 1, True),
+        (rf"(?:ultim[oa]|the (?:last|past)) {_UNIT}", -1, 0, False),
+    )
+    for pattern, start, end, is_a_duration in forms:
         for match in phrase.take(pattern):
             text = match.groupdict().get("count") or "1"
             count = (
                 int(text) if text.isdigit() else NUMBER_WORDS.get(text) or spelled_number(text.split()) or 1
             )
-            past, future = (_shifted(today, sign * count, _size(match)) for sign in (-1, 1))
-            yield Period(*days(past, future), phrase.typed(match))
+            since, until = (
+                None if side is None else _shifted(today, side * count, _size(match)) for side in (start, end)
+            )
+            if not (since and until):
+                # "More than" leaves the day itself out.
+                since, until = since and since + _DAY, until and until - _DAY
+            yield Period(since, until, phrase.typed(match), is_a_duration)
 
 
 def _named(phrase: Phrase, today: date) -> Iterator[Period]:
@@ -97,7 +115,10 @@ def _named(phrase: Phrase, today: date) -> Iterator[Period]:
         before = phrase.folded[:start]
         since: date | None = first
         until: date | None = last
-        if stretches and _JOINS.fullmatch(phrase.folded[end : stretches[0].start]):
+        joint = _JOINS.fullmatch(phrase.folded[end : stretches[0].start]) if stretches else None
+        # "Em 2024 e 2026" is not "entre 2024 e 2026".
+        skips = joint and joint[0].split()[0] in ("e", "and") and stretches[0].first != last + _DAY
+        if joint and (not skips or _RANGE_OPENS.search(before)):
             _, joined, _, until = stretches.pop(0)
             if not re.search(r"\d{4}", phrase.folded[start:end]) and phrase.folded[start:end] in MONTHS:
                 # In "de janeiro a março de 2025" the year belongs to both months.
@@ -141,7 +162,8 @@ def _stretches(phrase: Phrase, today: date) -> Iterator[_Stretch]:
     month = rf"(?:(?!may [a-z]|marco (?:legal|regulat|zero))|{led})(?P<month>{'|'.join(MONTHS)}){_OF_YEAR}"
     for match in [*phrase.take(month), *phrase.take(rf"{led}(?P<month>0[1-9]|1[0-2])/(?P<year>20\d\d)")]:
         number = MONTHS.get(match["month"]) or int(match["month"])
-        yield _whole(match, date(int(match["year"] or today.year), number, 1), 1)
+        is_next_year = number < today.month and phrase.has(vocabulary()["patterns"]["looks_ahead"])
+        yield _whole(match, date(int(match["year"] or today.year + bool(is_next_year)), number, 1), 1)
     for pattern, step in (
         (rf"(?:proxim[oa]|next) {_UNIT}", 1),
         (rf"{_UNIT} (?:que vem|seguinte)", 1),
@@ -152,8 +174,12 @@ def _stretches(phrase: Phrase, today: date) -> Iterator[_Stretch]:
     ):
         for match in phrase.take(pattern):
             yield _whole(match, _shifted(today, step, _size(match)), _size(match))
-    for match in phrase.take(rf"(?:(?:ano|year) (?:de )?)?(?<![/.-]){_YEAR}"):
-        yield _whole(match, date(int(match["year"]), 1, 1), 12)
+    for match in list(whole_words(rf"(?:(?:ano|year) (?:de )?)?(?<![/.,-]){_YEAR}").finditer(phrase.left)):
+        if not _COMPARES.search(phrase.folded[: match.start()]) and not _MEASURES.match(
+            phrase.folded, match.end()
+        ):
+            phrase.remove(*match.span())
+            yield _whole(match, date(int(match["year"]), 1, 1), 12)
 
 
 def _size(match: re.Match[str]) -> int:

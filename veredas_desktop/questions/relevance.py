@@ -2,15 +2,16 @@
 
 import datetime
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import UNJUDGED, Finding
-from veredas_desktop.domain.recipes import Subject, recipe_named
+from veredas_desktop.domain.recipes import Recipe, Subject, recipe_named
 from veredas_desktop.domain.requests import Request
+from veredas_desktop.questions.phrase import vocabulary
 from veredas_desktop.text.dates import dates_in
 from veredas_desktop.text.folding import fold
-from veredas_desktop.text.stems import stems
+from veredas_desktop.text.stems import spellings, stems
 
 # A test is passed, failed, or cannot be made, which is None.
 _Tests = Iterator[tuple[str, bool | None]]
@@ -36,6 +37,25 @@ def mentions(finding: Finding, words: str) -> bool:
     return _has(" ".join((*texts, *(citation.path or "" for citation in finding.citations))), words)
 
 
+def is_about(finding: Finding, words: str, recipe: Recipe) -> bool:
+    """Whether a row is about a parameter or a subject, named in either language."""
+    related = vocabulary()["related"]
+    names = [
+        words,
+        *(name for word in words.split() for form in spellings(fold(word)) for name in related.get(form, ())),
+    ]
+    # A result's quote may be a whole row of other parameters, so it does not say what the result is of.
+    if recipe.asking.names_parameters:
+        return any(_has(finding.statement, name) for name in names)
+    return any(mentions(finding, name) for name in names)
+
+
+def is_labelled(finding: Finding, item: str, subject: Subject) -> bool:
+    """Item 3 takes in 3.1."""
+    wanted = _code(item)
+    return _code(value_of(finding, subject.label))[: len(wanted)] == wanted
+
+
 def value_of(finding: Finding, name: str) -> str:
     for field in finding.fields:
         if field.name == name:
@@ -43,10 +63,12 @@ def value_of(finding: Finding, name: str) -> str:
     return ""
 
 
-def date_of(finding: Finding, subject: Subject) -> datetime.date | None:
+def date_of(finding: Finding, subject: Subject, states: Sequence[str] | None = None) -> datetime.date | None:
     """The date by which a period takes a row in or leaves it out."""
     dated = {field.name: field.value for field in finding.fields if field.kind == "date" and field.value}
     name = subject.dated_by.get(value_of(finding, "row"), subject.dated_by.get("*", ""))
+    if states and set(states) <= subject.dated_in.keys():
+        name = subject.dated_in.get(finding.state, name)
     return datetime.date.fromisoformat(dated[name]) if name in dated else None
 
 
@@ -59,23 +81,17 @@ def _tests_of_a_row(finding: Finding, request: Request, subject: Subject) -> _Te
     if request.states and not (request.every and request.kind == "yes_no"):
         yield "state", finding.state in subject.widened(request.states) or (None if is_open else False)
     if request.since or request.until:
-        day = date_of(finding, subject)
+        day = date_of(finding, subject, request.states)
         is_undated = finding.state in recipe.asking.undated_states
         yield "period", _within(day, request) if day else False if is_undated else None
     if request.documents:
         yield "document", any(citation.path in request.documents for citation in finding.citations)
     if request.items:
-        label = _code(value_of(finding, subject.label))
-        wanted = map(_code, request.items)
-        yield (
-            "item",
-            any(label[: len(code)] == code for code in wanted) if label else None if is_open else False,
-        )
+        is_named = any(is_labelled(finding, item, subject) for item in request.items)
+        yield "item", is_named or (None if is_open and not value_of(finding, subject.label) else False)
     if request.parameters:
-        # A result's quote may be a whole row of other parameters, so it does not say what the result is of.
-        own = finding.statement if recipe.asking.names_parameters else None
-        is_about = any(_has(own, words) if own else mentions(finding, words) for words in request.parameters)
-        yield "parameter", is_about or (None if is_open and not value_of(finding, "subject") else False)
+        is_named = any(is_about(finding, words, recipe) for words in request.parameters)
+        yield "parameter", is_named or (None if is_open and not value_of(finding, "subject") else False)
 
 
 def _tests_of_a_line(finding: Finding, request: Request, corpus: Mapping[str, Document]) -> _Tests:

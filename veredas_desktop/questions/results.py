@@ -13,7 +13,7 @@ from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.runs import DocumentVerdict, Result, Run, RunStatus, Verdict
 from veredas_desktop.evidence.values import has_foreign_number
 from veredas_desktop.i18n.language import Language
-from veredas_desktop.questions.relevance import date_of, marked, mentions, value_of
+from veredas_desktop.questions.relevance import date_of, is_about, is_labelled, marked, mentions, value_of
 from veredas_desktop.text.folding import folded_words, one_line
 
 _NAMED = 5
@@ -91,6 +91,8 @@ class _Answering:
             return message("gap.unread", count=unread)
         if run.erasures:
             return message("gap.erased")
+        if others := sum(entry.is_unasked for entry in run.coverage.documents) * bool(request.types):
+            return message("gap.types", count=others)
         return message("gap.unsure", count=len(self.unsure)) if self.unsure else None
 
     def result(self, value: int | str | None, behind: Iterable[Finding], *parts: Message | None) -> Result:
@@ -124,7 +126,8 @@ class _Answering:
         if rows:
             headline = self.headline(counted, count)
         else:
-            headline = message("result.none_found" if self.gap else "result.none", when=self.when())
+            is_sure = not self.gap and (self.recipe.judges or self.run.model.traits.judges)
+            headline = message("result.none" if is_sure else "result.none_found", when=self.when())
         sizes = (message("result.group", name=name, count=size) for name, size in groups[:_NAMED])
         result = self.result(
             count if self.request.kind == "count" else None,
@@ -143,9 +146,10 @@ class _Answering:
             for doc in finding.documents:
                 by_document[doc].append(finding)
         can_judge, verdicts = self.run.model.traits.judges, []
+        in_doubt = {doc for finding in self.unsure for doc in finding.documents}
         for entry in self.run.coverage.documents:
             if entry.outcome not in (Outcome.OUT_OF_SCOPE, Outcome.DUPLICATE):
-                is_read = entry.outcome is Outcome.READ and can_judge
+                is_read = entry.outcome is Outcome.READ and can_judge and entry.doc not in in_doubt
                 verdict, behind = _verdict(by_document.get(entry.doc, ()), "no" if is_read else "cannot_tell")
                 verdicts.append(DocumentVerdict(entry.doc, entry.path, verdict, tuple(f.id for f in behind)))
         places = {finding.id: at for at, finding in enumerate(self.matching)}
@@ -169,7 +173,9 @@ class _Answering:
             behind,
             message(code, count=len(yes), total=len(verdicts), names=names)
             if names
-            else message("result.none_found" if counts["cannot_tell"] else "result.none", when=""),
+            else message(
+                "result.none_found" if counts["cannot_tell"] or self.gap else "result.none", when=""
+            ),
             message("result.verdicts", no=counts["no"], unknown=counts["cannot_tell"]),
             message("result.cannot_judge") if are_guesses else None,
         )._replace(documents=tuple(verdicts))
@@ -234,6 +240,8 @@ class _Passages(_Answering):
 
     def yes_or_no(self) -> Result:
         verdict, behind = _verdict(self.matching, "cannot_tell")
+        if verdict == "yes" and self.request.every and self.gap and not _is_confirmed(behind[0]):
+            return self.cannot_tell(message("result.only_some", why=self.gap), behind)
         if verdict != "cannot_tell":
             reason = _cited(_value(behind[0]), behind[0])
             headline = message(f"result.{verdict}", why=reason)
@@ -242,7 +250,7 @@ class _Passages(_Answering):
             )
         if behind:
             return self.cannot_tell(message("result.disagree"), behind)
-        if self.matching or self.unsure or self.gap or not self.run.model.traits.judges:
+        if self.standing or self.gap or not self.run.model.traits.judges:
             return self._unanswered()
         read = self.run.coverage.counts[Outcome.READ]
         return self.result("no", (), message("result.no", why=message("result.nothing_says_so", count=read)))
@@ -254,7 +262,7 @@ class _Passages(_Answering):
             yield message("result.not_a_sum")
 
     def _unanswered(self) -> Result:
-        if near := [*self.matching, *self.unsure]:
+        if near := [*self.matching, *self.unsure] or self.standing:
             return self.cannot_tell(message("result.not_settled", count=len(near)), near)
         return self.cannot_tell(
             message("result.not_found", why=self.gap) if self.gap else message("result.nowhere")
@@ -272,7 +280,9 @@ class _Rows(_Answering):
         return gravity(finding.state), value_of(finding, self.subject.dated_by.get("*", "")) or "~"
 
     def describe(self, finding: Finding) -> Message:
-        day = date_of(finding, self.subject) or date_of(finding, self.recipe.asking.subject(None))
+        day = date_of(finding, self.subject, self.request.states) or date_of(
+            finding, self.recipe.asking.subject(None)
+        )
         state = message(f"state_name.{finding.state}") if finding.state not in UNJUDGED else "—"
         # The statement may end in that same date, written for sorting.
         statement = finding.statement.removesuffix(f" · {day}")
@@ -333,14 +343,12 @@ class _Rows(_Answering):
 
     def tally(self) -> Result:
         why = None if self.matching else self._nothing_about()
-        return (
-            self.cannot_tell(why)._replace(value=0 if self.request.kind == "count" else None)
-            if why
-            else super().tally()
-        )
+        return self.cannot_tell(why) if why else super().tally()
 
     def remarks(self) -> Iterator[Message]:
         yield from super().remarks()
+        if self.matching and (unseen := self._nothing_about()):
+            yield unseen
         # Rows are matched to a subject by their words, and a row may use others.
         if near := sum(row.misses == ("parameter",) for row in self.standing):
             yield message("result.other_words", count=near, words=", ".join(self.request.parameters or ()))
@@ -356,13 +364,26 @@ class _Rows(_Answering):
 
     def _nothing_about(self) -> Message | None:
         """With no row on the thing asked about, in any state, "none" would be about something never seen."""
-        if self.run.status is RunStatus.RUNNING:
+        if self.run.status is not RunStatus.COMPLETE:
             return None
-        if not any({"state", "period"}.issuperset(row.misses) for row in self.standing):
-            named = (*(self.request.parameters or ()), *(self.request.items or ()))
+        request, subject = self.request, self.subject
+        seen = [row for row in self.standing if {"state", "period"}.issuperset(row.misses)]
+        unseen = [
+            item for item in request.items or () if not any(is_labelled(row, item, subject) for row in seen)
+        ]
+        unseen += [
+            words
+            for words in request.parameters or ()
+            if not any(is_about(row, words, self.recipe) for row in seen)
+        ]
+        if unseen or not seen:
             return (
-                message("result.no_row_about", words=", ".join(named)) if named else message("result.no_rows")
+                message("result.no_row_about", words=", ".join(unseen))
+                if unseen
+                else message("result.no_rows")
             )
+        if self.recipe.asking.names_parameters and all("period" in row.misses for row in seen):
+            return message("result.no_sample")
         return None
 
     def _tone(self, row: Finding) -> str:

@@ -10,8 +10,6 @@ from veredas_desktop.domain.recipes import Recipe, Subject
 from veredas_desktop.domain.requests import Kind, Request
 from veredas_desktop.questions.phrase import Phrase, common_words, vocabulary, whole_words
 from veredas_desktop.shipped import resource
-from veredas_desktop.text.folding import fold
-from veredas_desktop.text.stems import spellings
 
 _WORD = re.compile(r"[^\W_]+(?:[-/.,](?=\d)[^\W_]+)*")
 _CODE = r"[a-z]{1,4}-?\d{1,3}[a-z]?"
@@ -111,9 +109,7 @@ def take_row_limits(phrase: Phrase, chosen: Route, request: Request) -> tuple[di
         "subject": subject.name,
         "states": tuple(states),
         "items": tuple(items),
-        "parameters": tuple(
-            dict.fromkeys(name for words in parameters for name in _with_translations(words))
-        ),
+        "parameters": tuple(dict.fromkeys(parameters)),
         "every": every,
     }, unused
 
@@ -172,11 +168,3 @@ def _is_filler(word: str, recipe: Recipe) -> bool:
         or word in common_words()
         or any(whole_words(pattern).fullmatch(word) for pattern in fillers)
     )
-
-
-def _with_translations(words: str) -> list[str]:
-    related = vocabulary()["related"]
-    return [
-        words,
-        *(name for word in words.split() for form in spellings(fold(word)) for name in related.get(form, ())),
-    ]

@@ -45,12 +45,14 @@ def take_sites(phrase: Phrase, known: Sequence[str], *, exclusions: bool) -> tup
     """The sites that a question names or, with `exclusions`, all the others where it says "except"."""
     named = recognise_sites(phrase.text, known)
     words = "|".join({re.escape(word) for site in named for word in folded_words(site)} - common_words())
-    excluded = (
-        rf"(?:{vocabulary()['patterns']['except']})(?: (?:[ao]s?|n[ao]s?|em|d[aeo]s?|for|at))* (?:{words})"
-    )
-    is_excluded = exclusions and named and phrase.take(excluded)
+    site = rf"(?: (?:[ao]s?|n[ao]s?|em|d[aeo]s?|for|at))*(?: (?:{words}|d[aeo]s?))+(?<!\bd[aeo])"
+    # After a comma, a site is still in the list only if another follows it.
+    listed = rf"{site}(?:(?:,{site})* (?:e|and|ou|or){site})?"
+    matches = phrase.take(f"(?:{vocabulary()['patterns']['except']}){listed}") if exclusions and named else []
+    excluded = recognise_sites(" ".join(map(phrase.typed, matches)), known)
     phrase.take(words)
-    return tuple(site for site in known if site not in named) or named if is_excluded else named
+    wanted = tuple(site for site in named if site not in excluded)
+    return wanted or tuple(site for site in known if excluded and site not in excluded) or named
 
 
 def take_documents(

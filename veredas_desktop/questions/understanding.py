@@ -9,7 +9,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.recipes import AUTO, GENERIC, Recipe, recipes
 from veredas_desktop.domain.requests import MOST_ATTEMPTS, Kind, Request
 from veredas_desktop.questions import scope
-from veredas_desktop.questions.periods import take_period
+from veredas_desktop.questions.periods import Period, take_period
 from veredas_desktop.questions.phrase import Phrase, common_words, vocabulary
 from veredas_desktop.questions.routing import Route, form_of, route, take_row_limits
 from veredas_desktop.search.terms import pages_with_term
@@ -75,6 +75,8 @@ def _with_parts(store: Store, request: Request, phrase: Phrase, documents: Seque
     chosen = _route(request, phrase, kind, bool(period.words))
     recipe = chosen.recipe
     parts: dict[str, object] = {"counted": _counted(phrase, chosen), "related": is_a_licence}
+    if request.mode == "fixed" and phrase.has(vocabulary()["patterns"]["every"]):
+        parts["every"] = True
     if recipe.judges:
         kind = request.kind or chosen.kind
         limits, unused = take_row_limits(phrase, chosen, request)
@@ -88,11 +90,8 @@ def _with_parts(store: Store, request: Request, phrase: Phrase, documents: Seque
         ignored += unused
         if kind == "count" and not request.kind and _is_stated(store, phrase, named or in_sites):
             kind = "lookup"
-    # A lookup's or a verdict's dates are words like any other, which the reader weighs with the rest.
-    if recipe.judges or (kind != "lookup" and request.mode == "fixed"):
-        ignored += [*further, *[period.words] * bool(period.words and request.any_date)]
-        if not (request.since or request.until or request.any_date):
-            parts |= {"since": period.since, "until": period.until}
+    parts, unused = _with_period(parts, request, phrase, Route(recipe, kind, chosen.subject), period)
+    ignored += [*unused, *further] if parts.get("since") or parts.get("until") or unused else []
     open_parts = {name: value for name, value in parts.items() if getattr(request, name) is None}
     settled = {
         "kind": kind,
@@ -103,6 +102,25 @@ def _with_parts(store: Store, request: Request, phrase: Phrase, documents: Seque
     request = request.model_copy(update=open_parts | settled)
     _check_parts(request, recipe)
     return request
+
+
+def _with_period(
+    parts: dict[str, object], request: Request, phrase: Phrase, chosen: Route, period: Period
+) -> tuple[dict[str, object], list[str]]:
+    """Adds the question's period to its parts, or gives the words of one that cannot be applied."""
+    recipe, subject = chosen.recipe, chosen.subject
+    # Such dates are words like any other, which the reader weighs with the rest.
+    is_left_to_the_reader = chosen.kind == "lookup" or request.mode == "free" or period.is_a_duration
+    if not period.words or request.since or request.until or (is_left_to_the_reader and not recipe.judges):
+        return parts, []
+    if request.any_date or (subject and phrase.has(subject.as_it_was)):
+        return parts, [period.words]
+    parts = parts | {"since": period.since, "until": period.until}
+    is_past = period.until and request.as_of and period.until < request.as_of
+    if is_past and phrase.has(vocabulary()["patterns"]["looks_ahead"]):
+        # What "falls due" in a past year is, by now, in any state but upcoming.
+        parts["states"] = ()
+    return parts, []
 
 
 def _route(request: Request, phrase: Phrase, kind: Kind, has_period: bool) -> Route:
@@ -176,6 +194,17 @@ def _check_parts(request: Request, recipe: Recipe) -> None:
     given = {"--state": request.states, "--parameter": request.parameters, "--item": request.items}
     if not recipe.judges and (flags := [flag for flag, value in given.items() if value]):
         raise VeredasError("error.options_conflict", one=flags[0], other=f"--recipe {recipe.name}")
+    if recipe.judges and request.types:
+        # It would leave out the receipts, and call a met condition overdue.
+        raise VeredasError("error.options_conflict", one="--type", other=f"--recipe {recipe.name}")
+    subjects = [subject.name for subject in recipe.asking.subjects]
+    if request.subject and request.subject not in subjects:
+        raise VeredasError(
+            "understood.no_such_choice",
+            option="--rows",
+            name=request.subject,
+            known=", ".join(subjects) or "—",
+        )
     if unknown := [state for state in request.states or () if state not in recipe.states]:
         raise VeredasError("understood.no_such_state", name=unknown[0], known=", ".join(recipe.states))
     if request.since and request.until and request.since > request.until:
