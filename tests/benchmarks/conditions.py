@@ -12,9 +12,10 @@ from pathlib import Path
 
 from tests.support.outside import SHARED, tsv_rows
 from veredas_desktop import Request, Workspace
-from veredas_desktop.corpus.sample import SAMPLE_DATE, SAMPLE_QUESTION
+from veredas_desktop.corpus.sample import SAMPLE_DATE
 
 QUESTION = "Quais são as condicionantes e seus prazos?"
+SAMPLE_QUESTION = "Quais são as condicionantes da licença de Serra Azul e seus prazos?"
 ANNEX_PAGES = "Descrição da Condicionante|Salvo especificações"
 CONDITION_ROW = re.compile(r"\d+ \| .+ \| (?P<deadline>.+)")
 KEY = Path(__file__).parents[1] / "fixtures" / "sample_key.json"

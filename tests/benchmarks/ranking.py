@@ -32,20 +32,24 @@ REAL = SHARED / "real"
 QUESTION = "Qual o prazo para apresentar o relatório de monitoramento?"
 
 
+def load_and_index(workspace, folder):
+    if not workspace.documents():
+        for file in (REAL / "files").glob("ptbr/*/*.pdf"):
+            if "scan" not in str(path := file.relative_to(REAL / "files")):
+                (copy := folder / "documents" / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+        workspace.ingest(folder / "documents")
+    workspace.index.fetch_model()
+    workspace.index.build()
+
+
 def questions(folder):
     given = [json.loads(line) for line in (REAL / "questions.jsonl").read_text("utf-8").splitlines()]
     sets = {"public": given}
     for row in tsv_rows(Path(__file__).with_name("ranking_questions.tsv")):
         sets.setdefault(row["set"], []).append(row)
     with Workspace(folder) as workspace:
-        if not workspace.documents():
-            for file in (REAL / "files").glob("ptbr/*/*.pdf"):
-                if "scan" not in str(path := file.relative_to(REAL / "files")):
-                    (copy := folder / "documents" / path).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(file, copy)
-            workspace.ingest(folder / "documents")
-        workspace.index.fetch_model()
-        workspace.index.build()
+        load_and_index(workspace, folder)
         # An embedding model that has embedded nothing here is never called.
         unindexed = Settings(models={"embedding": {"base_url": "http://127.0.0.1", "name": "none"}})
         for name, settings, synonyms in (

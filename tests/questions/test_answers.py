@@ -230,3 +230,15 @@ def test_evidence_that_is_set_aside_or_unread_forbids_a_flat_answer(ask):
         "Quais documentos tratam de multa em 2026?", undated, files=files, terms=()
     ).result.documents
     assert {each.path: each.verdict for each in documents}["A/nota.txt"] == "cannot_tell"
+
+
+def test_a_line_that_names_the_thing_asked_outranks_a_stray(ask, firm):
+    firm.use_model(profile="small")
+    files = {
+        "A/licença.txt": "Renovar a licença 120 dias antes do vencimento da licença.",
+        "A/x.txt": "Validade: 10/03/2031",
+    }
+    run = ask(
+        "Qual a validade da licença?", {"value": "120 dias antes"}, {"value": "10/03/2031"}, files=files
+    )
+    assert (run.result.value, len(run.result.findings)) == ("10/03/2031", 2)

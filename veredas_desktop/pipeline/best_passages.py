@@ -29,6 +29,7 @@ from veredas_desktop.text.folding import folded_words, one_line
 
 # For "which documents": the passages read of each, the most read in all, and how many are ranked.
 _PER_DOCUMENT, _FOR_DOCUMENTS, _RANKED_FOR_DOCUMENTS = 2, 40, 3000
+_KEPT_OF_FIVE = 3
 _SEARCH_WORDS, _LONGEST_WORD, _WORDS_REPLY_TOKENS = 6, 30, 120
 _LONGEST_QUESTION = 2000
 # What line numbers and headings add to a passage's tokens.
@@ -57,29 +58,38 @@ def rank(
     assert request.depth is not None
     pages = {chosen.document.id: chosen.pages for chosen in selection.selected}
     by_document = request.kind == "documents"
-    ranking = rank_passages(
-        store,
-        settings,
-        request.question,
-        documents=pages,
-        extra_words=request.search_words or (),
-        limit=_RANKED_FOR_DOCUMENTS if by_document or request.near is not None else request.depth,
-        cancel=cancel,
-    )
+    limit = _RANKED_FOR_DOCUMENTS if by_document or request.near is not None else request.depth
+    ranking = rank_passages(store, settings, request.question, documents=pages, limit=limit, cancel=cancel)
+    candidates = [Passage(each.doc, each.page, each.start, each.end) for each in ranking.passages]
+    if request.search_words and not by_document:
+        # A model's words may lead astray, so the question's own best passages keep their places.
+        widened = rank_passages(
+            store,
+            settings,
+            request.question,
+            documents=pages,
+            extra_words=request.search_words,
+            limit=limit,
+            cancel=cancel,
+        )
+        kept = candidates[: request.depth * _KEPT_OF_FIVE // 5]
+        candidates = list(
+            dict.fromkeys([*kept, *(Passage(p.doc, p.page, p.start, p.end) for p in widened.passages)])
+        )
     share = (
         max(_PER_DOCUMENT, math.ceil(request.depth / max(len(pages), 1))) if by_document else request.depth
     )
     taken: Counter[str] = Counter()
     best = []
-    for each in ranking.passages:
+    for each in candidates:
         if each.page in pages[each.doc] and taken[each.doc] < share:
             taken[each.doc] += 1
-            best.append(Passage(each.doc, each.page, each.start, each.end))
+            best.append(each)
     return Ranked(
         passages=tuple(best[: request.depth]),
         total=ranking.total,
         by_meaning=ranking.by_meaning,
-        words=request.search_words,
+        words=() if by_document else request.search_words,
     )
 
 

@@ -14,7 +14,7 @@ from veredas_desktop.text.folding import one_line
 
 # Lines count from 1.
 NO_LINE = 0
-BRIEF_CHARS = 140
+BRIEF_CHARS = 120
 # What a brief record calls its value. Asked for a "value", a small model writes its own words.
 QUOTE = "quote"
 

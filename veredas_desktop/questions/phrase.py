@@ -8,6 +8,7 @@ from typing import Any
 
 from veredas_desktop.shipped import resource
 from veredas_desktop.text.folding import fold, folded_words
+from veredas_desktop.text.stems import spellings
 
 _TAKEN = "|"
 
@@ -29,6 +30,12 @@ def whole_words(pattern: str) -> re.Pattern[str]:
     """Compiles a vocabulary's pattern, which may be broken over lines, to match whole words."""
     joined = re.sub(r"\s*\n\s*", "", pattern) or "(?!)"
     return re.compile(rf"(?<!\w)(?:{joined})(?!\w)")
+
+
+def translations(words: str) -> list[str]:
+    """The words themselves, then what the vocabulary relates to any of them."""
+    forms = (form for word in words.split() for form in spellings(fold(word)))
+    return [words, *(name for form in forms for name in vocabulary()["related"].get(form, ()))]
 
 
 class Phrase:

@@ -8,10 +8,10 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.findings import UNJUDGED, Finding
 from veredas_desktop.domain.recipes import Recipe, Subject, recipe_named
 from veredas_desktop.domain.requests import Request
-from veredas_desktop.questions.phrase import vocabulary
+from veredas_desktop.questions.phrase import translations
 from veredas_desktop.text.dates import dates_in
 from veredas_desktop.text.folding import fold
-from veredas_desktop.text.stems import spellings, stems
+from veredas_desktop.text.stems import stems
 
 # A test is passed, failed, or cannot be made, which is None.
 _Tests = Iterator[tuple[str, bool | None]]
@@ -39,11 +39,7 @@ def mentions(finding: Finding, words: str) -> bool:
 
 def is_about(finding: Finding, words: str, recipe: Recipe) -> bool:
     """Whether a row is about a parameter or a subject, named in either language."""
-    related = vocabulary()["related"]
-    names = [
-        words,
-        *(name for word in words.split() for form in spellings(fold(word)) for name in related.get(form, ())),
-    ]
+    names = translations(words)
     # A result's quote may be a whole row of other parameters, so it does not say what the result is of.
     if recipe.asking.names_parameters:
         return any(_has(finding.statement, name) for name in names)

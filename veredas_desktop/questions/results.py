@@ -1,5 +1,6 @@
 """The direct answer to a question, derived from the findings that stand, so that it follows the review."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
@@ -13,10 +14,13 @@ from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.runs import DocumentVerdict, Result, Run, RunStatus, Verdict
 from veredas_desktop.evidence.values import has_foreign_number
 from veredas_desktop.i18n.language import Language
+from veredas_desktop.questions.phrase import Phrase, translations, vocabulary
 from veredas_desktop.questions.relevance import date_of, is_about, is_labelled, marked, mentions, value_of
 from veredas_desktop.text.folding import folded_words, one_line
+from veredas_desktop.text.stems import stems
 
 _NAMED = 5
+_LABEL = re.compile(r"\b(\w+):")
 _LONGEST_TEXT = 160
 _day = Language().day
 
@@ -221,6 +225,17 @@ class _Answering:
 class _Passages(_Answering):
     """Answers from what the reader took out of the text."""
 
+    def order(self, finding: Finding) -> tuple[object, ...]:
+        return not _is_confirmed(finding), not self._names_the_thing(finding), finding.rank or 0
+
+    def _names_the_thing(self, finding: Finding, *, as_a_label: bool = False) -> bool:
+        """Whether its lines have the word asked for, as "validade" is in "qual a validade?"."""
+        asked = Phrase(self.request.question).has(vocabulary()["patterns"]["thing_asked"])
+        text = " ".join(citation.quote for citation in finding.citations)
+        there = set(stems(" ".join(_LABEL.findall(text)) if as_a_label else text))
+        names = map(stems, translations(asked["thing"])) if asked else ()
+        return any(name and there.issuperset(name) for name in names)
+
     def lookup(self) -> Result:
         answers: dict[str, list[Finding]] = defaultdict(list)
         for finding in filter(_is_borne_out, self.matching):
@@ -229,13 +244,20 @@ class _Passages(_Answering):
             return self._unanswered()
         behind = [finding for alike in answers.values() for finding in alike]
         best, *others = (alike[0] for alike in answers.values())
-        if others and self.run.model.traits.judges and not _is_confirmed(best):
-            values = _some((_cited(_value(f), f) for f in (best, *others)[:_NAMED]), len(answers))
-            headline, rest = message("result.several", count=len(answers), values=values), None
+        # A small model's further values are mostly strays, unless each stands under the label asked for.
+        can_judge = self.run.model.traits.judges
+        rivals = [
+            f
+            for f in others
+            if not _is_confirmed(best) and (can_judge or self._names_the_thing(f, as_a_label=True))
+        ]
+        others = [finding for finding in others if finding not in rivals]
+        if rivals:
+            headline = message("result.several", count=len(rivals) + 1, values=_values([best, *rivals]))
         else:
             headline = _cited(_value(best), best, "result.value")
-            cited = (_cited(_value(f), f) for f in others[:_NAMED])
-            rest = message("result.others", values=_some(cited, len(others))) if others else None
+        code = "result.others" if can_judge else "result.strays"
+        rest = message(code, values=_values(others), count=len(others)) if others else None
         return self.result(_value(best), behind, headline, *best.explanation[:1], rest, self._caution(best))
 
     def yes_or_no(self) -> Result:
@@ -427,6 +449,10 @@ def _value(finding: Finding) -> str:
     if was and was.statement != finding.statement and was.fields == finding.fields:
         value = ""
     return _shortened(value or finding.statement)
+
+
+def _values(findings: Sequence[Finding]) -> Message:
+    return _some((_cited(_value(finding), finding) for finding in findings[:_NAMED]), len(findings))
 
 
 def _cited(text: str, finding: Finding, code: str = "result.cited") -> Message:

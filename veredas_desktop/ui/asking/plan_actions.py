@@ -65,7 +65,9 @@ class PlanActions(QWidget):
 
     def _save(self) -> None:
         if plan := self._plan():
-            SavePlanDialog(self._desk, self, self._lane, plan.request, self.list_saved).open()
+            # What was understood belongs to this question, and must not outlive it in the plan.
+            request = self._draft.request() if plan.request.is_directed else plan.request
+            SavePlanDialog(self._desk, self, self._lane, request, self.list_saved).open()
 
     def _load(self, name: str) -> None:
         self._lane.replace(
