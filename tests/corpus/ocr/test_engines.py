@@ -150,3 +150,15 @@ def test_a_word_that_only_one_engine_saw_is_kept(monkeypatch):
 )
 def test_the_word_list_settles_ordinary_words_only(monkeypatch, first, second, word):
     assert settled(monkeypatch, [(0, first, 80)], [(0, second, 80)])[0][0] == word
+
+
+def test_a_stray_mark_does_not_pull_a_word_out_of_its_line(monkeypatch):
+    mark, word, rest = (
+        Token("õ", 60, 0, 75, 20, 60),
+        Token("DISPÕE", 0, 2, 100, 22, 96),
+        Token("SOBRE", 120, 2, 200, 22, 96),
+    )
+    monkeypatch.setattr(rapid, "read_line", lambda gray, strip: [word])
+    [line] = rereading.reread_boxes(None, [[mark], [word, rest]], [(0, 0, 105, 22)])
+    assert {"DISPÕE", "SOBRE"} <= {token.text for token in line}
+    assert line[0].text != "SOBRE"

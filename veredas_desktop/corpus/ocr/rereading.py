@@ -56,7 +56,7 @@ def suspect_stretches(line: Fragment, *, coarse: bool = False) -> list[Fragment]
         i
         for i, t in enumerate(line)
         if (coarse or t.confidence < _SHAKY_NUMBER)
-        and (any(map(str.isdigit, t.text)) or (coarse and is_doubtful([t])))
+        and (any(map(str.isdigit, t.text)) or (coarse and len(t.text) > 1 and is_doubtful([t])))
     }
     for match in _LOOK_ALIKES.finditer(" ".join(token.text for token in line)):
         suspects.update(range(bisect_right(starts, match.start()) - 1, bisect_left(starts, match.end())))
@@ -118,7 +118,10 @@ def _merge(lines: list[Fragment], second: Fragment, strip: rapid.Strip, unsettle
             insert_in_order(lines, [second])
         return
     unsettled.difference_update(first)
-    chosen = max(range(len(lines)), key=lambda index: len(inside[index]))
+    # Width breaks a tie, so that a stray mark does not pull a word out of its line.
+    chosen = max(
+        range(len(lines)), key=lambda index: (len(inside[index]), sum(t.x1 - t.x0 for t in inside[index]))
+    )
     place = lines[chosen].index(inside[chosen][0])
     for line, tokens in zip(lines, inside, strict=True):
         if tokens:
