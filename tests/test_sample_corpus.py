@@ -19,6 +19,8 @@ import pymupdf
 import pytesseract
 import pytest
 
+pytestmark = pytest.mark.slow
+
 REPOSITORY = Path(__file__).resolve().parents[1]
 SAMPLE = REPOSITORY / "resources" / "sample"
 KEY = json.loads((REPOSITORY / "tests" / "fixtures" / "sample_key.json").read_text(encoding="utf-8"))

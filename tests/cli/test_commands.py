@@ -14,6 +14,8 @@ from tests.support.model_server import error
 from tests.support.signing import sign
 from veredas_desktop import VeredasError
 
+pytestmark = pytest.mark.slow
+
 CITATION = {"doc", "path", "quote", "status", "page", "cell", "boxes", "occurrences", "warnings"}
 RUN = set(
     "id question mode status answer ceiling cost cost_by_model findings coverage signatures stale".split()
@@ -181,7 +183,6 @@ def test_progress_in_a_log_file_does_not_repeat_itself(firm):
     assert len(lines) == len(set(lines))
 
 
-@pytest.mark.slow
 def test_help_imports_no_part_of_the_core():
     command = [sys.executable, "-X", "importtime", "-m", "veredas_desktop", "--help"]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)

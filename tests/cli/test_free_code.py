@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.programmer import Programmer, citing, finish, repl
 
+pytestmark = pytest.mark.slow
+
 FOUND = citing("Laudo em 90 dias", "Serra/a.txt", "laudo em 90 dias")
 FREE = ("--mode", "free", "--yes", "--json")
 

@@ -4,9 +4,13 @@ import re
 import runpy
 from pathlib import Path
 
+import pytest
+
 from tests.released import recording
 from tests.support.in_process import read_in_this_process  # noqa: F401
 from tests.support.signing import PASSPHRASE
+
+pytestmark = pytest.mark.slow
 
 SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "packaging" / "command_reference.py"))
 PAGE = SCRIPT["PAGE"].read_text("utf-8")

@@ -11,6 +11,8 @@ from veredas_desktop import VeredasError
 from veredas_desktop.corpus.metadata import propose_metadata
 from veredas_desktop.corpus.parsers import VERSIONS, parser_version
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("path", "text", "expected"),

@@ -12,6 +12,8 @@ from veredas_desktop.corpus.parsers.pdf.sei import marked
 from veredas_desktop.corpus.parsers.pdf.structure import Bookmark
 from veredas_desktop.domain.pages import Page
 
+pytestmark = pytest.mark.slow
+
 BUNDLE = "Sul/licença e anexos.pdf"
 LICENCE, DISPATCH, LETTER = (
     "Licença de Operação 7 (20250113)",
@@ -129,7 +131,6 @@ def test_erasing_a_part_takes_the_whole_file(firm):
     assert (firm.load().erased, firm.workspace.verify().problems) == (1, ())
 
 
-@pytest.mark.slow
 def test_an_illegible_page_is_its_own_document_s_gap_and_can_be_typed(firm):
     outline = [(1, LICENCE, 1), (1, LETTER, 2)]
     firm.load({BUNDLE: process([PAGES[0], PAGES[3], (LETTER, None)], footers=False, outline=outline)})

@@ -18,6 +18,8 @@ from veredas_desktop.corpus.pool import Job
 from veredas_desktop.models import destination
 from veredas_desktop.shipped import resource
 
+pytestmark = pytest.mark.slow
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as taken:

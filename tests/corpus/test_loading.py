@@ -19,6 +19,8 @@ from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.store import Store
 
+pytestmark = pytest.mark.slow
+
 
 def zip_of(files):
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:

@@ -19,6 +19,8 @@ from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.corpus import signature_check
 from veredas_desktop.domain.certificates import CertificateFile, CertificateToken
 
+pytestmark = pytest.mark.slow
+
 ROOT = Holder("Raiz de Teste", is_ca=True)
 AUTHORITY = Holder("AC de Teste", ROOT, is_ca=True)
 SIGNER, STRANGER = Holder("Titular zqsigner", AUTHORITY), Holder("Desconhecido")
@@ -122,7 +124,6 @@ def test_a_check_that_takes_too_long_is_never_called_intact(firm, monkeypatch, t
     assert seen(firm.workspace)["a.pdf"] == [("unchecked", False)]
 
 
-@pytest.mark.slow
 def test_a_broken_signature_shows_on_every_citation_even_of_an_earlier_run(firm, tmp_path):
     load(firm, {"A/a.pdf": ALTERED, "A/b.txt": "Em 5 dias."})
     run = firm.ask()
@@ -187,7 +188,6 @@ def test_a_signed_run_s_paper_is_signed_with_an_a1_file(firm, run, tmp_path, mon
     assert_signed_by(firm, paper, "Titular zqsigner")
 
 
-@pytest.mark.slow
 def test_a_paper_is_signed_with_a_token(firm, run, tmp_path, monkeypatch):
     import pkcs11
     from pkcs11.util.x509 import decode_x509_certificate

@@ -12,6 +12,8 @@ from veredas_desktop.custody import dossiers
 from veredas_desktop.workspace import default_folder
 from veredas_desktop.workspace.standalone import verify_dossier
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "A/a.pdf": pdf_of("Laudo em 10 dias."),
     "A/sem prazo.txt": "Nada.",

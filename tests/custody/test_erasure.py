@@ -12,6 +12,8 @@ from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.store import Store
 from veredas_desktop.store.files import Originals
 
+pytestmark = pytest.mark.slow
+
 # Each stands in one place only, so a failure names the place that was missed.
 SECRETS = (
     "zqtext zqolder zqname zqmember zqlocked zqtyped zqreason zqnote zqmemory zqquestion zqanswer".split()

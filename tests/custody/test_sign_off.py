@@ -11,6 +11,8 @@ from veredas_desktop.custody import keys
 from veredas_desktop.custody.keys import SCRYPT_COST as REAL_COST
 from veredas_desktop.custody.signing import unsigned_addenda
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(firm):

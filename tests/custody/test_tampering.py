@@ -21,6 +21,8 @@ from veredas_desktop import VeredasError, Workspace
 from veredas_desktop.custody import keys
 from veredas_desktop.workspace.standalone import verify_dossier
 
+pytestmark = pytest.mark.slow
+
 ERASURE = {"by": "Outra Pessoa", "at": "2030-01-01T00:00:00Z", "site": None, "documents": []}
 
 

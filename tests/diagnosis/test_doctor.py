@@ -1,6 +1,10 @@
+import pytest
+
 from tests.support.model_server import completion, error
 from veredas_desktop.corpus.ocr import tesseract
 from veredas_desktop.corpus.parsers.word import doc
+
+pytestmark = pytest.mark.slow
 
 
 def examined(firm):
@@ -14,7 +18,7 @@ def having(state, parts):
 
 
 def test_a_whole_installation(firm, server, sandbox_image):
-    server.script = lambda request: completion(request, '{"ready":true}')
+    server.script = lambda request: completion(request, [{"value": "30 dias", "line": 2}])
     parts = examined(firm)
     assert set(parts) - having("ok", parts) == {"keyring"}
     assert (len(server.requests), "scripted" in parts["reader"]["found"]) == (1, True)

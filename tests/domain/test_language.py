@@ -1,5 +1,6 @@
 import re
 import string
+import tomllib
 from decimal import Decimal
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.pages import Origin
 from veredas_desktop.domain.plans import Reach
 from veredas_desktop.domain.runs import RunStatus
+from veredas_desktop.i18n import language
 from veredas_desktop.i18n.language import Language, catalogue, system_language
 from veredas_desktop.models.replies import Fault
+from veredas_desktop.shipped import recipe_files, resource
 
 
 def placeholders(text):
@@ -39,8 +42,14 @@ def test_every_code_in_the_source_has_words():
     assert {
         code
         for code in used - set(catalogue())
-        if not code.endswith((".ini", ".json", ".xml", ".toml", ".safetensors"))
+        if not code.endswith((".ini", ".json", ".xml", ".toml", ".safetensors", ".onnx"))
     } == set()
+
+
+def test_no_code_is_worded_in_two_files():
+    files = [*resource("translations").glob("*.toml"), *recipe_files("translations.toml")]
+    tables = (tomllib.loads(file.read_text("utf-8")) for file in files)
+    assert sum(len(list(language._entries(table, ""))) for table in tables) == len(catalogue())
 
 
 def test_plurals_numbers_and_nested_messages():

@@ -11,6 +11,8 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.i18n.language import Language
 
+pytestmark = pytest.mark.slow
+
 LICENCE, MINUTES = "Serra/licença.txt", "Serra/ata.txt"
 FILES = {
     LICENCE: "Prazo do laudo: 90 dias.\nPrazo da outorga: 30 dias.\nPrazo da cerca: 15 dias.",

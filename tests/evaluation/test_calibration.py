@@ -10,6 +10,8 @@ from veredas_desktop.domain.scores import Share
 from veredas_desktop.evaluation.calibration.trials import needles
 from veredas_desktop.text.folding import folded_words
 
+pytestmark = pytest.mark.slow
+
 SMALL = ("--lengths", "300,1k,3k", "--chunks", "500,1500", "--trials", "2")
 ONE = ("--lengths", "300", "--chunks", "none", "--trials", "2")
 

@@ -12,6 +12,8 @@ from veredas_desktop import VeredasError
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.evaluation import planning, running
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _corpus(firm):

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from veredas_desktop.domain.pages import Box, Page, Word, WordFlag, pack_words
 from veredas_desktop.evidence.locator import Locator
 
+pytestmark = pytest.mark.slow
+
 DOCUMENT = SimpleNamespace(path="a.pdf", extraction="e1")
 
 

@@ -16,6 +16,8 @@ from tests.support.signing import PREPARER, REVIEWER, sign
 from veredas_desktop.exports.markdown import markdown_blocks
 from veredas_desktop.i18n.language import Language
 
+pytestmark = pytest.mark.slow
+
 CONCLUSION = "Cobrar o estudo de ruído <b>já</b>."
 
 

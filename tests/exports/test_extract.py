@@ -14,6 +14,8 @@ from tests.support.signing import sign
 from veredas_desktop.exports.withholding import Screen
 from veredas_desktop.text.folding import fold
 
+pytestmark = pytest.mark.slow
+
 OWN, OTHER = "Serra Azul", "Vale do Buriti"
 FILES = {
     f"{OWN}/licença.txt": conditions(2),

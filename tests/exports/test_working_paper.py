@@ -16,6 +16,8 @@ from veredas_desktop.domain.stages import FieldSpec
 from veredas_desktop.exports.account import command
 from veredas_desktop.i18n.language import catalogue
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "Mina/licença.txt": conditions(3),
     "Mina/ata.txt": "Reunião sem prazos.",

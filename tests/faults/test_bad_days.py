@@ -21,6 +21,8 @@ from veredas_desktop.domain.logs import log_file
 from veredas_desktop.store import files
 from veredas_desktop.store.files import Mount, is_on_a_network
 
+pytestmark = pytest.mark.slow
+
 
 class Disk:
     def __init__(self, folder):

@@ -29,6 +29,8 @@ if os.name == "nt":
 
 from tests.support.victims import Victim, settles
 
+pytestmark = pytest.mark.slow
+
 ASK = ("ask", "Quais são os prazos?", "--all", "--yes")
 
 

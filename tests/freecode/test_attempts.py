@@ -9,6 +9,8 @@ from tests.support.programmer import citing, finish, repl
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.models.prompting import feedback
 
+pytestmark = pytest.mark.slow
+
 LICENCE = "Serra/licença.txt"
 REPORT = citing("O laudo do poço venceu", LICENCE, "apresentar o laudo do poço PM-01")
 REPORT_AGAIN = citing("Laudo em atraso", LICENCE, "o laudo do poço PM-01 em 90 dias")

@@ -5,6 +5,8 @@ import pytest
 from tests.support.firm import pdf_of
 from tests.support.programmer import citing, finish, repl
 
+pytestmark = pytest.mark.slow
+
 RIGHT = citing("Laudo em 90 dias", "Serra/licença.txt", "poço PM-01 em 90 dias")
 WRONG = citing("Laudo em 60 dias", "Serra/licença.txt", "poço PM-01 em 60 dias")
 

@@ -6,6 +6,8 @@ from tests.support.firm import pdf_of
 from tests.support.programmer import citing, finish, repl
 from veredas_desktop.i18n.language import Language
 
+pytestmark = pytest.mark.slow
+
 FIND = "doc = search('hidrômetro')[0]['doc']\ntext = context[doc]\n"
 
 

@@ -11,6 +11,8 @@ from tests.support.model_server import completion, error, finds_deadlines
 from tests.support.programmer import finish, repl
 from veredas_desktop.freecode.replies import first_program
 
+pytestmark = pytest.mark.slow
+
 LOOKUP = repl("finish(read(find(question), question, first=True))")
 HYDROMETER = "Qual o prazo para instalar o hidrômetro?"
 

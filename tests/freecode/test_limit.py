@@ -8,6 +8,8 @@ import pytest
 from tests.support.model_server import completion, error
 from tests.support.programmer import finish, repl
 
+pytestmark = pytest.mark.slow
+
 BATCH = repl("replies = llm_query_batched([f'{n} ' + 'palavra ' * 500 for n in range(500)])")
 
 

@@ -11,6 +11,8 @@ from tests.support.programmer import citing, finish, repl
 from tests.support.signing import sign
 from veredas_desktop.domain.progress import CancelToken
 
+pytestmark = pytest.mark.slow
+
 READ_THE_WELL = """hits = search("poços")
 replies = llm_query_batched([context[hit["doc"]] for hit in hits])
 update_state(goal="Achar o prazo", plan=[{"step": "ler", "status": "done"}])

@@ -16,6 +16,8 @@ from veredas_desktop.freecode.replies import parse_reply
 from veredas_desktop.freecode.sandbox.protocol import HostError
 from veredas_desktop.models.tokens import estimate_prompt
 
+pytestmark = pytest.mark.slow
+
 MODEL = ModelLimits(name="m", chars_per_token=4)
 START = LoopState("RULES", "TASK", whole_outputs=2)
 

@@ -14,6 +14,8 @@ from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.memory.recall import as_prompt, within
 from veredas_desktop.models.tokens import estimate_text
 
+pytestmark = pytest.mark.slow
+
 TODAY = datetime.date.today()
 YESTERDAY = TODAY - datetime.timedelta(1)
 WELL = "PM-01 e Poço 1 são o mesmo poço"

@@ -18,6 +18,8 @@ from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.store.downloads import RemoteFile, download
 
+pytestmark = pytest.mark.slow
+
 WEIGHTS = bytes(range(256)) * 16000
 EXPECTED = RemoteFile("weights", len(WEIGHTS), hashlib.sha256(WEIGHTS).hexdigest())
 

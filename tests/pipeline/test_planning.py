@@ -9,6 +9,8 @@ from tests.support.model_server import completion
 from tests.support.programmer import Programmer, finish
 from veredas_desktop.domain.stages import Stage
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_worked_example(firm):
     """4.16M tokens, at US$0.25 and US$2 a million, in chunks of 30,000 with replies of 800."""

@@ -8,6 +8,8 @@ from tests.support.signing import sign
 from veredas_desktop import VeredasError
 from veredas_desktop.domain.stages import FieldSpec
 
+pytestmark = pytest.mark.slow
+
 FILES = {"A/a.txt": conditions(30), "A/b.txt": conditions(5, start=100), "A/empty.txt": "Nada a declarar."}
 
 
@@ -103,7 +105,6 @@ def test_findings_of_a_document_that_has_gone_are_withdrawn_on_resuming(firm, se
     assert ({f.citations[0].path for f in resumed.findings}, resumed.stale) == ({"A/a.txt"}, False)
 
 
-@pytest.mark.slow
 def test_a_second_resume_says_that_the_run_is_going(firm, server):
     run, _ = partial_run(firm, server)
     plan, refusals, reader = firm.workspace.plan_to_resume(run.id), [], server.script

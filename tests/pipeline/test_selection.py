@@ -7,6 +7,8 @@ from veredas_desktop import VeredasError
 from veredas_desktop.questions.scope import propose_terms, recognise_sites
 from veredas_desktop.text.stems import spellings
 
+pytestmark = pytest.mark.slow
+
 
 def selected(plan):
     return [entry.path for entry in plan.coverage.selected]

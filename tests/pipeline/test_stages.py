@@ -14,6 +14,8 @@ from veredas_desktop.pipeline.checking import check_stages
 from veredas_desktop.pipeline.cookbook import recipes
 from veredas_desktop.recipes import all_rules
 
+pytestmark = pytest.mark.slow
+
 
 def stage(name, op, *inputs, **settings):
     return Stage(name=name, op=op, inputs=inputs, **settings)

@@ -10,6 +10,8 @@ from tests.support.model_server import completion, error
 from veredas_desktop import Request, VeredasError
 from veredas_desktop.i18n.language import Language
 
+pytestmark = pytest.mark.slow
+
 FILLER = "\n".join(
     f"Parágrafo {n}: as calçadas e os canteiros do pátio recebem varrição regular pela equipe."
     for n in range(60)

@@ -10,6 +10,8 @@ from tests.support.signing import PASSPHRASE
 from veredas_desktop import Request
 from veredas_desktop.i18n.language import Language
 
+pytestmark = pytest.mark.slow
+
 
 def licence(*rows, number=7, expires="03/02/2030"):
     head = f"LICENÇA DE OPERAÇÃO Nº {number}/2025\nEmissão: 03/02/2025\nValidade: {expires}"

@@ -75,7 +75,11 @@ def test_a_finding_whose_state_changed_is_not_taken_over_with_the_rest(firm):
     second = ask(firm, "conditions")
     firm.workspace.review.carry_over(second.id, first.id, by=BY)
     findings = firm.workspace.run(second.id).findings
-    assert [(f.state, bool(f.decision)) for f in findings] == [("overdue", False), ("upcoming", True)]
+    assert [(f.state, bool(f.decision)) for f in findings] == [
+        ("valid", True),
+        ("overdue", False),
+        ("upcoming", True),
+    ]
 
 
 def test_resuming_sets_aside_a_decision_whose_finding_it_changes(firm, server):
@@ -84,7 +88,7 @@ def test_resuming_sets_aside_a_decision_whose_finding_it_changes(firm, server):
     firm.load({"Mina/LO 7-2025.txt": LICENCE, "Mina/recibo.txt": "RECIBO DE PROTOCOLO" + "\nSem mais." * 60})
     server.script = lambda r: error(400) if set(r.lines.values()) == {"Sem mais."} else careful(r)
     run = ask(firm, "conditions")
-    before = run.findings[0]
+    before = run.findings[1]
     assert (run.status, before.state) == ("partial", "undetermined")
     workspace.decide(run.id, before.id, "confirm", by=BY)
     added = workspace.review.add_finding(
@@ -93,7 +97,7 @@ def test_resuming_sets_aside_a_decision_whose_finding_it_changes(firm, server):
 
     server.script = careful
     run = workspace.ask(workspace.plan_to_resume(run.id))
-    assert (run.findings[0].state, run.findings[0].decision, added in run.findings) == ("overdue", None, True)
+    assert (run.findings[1].state, run.findings[1].decision, added in run.findings) == ("overdue", None, True)
     assert [(f.id, f.decision.by) for f in run.superseded] == [(before.id, BY)]
     assert "1 decided finding was changed or withdrawn" in answer(run)
     assert [(d.kind, d.offered) for d in workspace.review.compare_runs(run.id).differences] == [

@@ -28,7 +28,7 @@ def test_a_correction_keeps_the_original_and_changes_the_totals(firm):
     firm.load({"Mina/LO 7-2025.txt": LICENCE})
     firm.server.script = reader()
     workspace, run = firm.workspace, ask(firm, "conditions")
-    first = run.findings[0]
+    first = run.findings[1]
     assert "1 overdue · 1 upcoming" in answer(run)
 
     changes = {"due": "5/4/2025", "delivered": "01/04/2025"}
@@ -36,9 +36,9 @@ def test_a_correction_keeps_the_original_and_changes_the_totals(firm):
     workspace.decide(run.id, first.id, "confirm", by=OTHER)
 
     run = workspace.run(run.id)
-    now = run.findings[0]
+    now = run.findings[1]
     assert "1 upcoming · 1 met" in answer(run)
-    assert totals(run.findings) == {"Mina": {"upcoming": 1, "met": 1}}
+    assert totals(run.findings) == {"Mina": {"upcoming": 1, "met": 1, "valid": 1}}
     assert (now.original, now.decision.by) == (first, OTHER)
     assert [field.value for field in now.fields if field.name == "due"] == ["2025-04-05"]
     assert now.statement.endswith("2025-04-05")

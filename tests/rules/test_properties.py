@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import holidays
 import numpy
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,8 @@ from veredas_desktop.domain.settings import CalendarSettings
 from veredas_desktop.i18n.language import Language, catalogue
 from veredas_desktop.rules.deadlines import deadline
 from veredas_desktop.rules.limits import compare
+
+pytestmark = pytest.mark.slow
 
 HOLIDAYS = list(holidays.country_holidays("BR", years=range(2000, 2060)))
 SPELLED = {5: "cinco", 15: "quinze", 21: "vinte e um", 100: "cem", 365: "trezentos e sessenta e cinco"}

@@ -19,6 +19,8 @@ from veredas_desktop.domain.spending import Spend
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
 from veredas_desktop.runs.ledger import Budget, CeilingReached
 
+pytestmark = pytest.mark.slow
+
 
 def body_bytes(request):
     return len(

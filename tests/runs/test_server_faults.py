@@ -15,6 +15,8 @@ from veredas_desktop import VeredasError
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.runs import ledger
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _one_document(firm):

@@ -15,6 +15,8 @@ from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.models import embeddings
 from veredas_desktop.models.embedded import minilm
 
+pytestmark = pytest.mark.slow
+
 TOPICS = (("multa", "bronca"), ("poço", "subterr"), ("fauna", "capivara"))
 MINUTES = "A reunião tratou de assuntos gerais da unidade e do calendário.\n"
 FILES = {
@@ -212,7 +214,6 @@ def test_without_its_model_nothing_is_downloaded_unasked(firm):
         firm.workspace.index.build()
 
 
-@pytest.mark.slow
 def test_the_embedded_model_finds_pages_across_wordings_and_languages(firm, monkeypatch):
     monkeypatch.setenv("VEREDAS_MODELS", str(MODEL_CACHE))
     try:

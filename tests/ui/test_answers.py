@@ -3,12 +3,16 @@
 import json
 from datetime import date, timedelta
 
+import pytest
+
 from tests.support.model_server import completion
 from tests.support.readings import AS_OF, reader
 from tests.support.reviews import BY, LICENCE, Keyboard
 from tests.support.signing import confirm_all, sign
 from veredas_desktop import Request
 from veredas_desktop.ui.review.comparison import ComparisonDialog
+
+pytestmark = pytest.mark.slow
 
 FILLER = "\n".join(
     f"Parágrafo {n}: as calçadas do pátio recebem varrição regular pela equipe." for n in range(60)

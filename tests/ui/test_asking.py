@@ -8,6 +8,8 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.ui.asking.parts import Picker
 from veredas_desktop.ui.settings.dialog import SettingsDialog
 
+pytestmark = pytest.mark.slow
+
 FILES = {"A & B/a.txt": "O poço vence em 10 dias.", "C/c.txt": "O ruído vence em 20 dias."}
 
 

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from tests.support.firm import pdf_of
@@ -5,6 +6,8 @@ from veredas_desktop.domain.pages import Box
 from veredas_desktop.ui.corpus.actions import CorrectionDialog, PasswordDialog, TranscriptionDialog
 from veredas_desktop.ui.corpus.results import ColumnsDialog, WaterClassDialog
 from veredas_desktop.ui.viewer.place import upright_box
+
+pytestmark = pytest.mark.slow
 
 
 def corpus_of(app, firm, files):

@@ -1,5 +1,6 @@
 """Evaluating and calibrating in the window."""
 
+import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from tests.support.model_server import error, finds_deadlines
@@ -9,6 +10,8 @@ from tests.support.signing import sign
 from veredas_desktop.ui.evaluation.calibration import AdoptDialog
 from veredas_desktop.ui.evaluation.page import PricedDialog
 from veredas_desktop.ui.evaluation.question_sets import CompareDialog
+
+pytestmark = pytest.mark.slow
 
 
 def open_page(app, name, language="en"):

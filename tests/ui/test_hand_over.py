@@ -18,6 +18,8 @@ from veredas_desktop.ui.custody.keys import KeysReport, TrustDialog, Verificatio
 from veredas_desktop.ui.custody.signing import SignDialog
 from veredas_desktop.ui.theme import MARKER
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<b>Revisor</b> & <img src=x>"
 
 

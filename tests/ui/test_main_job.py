@@ -1,5 +1,6 @@
 """Load, ask, open the citation, decide, sign and restart, in the real window against a loopback server."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
@@ -9,6 +10,8 @@ from veredas_desktop.ui.custody.signing import SignDialog
 from veredas_desktop.ui.review.acting import DecisionDialog
 from veredas_desktop.ui.review.coverage import CoverageDialog
 from veredas_desktop.ui.review.trajectory import StepDialog
+
+pytestmark = pytest.mark.slow
 
 FILES = {
     "Serra Azul/licença.pdf": pdf_of(

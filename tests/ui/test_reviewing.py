@@ -1,5 +1,6 @@
 """A review from the keyboard, and the views around it, in the real window."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -13,6 +14,8 @@ from veredas_desktop.ui.review.comparison import ComparisonDialog
 from veredas_desktop.ui.review.coverage import CoverageDialog
 from veredas_desktop.ui.review.log import ChangesDialog, LogDialog
 from veredas_desktop.ui.review.sample import SampleDialog
+
+pytestmark = pytest.mark.slow
 
 
 def verdicts(run):

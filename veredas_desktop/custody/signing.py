@@ -58,7 +58,7 @@ def role_of(run: Run, by: str) -> Role:
 def grounds_for_reservation(run: Run) -> list[Message]:
     """What a signer must acknowledge in writing."""
     grounds = []
-    if run.status is not RunStatus.COMPLETE:
+    if run.status is not RunStatus.COMPLETE and (run.free or run.coverage.selected):
         grounds.append(message("signing.incomplete"))
     if unreadable := run.unreadable_that_matter:
         grounds.append(message("signing.unreadable", count=len(unreadable)))

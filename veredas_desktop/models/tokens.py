@@ -18,6 +18,8 @@ _MOST_CHARS_PER_TOKEN = 6.5
 _LEAST_SHARE = 0.6
 # A gateway with no tokenizer reports a token for every four characters, even of a table.
 _FLAT_CHARS_PER_TOKEN = 4.2
+# No server's window is as small as this, and the estimate for so few words is rough.
+_SHORTEST_CUT = 50
 _SMALLEST_WINDOW = 2048
 
 
@@ -51,7 +53,7 @@ def was_cut(prompt: Prompt, reported_tokens: int) -> bool:
     """A server that drops part of a prompt in silence gives itself away by counting too few tokens."""
     text = "".join(turn["content"] for turn in prompt)
     estimate = _estimate(size_of(text))
-    if reported_tokens >= estimate:
+    if reported_tokens >= estimate or estimate < _SHORTEST_CUT:
         return False
     # A count right at a window's size, or at the half of one that Ollama keeps.
     if _is_a_window(reported_tokens) or (

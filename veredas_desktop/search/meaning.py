@@ -130,6 +130,7 @@ def _embed_all(
         try:
             while True:
                 on_progress(Progress(message("index.building", percent=100 * done // total), done, total))
+                cancel.check()
                 for batch in islice(batches, threads + 1 - len(running)):
                     running.append((batch, pool.submit(_embed, embedder, batch, stop)))
                 if not running:

@@ -11,6 +11,8 @@ from veredas_desktop.corpus.ocr.numbers import with_commas_checked
 from veredas_desktop.corpus.parsers import parse_file
 from veredas_desktop.evidence.citations import LOW_CONFIDENCE
 
+pytestmark = pytest.mark.slow
+
 ROWS = [
     ("Ferro", "4,7", "NTU"), ("Zinco", "7,9", "mg/kg"), ("Cobre", "5", "mg/kg"), ("Cromo", "4,8", "mg/kg"),
     ("Fenol", "544", "mg/kg"), ("Prata", "5,3", "NTU"),
@@ -26,12 +28,10 @@ def coarse_table(dpi):
     return parse_file(encoded(small, "JPEG", quality=60)).pages[0]
 
 
-@pytest.mark.slow
 def test_a_coarse_table_without_rules_keeps_its_commas_and_its_columns():
     assert coarse_table(96).text.split("\n")[1:] == [" ".join(row) for row in ROWS]
 
 
-@pytest.mark.slow
 def test_a_column_that_neither_engine_reads_leaves_the_page_unread(monkeypatch):
     read_page = tesseract.read_page
 
@@ -68,7 +68,6 @@ def test_a_number_is_checked_against_its_ink(printed, read, text, is_doubted):
     assert (token.text, token.confidence < LOW_CONFIDENCE) == (text, is_doubted)
 
 
-@pytest.mark.slow
 def test_a_line_through_scanned_text_strikes_it_and_an_underline_does_not():
     source = write(new_page(height=260))
     for line, rise in ((PROSE[1], 0.57), (PROSE[2], 0.88)):

@@ -25,6 +25,8 @@ from veredas_desktop.corpus.parsers.scanning import OcrQueue
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.i18n.language import Language
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def no_tesseract(monkeypatch):

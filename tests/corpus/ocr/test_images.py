@@ -7,6 +7,8 @@ from veredas_desktop.corpus.parsers import image as images
 from veredas_desktop.corpus.parsers.base import ParseOptions, Unreadable
 from veredas_desktop.domain.documents import DocumentStatus
 
+pytestmark = pytest.mark.slow
+
 
 def sheet(lines=PROSE):
     return picture(write(new_page(height=260), lines))

@@ -21,6 +21,8 @@ from veredas_desktop.corpus.parsers.pdf import regions
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.pages import Origin, Table, WordFlag
 
+pytestmark = pytest.mark.slow
+
 
 def turned(image, degrees):
     return image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)

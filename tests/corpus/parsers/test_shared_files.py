@@ -7,6 +7,8 @@ import pytest
 from tests.support.office import cells, read
 from veredas_desktop.domain.pages import column_letters
 
+pytestmark = pytest.mark.slow
+
 REAL = Path(__file__).parents[4] / "shared" / "real"
 
 

@@ -4,6 +4,8 @@ from PIL import Image
 from tests.support.pdfs import PROSE, encoded, flagged, new_page, picture, read_page, scanned, write
 from veredas_desktop.domain.pages import Origin, WordFlag
 
+pytestmark = pytest.mark.slow
+
 CLAIM = "Licença renovada sem ressalvas"
 PLACE = (55, 385, 300, 408)
 

@@ -23,6 +23,8 @@ from veredas_desktop.corpus.ocr.result import OcrResult, Outcome
 from veredas_desktop.domain.documents import DocumentStatus
 from veredas_desktop.domain.pages import Origin, WordFlag
 
+pytestmark = pytest.mark.slow
+
 FIGURE = pymupdf.Rect(40, 290, 550, 490)
 
 

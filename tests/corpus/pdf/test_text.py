@@ -7,6 +7,8 @@ from tests.support.pdfs import PROSE, ink_outside_boxes, new_page, read, read_pa
 from veredas_desktop.corpus.layout.shapes import clean
 from veredas_desktop.domain.pages import Origin
 
+pytestmark = pytest.mark.slow
+
 
 def html_page(html):
     page = new_page()

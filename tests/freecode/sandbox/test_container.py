@@ -11,6 +11,8 @@ from veredas_desktop.freecode.sandbox.daemon import connect
 from veredas_desktop.freecode.sandbox.protocol import Fault
 from veredas_desktop.freecode.sandbox.session import open_sandbox
 
+pytestmark = pytest.mark.slow
+
 WRITE_TO_RELAY = """
 import os, stat
 def write_to_relay(data):

@@ -8,6 +8,8 @@ from veredas_desktop.freecode.sandbox import embedded
 from veredas_desktop.freecode.sandbox.daemon import connect
 from veredas_desktop.freecode.sandbox.protocol import Fault
 
+pytestmark = pytest.mark.slow
+
 EARLIER = """
 import re, datetime, decimal, collections
 rows = [('PM-01', datetime.date(2026, 1, 2), decimal.Decimal('0.5'), {1: {2.5}}), float('inf')]

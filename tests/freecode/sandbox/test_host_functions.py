@@ -10,6 +10,8 @@ from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.freecode.sandbox.protocol import Fault, HostError
 from veredas_desktop.freecode.sandbox.session import open_sandbox
 
+pytestmark = pytest.mark.slow
+
 
 def test_arguments_and_results_cross_as_json(new_sandbox):
     box = new_sandbox(functions={"echo": lambda *args, **kwargs: [args, kwargs]})

@@ -15,6 +15,8 @@ from veredas_desktop.freecode.sandbox.daemon import connect, is_local
 from veredas_desktop.freecode.sandbox.image import build_image, load_image, save_image
 from veredas_desktop.freecode.sandbox.session import choose_kind, open_sandbox
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def remove_image(sandbox_image, monkeypatch):

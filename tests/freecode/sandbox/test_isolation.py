@@ -11,6 +11,8 @@ import pytest
 from tests.support.sandboxes import embedded_workers
 from veredas_desktop.freecode.sandbox.daemon import connect
 
+pytestmark = pytest.mark.slow
+
 APP = """
 import sys, pytest
 from tests.support.sandboxes import containers_started_by, small_setup

@@ -3,6 +3,8 @@ import pytest
 from tests.support.sandboxes import CONTEXT
 from veredas_desktop.freecode.sandbox.session import BATCH_SIZE
 
+pytestmark = pytest.mark.slow
+
 BLANK = {"content": "", "findings": [], "ready": False}
 
 

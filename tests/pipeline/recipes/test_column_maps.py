@@ -13,6 +13,8 @@ from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.pipeline import gathering
 from veredas_desktop.runs.recorder import Recorder
 
+pytestmark = pytest.mark.slow
+
 BY = "Revisora de Teste"
 ODD = "Data;Ponto;Parâmetro;Resultado;Teto\n10/02/2026;P1;Zinco;0,9;0,18\n10/02/2026;P1;Ferro;0,1;0,3\n"
 WIDE = "Data;Ponto;pH;Xyz\n10/02/2026;P1;7;1,5\n11/02/2026;P1;7;2,5\n"

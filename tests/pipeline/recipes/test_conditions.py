@@ -13,6 +13,8 @@ from veredas_desktop.domain.documents import DocumentStatus, Extraction
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.pages import Page
 
+pytestmark = pytest.mark.slow
+
 LICENCE = "Mina/LO 7-2025.txt"
 NOISE = "1 | Apresentar estudo de ruído noturno. | 30 dias"
 FAUNA = "2 | Apresentar inventário da fauna aquática. | 60 dias"

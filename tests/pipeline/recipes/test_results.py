@@ -5,6 +5,8 @@ import pytest
 from tests.support.firm import pdf_of
 from tests.support.readings import ask, explained, fields, reader
 
+pytestmark = pytest.mark.slow
+
 HEAD = "Ponto | Parâmetro | Resultado | Unidade | LQ | VMP"
 ZINC = "P-01 | Zinco | 7,5 | mg/L | 0,1 | 5"
 REPORT = "Mina/Laudo 1.txt"

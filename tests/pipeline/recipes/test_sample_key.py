@@ -11,6 +11,8 @@ from tests.support.model_server import ModelServer
 from tests.support.readings import ask, careful_conditions, condition, explained, fields, paths, reader
 from veredas_desktop.corpus.sample import write_sample
 
+pytestmark = pytest.mark.slow
+
 KEY = json.loads((Path(__file__).parents[2] / "fixtures" / "sample_key.json").read_text("utf-8"))
 NOTICES = {
     "0,38 mg/L": {

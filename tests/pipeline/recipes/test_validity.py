@@ -12,6 +12,8 @@ from veredas_desktop.recipes.conditions import rows
 from veredas_desktop.recipes.conditions.assessment import assess
 from veredas_desktop.recipes.conditions.facts import Circumstances, LicenceFacts, ObligationFacts
 
+pytestmark = pytest.mark.slow
+
 TABLE = (
     "Item | Descrição | Prazo\n1 | Enviar o laudo do forno. | Anualmente\n2 | Manter a cerca. | Permanente"
 )

@@ -9,6 +9,8 @@ from tests.support.office import compound_file, open_document, read
 from veredas_desktop.corpus.parsers import limits
 from veredas_desktop.corpus.parsers.word import doc
 
+pytestmark = pytest.mark.slow
+
 # Just enough to be handed to LibreOffice: the version, and where the table of pieces stands.
 HEADER = b"\xec\xa5\xc1\x00".ljust(0x1A6, b"\x00") + b"\x01\x00\x00\x00"
 BARE_DOC = compound_file({"WordDocument": HEADER, "0Table": b"\x02"})
