@@ -4,16 +4,21 @@ import io
 
 import openpyxl
 
-from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.recipes.exceedances.judging import stored_results
+from veredas_desktop.domain.coverage import Covered, Outcome
+from veredas_desktop.pipeline.cookbook import stored_limits
+from veredas_desktop.pipeline.keeping import case_without_a_model
+from veredas_desktop.recipes.exceedances.judging import judge_results
+from veredas_desktop.recipes.tables.maps import pages_with_rows, read_tables
 
 SHEET = "Mina/Laudos/resultados"
 
 
 def results_in(firm, content, suffix=".csv"):
     firm.load({SHEET + suffix: content})
-    document = firm.workspace.corpus.document(SHEET + suffix)
-    return list(stored_results(firm.workspace._store, [document], CancelToken()))
+    store, d = firm.workspace._store, firm.workspace.corpus.document(SHEET + suffix)
+    entry = Covered(d.id, d.path, d.site, d.sha256, d.extraction, Outcome.PARTLY_READ)
+    case = case_without_a_model(store, "", [entry], {d.id: d}, limits=stored_limits(store))
+    return judge_results(case, list(read_tables(case.sources, d.id, pages_with_rows(case.sources, d.id))))
 
 
 def told(result):

@@ -23,6 +23,7 @@ TOPICS = (
     "asking",
     "plan",
     "table",
+    "register",
     "run",
     "review",
     "second_review",

@@ -130,13 +130,13 @@ def _ask(session: Session, workspace: "Workspace", plan: Plan, yes: bool, as_jso
     words = session.words
     note(*reports.plan_lines(plan, words))
     workspace.asking.check_affordable(plan)
-    with _accepted(session, workspace, plan, yes) as (on_progress, cancel):
+    with accepted(session, workspace, plan, yes) as (on_progress, cancel):
         run = workspace.ask(plan, on_progress=on_progress, cancel=cancel)
     if as_json:
         emit(shapes.run(run, words))
     else:
         say(*reports.run_lines(run, words))
-    _exit_unless_complete(session, run)
+    exit_unless_complete(session, run)
 
 
 def _in_both_modes(
@@ -152,17 +152,17 @@ def _in_both_modes(
         ]
     (note if asking or as_json else say)(*lines)
     if asking:
-        with _accepted(session, workspace, plans.free, yes) as (on_progress, cancel):
+        with accepted(session, workspace, plans.free, yes) as (on_progress, cancel):
             result = workspace.asking.ask_both(plans, on_progress=on_progress, cancel=cancel)
         print_contrast(result, words, as_json)
-        _exit_unless_complete(session, result.fixed, result.free)
+        exit_unless_complete(session, result.fixed, result.free)
     elif as_json:
         total = {"mode": "both", "ceiling": float(plans.limit.usd), "call_limit": plans.limit.calls}
         emit(total | {plan.request.mode: shapes.plan(plan, {}, words) for plan in each})
 
 
 @contextmanager
-def _accepted(
+def accepted(
     session: Session, workspace: "Workspace", plan: Plan, yes: bool
 ) -> Iterator[tuple[OnProgress, CancelToken]]:
     """Once the ceiling is accepted and the plan's models are at hand."""
@@ -180,7 +180,7 @@ def _accepted(
         yield on_progress, cancel
 
 
-def _exit_unless_complete(session: Session, *runs: Run) -> None:
+def exit_unless_complete(session: Session, *runs: Run) -> None:
     if unfinished := [run for run in runs if run.status is not RunStatus.COMPLETE]:
         note(*(session.words.say(run.reason) for run in unfinished if run.reason))
         raise typer.Exit(3)

@@ -6,6 +6,7 @@ from typing import Any
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import Signature
 from veredas_desktop.domain.documents import Document, sei_number
+from veredas_desktop.domain.facts import SuppliedFact
 from veredas_desktop.domain.findings import Citation, Decision, Finding, ReviewNote
 from veredas_desktop.domain.listing import doubts, totals
 from veredas_desktop.domain.messages import Message
@@ -216,6 +217,7 @@ def run(item: Run, words: Language) -> Json:
         "cost_by_model": {name: float(spend.usd) for name, spend in item.spend_by_model.items()},
         "calls": item.spend.calls,
         "tokens": item.spend.tokens,
+        "facts": [fact(each) for each in item.facts],
         "findings": [finding(each, words) for each in item.findings],
         "coverage": item.coverage.counts,
         "unreadable": [covered(entry, words) for entry in item.coverage.unreadable],
@@ -390,6 +392,11 @@ def act(item: Act, words: Language) -> Json:
         "undone": item.undone,
         "after_signatures": item.signatures,
     }
+
+
+def fact(item: SuppliedFact) -> Json:
+    plain = item.model_dump(mode="json", exclude={"citation"})
+    return plain | {"citation": citation(item.citation) if item.citation else None}
 
 
 def rest_sample(item: RestSample) -> Json:

@@ -11,7 +11,7 @@ from veredas_desktop.corpus.intake import ERASED_FILE, Barred, add_failure, save
 from veredas_desktop.corpus.metadata import propose_metadata, propose_part_metadata, site_of
 from veredas_desktop.corpus.parsers import limits, parser_version
 from veredas_desktop.corpus.pool import Job, Pool
-from veredas_desktop.domain.documents import DocumentStatus, LoadReport, Metadata
+from veredas_desktop.domain.documents import DocumentStatus, FolderNews, LoadReport, Metadata
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
@@ -237,6 +237,22 @@ def load_folder(
         certificates.check_signatures(store, on_progress, cancel)
         report = _report(before, store.documents.loaded() if pending or gone else before, listing.ignored)
         return replace(report, erased=loader.left_out_as_erased)
+
+
+def folder_news(store: Store, cancel: CancelToken) -> FolderNews:
+    """Walks the loaded folder and opens no file. A network share sends no notice of its changes."""
+    if (folder := loaded_folder(store)) is None:
+        return FolderNews()
+    files, barred = list_folder(folder, store.folder, cancel).files, Barred(store)
+    known = {document.source: document.stamp for document in store.documents.loaded()}
+    if known and not files:
+        raise VeredasError("error.folder_empty", path=str(folder))
+    blocked = tuple(f"{file.path}/" for file in files.values() if file.problem)
+    return FolderNews(
+        added=sum(path not in known and not barred.is_the_erased_one(file) for path, file in files.items()),
+        changed=sum(known.get(path, file.stamp) != file.stamp for path, file in files.items()),
+        removed=sum(not source.startswith(blocked) for source in known.keys() - files.keys()),
+    )
 
 
 def _holds_the_store(folder: Path, store: Store) -> bool:

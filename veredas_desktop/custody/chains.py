@@ -11,7 +11,15 @@ from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.custody import GAP, Erasure, Signature
 from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import CallOpened, Event, FindingAdded, Found, Planned, ReviewEvent, Signed
+from veredas_desktop.domain.events import (
+    CallOpened,
+    Event,
+    FactEvent,
+    FindingEvent,
+    Planned,
+    ReviewEvent,
+    Signed,
+)
 from veredas_desktop.domain.findings import Citation
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
@@ -105,10 +113,12 @@ class CheckedChain:
 
     @property
     def citations(self) -> Iterator[Citation]:
-        """Those that stand on stored pages, in any finding that the run ever had."""
+        """Those that stand on stored pages, in any finding or fact that the run ever had."""
         for _, event in self.records:
-            if isinstance(event, Found | FindingAdded):
+            if isinstance(event, FindingEvent):
                 yield from (citation for citation in event.finding.citations if citation.extraction)
+            elif isinstance(event, FactEvent) and event.fact.citation:
+                yield event.fact.citation
 
     @property
     def cited(self) -> list[str]:

@@ -11,6 +11,7 @@ from veredas_desktop.custody.chains import CheckedChain, checked_chain
 from veredas_desktop.custody.remnants import NO_PROMPT, NO_REPLY, outline_of
 from veredas_desktop.domain import events
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.facts import SuppliedFact, rests_on
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.store import Store
@@ -188,11 +189,18 @@ class _Sieve:
             for entry, e in records
             if isinstance(e, events.CallOpened | events.StepTaken) and entry.position in direct
         }
+        facts = [
+            e.fact for entry, e in records if isinstance(e, events.FactEvent) and entry.position in direct
+        ]
         findings = {
             event.finding.id
             for entry, event in records
-            if isinstance(event, events.Found | events.FindingAdded)
-            and (entry.position in direct or self._is_of_the_erased(event.finding, calls))
+            if isinstance(event, events.FindingEvent)
+            and (
+                entry.position in direct
+                or self._is_of_the_erased(event.finding, calls)
+                or any(rests_on(event.finding, fact) for fact in facts)
+            )
         }
         for entry, event in records:
             is_a_reply = isinstance(event, events.CallSettled) and event.number in calls
@@ -208,16 +216,27 @@ class _Sieve:
             return True
         if (typed := _typed_in(event)) and any(name in typed for name in self._file_names):
             return True
+        if isinstance(event, events.FactEvent) and self._is_about_the_erased(event.fact):
+            return True
         text = self._store.blobs.get(entry.payload)
         strings = _STRING.findall(text)
         # A recipe may name a file without its folder, which only tells it apart within its site.
-        is_nearby = isinstance(event, events.Found) and event.finding.site in self._sites
+        is_nearby = isinstance(event, events.Found | events.Recomputed) and event.finding.site in self._sites
         if is_nearby and not self._quoted_names.isdisjoint(strings):
             return True
         return not (
             self._paths.isdisjoint(strings)
             and self._reach.documents.keys().isdisjoint(_DOCUMENT.findall(text))
         )
+
+    def _is_about_the_erased(self, fact: SuppliedFact) -> bool:
+        """Judged alike in every chain, since all the copies of a fact are one stored text."""
+        if fact.site is not None and fact.site == self._reach.site:
+            return True
+        paths = (path for path in self._reach.documents.values() if path.startswith(f"{fact.site}/"))
+        names = (path.rpartition("/")[2] for path in (paths if fact.site else self._reach.documents.values()))
+        is_named = any(name in fact.reason or name in fact.value for name in names)
+        return is_named or not fact.documents.isdisjoint(self._reach.documents)
 
     def _is_of_the_erased(self, finding: Finding, calls: Set[int]) -> bool:
         """One with no place may have its words from any document of its call, or of the reading reused."""
@@ -227,7 +246,7 @@ class _Sieve:
 
 def _finding_in(event: events.Event) -> str | None:
     match event:
-        case events.Found() | events.FindingAdded():
+        case events.Found() | events.FindingAdded() | events.Recomputed():
             return event.finding.id
         case events.Decided():
             return event.decision.finding

@@ -107,6 +107,8 @@ def _take(store: Store, erasure: Erasure, reach: Reach, records: Records, kept: 
         store.journal.append_and_anchor(chain, Erased(erasure=told, remnants=remnants))
     store.erasing.delete_blobs(records.blobs)
     store.notes.erase(reach.site, reach.documents, records.runs)
+    store.records.erase(reach.documents, records.runs)
+    store.derived.clear()
     store.erasing.forget_site(reach.site)
     store.erasing.delete_documents(reach.documents, reach.documents.values())
     store.erasing.keep_only_files(kept)

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from veredas_desktop.domain.custody import ERASED_STATE, GAP, Signature
 from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.events import Event
+from veredas_desktop.domain.facts import SuppliedFact
 from veredas_desktop.domain.findings import Correction, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Destination, FreeCode
@@ -58,6 +59,9 @@ def _blank_model(model: BaseModel) -> BaseModel:
         case Correction():
             # Without it the machine's own values would come back, as if a person had confirmed those.
             return Correction(statement=GAP, state=ERASED_STATE)
+        case SuppliedFact():
+            lost: dict[str, Any] = {"about": "", "value": "", "name": GAP, "reason": GAP, "citation": None}
+            return model.model_copy(update=lost)
         case Message():
             return Message(code=model.code, params={key: _blank(item) for key, item in model.params.items()})
         case Signature():

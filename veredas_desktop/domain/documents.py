@@ -106,6 +106,14 @@ class LoadReport:
     erased: int = 0
 
 
+class FolderNews(NamedTuple):
+    """How many files on disk differ from the last load."""
+
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+
+
 @dataclass(frozen=True)
 class SearchHit:
     doc: str

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
 from veredas_desktop.domain.custody import Signature
+from veredas_desktop.domain.facts import SuppliedFact
 from veredas_desktop.domain.findings import Decision, Finding, ReviewNote
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
@@ -60,6 +61,13 @@ class Resumed(Event):
     base_url: str | None
     destination: Destination
     ceiling: Ceiling
+
+
+class FactUsed(Event):
+    """A copy of a fact that stood when the run was planned, so that it travels with the run."""
+
+    KIND = "fact_used"
+    fact: SuppliedFact
 
 
 class StepTaken(Event):
@@ -152,6 +160,22 @@ class FindingAdded(Event):
     KIND = "finding_added"
     finding: Finding
     decision: Decision
+
+
+class FactSupplied(Event):
+    """In the register's chain, or in a run's, where it withdraws the `findings` that it changes."""
+
+    KIND = "fact_supplied"
+    fact: SuppliedFact
+    findings: tuple[str, ...] = ()
+
+
+class Recomputed(Event):
+    """A finding as it follows from the fact at `position` of this chain."""
+
+    KIND = "recomputed"
+    position: int
+    finding: Finding
 
 
 class SampleDrawn(Event):
@@ -254,12 +278,16 @@ class Returned(Event):
     at: datetime
 
 
+FindingEvent = Found | FindingAdded | Recomputed
+FactEvent = FactUsed | FactSupplied
 SecondReviewEvent = Ticked | PointRaised | PointCleared | Returned
 # What people do in review. Each is anchored in the workspace's chain as it is written.
 ReviewEvent = (
     Decided
     | Noted
     | FindingAdded
+    | FactSupplied
+    | Recomputed
     | SampleDrawn
     | SampleChecked
     | RestSampled

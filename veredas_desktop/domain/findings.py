@@ -88,6 +88,7 @@ class Excerpt:
     ranges: tuple[tuple[int, int], ...] = ()
     # The version of the document that they were looking at, if it may not be the run's.
     extraction: str | None = None
+    whole_page: bool = False
 
 
 class FieldValue(Frozen):

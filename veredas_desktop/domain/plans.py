@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from veredas_desktop.domain.coverage import Coverage
 from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.facts import SuppliedFact
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.notes import Note
@@ -199,6 +200,7 @@ class FixedPlan(Plan):
     corpus: Mapping[str, Document] = {}
     calendar: CalendarSettings = CalendarSettings()
     limits: tuple[LimitRow, ...] = ()
+    facts: tuple[SuppliedFact, ...] = ()
     # The id of the partial run that this plan continues.
     resumes: str | None = None
     ranked: Ranked | None = None

@@ -98,6 +98,8 @@ class Recipe(Frozen):
     open_stage: str | None = None
     # The workspace's settings that its verdicts depend on.
     uses: tuple[Literal["calendar", "limits"], ...] = ()
+    # The kinds of supplied fact that bear on its findings.
+    facts: tuple[str, ...] = ()
     # Empty for a recipe that only lists what it reads.
     states: Mapping[str, State] = {}
     fields: tuple[str, ...] = ()

@@ -176,6 +176,8 @@ class Request(Frozen):
     beside: str | None = None
     # The folders marked as common to all sites that are read beside `sites`. Planning fills it in.
     common_sites: tuple[str, ...] = Field(default=(), exclude_if=lambda sites: not sites)
+    # In an update of the register, the ids of the only documents to read. Such a run makes no findings.
+    updates: tuple[str, ...] = Field(default=(), exclude_if=lambda documents: not documents)
 
     @property
     def scope(self) -> Message | None:

@@ -11,6 +11,7 @@ from typing import Literal, get_args
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.facts import SuppliedFact
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.text.folding import fold, one_line
@@ -18,7 +19,7 @@ from veredas_desktop.text.folding import fold, one_line
 SecondReviewKind = Literal["tick", "untick", "raise", "clear", "return"]
 ActKind = (
     Literal["confirm", "reject", "correct", "note", "add", "draw", "clean", "missed", "conclude", "undo"]
-    | Literal["draw_rest", "accept_rest"]
+    | Literal["draw_rest", "accept_rest", "fact"]
     | SecondReviewKind
 )
 _SECOND_REVIEW_KINDS = frozenset(get_args(SecondReviewKind))
@@ -48,8 +49,9 @@ class Act:
     path: str | None = None
     undoes: "Act | None" = None
     undone: bool = False
-    # How many findings it drew or accepted.
+    # How many findings it drew, accepted or computed again.
     count: int = 0
+    fact: SuppliedFact | None = None
 
     @property
     def finding(self) -> Finding | None:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypedDict
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import ERASED_STATE, GAP, Erasure, Signature
+from veredas_desktop.domain.facts import SuppliedFact
 from veredas_desktop.domain.findings import OUT_OF_PERIOD, Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
@@ -113,6 +114,8 @@ class RunSummary:
     status: RunStatus
     started: datetime
     signers: tuple[str, ...]
+    # It only read documents for the register, and has nothing to review.
+    is_update: bool = False
 
 
 Verdict = Literal["yes", "no", "cannot_tell"]
@@ -184,6 +187,8 @@ class Run:
     as_signed: tuple["Run", ...] = ()
     conclusion_by_reviewer: Conclusion | None = None
     second_review: SecondReview = SecondReview()  # noqa: RUF009
+    # Those that stood when it was planned, and those supplied in its review.
+    facts: tuple[SuppliedFact, ...] = ()
 
     @property
     def addenda(self) -> tuple[Act, ...]:

@@ -2,6 +2,7 @@
 
 import re
 
+from veredas_desktop.domain.facts import fact_message
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.review import (
     Act,
@@ -79,6 +80,8 @@ def act_text(act: Act, words: Language) -> str:
     """What was done, without who and when."""
     if act.undoes:
         return words("act.undo", act=act_text(act.undoes, words))
+    if act.fact:
+        return words("act.fact", name=act.fact.name, what=fact_message(act.fact), count=act.count)
     subject = act.finding.statement if act.finding else act.path or ""
     if act.kind == "conclude" and not act.text:
         return words("act.withdraw_conclusion")

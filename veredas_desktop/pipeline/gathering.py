@@ -13,17 +13,17 @@ from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import FixedPlan
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.stages import Stage
 from veredas_desktop.pipeline.casefile import Casefile, Rules
 from veredas_desktop.pipeline.checking import LIST
-from veredas_desktop.pipeline.items import Item, Pairs, cross
+from veredas_desktop.pipeline.items import Item, Pairs
+from veredas_desktop.pipeline.keeping import keep_records
 from veredas_desktop.pipeline.reducing import Reducer
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.pipeline.stages import ByStage, evaluate
 from veredas_desktop.questions.relevance import marked
 from veredas_desktop.runs.recorder import Recorder
 from veredas_desktop.runs.selection import gives_documents
 from veredas_desktop.runs.starting import why_cancelled
-from veredas_desktop.text.folding import folded_words
 
 _GRACE_SECONDS = 2
 _GRACE_SHARE = 0.1
@@ -76,12 +76,19 @@ class Gatherer:
         else:
             self._items[stage].update((repr((item.fields, item.lines)), item) for item in items)
 
+    @property
+    def _records(self) -> ByStage:
+        return {stage: list(items.values()) for stage, items in self._items.items()}
+
     def finish(self, case: Casefile, by_hand: CancelToken, clock: CancelToken) -> None:
         """What the model was paid to read always becomes findings. What a peek reads can be stopped."""
         if self._live:
             self._recorder.step(
                 "reduce", message("step.reduce", records=self._listed, findings=len(self.found))
             )
+            return
+        keep_records(case, self._records)
+        if self._plan.request.updates:
             return
         if any(self._plan.counts.get(name) for name in self._plan.pages):
             self._sources.cancel = _Grace(by_hand, clock, self._plan.request.max_seconds or 0)
@@ -120,7 +127,11 @@ class Gatherer:
         for stage in self._stages:
             if stage.op != "split" and not gives_documents(stage):
                 given = [values[name] for name in stage.inputs if name in values]
-                values[stage.name] = result = self._evaluate(stage, given, case)
+                is_given_up = self.stopped and stage.op == "peek"
+                result = [] if is_given_up else evaluate(self._rules, stage, given, case, self._records)
+                values[stage.name] = result
+                if isinstance(result, Pairs) and result.capped:
+                    self.shortfall = message("ended.pairs_capped", cap=len(result))
                 taken = sum(map(len, given)) if given else len(self._plan.pages.get(stage.name, ()))
                 if stage.op == "peek" and (unread := [item for item in result if item.unread]):
                     case = self._read_in_part(case, (item.doc for item in unread), unread[0].unread)
@@ -134,51 +145,9 @@ class Gatherer:
             for finding in values[self._stages[-1].name]
         )
 
-    def _evaluate(self, stage: Stage, given: list[Any], case: Casefile) -> Any:
-        match stage.op:
-            case "map":
-                # In reading order, so that the result does not depend on which reply came first.
-                return sorted(self._items[stage.name].values(), key=self._place)
-            case "peek":
-                peek, pages = (
-                    self._rules[stage.rule].apply,
-                    {} if self.stopped else self._plan.pages[stage.name],
-                )
-                return [item for doc, numbers in pages.items() for item in peek(self._sources, doc, numbers)]
-            case "filter":
-                wanted = {" ".join(folded_words(value)) for value in stage.values}
-                return [
-                    item for item in given[0] if " ".join(folded_words(item.keys[stage.rule] or "")) in wanted
-                ]
-            case "concat":
-                return [entry for part in given for entry in part]
-            case "cross":
-                pairs = cross(stage, *given)
-                if pairs.capped:
-                    self.shortfall = message("ended.pairs_capped", cap=len(pairs))
-                return pairs
-        if stage.rule == LIST:
-            return list(Reducer(case.run_id, self._sources, self._plan).add(list(_flattened(given[0]))))
-        return list(self._rules[stage.rule].apply(case, *given))
-
-    def _place(self, item: Item) -> tuple[object, ...]:
-        return self._sources.entries[item.doc].path, item.lines[:1], repr(item.fields)
-
     def _record(self, finding: Finding) -> None:
         self.found.add(finding.id)
         self._recorder.record(
             Found(finding=marked(finding, self._plan.request, self._plan.corpus)),
             {c.doc for c in finding.citations if c.doc},
-        )
-
-
-def _flattened(given: Sequence[Item] | Pairs[Item, Item]) -> Iterator[Item]:
-    """A pair is listed as one record with the lines and the values of both."""
-    if not isinstance(given, Pairs):
-        yield from given
-        return
-    for left, right in ((given.left[one], given.right[other]) for one, other in given.matches):
-        fields = {**left.fields, "paired": right.fields["value"]}
-        yield Item(
-            left.doc, left.site, fields, left.lines + right.lines, left.unseen + right.unseen, step=left.step
         )

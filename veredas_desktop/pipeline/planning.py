@@ -36,6 +36,7 @@ from veredas_desktop.pipeline.splitting import estimated_chunks, split
 from veredas_desktop.questions.scope import propose_terms, recognise_sites
 from veredas_desktop.questions.understanding import understood
 from veredas_desktop.runs.ceilings import PromptSize, ceiling_for
+from veredas_desktop.runs.facts import facts_for
 from veredas_desktop.runs.notices import advice_on_notes, fitting, notices_for, notices_on_notes
 from veredas_desktop.runs.selection import Selection, gives_documents, select
 from veredas_desktop.store import Store
@@ -61,7 +62,14 @@ def make_plan(
     cancel: CancelToken,
     resumes: str | None = None,
 ) -> FixedPlan:
-    return _plan(rules, store, reader, request, cancel, resumes, to_run=True)
+    plan = _plan(rules, store, reader, request, cancel, resumes, to_run=True)
+    terms = recipes()[plan.request.recipe].terms
+    if plan.calls and plan.reuses and terms and request.terms is None and plan.request.terms == ():
+        # Where the register has read all that the recipe's filter selects, the answer must cost nothing.
+        narrower = request.model_copy(update={"terms": terms})
+        if not (filtered := _plan(rules, store, reader, narrower, cancel, resumes, to_run=True)).calls:
+            return filtered
+    return plan
 
 
 def outline_plan(
@@ -81,7 +89,7 @@ def _plan(
     *,
     to_run: bool,
 ) -> FixedPlan:
-    documents = store.documents.all()
+    documents = store.documents.with_ids(request.updates) if request.updates else store.documents.all()
     model, given = reader.limits, request
     request = with_recipe(understood(store, request, documents), model)
     if resumes:
@@ -110,6 +118,7 @@ def _plan(
         corpus={document.id: document for document in documents},
         calendar=reader.settings.calendar,
         limits=stored_limits(store),
+        facts=facts_for(store, request),
         resumes=resumes,
         ceiling=Ceiling(),
         seconds=0,

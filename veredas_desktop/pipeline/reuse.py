@@ -93,8 +93,12 @@ class Shelf:
         self._store.readings.keep(rows)
 
     def _key_of(self, doc: str, notes: tuple[Note, ...]) -> str:
-        pages = self._store.extractions.page_bytes(self._sources.entries[doc].extraction)
-        return self._form + text_hash(repr([self._sources.headers[doc], pages]) + as_prompt(notes))
+        return self._form + content_key(self._store, self._sources, doc, notes)
+
+
+def content_key(store: Store, sources: Sources, doc: str, notes: tuple[Note, ...] = ()) -> str:
+    pages = store.extractions.page_bytes(sources.entries[doc].extraction)
+    return text_hash(repr([sources.headers[doc], pages]) + as_prompt(notes))
 
 
 def model_key(plan: FixedPlan) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from veredas_desktop.domain.coverage import Coverage, Outcome
 from veredas_desktop.domain.custody import GAP
+from veredas_desktop.domain.facts import SUPPLIED
 from veredas_desktop.domain.findings import UNJUDGED, Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.runs import Result, Run, RunStatus
@@ -65,6 +66,8 @@ def answered(run: Run) -> Run:
 
 
 def _headline(run: Run, standing: Sequence[Finding]) -> Message:
+    if run.request.updates:
+        return message("register.run_answer", count=len(run.coverage.having(Outcome.READ)))
     if run.conclusion:
         return message("answer.concluded", text=run.conclusion)
     states = Counter(finding.state for finding in standing)
@@ -90,6 +93,8 @@ def _what_review_changed(run: Run, standing: int, remarkable: Sequence[Finding])
         "corrected": sum(finding.original is not None for finding in remarkable),
         "added": sum(finding.added_by is not None for finding in remarkable),
     }
+    if supplied := sum(SUPPLIED in finding.flags for finding in remarkable):
+        yield message("fact.in_answer", count=supplied)
     if run.conclusion and any(counts.values()):
         yield message("answer.before_review", count=standing)
     yield from (message(f"answer.{name}", count=count) for name, count in counts.items() if count)

@@ -35,7 +35,8 @@ class Search:
 
     @cached_property
     def _with_words(self) -> set[str]:
-        hits = (pages_with_term(self._case.store, word) for word in vocabulary()["words"][self._words])
+        among = {entry.extraction for entry in self._case.coverage.documents}
+        hits = (pages_with_term(self._case.store, word, among) for word in vocabulary()["words"][self._words])
         return {extraction for found in hits for extraction, pages in found.items() if pages}
 
     @cached_property
@@ -65,17 +66,7 @@ class Search:
     def doubts(
         self, site: str | None, since: datetime.date | None, until: datetime.date, besides: str | None = None
     ) -> list[Message]:
-        """Names the documents of the site or of none that their dates do not rule out, `besides` one id."""
-        named = [
-            message(why, path=document.path)
-            for document, why in self.passed_over
-            if same_site(site, document.site)
-            and document.id != besides
-            and (document.date is None or (since or datetime.date.min) <= document.date <= until)
-        ]
-        if missing := self._case.plan.files_not_loaded:
-            named.insert(0, message("absence.not_loaded", count=missing))
-        return first_few(named)
+        return doubts_among(self.passed_over, self._case.plan.files_not_loaded, site, since, until, besides)
 
     def searched(self, site: str | None, sought: str | None = None) -> Message:
         request = self._case.plan.request
@@ -89,6 +80,29 @@ class Search:
             date=shown(as_of(self._case)),
             terms=terms or "",
         )
+
+
+def doubts_among(
+    passed_over: Sequence[tuple[Document, str]],
+    files_not_loaded: int,
+    site: str | None,
+    since: datetime.date | None,
+    until: datetime.date,
+    besides: str | None = None,
+) -> list[Message]:
+    """Names the documents of the site or of none that their dates do not rule out, `besides` one id."""
+    found = [
+        (document, why)
+        for document, why in passed_over
+        if same_site(site, document.site)
+        and document.id != besides
+        and (document.date is None or (since or datetime.date.min) <= document.date <= until)
+    ]
+    named = [message("absence.not_loaded", count=files_not_loaded)] if files_not_loaded else []
+    shown_here = found[: _NAMES_SHOWN - len(named)]
+    named += (message(why, path=document.path) for document, why in shown_here)
+    more = len(found) - len(shown_here)
+    return [*named, message("absence.more", count=more)] if more else named
 
 
 def same_site(one: str | None, other: str | None) -> bool:

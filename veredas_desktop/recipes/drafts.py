@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterable, Sequence
 
+from veredas_desktop.domain.facts import SUPPLIED, SuppliedFact, fact_message
 from veredas_desktop.domain.findings import Citation, CitationStatus, FieldValue, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Passage
@@ -14,7 +15,7 @@ from veredas_desktop.recipes.texts import SourceLine
 class Draft:
     def __init__(self, case: Casefile, site: str | None, step: int | None = None) -> None:
         self._case, self._site, self._step = case, site, step
-        self._places: list[Passage] = []
+        self._places: list[Passage | Citation] = []
         self._fields: list[FieldValue] = []
         self._labels: list[FieldValue] = []
         self.flags: list[str] = []
@@ -49,9 +50,18 @@ class Draft:
     def date(self, name: str, date: datetime.date | None, lines: Iterable[SourceLine] = ()) -> None:
         self.field(name, date.isoformat() if date else "", lines)
 
+    def rest_on(self, fact: SuppliedFact, field: str) -> None:
+        """Says who supplied the fact and why, and adds its citation to the field that it gave."""
+        self.flags.append(SUPPLIED)
+        self.explanation.append(fact_message(fact))
+        if fact.citation:
+            self._places.append(fact.citation)
+            cited = {"citations": (len(self._places) - 1,)}
+            self._fields = [f.model_copy(update=cited) if f.name == field else f for f in self._fields]
+
     def finding(self, state: str, statement: Sequence[str | None], *identity: object) -> Finding:
         self._case.sources.cancel.check()
-        citations = list(map(self._case.sources.cite, self._places))
+        citations = [p if isinstance(p, Citation) else self._case.sources.cite(p) for p in self._places]
         if "not_found" in self.flags:
             citations.append(Citation(status=CitationStatus.NOT_FOUND, quote=self._fields[0].text))
         flags = [*self.flags, *(warning for citation in citations for warning in citation.warnings)]

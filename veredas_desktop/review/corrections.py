@@ -9,29 +9,24 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import Decided, FindingAdded
 from veredas_desktop.domain.findings import (
     UNJUDGED,
-    Citation,
-    CitationStatus,
     Correction,
     Decision,
     Excerpt,
     FieldValue,
     Finding,
-    PageBox,
-    Span,
 )
 from veredas_desktop.domain.listing import states_to_choose
-from veredas_desktop.domain.pages import Box, Page, spans_in
 from veredas_desktop.domain.review import person
 from veredas_desktop.domain.runs import Run
-from veredas_desktop.evidence.citations import cite, sei_of
-from veredas_desktop.evidence.locator import Locator
 from veredas_desktop.evidence.values import typed_value, value_flag
 from veredas_desktop.i18n.language import catalogue
 from veredas_desktop.i18n.review_wording import restated
 from veredas_desktop.review.decisions import covered_of, finding_of, record_about, typed
+from veredas_desktop.review.excerpts import cite_excerpt
+from veredas_desktop.review.facts import consequence
 from veredas_desktop.runs.history import run_to_review
 from veredas_desktop.store import Store
-from veredas_desktop.text.folding import one_line, storable
+from veredas_desktop.text.folding import one_line
 
 
 def check_state(state: str) -> None:
@@ -53,6 +48,7 @@ def correct(
 ) -> Decision:
     """Changes the finding as it now stands, and confirms it."""
     by = person(by)
+    texts, state = _with_consequences(store, run_to_review(store, run_id), finding_id, by, texts, state)
     with store.transaction():
         run = run_to_review(store, run_id)
         finding = finding_of(run, finding_id)
@@ -69,6 +65,22 @@ def correct(
         )
         record_about(store, run, finding, Decided(decision=decision))
     return decision
+
+
+def _with_consequences(
+    store: Store, run: Run, finding_id: str, by: str, texts: Mapping[str, str], state: str | None
+) -> tuple[Mapping[str, str], str | None]:
+    """Adds the due date and the state that follow from a corrected start, deadline or delivery."""
+    finding = finding_of(run, finding_id)
+    now = {field.name: field.text for field in finding.fields}
+    changed = {name: text for name, text in texts.items() if text != now.get(name, "")}
+    if "due" in changed or changed.keys().isdisjoint(("start", "deadline", "delivered")):
+        return texts, state
+    earlier = finding.decision.correction.fields if finding.decision and finding.decision.correction else ()
+    if computed := consequence(store, run, finding, {f.name: f.text for f in earlier} | changed, by):
+        due = next((field.text for field in computed.fields if field.name == "due"), "")
+        return {**texts, "due": due}, computed.state if state in (None, finding.state) else state
+    return texts, state
 
 
 def correction_of(
@@ -124,7 +136,9 @@ def add_finding(
     check_state(state := state or UNJUDGED[0])
     run = run_to_review(store, run_id)
     entries = [_in_scope(run, excerpt.doc) for excerpt in excerpts]
-    citations = tuple(_cite(store, entry, excerpt) for entry, excerpt in zip(entries, excerpts, strict=True))
+    citations = tuple(
+        cite_excerpt(store, entry, excerpt) for entry, excerpt in zip(entries, excerpts, strict=True)
+    )
     every = tuple(range(len(citations)))
     fields = [FieldValue(name="subject", text=statement, citations=every)]
     if value:
@@ -170,46 +184,3 @@ def _in_scope(run: Run, id_or_path: str) -> Covered:
     if entry.outcome is Outcome.OUT_OF_SCOPE:
         raise VeredasError("refused.out_of_scope", path=entry.path)
     return entry
-
-
-def _cite(store: Store, entry: Covered, excerpt: Excerpt) -> Citation:
-    if excerpt.extraction not in (None, entry.extraction):
-        raise VeredasError("refused.other_version", path=entry.path)
-    count = store.extractions.info(entry.extraction).pages
-    if excerpt.quote is not None:
-        pages = store.extractions.pages(entry.extraction, geometry=True)
-        citation = Locator(entry.doc, entry, pages).locate(storable(excerpt.quote), excerpt.page)
-        if not citation.located:
-            raise VeredasError("refused.quote_not_there", path=entry.path)
-        return citation
-    number = excerpt.page or 0
-    page = store.extractions.page(entry.extraction, number) if 0 < number <= count else None
-    if page is None:
-        raise VeredasError("refused.no_such_page", path=entry.path, pages=count)
-    ranges, box = excerpt.ranges, excerpt.box
-    if box:
-        if not (page.width and 0 <= box.x0 < box.x1 <= 1 and 0 <= box.y0 < box.y1 <= 1):
-            raise VeredasError("refused.bad_box")
-        if not (ranges := spans_in(page, box)):
-            return _region(entry, page, box)
-    if not ranges or not all(0 <= a < b <= len(page.text) and page.text[a:b].strip() for a, b in ranges):
-        raise VeredasError("refused.nothing_selected")
-    spans = [Span(page=page.number, start=start, end=end) for start, end in ranges]
-    return cite(entry.doc, entry, {page.number: page}, spans)
-
-
-def _region(entry: Covered, page: Page, box: Box) -> Citation:
-    """A stamp, a photograph or handwriting: a place with no text to quote."""
-    return Citation(
-        status=CitationStatus.EXACT,
-        quote="",
-        doc=entry.doc,
-        path=entry.path,
-        extraction=entry.extraction,
-        spans=(Span(page=page.number, start=0, end=0),),
-        boxes=(PageBox(page=page.number, box=Box(*(round(edge, 4) for edge in box))),),
-        occurrences=1,
-        warnings=("region_only",),
-        sei=sei_of(entry, page),
-        bundle_page=page.in_bundle.page if page.in_bundle else None,
-    )

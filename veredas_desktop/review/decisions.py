@@ -119,7 +119,11 @@ def undo(store: Store, run_id: str, by: str) -> Act:
         run = run_to_review(store, run_id)
         if (act := last_act(run, by)) is None:
             raise VeredasError("refused.nothing_to_undo", by=by)
-        if act.kind == "add" and (other := _built_on(run, act)):
+        later_facts = (
+            each for each in run.acts if each.number > act.number and each.fact and not each.undone
+        )
+        other = _built_on(run, act) if act.kind == "add" else next(later_facts, None) if act.fact else None
+        if other:
             raise VeredasError("refused.built_on", by=other.by)
         store.journal.append_and_anchor(run_id, Undone(position=act.number, by=by, at=datetime.now(UTC)))
     return act

@@ -23,7 +23,7 @@ def review_queue(store: Store, cancel: CancelToken) -> Iterator[tuple[RunSummary
     """Newest first. A run is replayed only if it or the corpus has changed since it was last listed."""
     documents = [(d.id, d.site, d.type, str(d.date), d.extraction) for d in store.documents.all()]
     corpus = text_hash(canonical_json(documents))
-    for summary in list_runs(store):
+    for summary in (summary for summary in list_runs(store) if not summary.is_update):
         cancel.check()
         head, arrival = store.journal.head(summary.id), store.journal.arrival(summary.id)
         state = [_VERSION, corpus, head and head.hash, summary.status, arrival and arrival.stale]

@@ -45,6 +45,8 @@ def run_with_changes(store: Store, run_id: str) -> Run:
         if arrival := store.journal.arrival(run.id):
             # Its corpus is in the workspace that it came from.
             return replace(run, stale=arrival.stale)
+        if run.request.updates:
+            return run
         if run.erasures and run.request.question == GAP:
             # All of its documents were erased, and with them the terms that it selected by.
             return replace(run, stale=True)

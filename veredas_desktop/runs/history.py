@@ -15,6 +15,7 @@ from veredas_desktop.domain.coverage import Coverage, Covered
 from veredas_desktop.domain.custody import Erasure, Signature
 from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.facts import SuppliedFact, standing
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.plans import Ranked
@@ -72,6 +73,7 @@ def list_runs(store: Store) -> list[RunSummary]:
             statuses.get(entry.chain, RunStatus.INTERRUPTED),
             entry.time,
             tuple(dict.fromkeys(signers.get(entry.chain, ()))),
+            bool(started.request.updates),
         )
         for entry in reversed(starts)
         if isinstance(started := journal.event(entry), events.RunStarted)
@@ -183,6 +185,7 @@ class Replay:
         self.steps: dict[int, Step] = {}
         self.reviewed = Reviewed()
         self.erasures: list[Erasure] = []
+        self.facts_used: list[SuppliedFact] = []
         self.last_change = 0
         # The position of the latest record that is no act of review.
         self.last_other_record = 0
@@ -236,6 +239,8 @@ class Replay:
             case events.Planned():
                 self.covered = {entry.doc: entry for entry in event.coverage.documents}
                 self.files_not_loaded, self.ranked = event.files_not_loaded, event.ranked
+            case events.FactUsed():
+                self.facts_used.append(event.fact)
             case events.StepTaken():
                 self.steps[event.number] = Step(
                     event.number, event.kind, event.summary, at, seconds=event.seconds, work=event.work
@@ -294,6 +299,7 @@ class Replay:
         else:
             status, reason = RunStatus.INTERRUPTED, message("ended.interrupted")
         coverage = Coverage.model_construct(documents=tuple(self.covered.values()))
+        supplied = (act.fact for act in self.reviewed.acts.values() if act.fact and not act.undone)
         return Run(
             id=self.id,
             request=self.started.request,
@@ -324,4 +330,5 @@ class Replay:
             conclusion_by_reviewer=self.reviewed.conclusion(),
             second_review=self.reviewed.second_review(self.signatures),
             as_signed=tuple(self.as_signed),
+            facts=standing((*self.facts_used, *supplied)),
         )

@@ -71,6 +71,8 @@ class Reviewed:
         # By sample: its draw with the ids drawn, and its standing acceptance with its place in the chain.
         self._rest_draws: dict[int, tuple[events.RestSampled, tuple[str, ...]]] = {}
         self._acceptances: dict[int, tuple[int, events.RestAccepted]] = {}
+        # By the place of each fact: the findings that it withdrew, and the ids of those that it brought.
+        self._replaced: dict[int, tuple[list[Finding], list[str]]] = {}
 
     def found(self, finding: Finding) -> None:
         """A decision holds only for what the person saw, so it does not follow a finding that changes."""
@@ -98,6 +100,12 @@ class Reviewed:
         if (version := self._current.get(finding_id)) and not version.recorded.added_by:
             self.changes += 1
             self._retire(finding_id)
+
+    def _withdraw_all(self, ids: Sequence[str]) -> list[Finding]:
+        recorded = [self._current[key].recorded for key in ids if key in self._current]
+        for key in ids:
+            self.withdraw(key)
+        return recorded
 
     def apply(
         self,
@@ -140,6 +148,8 @@ class Reviewed:
                 accepting = act("accept_rest", event.by, event.at)
                 self.acts[number] = replace(accepting, sample=event.sample, count=len(event.findings))
                 self._accept(event, number)
+            case events.FactSupplied() | events.Recomputed():
+                self._apply_fact(event, number, len(signatures))
             case events.ConclusionWritten():
                 self._conclusions[number], self._changes_before[number] = event, self.changes
                 self.acts[number] = act("conclude", event.by, event.at, event.text)
@@ -147,6 +157,19 @@ class Reviewed:
                 self._apply_second_review(event, act("tick", event.by, event.at))
             case events.Undone() if event.position in self.acts:
                 self._undo(self.acts[event.position], act("undo", event.by, event.at))
+
+    def _apply_fact(
+        self, event: events.FactSupplied | events.Recomputed, number: int, signatures: int
+    ) -> None:
+        if isinstance(event, events.FactSupplied):
+            fact = event.fact
+            self.acts[number] = Act(number, "fact", fact.by, fact.at, signatures, text=fact.reason, fact=fact)
+            self._replaced[number] = self._withdraw_all(event.findings), []
+        elif event.position in self._replaced:
+            self.found(event.finding)
+            brought = self._replaced[event.position][1]
+            brought.append(event.finding.id)
+            self.acts[event.position] = replace(self.acts[event.position], count=len(brought))
 
     def _apply_second_review(self, event: events.SecondReviewEvent, act: Act) -> None:
         match event:
@@ -259,6 +282,11 @@ class Reviewed:
             and self._acceptances.get(earlier.sample or 0, (0,))[0] == earlier.number
         ):
             self._take_back_acceptance(earlier.sample or 0)
+        if earlier.number in self._replaced:
+            withdrawn, brought = self._replaced.pop(earlier.number)
+            self._withdraw_all(brought)
+            for finding in withdrawn:
+                self.found(finding)
         if earlier.finding is None:
             self._checks[earlier.sample or 0, earlier.doc or ""].pop(earlier.number, None)
             self.acts[undoing.number] = undoing

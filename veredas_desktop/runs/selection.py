@@ -47,7 +47,8 @@ def gives_documents(stage: Stage) -> bool:
 
 
 def select(store: Store, documents: Sequence[Document], request: Request, cancel: CancelToken) -> Selection:
-    in_sites = [document for document in documents if request.takes_site(document.site)]
+    only = set(request.updates)
+    in_sites = [d for d in documents if request.takes_site(d.site) and (not only or d.id in only)]
     # A recipe that judges reads a named document's whole site, for its proofs, and then picks out its rows.
     paths = () if recipe_named(request.recipe).judges else request.documents
     sites = {d.site for d in in_sites if request.related and d.path in (paths or ())}
@@ -59,7 +60,7 @@ def select(store: Store, documents: Sequence[Document], request: Request, cancel
     ]
     unasked = {document.id for document in in_sites} - {document.id for document in in_scope}
     extractions = {document.extraction for document in in_scope}
-    by_term = {term: pages_with_term(store, term) for term in request.terms or ()}
+    by_term = {term: pages_with_term(store, term, extractions) for term in request.terms or ()}
     searches = list(by_term.values())
     if request.regex:
         searches.append(pages_with_pattern(store, request.regex, extractions, cancel))

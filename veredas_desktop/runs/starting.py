@@ -7,7 +7,7 @@ from veredas_desktop.corpus.intake import Barred
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.custody_events import Erased
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Event, Planned, Resumed, RunStarted
+from veredas_desktop.domain.events import Event, FactUsed, Planned, Resumed, RunStarted
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import FixedPlan, Plan
 from veredas_desktop.domain.progress import CancelToken
@@ -48,6 +48,8 @@ def begin(store: Store, plan: Plan) -> Iterator[Recorder]:
         _record_selection(recorder, plan)
         with store.transaction():
             record_notes(recorder, plan)
+            for fact in plan.facts if isinstance(plan, FixedPlan) else ():
+                recorder.record(FactUsed(fact=fact), fact.documents)
         yield recorder
 
 
@@ -110,4 +112,6 @@ def _check_plan_holds(store: Store, plan: Plan, resumes: str | None) -> None:
     barred = Barred(store).documents
     # A barred path is listed only as a file that was not read, which has no hash.
     if any(entry.doc in barred and entry.sha256 for entry in plan.coverage.documents):
+        raise VeredasError("erasing.plan_outdated")
+    if isinstance(plan, FixedPlan) and any(doc in barred for fact in plan.facts for doc in fact.documents):
         raise VeredasError("erasing.plan_outdated")

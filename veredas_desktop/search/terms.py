@@ -27,17 +27,23 @@ _TIED_TO_THE_ENDS = re.compile(r"\\[Az]|\(\?\w*-")
 _MOST_THREADS = 4
 _SNIPPET_MARGIN = 70
 _LONGEST_PHRASE = 12
+# For more, listing their pages takes longer than it saves.
+_FEW_DOCUMENTS = 500
 
 
-def pages_with_term(store: Store, term: str) -> Hits:
-    """Several words are a phrase. One that runs over a page break is a hit on both pages."""
+def pages_with_term(store: Store, term: str, among: Collection[str] = ()) -> Hits:
+    """Several words are a phrase. One that runs over a page break is a hit on both pages.
+
+    Hits outside the extractions in `among`, if it has any, may be left out.
+    """
+    among = among if len(among) <= _FEW_DOCUMENTS else ()
     phrases = _phrases(store, term)
     hits: Hits = defaultdict(set)
-    for extraction, number in store.index.pages_with(phrases):
+    for extraction, number in store.index.pages_with(phrases, among):
         hits[extraction].add(number)
     across = [
         (extraction, number)
-        for extraction, number in store.index.breaks_with(phrases)
+        for extraction, number in store.index.breaks_with(phrases, among)
         if not hits[extraction] & {number, number + 1}
     ]
     for extraction, number in across:

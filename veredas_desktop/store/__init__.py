@@ -17,6 +17,7 @@ from veredas_desktop.store.files import Locks, Originals, require_local
 from veredas_desktop.store.index import PageIndex
 from veredas_desktop.store.integrity import Audit, Erasing
 from veredas_desktop.store.journal import Journal
+from veredas_desktop.store.register import Derived, Records
 from veredas_desktop.store.side_tables import Evaluations, Facts, Notes, Readings
 from veredas_desktop.store.vectors import Vectors
 
@@ -40,6 +41,7 @@ class Store:
         self.audit = Audit(self._connections)
         self.blobs = Blobs(self._connections)
         self.certificates = Certificates(self._connections)
+        self.derived = Derived(self._connections)
         self.documents = Documents(self._connections)
         self.evaluations = Evaluations(self._connections)
         self.extractions = Extractions(self._connections)
@@ -48,6 +50,7 @@ class Store:
         self.journal = Journal(self._connections, self.blobs)
         self.notes = Notes(self._connections)
         self.readings = Readings(self._connections)
+        self.records = Records(self._connections)
         self.vectors = Vectors(self._connections)
         self.locks = Locks(folder / "locks")
         self.originals = Originals(folder / "originals")

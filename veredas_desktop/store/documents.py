@@ -90,6 +90,11 @@ class Documents:
         )
         return next(chain.from_iterable(found), None)
 
+    def with_ids(self, ids: Iterable[str]) -> list[Document]:
+        return self._select(
+            "WHERE d.id IN (SELECT value FROM json_each(?)) ORDER BY d.path", [json.dumps([*ids])]
+        )
+
     def holding(self, extraction: str) -> list[Document]:
         return self._select("WHERE d.extraction = ? ORDER BY d.path", [extraction])
 

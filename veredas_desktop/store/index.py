@@ -31,13 +31,13 @@ class PageIndex:
             query = "SELECT 1 FROM page_index WHERE page_index MATCH ? LIMIT 1"
             return db.execute(query, (_any_of([[word]]),)).fetchone() is not None
 
-    def pages_with(self, phrases: Sequence[Phrase]) -> list[PageKey]:
-        """The extraction and number of each page that holds any of the phrases."""
-        return self._match(f"{{body unhyphenated}}: {_any_of(phrases)}") if phrases else []
+    def pages_with(self, phrases: Sequence[Phrase], among: Collection[str] = ()) -> list[PageKey]:
+        """Each page that holds any of the phrases, in all extractions or `among` a few."""
+        return self._match(f"{{body unhyphenated}}: {_any_of(phrases)}", *_within(among)) if phrases else []
 
-    def breaks_with(self, phrases: Sequence[Phrase]) -> list[PageKey]:
+    def breaks_with(self, phrases: Sequence[Phrase], among: Collection[str] = ()) -> list[PageKey]:
         """Each page that has any of the phrases near or across the break after it."""
-        return self._match(f"seam: {_any_of(phrases)}") if phrases else []
+        return self._match(f"seam: {_any_of(phrases)}", *_within(among)) if phrases else []
 
     def best_pages(self, groups: Sequence[Sequence[Phrase]], limit: int | None) -> list[PageKey]:
         """Pages of current documents that hold a phrase of every group, best first."""
@@ -83,6 +83,12 @@ class PageIndex:
         )
         with self._connections.reading() as db:
             return db.execute(query, (expression, *values)).fetchall()
+
+
+def _within(extractions: Collection[str]) -> tuple[str, ...]:
+    """A condition and its value. The plus sign stops FTS5 from running the search anew for each page."""
+    pages = "SELECT id FROM pages WHERE extraction IN (SELECT value FROM json_each(?))"
+    return (f"AND +page_index.rowid IN ({pages})", json.dumps(list(extractions))) if extractions else ()
 
 
 def _any_of(phrases: Iterable[Phrase]) -> str:

@@ -143,6 +143,11 @@ class Journal:
     def entries_of_kind(self, event_type: type[Event]) -> list[Entry]:
         return self._select("kind = ? ORDER BY id", [event_type.KIND])
 
+    def chains_with(self, *event_types: type[Event]) -> list[str]:
+        query = f"SELECT DISTINCT chain FROM journal WHERE kind IN ({','.join('?' * len(event_types))})"
+        with self._connections.reading() as db:
+            return [chain for (chain,) in db.execute(query, [each.KIND for each in event_types])]
+
     def run_ids(self) -> list[str]:
         """Newest first."""
         return [entry.chain for entry in reversed(self.entries_of_kind(RunStarted))]

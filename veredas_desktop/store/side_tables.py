@@ -20,6 +20,12 @@ class Facts:
             row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
         return json.loads(row[0]) if row else default
 
+    def starting(self, prefix: str) -> dict[str, str]:
+        """The values, as JSON, by the rest of their names."""
+        with self._connections.reading() as db:
+            rows = db.execute("SELECT name, value FROM facts WHERE name > ?1 AND name < ?1 || '~'", (prefix,))
+            return {name.removeprefix(prefix): value for name, value in rows}
+
     def set(self, name: str, value: object) -> None:
         with self._connections.writing(durable=False) as db:
             db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
@@ -57,6 +63,11 @@ class Readings:
         with self._connections.reading() as db:
             query = "SELECT 1 FROM readings WHERE key > ? AND key < ? LIMIT 1"
             return db.execute(query, (form, form + "~")).fetchone() is not None
+
+    def of_run(self, run: str) -> list[tuple[str, KeptReading]]:
+        query = "SELECT key, page, start, stop, covers, run, step, records FROM readings WHERE run = ?"
+        with self._connections.reading() as db:
+            return [(key, KeptReading._make(row)) for key, *row in db.execute(query, (run,))]
 
     def under(self, key: str) -> list[KeptReading]:
         """Newest first."""

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from veredas_desktop.workspace.index import Index
     from veredas_desktop.workspace.models import Models
     from veredas_desktop.workspace.notes import Notes
+    from veredas_desktop.workspace.register import Register
     from veredas_desktop.workspace.review import Review
     from veredas_desktop.workspace.tables import Tables
 
@@ -286,6 +287,12 @@ class Workspace:
         from veredas_desktop.workspace.review import Review
 
         return Review(self, self._store)
+
+    @cached_property
+    def register(self) -> "Register":
+        from veredas_desktop.workspace.register import Register
+
+        return Register(self, self._store)
 
     @cached_property
     def custody(self) -> "Custody":

@@ -10,7 +10,7 @@ from veredas_desktop.corpus.cluster import cluster_pool
 from veredas_desktop.corpus.metadata import document_types
 from veredas_desktop.corpus.page_images import PageDrawer
 from veredas_desktop.corpus.pool import ParserPool, Pool
-from veredas_desktop.domain.documents import Document, SearchHit, site_names, sites_called
+from veredas_desktop.domain.documents import Document, FolderNews, SearchHit, site_names, sites_called
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Span
 from veredas_desktop.domain.pages import Page, PageImage
@@ -56,6 +56,9 @@ class Corpus(Group):
         from veredas_desktop.search import terms
 
         return terms.search(self._store, storable(words), limit, among=set(ids))
+
+    def folder_news(self, *, cancel: CancelToken | None = None) -> FolderNews:
+        return loader.folder_news(self._store, cancel or CancelToken())
 
     def files_not_loaded(self) -> int:
         return loader.files_not_loaded(self._store)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from veredas_desktop.domain.facts import Statement
 from veredas_desktop.domain.findings import Decision, Excerpt, Finding, ReviewNote
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.review import (
@@ -23,6 +24,7 @@ from veredas_desktop.review import (
     comparisons,
     corrections,
     decisions,
+    facts,
     queue,
     samples,
     second_review,
@@ -34,6 +36,7 @@ from veredas_desktop.workspace.group import Group
 
 
 class Review(Group):
+    facts_taken = staticmethod(facts.kinds_taken)
     rest_of = staticmethod(acceptance.rest_of)
     last_act = staticmethod(decisions.last_act)
     sample_population = staticmethod(samples.population)
@@ -52,6 +55,12 @@ class Review(Group):
         return corrections.correct(
             self._store, storable(run_id), finding_id, by, fields or {}, state, statement, reason
         )
+
+    def supply(
+        self, run_id: str, finding_id: str, said: Statement, *, cancel: CancelToken | None = None
+    ) -> Act:
+        """Records a fact about a finding's subject, here and for the register, and computes again."""
+        return facts.supply(self._store, storable(run_id), finding_id, said, cancel or CancelToken())
 
     def note(self, run_id: str, finding_id: str, text: str, *, by: str) -> ReviewNote:
         return decisions.note(self._store, storable(run_id), finding_id, text, by)

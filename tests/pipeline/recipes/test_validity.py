@@ -5,12 +5,8 @@ from datetime import date
 import pytest
 
 from tests.support.firm import pdf_of
-from tests.support.readings import AS_OF, ask, careful_conditions, condition, explained, fields, reader
+from tests.support.readings import ask, careful_conditions, condition, explained, fields, reader
 from veredas_desktop.custody.signing import grounds_for_reservation
-from veredas_desktop.domain.settings import CalendarSettings
-from veredas_desktop.recipes.conditions import rows
-from veredas_desktop.recipes.conditions.assessment import assess
-from veredas_desktop.recipes.conditions.facts import Circumstances, LicenceFacts, ObligationFacts
 
 pytestmark = pytest.mark.slow
 
@@ -162,35 +158,6 @@ def test_an_unreadable_document_matters_only_where_its_date_lets_it(firm, name, 
     run = run_on(firm, {f"Mina/{name}.pdf": pdf_of("x", password="p")})
     assert (validity(run).state, bool(grounds_for_reservation(run))) == (state, reservation)
     assert name.startswith("LO") or name in explained(validity(run))
-
-
-def test_states_are_computed_again_from_the_same_readings_for_other_facts_and_dates(firm, monkeypatch):
-    kept = []
-    monkeypatch.setattr(
-        rows, "assess", lambda readings, given: kept.append(readings) or assess(readings, given)
-    )
-    table = "Item | Descrição | Prazo\n1 | Enviar o laudo do forno. | 60 dias após o início da queima"
-    run = run_on(firm, {"Mina/a.txt": licence("Validade: 15/12/2026", table=table)})
-    [key] = {fields(f).get("obligation") for f in run.findings} - {None}
-    firm.workspace.close()
-
-    def standing(as_of=AS_OF, renewal=None, **facts):
-        licences = {kept[0].licences[0].id: LicenceFacts(renewal_requested=renewal)}
-        given = Circumstances(
-            as_of, CalendarSettings(), obligations={key: ObligationFacts(**facts)}, licences=licences
-        )
-        [valid], [row] = assess(kept[0], given)
-        return valid.state, row.state, row.occurrence and row.occurrence.due.isoformat()
-
-    lit = date(2026, 8, 20)
-    assert standing() == ("renewal_overdue", "not_triggered", None)
-    assert standing(start=lit) == ("renewal_overdue", "upcoming", "2026-10-19")
-    assert standing(date(2026, 10, 20), start=lit)[1] == "overdue"
-    assert standing(start=lit, delivered=(date(2026, 9, 1),))[1] == "met"
-    assert standing(start=lit, deadline="10 dias antes da queima")[1:] == ("overdue", "2026-08-10")
-    assert standing(applies=False)[1] == "not_applicable"
-    assert standing(date(2027, 6, 1), start=date(2027, 1, 4))[:2] == ("expired", "lapsed")
-    assert standing(date(2027, 6, 1), date(2026, 8, 1), start=date(2027, 1, 4))[:2] == ("extended", "overdue")
 
 
 def test_an_obligation_keeps_its_id_when_documents_arrive(firm):

@@ -2,14 +2,16 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from veredas_desktop.domain.facts import REMARKS, FactKind, SuppliedFact
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.pipeline.items import Pairs
 from veredas_desktop.recipes.conditions.bearing import with_events
 from veredas_desktop.recipes.conditions.events import Event
-from veredas_desktop.recipes.conditions.facts import Circumstances, ObligationFacts
+from veredas_desktop.recipes.conditions.facts import Circumstances
 from veredas_desktop.recipes.conditions.licences import Day, Licence
 from veredas_desktop.recipes.conditions.obligations import Obligation
 from veredas_desktop.recipes.conditions.schedule import Occurrence, Schedule, assign, extend, schedule_of
@@ -19,6 +21,18 @@ from veredas_desktop.rules.deadlines import DeadlineKind
 from veredas_desktop.rules.workdays import shown
 
 _UNDATED = {DeadlineKind.CONTINUOUS: "continuous", DeadlineKind.ON_EVENT: "not_triggered"}
+# The explanations that name a missing fact.
+_WANTED: dict[str, FactKind] = {
+    "condition.no_issue_date": "issue",
+    "condition.no_publication_date": "publication",
+    "condition.no_receipt_date": "receipt",
+    "deadline.no_expiry": "expiry",
+    "condition.licence_in_doubt": "renewal_requested",
+    "condition.no_other_date": "start",
+    "deadline.no_start": "start",
+    "deadline.awaits_start": "start",
+    "deadline.on_event": "start",
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,11 @@ class Readings:
 class Standing:
     """One occurrence of an obligation, or the obligation itself where it has no date."""
 
+    # The obligation's id, with a suffix for each deadline and each round after the first.
+    id: str
     obligation: Obligation
+    # The licence that it lives by, with its dates as they stand.
+    licence: Licence
     timing: Timing
     schedule: Schedule
     state: str
@@ -51,6 +69,15 @@ class Standing:
     searched: bool = False
     flags: list[str] = field(default_factory=list)
     explanation: list[Message] = field(default_factory=list)
+    facts: Sequence[SuppliedFact] = ()
+
+
+class _Plan(NamedTuple):
+    """One of an obligation's deadlines. `id` is that of its first occurrence."""
+
+    id: str
+    timing: Timing
+    schedule: Schedule
 
 
 def assess(readings: Readings, given: Circumstances) -> tuple[list[Validity], list[Standing]]:
@@ -84,6 +111,8 @@ def _validity_for(obligation: Obligation, found: Mapping[str, Validity], given: 
     licence = obligation.licence
     if licence.id in found:
         validity = found[licence.id]
+        if validity.licence.footnotes == licence.footnotes:
+            return validity
         return replace(validity, licence=replace(validity.licence, footnotes=licence.footnotes))
     adopters = (
         v
@@ -103,58 +132,76 @@ class _Assessor:
         self, obligation: Obligation, events: Sequence[Event], validity: Validity, given: Circumstances
     ) -> None:
         self._obligation, self._validity, self._given = obligation, validity, given
-        self._facts = given.obligations.get(obligation.id, ObligationFacts())
+        self._facts = given.about(obligation.id)
         self._events = _known(events, given.as_of)
-        self._sound = not obligation.fault or bool(self._facts.deadline)
+        self._sound = not obligation.fault or "deadline" in self._facts
 
-    def standings(self) -> Iterator[Standing]:
+    def standings(self) -> list[Standing]:
         rows = self._rows()
+        everything = sorted(self._events, key=lambda event: not event.is_unsure)
+        # A dated row tells of its own delivery and extensions, and the other rounds' are not its concern.
+        others = [event for event in everything if event.kind not in ("delivery", "extension")]
         for row in rows:
-            # A dated row tells of its own delivery and extensions, and the other rounds' are not its concern.
-            told = ("delivery", "extension") if row.occurrence else ()
-            row.mentions = sorted(
-                (e for e in self._events if e.kind not in told), key=lambda e: not e.is_unsure
-            )
-            row.flags += ["supplied_fact"] * bool(
-                self._facts.start or self._facts.deadline or not self._facts.applies
-            )
-            yield row
+            row.mentions = others if row.occurrence else everything
+            row.facts = self._facts_behind(row) if self._given.facts else ()
+        return rows
+
+    def _facts_behind(self, row: Standing) -> list[SuppliedFact]:
+        own = [fact for kind, fact in self._facts.items() if kind not in (*REMARKS, "delivered")]
+        of_licence = self._given.about(row.licence.id).values()
+        bearing = (fact for fact in of_licence if row.state not in ("continuous", "not_applicable"))
+        return [*own, *filter(None, [self._supplied_delivery(row.id)]), *bearing]
+
+    def _supplied_delivery(self, occurrence: str) -> SuppliedFact | None:
+        fact = self._given.about(occurrence).get("delivered")
+        return fact if fact and fact.day <= self._given.as_of else None
+
+    def _row(self, plan: _Plan, state: str, occurrence: Occurrence | None = None) -> Standing:
+        name, licence = occurrence.id if occurrence else plan.id, self._validity.licence
+        return Standing(name, self._obligation, licence, plan.timing, plan.schedule, state, occurrence)
 
     def _rows(self) -> list[Standing]:
-        plans = self._schedules()
-        if not self._facts.applies:
-            return [Standing(self._obligation, *plans[0], "not_applicable")]
-        dated = [(Occurrence(due), *plan) for plan in plans for due in plan[1].deadline.due]
+        plans = self._plans()
+        if "not_applicable" in self._facts:
+            return [self._row(plans[0], "not_applicable")]
+        dated = [
+            (Occurrence(f"{plan.id}-{number}" if number > 1 else plan.id, due), plan)
+            for plan in plans
+            for number, due in enumerate(plan.schedule.deadline.due, 1)
+        ]
         dated.sort(key=lambda entry: entry[0].due)
         occurrences, events = [entry[0] for entry in dated], self._events if self._sound else []
         for event in events:
             if event.kind == "extension":
-                extend(occurrences, event, self._given.calendar)
-        dated = dated or [(occurrence, *plans[0]) for occurrence in occurrences]
+                extend(occurrences, self._obligation.id, event, self._given.calendar)
+        dated = dated or [(occurrence, plans[0]) for occurrence in occurrences]
+        for occurrence in occurrences:
+            if supplied := self._supplied_delivery(occurrence.id):
+                occurrence.delivered = Day(supplied.day)
         for delivery in self._deliveries(events) if occurrences else ():
             assign(occurrences, *delivery)
-        undated = [plan for plan in plans if not any(plan[0] is entry[1] for entry in dated)]
+        undated = [plan for plan in plans if not any(plan is entry[1] for entry in dated)]
         revocation = next((Day(e.date, e.lines) for e in events if e.kind == "revocation" and e.date), None)
         if not revocation:
-            return [*(self._dated(*entry) for entry in dated), *(self._undated(*plan) for plan in undated)]
+            return [*(self._dated(*entry) for entry in dated), *map(self._undated, undated)]
         # What was delivered stays on record, and so do the earlier rounds of a recurrence.
-        recurs = any(schedule.deadline.kind is DeadlineKind.RECURRING for _, schedule in plans)
+        recurs = any(plan.schedule.deadline.kind is DeadlineKind.RECURRING for plan in plans)
         kept = (entry for entry in dated if entry[0].delivered or (recurs and entry[0].due < revocation.date))
         rows = [self._dated(*entry) for entry in kept]
-        return rows + [Standing(self._obligation, *plans[0], "revoked", revoked=revocation)] * (
-            recurs or not rows
-        )
+        revoked = self._row(plans[0]._replace(id=plans[0].id + "-r" * bool(rows)), "revoked")
+        return [*rows, replace(revoked, revoked=revocation)] if recurs or not rows else rows
 
-    def _schedules(self) -> list[tuple[Timing, Schedule]]:
-        facts, plans = self._facts, []
+    def _plans(self) -> list[_Plan]:
+        wording, given_start = self._facts.get("deadline"), self._facts.get("start")
         line = next(iter(self._obligation.wording.lines), None)
+        plans: list[_Plan] = []
         previous: tuple[datetime.date, ...] = ()
-        for timing in parsed(facts.deadline) if facts.deadline else self._obligation.timings:
-            start = previous[0] if timing.follows and previous else facts.start
+        for at, timing in enumerate(parsed(wording.value) if wording else self._obligation.timings):
+            start = previous[0] if timing.follows and previous else given_start and given_start.day
             schedule = schedule_of(timing, line, self._validity, Day(start) if start else None, self._given)
             # What follows a deadline that still waits for its event has no dates yet either.
             if previous or not timing.follows:
-                plans.append((timing, schedule))
+                plans.append(_Plan(self._obligation.id + f"-d{at + 1}" * bool(at), timing, schedule))
             previous = schedule.deadline.due
         return plans
 
@@ -164,22 +211,16 @@ class _Assessor:
             for e in events
             if e.kind == "delivery" and e.date
         ]
-        found += [
-            (Day(day), None, ("supplied_fact",)) for day in self._facts.delivered if day <= self._given.as_of
-        ]
         if (request := self._validity.request) and self._obligation.is_to_renew:
             found.append((request, self._validity.request_path, ()))
         return sorted(found, key=lambda delivery: delivery[0].date)
 
-    def _undated(self, timing: Timing, schedule: Schedule) -> Standing:
-        row = Standing(
-            self._obligation, timing, schedule, _UNDATED.get(schedule.deadline.kind, "undetermined")
-        )
-        supplied = [day for day in self._facts.delivered if day <= self._given.as_of]
+    def _undated(self, plan: _Plan) -> Standing:
+        row = self._row(plan, _UNDATED.get(plan.schedule.deadline.kind, "undetermined"))
+        supplied = self._supplied_delivery(row.id)
         if row.state != "continuous" and (supplied or self._recorded_met(None)):
             row.state = "met"
-            row.flags.append("supplied_fact" if supplied else "recorded_met")
-            row.explanation += [message("condition.met_undated", date=shown(day)) for day in supplied[:1]]
+            row.flags += ["recorded_met"] * (not supplied)
             return row
         if row.state == "not_triggered":
             # A delivery suggests that the event has happened, on a date that is not known.
@@ -194,8 +235,8 @@ class _Assessor:
             row.explanation.append(self._why_ended())
         return row
 
-    def _dated(self, occurrence: Occurrence, timing: Timing, schedule: Schedule) -> Standing:
-        row = Standing(self._obligation, timing, schedule, "", occurrence)
+    def _dated(self, occurrence: Occurrence, plan: _Plan) -> Standing:
+        row, schedule = self._row(plan, "", occurrence), plan.schedule
         due, delivered, as_of, validity = (
             occurrence.due,
             occurrence.delivered,
@@ -223,13 +264,12 @@ class _Assessor:
             row.explanation.append(
                 message(f"condition.{row.state}", date=shown(as_of), days=abs((as_of - due).days))
             )
-        if row.state in ("overdue", "met_late"):
+        if row.state in ("overdue", "met_late") and not self._supplied_delivery(row.id):
             since = validity.licence.dates.get("issue") or schedule.start
             unread = self._given.unread(
                 self._obligation.site,
                 since.date if since else None,
                 delivered.date if delivered else as_of,
-                None,
             )
             row.explanation += unread
             row.flags += ["unread_document"] * bool(unread)
@@ -262,3 +302,14 @@ def _unsettles(event: Event, occurrence: Occurrence) -> bool:
     # A letter that grants the extension also speaks of it in its subject line.
     settled = {extension.document.id for extension in occurrence.extensions}
     return event.kind == "maybe_change" and event.document.id not in settled
+
+
+def missing_fact(row: Standing) -> FactKind | None:
+    """The kind of fact that would settle a row, if it is not settled."""
+    if row.state not in ("undetermined", "not_triggered"):
+        return None
+    codes = {note.code for note in (*row.schedule.deadline.explanation, *row.explanation)}
+    for code, kind in _WANTED.items():
+        if code in codes:
+            return kind
+    return "delivered" if row.occurrence or "condition.task_without_deadline" in codes else "deadline"

@@ -1,41 +1,38 @@
 """What the states are computed from, beside the documents: the date, the calendar, and a reviewer's facts."""
 
 import datetime
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from veredas_desktop.domain.messages import Message
+from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.facts import FactKind, FactsAbout, SuppliedFact
+from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.settings import CalendarSettings
+from veredas_desktop.recipes.absences import doubts_among
 
-
-@dataclass(frozen=True)
-class ObligationFacts:
-    # The date of the event that its deadline counts from, or waits for.
-    start: datetime.date | None = None
-    # Wording that replaces the deadline that was read.
-    deadline: str | None = None
-    delivered: tuple[datetime.date, ...] = ()
-    applies: bool = True
-
-
-@dataclass(frozen=True)
-class LicenceFacts:
-    # By label: "issue", "publication", "receipt" and "expiry".
-    dates: Mapping[str, datetime.date] = field(default_factory=dict)
-    renewal_requested: datetime.date | None = None
-
-
-# Given a site, a period and a document to leave out, names the unread documents that could be of that period.
-Unread = Callable[[str | None, datetime.date | None, datetime.date, str | None], Sequence[Message]]
+_NONE: Mapping[FactKind, SuppliedFact] = {}
 
 
 @dataclass(frozen=True)
 class Circumstances:
     as_of: datetime.date
     calendar: CalendarSettings
-    unread: Unread = lambda site, since, until, besides: ()
     # Recurrences are listed up to this day, and in any case to their first date after `as_of`.
     horizon: datetime.date = datetime.date.min
-    # Each by the id of the obligation or the licence.
-    obligations: Mapping[str, ObligationFacts] = field(default_factory=dict)
-    licences: Mapping[str, LicenceFacts] = field(default_factory=dict)
+    facts: FactsAbout = field(default_factory=dict)
+    # What could hold a proof that was not found: unread documents with the reason's code, and files.
+    passed_over: Sequence[tuple[Document, str]] = ()
+    files_not_loaded: int = 0
+    # There were more pairs of an obligation and an event than were looked at.
+    capped: bool = False
+
+    def about(self, subject: str) -> Mapping[FactKind, SuppliedFact]:
+        """The facts about a licence, an obligation or one occurrence, by its id."""
+        return self.facts.get(subject, _NONE)
+
+    def unread(
+        self, site: str | None, since: datetime.date | None, until: datetime.date, besides: str | None = None
+    ) -> list[Message]:
+        """Names the unread documents that could be of this site and period, `besides` one id."""
+        named = doubts_among(self.passed_over, self.files_not_loaded, site, since, until, besides)
+        return [*named, message("absence.capped")] if self.capped and not besides else named

@@ -1,12 +1,12 @@
 """Writes each licence's validity, and each occurrence of an obligation, as a finding with its citations."""
 
-import datetime
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.facts import by_subject
 from veredas_desktop.domain.findings import OUT_OF_PERIOD, Finding
-from veredas_desktop.domain.messages import Message, message
+from veredas_desktop.domain.messages import message
 from veredas_desktop.pipeline.casefile import Casefile
 from veredas_desktop.pipeline.items import Pairs
 from veredas_desktop.recipes.absences import Search, as_of, copies_at_other_sites, first_few
@@ -20,33 +20,35 @@ from veredas_desktop.recipes.drafts import Draft, distinct
 from veredas_desktop.rules.workdays import shown
 
 _MOST_MENTIONS = 8
+# The field that a fact gives, where their names differ.
+_FIELD_OF = {"issue": "issued", "expiry": "expires", "publication": "start", "receipt": "start"}
 _MAY_IMPOSE = ("licence", "opinion", "notice")
 
 
+def search_for_proof(case: Casefile) -> Search:
+    return Search(case, "absence.of_proof", ("receipt", "notice"), "proof")
+
+
 def condition_rows(case: Casefile, pairs: Pairs[Licence | Obligation, Event]) -> list[Finding]:
-    search = Search(case, "absence.of_proof", ("receipt", "notice"), "proof")
-
-    def unread(
-        site: str | None, since: datetime.date | None, until: datetime.date, besides: str | None
-    ) -> list[Message]:
-        return [
-            *search.doubts(site, since, until, besides),
-            *[message("absence.capped")] * (pairs.capped and not besides),
-        ]
-
-    readings = Readings.of(pairs)
-    licences, standings = assess(
-        readings,
-        Circumstances(as_of(case), case.plan.calendar, unread, case.plan.request.until or as_of(case)),
+    search, readings = search_for_proof(case), Readings.of(pairs)
+    given = Circumstances(
+        as_of(case),
+        case.plan.calendar,
+        case.plan.request.until or as_of(case),
+        by_subject(case.plan.facts),
+        search.passed_over,
+        case.plan.files_not_loaded,
+        pairs.capped,
     )
+    licences, standings = assess(readings, given)
     ruled_out = _out_of_period(case, [validity.licence for validity in licences])
     findings = distinct(
         [
             *(
-                _validity_row(case, search, validity, ruled_out.get(validity.licence.id, ()))
+                validity_row(case, search, validity, ruled_out.get(validity.licence.id, ()))
                 for validity in licences
             ),
-            *(_condition_row(case, search, standing) for standing in standings),
+            *(condition_row(case, search, standing) for standing in standings),
             *_rows_aside(case, [obligation for obligation, _ in readings.obligations]),
         ]
     )
@@ -72,13 +74,14 @@ def _day(draft: Draft, name: str, day: Day | None) -> None:
         draft.date(name, day.date, day.lines)
 
 
-def _validity_row(
+def validity_row(
     case: Casefile, search: Search, validity: Validity, ruled_out: Sequence[Document]
 ) -> Finding:
     licence, draft = validity.licence, Draft(case, validity.licence.site)
     draft.field("subject", licence.label, licence.title)
     draft.field("row", "validity")
     draft.label("licence", licence.label)
+    draft.label("licence_id", licence.id)
     expiry = licence.dates.get("expiry")
     _day(draft, "expires", expiry)
     _day(draft, "issued", licence.dates.get("issue"))
@@ -92,6 +95,8 @@ def _validity_row(
     draft.explanation += [
         n for at, n in enumerate(validity.explanation) if n not in validity.explanation[:at]
     ]
+    for fact in (fact for fact in case.plan.facts if fact.about == licence.id):
+        draft.rest_on(fact, _FIELD_OF.get(fact.kind, fact.kind))
     if ruled_out:
         draft.label(OUT_OF_PERIOD, " ".join(document.id for document in ruled_out))
         draft.explanation += first_few(
@@ -102,7 +107,7 @@ def _validity_row(
     return draft.finding(validity.state, (licence.label, expiry.date.isoformat() if expiry else None))
 
 
-def _condition_row(case: Casefile, search: Search, row: Standing) -> Finding:
+def condition_row(case: Casefile, search: Search, row: Standing) -> Finding:
     obligation, schedule, occurrence = row.obligation, row.schedule, row.occurrence
     licence, wording = obligation.licence, obligation.wording
     draft = Draft(case, obligation.site, obligation.step)
@@ -124,9 +129,15 @@ def _condition_row(case: Casefile, search: Search, row: Standing) -> Finding:
     _day(draft, "revoked", row.revoked)
     draft.label("licence", licence.label)
     draft.label("obligation", obligation.id)
+    draft.label("occurrence", row.id)
+    draft.label("licence_id", row.licence.id)
     draft.flags += row.flags
     draft.explanation += row.explanation
     draft.searched = search.searched(obligation.site) if row.searched else None
+    for fact in row.facts:
+        if fact.kind == "delivered" and not occurrence:
+            draft.date("delivered", fact.day)
+        draft.rest_on(fact, _FIELD_OF.get(fact.kind, fact.kind))
     _add_mentions(case, draft, row)
     due = occurrence.due.isoformat() if occurrence else words if wording.deadlines else None
     return draft.finding(row.state, (licence.name, wording.item, wording.text, due))

@@ -33,6 +33,7 @@ from veredas_desktop.rules.terms import (
 from veredas_desktop.rules.workdays import shown
 
 _MOST_OCCURRENCES = 150
+_MOST_COMING = 400
 # How far past the as-of date the next occurrence is looked for, in days: first near, then far.
 _HORIZONS = (400, 7500)
 
@@ -48,6 +49,7 @@ class Schedule:
 
 @dataclass
 class Occurrence:
+    id: str
     due: datetime.date
     extensions: list[Event] = field(default_factory=list)
     delivered: Day | None = None
@@ -121,19 +123,20 @@ def _count(
             counted = count(expires=end, until=max(coming[0], given.horizon))
             break
     counted = counted if counted.due else count()
-    if not 0 < len(counted.due) <= _MOST_OCCURRENCES:
+    past = sum(due <= given.as_of for due in counted.due)
+    if not counted.due or past >= _MOST_OCCURRENCES or len(counted.due) - past > _MOST_COMING:
         return _undetermined(message("condition.occurrences", count=len(counted.due)))
     return counted
 
 
-def extend(occurrences: list[Occurrence], event: Event, calendar: CalendarSettings) -> None:
+def extend(occurrences: list[Occurrence], obligation: str, event: Event, calendar: CalendarSettings) -> None:
     """Moves the date that is nearest to the letter's."""
     written = event.date
     assert written
     clause = f"até {shown(event.until)}" if event.until else event.further
     if not occurrences:
         # The letter gives a date to a condition that had none.
-        occurrences += [Occurrence(event.until)] if event.until else []
+        occurrences += [Occurrence(obligation, event.until)] if event.until else []
     if occurrences:
         nearest = min(occurrences, key=lambda occurrence: abs(occurrence.due - written))
         counted = deadline(clause, None if event.until else nearest.due, calendar=calendar)

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from veredas_desktop.domain.facts import LICENCE_DATES, SUPPLIED
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.recipes.conditions.events import Event
-from veredas_desktop.recipes.conditions.facts import Circumstances, LicenceFacts
+from veredas_desktop.recipes.conditions.facts import Circumstances
 from veredas_desktop.recipes.conditions.licences import Day, Licence, kind_named
 from veredas_desktop.recipes.vocabulary import likeness, says, stems, vocabulary
 from veredas_desktop.rules.doubt import Doubt
@@ -49,11 +50,12 @@ def default_start(licence: Licence) -> str:
 
 
 def with_facts(licence: Licence, given: Circumstances) -> Licence:
-    supplied = given.licences.get(licence.id, LicenceFacts()).dates
-    doubts = {**licence.doubts, **dict.fromkeys(supplied, "supplied_fact")}
-    return replace(
-        licence, dates={**licence.dates, **{k: Day(d) for k, d in supplied.items()}}, doubts=doubts
-    )
+    facts = given.about(licence.id).items()
+    supplied: dict[str, Day] = {kind: Day(fact.day) for kind, fact in facts if kind in LICENCE_DATES}
+    if not supplied:
+        return licence
+    doubts = {**licence.doubts, **dict.fromkeys(supplied, SUPPLIED)}
+    return replace(licence, dates={**licence.dates, **supplied}, doubts=doubts)
 
 
 def validities(licences: Sequence[Licence], events: Sequence[Event], given: Circumstances) -> list[Validity]:
@@ -172,9 +174,8 @@ def _judge_the_renewal(
     requests: list[tuple[Day | None, str | None]] = [
         (Day(e.date, e.cited), e.document.path) for e in events if e.kind == "renewal_request" and e.date
     ]
-    if (supplied := given.licences.get(licence.id, LicenceFacts()).renewal_requested) and supplied <= as_of:
-        requests.insert(0, (Day(supplied), None))
-        validity.flags.append("supplied_fact")
+    if (supplied := given.about(licence.id).get("renewal_requested")) and supplied.day <= as_of:
+        requests.insert(0, (Day(supplied.day), None))
     request, validity.request_path = next(iter(requests), (None, None))
     validity.request = request
     in_time = bool(request and request.date <= due)

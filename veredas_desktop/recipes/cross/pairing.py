@@ -15,7 +15,7 @@ from veredas_desktop.pipeline.items import Item, Keys, Pairs
 from veredas_desktop.recipes.absences import Search, as_of, copies_at_other_sites, first_few, same_site
 from veredas_desktop.recipes.drafts import Draft, distinct
 from veredas_desktop.recipes.exceedances.judging import LAB_TYPES, SET_ASIDE, same_value
-from veredas_desktop.recipes.exceedances.results import Result
+from veredas_desktop.recipes.exceedances.results import PointNames, Result
 from veredas_desktop.recipes.exceedances.rows import describe, mistyped_reports, statement
 from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, text_of
 from veredas_desktop.recipes.vocabulary import says
@@ -49,7 +49,7 @@ def find_allegations(case: Casefile, records: Sequence[Item]) -> list[Allegation
                 name = PurePosixPath(document.path).name
                 own = [Result(document, tuple(alleging[:2]), name, fault="allegation_skipped")]
             found += own
-    return list(map(Allegation, found))
+    return list(map(Allegation, map(PointNames(case.plan.facts).applied_to, found)))
 
 
 def _checked(document: Document, paper: DocumentText, record: Item) -> Result:

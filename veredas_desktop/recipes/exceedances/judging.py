@@ -5,19 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.messages import message
-from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.pipeline.casefile import Casefile
-from veredas_desktop.pipeline.cookbook import stored_limits
 from veredas_desktop.pipeline.items import Item
-from veredas_desktop.pipeline.sources import Sources
-from veredas_desktop.recipes.exceedances.results import Result, ResultMaker
+from veredas_desktop.recipes.exceedances.results import PointNames, Result, ResultMaker
 from veredas_desktop.recipes.exceedances.verdicts import Limits, measurement
 from veredas_desktop.recipes.tables.classes import water_classes
-from veredas_desktop.recipes.tables.maps import pages_with_rows, read_tables
 from veredas_desktop.recipes.tables.names import named, parameter_key
 from veredas_desktop.recipes.tables.reading import TableItem
 from veredas_desktop.recipes.tables.table import Marks
@@ -25,64 +22,65 @@ from veredas_desktop.recipes.texts import DocumentText, DocumentTexts, SourceLin
 from veredas_desktop.recipes.vocabulary import says, serial_in
 from veredas_desktop.rules.limits import Verdict, compare
 from veredas_desktop.rules.numbers import DecimalMark
-from veredas_desktop.store import Store
 
 LAB_TYPES = ("lab_report", "lab_sheet")
 _FEW = 20
 SET_ASIDE = ("quality_control", "replaced")
 
 
+class Judged(NamedTuple):
+    """One document's results, each judged by itself."""
+
+    document: Document
+    results: list[Result]
+    # Its number as a report, and the numbers of the reports that it says it replaces.
+    number: str | None
+    replaces: list[tuple[str, SourceLine]]
+
+
 def judge_results(case: Casefile, records: Sequence[Item]) -> list[Result]:
-    papers, by_doc = DocumentTexts(case), defaultdict(list)
+    return reconciled(list(judge_documents(case, records)))
+
+
+def judge_documents(case: Casefile, records: Sequence[Item]) -> Iterator[Judged]:
+    texts, by_doc = DocumentTexts(case), defaultdict(list)
     for record in records:
         by_doc[record.doc].append(record)
     limits = Limits(case.plan.limits, water_classes(case.store))
-    results: list[Result] = []
-    numbers: dict[str, str | None] = {}
-    replacing: list[tuple[Document, str, SourceLine]] = []
     for entry in case.coverage.selected:
         document = case.documents[entry.doc]
         if by_doc[entry.doc] or (document.type in LAB_TYPES and entry.outcome is Outcome.READ):
-            paper = papers.of(entry.doc)
-            results += _results_of(document, paper, by_doc[entry.doc], limits, case.sources.cancel)
-            numbers[entry.doc] = _number(document, paper)
-            replacing += ((document, number, line) for number, line in _replaced_by(paper))
+            text = texts.of(entry.doc)
+            results = list(_results_of(case, document, text, by_doc[entry.doc], limits))
+            yield Judged(document, results, _number(document, text), list(_replaced_by(text)))
+
+
+def reconciled(judged: Sequence[Judged]) -> list[Result]:
+    """Sets aside the reports that others replace, and counts each sample once."""
+    replacing = [(each.document, number, line) for each in judged for number, line in each.replaces]
     replaced = {
-        doc: (newer, line)
+        older.document.id: (newer, line)
         for newer, number, line in replacing
-        for doc in numbers
-        if numbers[doc] == number and _supersedes(newer, case.documents[doc], replacing)
+        for older in judged
+        if older.number == number and _supersedes(newer, older.document, replacing)
     }
-    return _merged([_set_aside(result, replaced.get(result.document.id)) for result in results])
-
-
-def stored_results(store: Store, documents: Sequence[Document], cancel: CancelToken) -> Iterator[Result]:
-    """The judged results in these documents' tables, from their pages and the kept maps, with no model.
-
-    Each document is judged by itself: copies are not merged, nor replaced reports set aside.
-    """
-    sources, limits = (
-        Sources.of_documents(store, documents, cancel),
-        Limits(stored_limits(store), water_classes(store)),
-    )
-    for document in (document for document in documents if document.id in sources.entries):
-        if items := list(read_tables(sources, document.id, pages_with_rows(sources, document.id))):
-            text = DocumentText(sources, document.id, range(1, document.pages + 1))
-            yield from (
-                _set_aside(result, None) for result in _results_of(document, text, items, limits, cancel)
-            )
+    return _merged([_set_aside(r, replaced.get(each.document.id)) for each in judged for r in each.results])
 
 
 def _results_of(
-    document: Document, text: DocumentText, records: Sequence[Item], limits: Limits, cancel: CancelToken
+    case: Casefile, document: Document, text: DocumentText, records: Sequence[Item], limits: Limits
 ) -> Iterator[Result]:
+    cancel, names = case.sources.cancel, PointNames(case.plan.facts)
     maker, in_tables, by_model = ResultMaker(document, text), [], []
     for record in records:
         cancel.check()
         if isinstance(record, TableItem):
-            in_tables.append(maker.of_table(record))
+            in_tables.append(names.applied_to(maker.of_table(record)))
         else:
-            by_model.append(maker.of_record(record))
+            by_model.append(names.applied_to(maker.of_record(record)))
+    # A column map that was confirmed after the model read the page gives its rows to code.
+    taken = {result.lines[0].place for result in in_tables}
+    by_model = [result for result in by_model if not (result.lines and result.lines[0].place in taken)]
     own = sorted(
         [*in_tables, *_once_each(by_model)], key=lambda result: [line.place for line in result.lines]
     )

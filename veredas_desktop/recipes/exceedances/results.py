@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from veredas_desktop.domain.documents import Document
+from veredas_desktop.domain.facts import SUPPLIED, SuppliedFact, fact_message
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.evidence.values import value_flag
 from veredas_desktop.pipeline.items import Item, Keys
@@ -68,6 +69,27 @@ class Result:
             "parameter": parameter_key(self.parameter),
             "date": self.date,
         }
+
+
+class PointNames:
+    """The points that reviewers have said are others, under another name."""
+
+    def __init__(self, facts: Sequence[SuppliedFact]) -> None:
+        self._facts = {(f.site, point_key(f.about)): f for f in facts if f.kind == "same_point"}
+
+    def applied_to(self, result: Result) -> Result:
+        followed: list[SuppliedFact] = []
+        while (
+            fact := self._facts.get((result.document.site, point_key(result.point)))
+        ) and fact not in followed:
+            followed.append(fact)
+            result = replace(
+                result,
+                point=fact.value,
+                flags=(*result.flags, SUPPLIED),
+                explanation=(*result.explanation, fact_message(fact)),
+            )
+        return result
 
 
 class ResultMaker:

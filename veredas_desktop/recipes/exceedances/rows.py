@@ -85,12 +85,12 @@ def mistyped_reports(case: Casefile, *, with_words: bool) -> Iterator[Finding]:
     passed_over = Search(case, "absence.of_result", LAB_TYPES, "laboratory").passed_over if with_words else ()
     wordy = {d.id for d, why in passed_over if why == "absence.left_out" and d.type not in _QUOTING_TYPES}
     for document in (case.documents[entry.doc] for entry in left_out):
-        if document.id in wordy or _holds_results(sources, document):
+        if document.id in wordy or holds_results(sources, document):
             yield document_row(
                 case, document, "inconclusive", message("measured.mistyped", path=document.path)
             )
 
 
-def _holds_results(sources: Sources, document: Document) -> bool:
+def holds_results(sources: Sources, document: Document) -> bool:
     pages = pages_with_rows(sources, document.id) if document.pages else []
     return any(item.fields["value"] and not item.doubts for item in read_tables(sources, document.id, pages))

@@ -89,6 +89,11 @@ def keep_answer(store: Store, inquiry: Inquiry, reply: str) -> None:
     _keep(store, inquiry.key, kept.model_copy(update={"by_model": {**kept.by_model, **roles}}))
 
 
+def kept_maps(store: Store) -> dict[str, str]:
+    """What the model and reviewers have said of each head, as stored."""
+    return store.facts.starting("columns ")
+
+
 def _kept(store: Store, key: str) -> KeptMap:
     return KeptMap.model_validate(store.facts.get(f"columns {key}", {}))
 

@@ -12,8 +12,9 @@ from veredas_desktop.store.migrations import (
     m004_notes,
     m005_evaluations,
     m006_vectors,
-    m009_certificates,
-    m011_bundles,
+    m007_certificates,
+    m008_bundles,
+    m009_register,
 )
 
 migrations = Migrations("veredas")
@@ -33,7 +34,8 @@ for _step in (
     m004_notes,
     m005_evaluations,
     m006_vectors,
-    m009_certificates,
-    m011_bundles,
+    m007_certificates,
+    m008_bundles,
+    m009_register,
 ):
     _register(_step)

@@ -1,0 +1,34 @@
+"""Reads the supplied facts from the journal: the register's own, and those in any run, imported or not."""
+
+from veredas_desktop.domain.events import FactEvent, FactSupplied, FactUsed, Undone
+from veredas_desktop.domain.facts import SuppliedFact, standing
+from veredas_desktop.domain.recipes import recipe_named
+from veredas_desktop.domain.requests import Request
+from veredas_desktop.store import Store
+
+
+def every_fact(store: Store) -> list[SuppliedFact]:
+    """Oldest first, with those that were replaced since, and without those undone or erased."""
+    journal = store.journal
+    supplied = journal.entries_of_kind(FactSupplied)
+    chains = {entry.chain for entry in supplied}
+    undoing = [entry for entry in journal.entries_of_kind(Undone) if entry.chain in chains]
+    undone = {
+        (entry.chain, event.position)
+        for entry, event in zip(undoing, journal.events(undoing), strict=True)
+        if isinstance(event, Undone)
+    }
+    # Each run copies the facts that it uses, and all the copies of one have the same content.
+    entries = [*{entry.payload: entry for entry in journal.entries_of_kind(FactUsed)}.values(), *supplied]
+    facts: dict[str, SuppliedFact | None] = {}
+    for entry, event in zip(entries, journal.events(entries), strict=True):
+        assert isinstance(event, FactEvent)
+        facts[event.fact.id] = None if (entry.chain, entry.position) in undone else event.fact
+    return sorted((fact for fact in facts.values() if fact and fact.about), key=lambda fact: fact.at)
+
+
+def facts_for(store: Store, request: Request) -> tuple[SuppliedFact, ...]:
+    """Those that stand, of the request's sites, and that its recipe takes."""
+    if not (kinds := recipe_named(request.recipe).facts) or request.updates:
+        return ()
+    return tuple(f for f in standing(every_fact(store)) if f.kind in kinds and request.takes_site(f.site))
