@@ -139,15 +139,8 @@ class Reviewed:
                 checked = act("missed" if check.missed else "clean", check.by, check.at, check.note)
                 path = covered[check.doc].path if check.doc in covered else check.doc
                 self.acts[number] = replace(checked, sample=event.sample, doc=check.doc, path=path)
-            case events.RestSampled():
-                drawn = draw(event.findings, event.size, event.seed)
-                self._rest_draws[event.number] = (event, drawn)
-                drawing = act("draw_rest", event.by, event.at, event.seed)
-                self.acts[number] = replace(drawing, sample=event.number, count=len(drawn))
-            case events.RestAccepted() if event.sample in self._rest_draws:
-                accepting = act("accept_rest", event.by, event.at)
-                self.acts[number] = replace(accepting, sample=event.sample, count=len(event.findings))
-                self._accept(event, number)
+            case events.RestSampled() | events.RestAccepted():
+                self._apply_rest(event, act("draw_rest", event.by, event.at))
             case events.FactSupplied() | events.Recomputed():
                 self._apply_fact(event, number, len(signatures))
             case events.ConclusionWritten():
@@ -157,6 +150,16 @@ class Reviewed:
                 self._apply_second_review(event, act("tick", event.by, event.at))
             case events.Undone() if event.position in self.acts:
                 self._undo(self.acts[event.position], act("undo", event.by, event.at))
+
+    def _apply_rest(self, event: events.RestSampled | events.RestAccepted, act: Act) -> None:
+        if isinstance(event, events.RestSampled):
+            drawn = draw(event.findings, event.size, event.seed)
+            self._rest_draws[event.number] = (event, drawn)
+            self.acts[act.number] = replace(act, text=event.seed, sample=event.number, count=len(drawn))
+        elif event.sample in self._rest_draws:
+            count = len(event.findings)
+            self.acts[act.number] = replace(act, kind="accept_rest", sample=event.sample, count=count)
+            self._accept(event, act.number)
 
     def _apply_fact(
         self, event: events.FactSupplied | events.Recomputed, number: int, signatures: int
