@@ -1,6 +1,6 @@
 """An update: reading what is new under one ceiling, and telling what changed since the last one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from veredas_desktop.domain.plans import FixedPlan
@@ -23,7 +23,7 @@ from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import text_hash
 
 # What was seen and what changed are kept as ids and states only, so they need no erasing.
-_LAST_CHANGES = "register changes"
+_LAST_CHANGES, _SITES = "register changes", "register sites"
 _BY_STATE: Mapping[str, ChangeKind] = {
     **dict.fromkeys(("met", "met_late"), "newly_met"),
     **dict.fromkeys(("overdue", "expired", "renewal_overdue"), "newly_overdue"),
@@ -43,8 +43,13 @@ def plans_for(
 def take_stock(now: Snapshot, sites: Sequence[str | None]) -> tuple[list[Change], int]:
     """What changed since these sites were last updated, and how many rows are gone."""
     store, changes, gone = now.store, list[Change](), 0
+    present = list(map(_seen_name, now.folder.sites))
+    for name in set(store.facts.get(_SITES, ())).difference(present):
+        gone += _count_lasting(store.facts.get(name, ("", {}))[1])
+        store.facts.set(name, ["", {}])
+    store.facts.set(_SITES, present)
     for site in sites:
-        name = f"register seen {text_hash(site or '')[:16]}"
+        name = _seen_name(site)
         stamp = text_hash(
             f"{now.as_of} {now.folder.files(CONDITIONS, site).stamp} {now.keeper.refresh(site)}"
         )
@@ -53,10 +58,7 @@ def take_stock(now: Snapshot, sites: Sequence[str | None]) -> tuple[list[Change]
             view = now.view([site], DUE_SOON_DAYS)
             rows = _rows(view)
             changes += (Change(kind, row) for row in rows for kind in _kinds(row, seen))
-            # A recurrence's later rounds come and go with the date.
-            gone += sum(
-                "-" not in key and not key.startswith("m") for key in seen.keys() - {r.id for r in rows}
-            )
+            gone += _count_lasting(seen.keys() - {row.id for row in rows})
             store.facts.set(name, [stamp, {row.id: row.state for row in rows}])
     if changes:
         store.facts.set(_LAST_CHANGES, [[change.kind, change.row.id] for change in changes])
@@ -68,6 +70,15 @@ def last_changes(store: Store, view: RegisterView) -> list[Change]:
     rows = {row.id: row for row in _rows(view)}
     changes = (Change(kind, rows[key]) for kind, key in store.facts.get(_LAST_CHANGES, ()) if key in rows)
     return sorted(changes, key=_gravest_first)
+
+
+def _seen_name(site: str | None) -> str:
+    return f"register seen {text_hash(site or '')[:16]}"
+
+
+def _count_lasting(ids: Iterable[str]) -> int:
+    """Results, and a recurrence's later rounds, come and go with the date."""
+    return sum("-" not in key and not key.startswith("m") for key in ids)
 
 
 def _rows(view: RegisterView) -> list[Row]:

@@ -1,0 +1,169 @@
+"""Facts that a reviewer supplies, in the register and in a run, and where they go afterwards."""
+
+from datetime import date
+
+import pytest
+
+from tests.support.custody import database, places_with
+from tests.support.firm import Firm
+from tests.support.readings import AS_OF, ask, explained, fields
+from tests.support.register import BY, item, said, supply, update, view
+from tests.support.signing import PREPARER, confirm_all, sign
+from veredas_desktop import VeredasError
+from veredas_desktop.domain.facts import SUPPLIED
+from veredas_desktop.domain.findings import Excerpt
+
+LIT = date(2026, 8, 20)
+
+
+@pytest.fixture
+def firm(firm):
+    update(firm)
+    return firm
+
+
+def kiln(run):
+    [finding] = [finding for finding in run.findings if fields(finding).get("item") == "2"]
+    return finding
+
+
+def mine(firm):
+    return ask(firm, "conditions", sites=("Mina",), fresh=False)
+
+
+def test_each_fact_settles_its_row_and_says_that_it_does(firm):
+    def standing(day=AS_OF):
+        row = item(firm, 2, day)
+        return row.state, str(row.due)
+
+    row = item(firm, 2)
+    assert [(need.kind, need.rows) for need in view(firm).needs] == [("start", (row,))]
+    supply(firm, row, "start", LIT)
+    assert (standing(), standing(date(2026, 10, 20))[0]) == (("upcoming", "2026-10-19"), "overdue")
+    assert (view(firm).needs, item(firm, 2).id) == ([], row.id)
+    assert SUPPLIED in item(firm, 2).flags
+    assert BY in explained(firm.workspace.register.finding(row.id, as_of=AS_OF))
+    wording = supply(firm, row, "deadline", "10 dias antes da queima")
+    assert standing() == ("overdue", "2026-08-10")
+    firm.workspace.register.withdraw(wording.id, by=BY, reason="Engano.")
+    supply(firm, row, "delivered", "01/09/2026")
+    assert standing() == ("met", "2026-10-19")
+    supply(firm, row, "not_applicable", "yes")
+    assert standing()[0] == "not_applicable"
+    assert len(firm.workspace.register.history()) == 5
+
+
+def test_a_timely_renewal_request_extends_the_licence(firm):
+    later = date(2027, 6, 1)
+    [licence] = view(firm, later, site="Pedreira").licences
+    supply(firm, licence, "renewal_requested", date(2026, 8, 1))
+    assert (licence.state, view(firm, later, site="Pedreira").licences[0].state) == ("expired", "extended")
+
+
+def test_a_proof_is_cited_and_must_be_of_the_same_site(firm):
+    update(
+        firm, {"Mina/nota.txt": "Entregue em mãos ao fiscal.", "Pedreira/nota.txt": "Entregue na portaria."}
+    )
+    row = item(firm, 1)
+    with pytest.raises(VeredasError, match="Pedreira/nota"):
+        supply(firm, row, "delivered", "20/03/2026", excerpt=Excerpt("Pedreira/nota.txt", quote="Entregue"))
+    fact = supply(firm, row, "delivered", "20/03/2026", excerpt=Excerpt("Mina/nota.txt", quote="em mãos"))
+    assert (fact.citation.quote, item(firm, 1).state, item(firm, 1).proof) == (
+        "em mãos",
+        "met",
+        "Mina/nota.txt",
+    )
+
+
+@pytest.mark.parametrize(
+    ("statement", "code"),
+    [
+        (said("start", "31/02/2026"), "error.bad_date"),
+        (said("delivered", "01/01/2089"), "fact.in_the_future"),
+        (said("start", LIT, reason=" "), "fact.needs_reason"),
+        (said("owner", "x" * 30_000), "fact.too_long"),
+        (said("same_point", "P2"), "fact.not_taken"),
+    ],
+)
+def test_one_bad_fact_records_none_of_those_given_with_it(firm, statement, code):
+    register = firm.workspace.register
+    with pytest.raises(VeredasError) as refusal:
+        register.supply(register.finding(item(firm, 2).id), [said("owner", "Engenharia"), statement])
+    assert (refusal.value.message.code, register.history()) == (code, [])
+
+
+def test_a_fact_in_a_review_computes_the_run_again_and_can_be_undone(firm):
+    workspace, run = firm.workspace, mine(firm)
+    confirm_all(workspace, run)
+    calls, before = len(firm.server.requests), workspace.run(run.id)
+    workspace.review.supply(run.id, kiln(run).id, said("start", date(2026, 5, 4)))
+    after = workspace.run(run.id)
+    assert (kiln(after).state, fields(kiln(after))["due"]) == ("overdue", "2026-07-03")
+    assert [finding for finding in after.findings if finding.awaits_decision] == [kiln(after)]
+    assert after.answer != before.answer
+    assert (item(firm, 2).state, len(firm.server.requests)) == ("overdue", calls)
+    workspace.review.undo(run.id, by=BY)
+    assert (workspace.run(run.id).findings, item(firm, 2).state) == (before.findings, "not_triggered")
+
+
+def test_a_corrected_start_gives_the_due_date(firm):
+    run = mine(firm)
+    firm.workspace.review.correct_finding(run.id, kiln(run).id, by=BY, fields={"start": "04/05/2026"})
+    corrected = kiln(firm.workspace.run(run.id))
+    assert (corrected.state, fields(corrected)["due"]) == ("overdue", "2026-07-03")
+
+
+def test_a_fact_after_a_signature_is_an_addendum(firm):
+    workspace, run = firm.workspace, mine(firm)
+    confirm_all(workspace, run)
+    sign(workspace, run.id, PREPARER)
+    workspace.review.supply(run.id, kiln(run).id, said("start", LIT))
+    assert [act.kind for act in workspace.run(run.id).addenda] == ["fact"]
+    assert workspace.verify().ok
+
+
+def test_a_run_whose_documents_changed_is_not_computed_again(firm):
+    run = mine(firm)
+    firm.load({"Mina/licenca.txt": (firm.folder / "Mina/licenca.txt").read_text() + "\nAnexo"})
+    with pytest.raises(VeredasError) as refusal:
+        firm.workspace.review.supply(run.id, kiln(run).id, said("start", LIT))
+    assert refusal.value.message.code == "fact.cannot_compute"
+
+
+def test_facts_travel_with_a_dossier_of_their_site_only(firm, tmp_path):
+    fact = supply(firm, item(firm, 2), "start", LIT)
+    supply(firm, view(firm, site="Pedreira").obligations[0], "owner", "Zeladoria", reason="Sigiloso.")
+    run = mine(firm)
+    assert (run.facts, kiln(run).state) == ((fact,), "upcoming")
+    (sent := tmp_path / "sent").mkdir()
+    firm.workspace.export(run.id, sent / "dossier.zip")
+    assert places_with(sent, "Sigiloso") == []
+    elsewhere = Firm(sent, firm.server).workspace
+    with elsewhere:
+        elsewhere.import_dossier(sent / "dossier.zip")
+        assert (elsewhere.run(run.id).facts, elsewhere.register.history()) == ((fact,), [fact])
+
+
+def test_verify_covers_the_facts(firm):
+    supply(firm, item(firm, 2), "start", LIT)
+    assert firm.workspace.verify().ok
+    with database(firm.workspace.folder) as db:
+        for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
+            db.execute(f"DROP TRIGGER {name}")
+        assert db.execute("DELETE FROM journal WHERE chain = 'register'").rowcount == 1
+    assert not firm.workspace.verify().ok
+
+
+def test_an_erasure_takes_a_sites_facts_and_rows_and_leaves_the_others(firm):
+    workspace = firm.workspace
+    supply(firm, item(firm, 2), "owner", "Xanthippe", reason="Quixotesco.")
+    workspace.register.conclude("Mina", "Zigurate em ordem.", by=BY)
+    kept = supply(firm, view(firm, site="Pedreira").obligations[0], "owner", "Zeladoria")
+    run = mine(firm)
+    workspace.review.supply(run.id, kiln(run).id, said("start", LIT, reason="Ornitorrinco."))
+    workspace.custody.erase(workspace.custody.plan_erasure(site="Mina"), by=BY)
+    now = view(firm)
+    assert ({row.site for row in now.obligations}, now.violations, now.facts) == ({"Pedreira"}, [], [kept])
+    for word in ("Xanthippe", "Quixotesco", "Zigurate", "Ornitorrinco", "ruído noturno", "Zinco;0,9"):
+        assert places_with(workspace.folder, word) == [], word
+    assert workspace.verify().ok
