@@ -184,9 +184,8 @@ def test_the_commands_update_list_and_set(firm):
     signed = ("--by", BY, "--reason", "Diário de obra.")
     row = firm.command("register", "set", waiting["id"], "--start", "2026-08-20", *signed, *day).json
     assert (row["state"], row["due"], row["confirmed_by"]) == ("upcoming", "2026-10-19", None)
-    assert [r["item"] for r in firm.command("register", "obligations", "--due-within", 19, *day).json] == [
-        "3"
-    ]
+    soon = firm.command("register", "obligations", "--due-within", 19, *day).json
+    assert [r["item"] for r in soon] == ["2", "3"]
     assert [r["state"] for r in firm.command("register", "results", "--point", "p-1", *day).json] == [
         "violates",
         "complies",

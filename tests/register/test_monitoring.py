@@ -65,7 +65,7 @@ def test_a_rejected_violation_is_no_longer_one(firm):
     firm.workspace.decide(run.id, violation.id, "reject", by=BY, reason="Amostra trocada.")
     register = firm.workspace.register
     assert register.view().violations == []
-    assert [row for row in register.results()] == ["inconclusive", "complies"]
+    assert [row.state for row in register.results()] == ["inconclusive", "complies"]
 
 
 ROWS = st.builds(

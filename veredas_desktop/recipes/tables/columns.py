@@ -13,7 +13,7 @@ from veredas_desktop.domain.tables import Role
 from veredas_desktop.recipes.tables.cells import is_blank, is_date, is_figure, is_unmeasured, sign_in
 from veredas_desktop.recipes.tables.grids import Grid, HeadCell, columns_of
 from veredas_desktop.recipes.tables.names import Named, Title, is_a, named, parse_title
-from veredas_desktop.recipes.vocabulary import says
+from veredas_desktop.recipes.vocabulary import column_role, says
 from veredas_desktop.rules.measurements import Unreadable, parse_limit
 from veredas_desktop.rules.numbers import plain
 from veredas_desktop.rules.units import is_known_unit
@@ -380,14 +380,15 @@ def _would_lose_something(column: Column, answer: Role, columns: Sequence[Column
 
 def holds_results(grid: Grid, columns: Sequence[Column]) -> bool:
     """Whether code reads the grid. A printed table with no sign of results is left to the reader of prose."""
+    others = [column for column in columns if column_role("conditions", column.label) != "deadline"]
+    has_figures = any(c.role is Role.RESULT or (c.has_figures and not c.settled) for c in others)
     if grid.sheet is not None:
-        return True
+        # With deadlines and no other figures, it lists conditions.
+        return has_figures or len(others) == len(columns) or bool(having(columns, Role.PARAMETER))
     sure = [column for column in columns if column.filled and column.source in ("code", "reviewer")]
     of_samples = any(column.role in (Role.POINT, Role.DATE, Role.LIMIT) for column in sure)
     is_telling = having(sure, Role.PARAMETER) or any(
         column.point or is_a("parameter", column.title.name) or (of_samples and column.title.unit)
         for column in having(sure, Role.RESULT)
     )
-    return bool(is_telling) and any(
-        c.role is Role.RESULT or (c.has_figures and not c.settled) for c in columns
-    )
+    return bool(is_telling) and has_figures
