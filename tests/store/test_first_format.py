@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -65,4 +66,17 @@ def test_the_first_dossier_verifies_and_opens_whole(tmp_path):
     assert {signer.name: signer.fingerprint for signer in result.signers} == WRITTEN["fingerprints"]
     with Workspace(tmp_path) as workspace:
         check_the_fixed_run(workspace, workspace.run(workspace.import_dossier(DOSSIER).run))
+        assert workspace.verify().problems == ()
+
+
+def test_the_runs_and_decisions_of_a_first_workspace_feed_the_register(tmp_path):
+    with zipfile.ZipFile(FIXTURES / "first-format-conditions.zip") as archive:
+        archive.extractall(tmp_path)
+    with Workspace(tmp_path) as workspace:
+        rows = workspace.register.view(as_of=date(2026, 10, 20), site="Mina").obligations
+        assert [(row.item, row.state, row.due, row.verdict and row.verdict.confirmed_by) for row in rows] == [
+            ("1", "met", date(2026, 4, 1), "Revisora de Teste"),
+            ("2", "not_triggered", None, None),
+            ("3", "overdue", date(2026, 10, 19), None),
+        ]
         assert workspace.verify().problems == ()
