@@ -14,7 +14,7 @@ from tests.support.model_server import completion
 from tests.support.papers import export, records, sheets
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.stages import FieldSpec
-from veredas_desktop.exports.cells import Book
+from veredas_desktop.exports.cells import written_book
 from veredas_desktop.i18n.language import Language
 
 LURES = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1+1", "#N/A", "#REF!", "{=A1}", "_x003D_1+1", "<b>&amp;</b>"]
@@ -29,9 +29,8 @@ def reading(values):
 
 
 def written(texts, folder):
-    book = Book(Language(), "DRAFT", CancelToken())
-    book.table("Sheet", [("Text", 10)], ([text] for text in texts))
-    book.workbook.save(folder / "cells.xlsx")
+    with written_book(folder / "cells.xlsx", Language(), "DRAFT", CancelToken()) as book:
+        book.table("Sheet", [("Text", 10)], ([text] for text in texts))
     return [row[0] for row in openpyxl.load_workbook(folder / "cells.xlsx")["Sheet"].iter_rows(min_row=2)]
 
 

@@ -9,12 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veredas_desktop.cli import shapes
+from veredas_desktop.cli import certificate_options, shapes
 from veredas_desktop.cli.session import AsJson, By, RunId, Session, emit, note, output, say, session_of
 from veredas_desktop.domain.certificates import (
-    CertificateFile,
-    CertificateToken,
-    SigningCertificate,
     TrustedRoot,
 )
 from veredas_desktop.domain.custody import SUFFIXES
@@ -97,31 +94,16 @@ def export(
     site: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this site's extract, as .pdf or .xlsx.")
     ] = None,
-    certificate: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Sign the PDF with this A1 certificate (.pfx).")
-    ] = None,
-    token: Annotated[
-        Path | None,
-        typer.Option(metavar="DRIVER", help="Sign it with a token, through this PKCS #11 library."),
-    ] = None,
-    token_label: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="If there are several tokens.")
-    ] = None,
-    certificate_label: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="If the token has several certificates.")
-    ] = None,
+    certificate: certificate_options.File = None,
+    token: certificate_options.Token = None,
+    token_label: certificate_options.TokenLabel = None,
+    certificate_label: certificate_options.CertificateLabel = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a run to a file: .pdf (working paper), .xlsx, .zip (dossier) or .jsonl (trajectory)."""
     session = session_of(context)
     words = session.words
-    if (certificate and token) or ((token_label or certificate_label) and not token):
-        raise VeredasError("certificate.file_or_token")
-    signing: SigningCertificate | None = None
-    if certificate:
-        signing = CertificateFile(certificate, _certificate_password(session))
-    elif token:
-        signing = CertificateToken(token, _certificate_password(session), token_label, certificate_label)
+    signing = certificate_options.chosen(session, certificate, token, token_label, certificate_label)
     with session.workspace() as workspace, session.long_work() as (on_progress, cancel):
         if file.name in SUFFIXES:
             file = file.with_name(
@@ -137,17 +119,6 @@ def export(
             cancel=cancel,
         )
     output(as_json, {"file": str(file)}, str(file))
-
-
-def _certificate_password(session: Session) -> str:
-    if (given := os.environ.get("VEREDAS_CERTIFICATE_PASSWORD")) is not None:
-        return given
-    if sys.stdin is None or not sys.stdin.isatty():
-        raise VeredasError("certificate.cannot_ask")
-    try:
-        return getpass.getpass(f"{session.words('certificate.password')}: ")
-    except EOFError as error:
-        raise Cancelled from error
 
 
 @commands.command("import")

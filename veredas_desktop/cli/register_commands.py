@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from veredas_desktop.cli import certificate_options, reports, shapes
 from veredas_desktop.cli import fact_options as facts
-from veredas_desktop.cli import reports, shapes
 from veredas_desktop.cli.asking_commands import accepted, exit_unless_complete
 from veredas_desktop.cli.request_options import money_argument
 from veredas_desktop.cli.review_commands import FindingId, tell_if_addendum
@@ -25,6 +26,7 @@ from veredas_desktop.cli.session import (
     session_of,
     table,
 )
+from veredas_desktop.domain.custody import REGISTER_SUFFIXES
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.facts import fact_message, standing
 from veredas_desktop.domain.recipes import recipe_named
@@ -260,6 +262,40 @@ def conclude(
     with session.workspace() as workspace:
         fact = workspace.register.conclude(site, text, by=by)
     output(as_json, shapes.fact(fact), wording.fact_line(fact, session.words))
+
+
+@register.command()
+def export(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A suffix alone, such as .docx, gets a name made for it.")],
+    site: Site = None,
+    as_of: AsOf = None,
+    certificate: certificate_options.File = None,
+    token: certificate_options.Token = None,
+    token_label: certificate_options.TokenLabel = None,
+    certificate_label: certificate_options.CertificateLabel = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the register to a file: .docx or .pdf (the client's report), .xlsx or .ics (calendar)."""
+    session, day = session_of(context), _day(as_of)
+    words = session.words
+    signing = certificate_options.chosen(session, certificate, token, token_label, certificate_label)
+    with session.workspace() as workspace, session.long_work() as (on_progress, cancel):
+        if file.name in REGISTER_SUFFIXES:
+            file = file.with_name(
+                workspace.register.export_name(file.name, site=site, as_of=day, language=words)
+            )
+        cautions = workspace.register.export(
+            file,
+            site=site,
+            as_of=day,
+            language=words,
+            certificate=signing,
+            on_progress=on_progress,
+            cancel=cancel,
+        )
+    note(*cautions)
+    output(as_json, {"file": str(file), "cautions": cautions}, str(file))
 
 
 @commands.command()

@@ -163,3 +163,4 @@ SUFFIXES = (".pdf", ".xlsx", ".zip", ".jsonl")
 
 # A dossier or a trajectory is a whole run: its plan and its prompts cannot be cut by site.
 EXTRACT_SUFFIXES = (".pdf", ".xlsx")
+REGISTER_SUFFIXES = (".docx", ".pdf", ".xlsx", ".ics")

@@ -189,6 +189,13 @@ class ClusterSettings(_Section):
     allow_external: bool = False
 
 
+class FirmSettings(_Section):
+    """What heads a client's report. `logo` is a picture's file; a relative path starts at the workspace."""
+
+    name: str = ""
+    logo: str | None = None
+
+
 class Settings(_Section):
     models: Endpoints = Endpoints()
     embedded: EmbeddedSettings = EmbeddedSettings()
@@ -196,3 +203,4 @@ class Settings(_Section):
     free_code: FreeCodeSettings = FreeCodeSettings()
     calendar: CalendarSettings = CalendarSettings()
     cluster: ClusterSettings = ClusterSettings()
+    firm: FirmSettings = FirmSettings()

@@ -1,29 +1,35 @@
 """Fills a sheet so that numbers and dates are real ones, and text is never anything but text."""
 
+import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
 
 from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook import Workbook
-from openpyxl.worksheet.header_footer import HeaderFooterItem
+from openpyxl.worksheet.header_footer import HeaderFooter, HeaderFooterItem
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import FieldValue
 from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.exports.account import product
+from veredas_desktop.exports.plain_text import plain
 from veredas_desktop.i18n.language import Language
 
 Value = str | int | Decimal | date | datetime | None
 
-# Excel's limits: UTF-16 units in a cell, and the digits of a number.
-_MOST_UNITS, _MOST_DIGITS = 32_767, 15
+# Excel's limits: UTF-16 units in a cell, the digits of a number, and the rows below a sheet's head.
+_MOST_UNITS, _MOST_DIGITS, _MOST_ROWS = 32_767, 15, 1_048_575
 _MOST_ROW_LINES, _MOST_FACT_LINES, _PRINTED_WIDTH = 8, 27, 310
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # A spreadsheet reads _x0041_ as "A", unless its first character is itself written that way.
 _ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _LEADING_ZERO = re.compile(r"\s*0\d")
@@ -39,13 +45,25 @@ def typed(field: FieldValue) -> Value:
     return field.text
 
 
+@contextmanager
+def written_book(file: Path, words: Language, banner: str, cancel: CancelToken) -> Iterator["Book"]:
+    """`banner` is the file's title, and heads every printed page."""
+    book = Book(words, plain(banner), cancel)
+    try:
+        yield book
+    finally:
+        # Saving is what removes openpyxl's temporary files. Saved to a full disk, it leaves its archive open.
+        book.workbook.save(packed := io.BytesIO())
+    file.write_bytes(packed.getbuffer())
+
+
 class Book:
-    """`banner` heads every printed page."""
+    """Rows are written out as they are added, so that a long sheet takes little memory."""
 
     def __init__(self, words: Language, banner: str, cancel: CancelToken) -> None:
         self._words, self._banner, self._cancel = words, banner, cancel
-        self.workbook = Workbook()
-        self.workbook.remove(self.workbook.worksheets[0])
+        self.workbook = Workbook(write_only=True)
+        self.workbook.properties.title, self.workbook.properties.creator = banner, product()
         font, bold = Font(name="Calibri", size=11), Font(name="Calibri", size=11, bold=True)
         left = Alignment("left", "top", wrap_text=True)
         rule = Side("thin", "D0D4D8")
@@ -59,27 +77,34 @@ class Book:
         widths = (38, 110)
         sheet = self._sheet(title, widths)
         for number, (name, value) in enumerate(rows, 1):
-            sheet.append([self._cell(sheet, name, "Label"), self._cell(sheet, value, "Words")])
             sheet.row_dimensions[number].height = _height((name, value), widths, _MOST_FACT_LINES)
+            sheet.append([self._cell(sheet, name, "Label"), self._cell(sheet, value, "Words")])
 
     def table(self, title: str, columns: Sequence[tuple[str, int]], rows: Iterable[Sequence[Value]]) -> None:
         """Each column is a title, and the most characters that it may be wide."""
         rows = list(rows)
+        if len(rows) > _MOST_ROWS:
+            raise VeredasError("export.too_many_rows", sheet=title, count=len(rows), most=_MOST_ROWS)
         widths = [
             max(len(name) + 5, min(most, 3 + max((_length(row[at]) for row in rows), default=0)))
             for at, (name, most) in enumerate(columns)
         ]
         sheet = self._sheet(title, widths)
+        sheet.freeze_panes = "B2"
+        sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(rows) + 1}"
+        sheet.print_title_rows, sheet.print_title_cols = "1:1", "A:A"
         sheet.append([self._cell(sheet, name, "Label") for name, _ in columns])
+
+        # Styling a cell is slow, and most values repeat. `shown` tells 1.0 from 1.00.
+        @lru_cache(maxsize=20_000, typed=True)
+        def cell(value: Value, shown: str) -> Cell:
+            return self._cell(sheet, value, "Words" if isinstance(value, str) else "Figure")
+
         for number, row in enumerate(rows, 2):
             self._cancel.check()
-            sheet.append(
-                [self._cell(sheet, value, "Words" if isinstance(value, str) else "Figure") for value in row]
-            )
             sheet.row_dimensions[number].height = _height(row, widths, _MOST_ROW_LINES)
-        sheet.freeze_panes = "B2"
-        sheet.auto_filter.ref = sheet.dimensions
-        sheet.print_title_rows, sheet.print_title_cols = "1:1", "A:A"
+            sheet.append([cell(value, str(value)) for value in row])
+            del sheet.row_dimensions[number]
 
     def _sheet(self, title: str, widths: Sequence[int]) -> Worksheet:
         sheet: Worksheet = self.workbook.create_sheet(title)
@@ -88,8 +113,10 @@ class Book:
         sheet.page_setup.orientation, sheet.page_setup.paperSize = "landscape", 9
         sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = math.ceil(sum(widths) / _PRINTED_WIDTH), 0
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-        sheet.oddHeader, sheet.oddFooter = HeaderFooterItem(), HeaderFooterItem()
-        sheet.oddHeader.center.text, sheet.oddFooter.center.text = self._banner, "&A · &P / &N"
+        header, footer = HeaderFooterItem(), HeaderFooterItem()
+        # In a header, "&" begins a code, and Excel takes 255 characters with them.
+        header.center.text, footer.center.text = self._banner[:120].replace("&", "&&"), "&A · &P / &N"
+        sheet.HeaderFooter = HeaderFooter(oddHeader=header, oddFooter=footer)
         return sheet
 
     def _cell(self, sheet: Worksheet, value: Value, style: str) -> Cell:
@@ -117,8 +144,7 @@ class Book:
         return cell
 
     def _text(self, text: str) -> str:
-        text = _NOT_XML.sub(lambda match: f"[U+{ord(match[0]):04X}]", re.sub("\r\n?", "\n", text))
-        text = _ESCAPE.sub("_x005F_", text)
+        text = _ESCAPE.sub("_x005F_", plain(text))
         if len(units := text.encode("utf-16-le")) <= 2 * _MOST_UNITS:
             return text
         notice = f"… {self._words('workbook.cut')}"

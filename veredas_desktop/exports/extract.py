@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import ERASED_STATE, Signature
-from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.recipes import GENERIC
 from veredas_desktop.domain.requests import Request
@@ -13,10 +12,9 @@ from veredas_desktop.domain.review import Act, Conclusion
 from veredas_desktop.domain.runs import Run, RunStatus
 from veredas_desktop.domain.spending import Ceiling
 from veredas_desktop.exports.account import Snapshot
-from veredas_desktop.exports.withholding import Screen, Withholder
+from veredas_desktop.exports.withholding import Screen, Withholder, term_test
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.questions.answer import answered
-from veredas_desktop.search.terms import pages_with_term
 from veredas_desktop.store import Store
 
 _SAME_FOR_EVERY_SITE = (
@@ -36,14 +34,7 @@ def extract_of(store: Store, snapshot: Snapshot, site: str, words: Language) -> 
     common = set(snapshot.run.request.common_sites).intersection(store.documents.common_sites())
     run, mark = _as_own(_as_filed_now(store, snapshot.run, site), common, site), words("extract.withheld")
     entries, homes = _own_documents(run, site)
-    extractions = {entry.extraction for entry in entries}
-
-    def occurs(term: str) -> bool:
-        try:
-            return any(map(pages_with_term(store, term).get, extractions))
-        except VeredasError:
-            return False
-
+    occurs = term_test(store, {entry.extraction for entry in entries})
     screen = _screen(store, run, site, common, homes, occurs)
     request = _request(run.request, site, screen, occurs, mark, {entry.path for entry in entries})
     terms = ", ".join(request.terms or ()) or request.regex or ""

@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -48,7 +48,7 @@ def export(
     if certificate and suffix != ".pdf":
         raise VeredasError("certificate.pdf_only")
     site = None if site is None else _site_named(run, site)
-    with _replacing(file) as scratch, apart_from_erasure(store):
+    with replacing(file) as scratch, apart_from_erasure(store):
         if suffix == ".jsonl":
             _write_trajectory(store, run, scratch, cancel)
         elif suffix == ".zip":
@@ -69,17 +69,22 @@ def export(
 
 
 def default_name(run: Run, suffix: str, words: Language, site: str | None) -> str:
-    """Says what the file is, of which sites and question, and of which run. It is valid on any system."""
+    """Says what the file is, of which sites and question, and of which run."""
     kind = words("export_name.extract" if site else f"export_name.{suffix.lstrip('.').lower()}")
     sites = sites_of(run)
     # An extract's name must not tell of other sites, as the question may.
     about = [site] if site else [", ".join(sites) if len(sites) <= 2 else "", run.request.question]
+    return file_name(kind, about, f"{run.started.astimezone():%Y-%m-%d} {run.id[-4:]}{suffix}")
+
+
+def file_name(kind: str, about: Iterable[str], ending: str) -> str:
+    """A name that is valid on any system, whatever the texts in `about` hold."""
     texts = (_NOT_IN_A_NAME.sub(" ", text) for text in about)
     parts = (textwrap.shorten(text, 50, placeholder="") or text.strip()[:50] for text in texts)
     name = " - ".join(filter(None, (kind, *parts)))
     # A name may have 255 bytes.
     name = name.encode()[:200].decode(errors="ignore")
-    return f"{name} - {run.started.astimezone():%Y-%m-%d} {run.id[-4:]}{suffix}"
+    return f"{name} - {ending}"
 
 
 def _write_trajectory(store: Store, run: Run, file: Path, cancel: CancelToken) -> None:
@@ -126,7 +131,7 @@ def _site_named(run: Run, name: str) -> str:
 
 
 @contextmanager
-def _replacing(file: Path) -> Iterator[Path]:
+def replacing(file: Path) -> Iterator[Path]:
     """A file that is there already gives way only to a whole new one."""
     prefix = f".veredas-{hashlib.sha256(os.fsencode(file.name)).hexdigest()[:8]}-"
     scratch = file.with_name(f"{prefix}{secrets.token_hex(4)}.part")

@@ -11,9 +11,12 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from veredas_desktop.domain.coverage import Covered
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import Citation, Correction, Decision, FieldValue, Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.review import Act, ReviewPoint, SecondReview
+from veredas_desktop.search.terms import pages_with_term
+from veredas_desktop.store import Store
 from veredas_desktop.text.folding import fold, folded_words
 
 _LINKING_WORDS = frozenset("das dos the and del".split())
@@ -85,6 +88,18 @@ class Screen:
             if any(at + size > own_end and words[at : at + size] in known for size, known in phrases.items()):
                 return True
         return False
+
+
+def term_test(store: Store, extractions: Set[str]) -> Callable[[str], bool]:
+    """Gives a function that tells whether a term occurs in any of the extractions."""
+
+    def occurs(term: str) -> bool:
+        try:
+            return any(map(pages_with_term(store, term).get, extractions))
+        except VeredasError:
+            return False
+
+    return occurs
 
 
 def _phrase(text: str) -> Phrase:

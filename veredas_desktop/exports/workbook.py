@@ -1,6 +1,5 @@
 """A run as an XLSX workbook: a summary, and a table each for findings, citations, coverage and review."""
 
-import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.exports import account
 from veredas_desktop.exports.account import Snapshot
-from veredas_desktop.exports.cells import Book, Value, typed
+from veredas_desktop.exports.cells import Book, Value, typed, written_book
 from veredas_desktop.i18n import review_wording, wording
 from veredas_desktop.i18n.custody_wording import checked_text
 from veredas_desktop.i18n.language import Language
@@ -81,13 +80,18 @@ _SAMPLES = {
 def write_workbook(
     snapshot: Snapshot, file: Path, words: Language, on_progress: OnProgress, cancel: CancelToken
 ) -> None:
-    def titled(columns: dict[str, int]) -> list[tuple[str, int]]:
-        return [(words(code), width) for code, width in columns.items()]
-
     on_progress(Progress(message("workbook.writing")))
     run, stamp = snapshot.run, account.stamp(snapshot, words)
     banner = " · ".join(filter(None, (stamp, snapshot.site and words("extract.stamp"), run.id)))
-    book = Book(words, banner, cancel)
+    with written_book(file, words, banner, cancel) as book:
+        _fill(book, snapshot, words)
+
+
+def _fill(book: Book, snapshot: Snapshot, words: Language) -> None:
+    def titled(columns: dict[str, int]) -> list[tuple[str, int]]:
+        return [(words(code), width) for code, width in columns.items()]
+
+    run = snapshot.run
     book.facts(words("workbook.summary"), _summary(snapshot, words))
     names = list(dict.fromkeys(field.name for finding in run.findings for field in finding.fields))
     fields = [(wording.field_name(name, words), 45 if name == "subject" else 28) for name in names]
@@ -106,10 +110,6 @@ def write_workbook(
         book.table(words("workbook.review"), titled(_REVIEW), _review(snapshot, words))
     if run.samples:
         book.table(words("workbook.samples"), titled(_SAMPLES), _samples(snapshot, words))
-    book.workbook.properties.title, book.workbook.properties.creator = banner, account.product()
-    # Saved straight to a full disk, openpyxl leaves its archive open.
-    book.workbook.save(packed := io.BytesIO())
-    file.write_bytes(packed.getbuffer())
 
 
 def _summary(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, Value]]:

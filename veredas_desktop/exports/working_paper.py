@@ -10,26 +10,17 @@ from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.exports import account, finding_pages, sections
 from veredas_desktop.exports.account import Snapshot
 from veredas_desktop.exports.pictures import Exhibits
-from veredas_desktop.exports.typesetting import blocks as page
 from veredas_desktop.exports.typesetting import parts
 from veredas_desktop.exports.typesetting.blocks import (
     Block,
-    FillMark,
     Mark,
-    Rect,
-    Style,
-    TextMark,
-    Watermark,
-    Words,
 )
 from veredas_desktop.exports.typesetting.layout import Layout
-from veredas_desktop.exports.typesetting.lines import shortened, width_of
+from veredas_desktop.exports.typesetting.margins import margins
 from veredas_desktop.exports.typesetting.painting import pdf_of
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.store import Store
 
-_MARGINAL = Style(size=7.5, colour=page.GREY)
-_STAMP = Style("hebo", 9, page.ALERT)
 # The share of the time that goes on the pictures, rather than on writing the pages.
 _SETTING = 0.65
 
@@ -90,7 +81,7 @@ def write_working_paper(
     }
     titles = [(code, f"{n}  {words(code)}") for n, code in enumerate(filter(contents.get, contents), 1)]
     layout = Layout()
-    layout.add(_unless_cancelled(_in_order(snapshot, words, titles, contents), cancel))
+    layout.add(_in_order(snapshot, words, titles, contents), cancel.check)
     for number, marks in enumerate(layout.pages, 1):
         marks += _margins(snapshot, words, number, len(layout.pages))
     title = " · ".join(
@@ -117,28 +108,11 @@ def _in_order(
         yield from contents[code] or ()
 
 
-def _unless_cancelled(blocks: Iterator[Block], cancel: CancelToken) -> Iterator[Block]:
-    for block in blocks:
-        cancel.check()
-        yield block
-
-
 def _margins(snapshot: Snapshot, words: Language, number: int, count: int) -> Iterator[Mark]:
-    left, right, top, foot = page.MARGIN, page.MARGIN + page.WIDTH, page.TOP - 26, page.BOTTOM + 26
-    stamp = account.stamp(snapshot, words)
-    stamp_width = width_of(stamp, _STAMP)
-    running = (
-        f"{account.title(snapshot, words)} · {snapshot.run.request.question}"
-        if number > 1
-        else "Veredas Desktop"
+    running = f"{account.title(snapshot, words)} · {snapshot.run.request.question}"
+    return margins(
+        running if number > 1 else "Veredas Desktop",
+        f"{snapshot.run.id} · {words('paper.head')} {snapshot.head[:16]}…",
+        words("paper.page_of", page=number, count=count),
+        account.stamp(snapshot, words),
     )
-    yield TextMark(left, top, Words(shortened(running, _MARGINAL, page.WIDTH - stamp_width - 16), _MARGINAL))
-    yield FillMark((Rect(left, foot - 12, right, foot - 11.5),), page.RULE)
-    yield TextMark(
-        left, foot, Words(f"{snapshot.run.id} · {words('paper.head')} {snapshot.head[:16]}…", _MARGINAL)
-    )
-    folio = words("paper.page_of", page=number, count=count)
-    yield TextMark(right - width_of(folio, _MARGINAL), foot, Words(folio, _MARGINAL))
-    if stamp:
-        yield TextMark(right - stamp_width, top, Words(stamp, _STAMP))
-        yield Watermark(stamp)

@@ -4,11 +4,13 @@
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import cached_property
+from pathlib import Path
 
+from veredas_desktop.domain.certificates import SigningCertificate
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.facts import Statement, SuppliedFact
 from veredas_desktop.domain.findings import Finding
@@ -25,7 +27,7 @@ from veredas_desktop.domain.register import (
 )
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.runs import Run, RunStatus
-from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.language import Language, system_language
 from veredas_desktop.recipes.tables.names import parameter_key, point_key
 from veredas_desktop.register import facts, updating
 from veredas_desktop.register.cache import Cache
@@ -33,7 +35,7 @@ from veredas_desktop.register.sites import CONDITIONS, RESULTS
 from veredas_desktop.register.view import Snapshot
 from veredas_desktop.runs.facts import every_fact
 from veredas_desktop.text.folding import one_line, storable
-from veredas_desktop.workspace.group import Group
+from veredas_desktop.workspace.group import Group, PathLike
 
 
 class Register(Group):
@@ -107,6 +109,17 @@ class Register(Group):
         with self._at(as_of) as now:
             return now.monitoring([series.site]).plot(series)
 
+    def plot_of(self, row: ResultRow, *, as_of: date | None = None) -> Plot | None:
+        """The plot of a result's point and parameter. None for a result that belongs to no series."""
+        with self._at(as_of) as now:
+            monitoring = now.monitoring([row.site])
+            return monitoring.plot(series) if (series := monitoring.series_of(row.id)) else None
+
+    def result_counts(self, *, as_of: date | None = None) -> Mapping[tuple[str | None, str], int]:
+        """By site and state."""
+        with self._at(as_of) as now:
+            return now.monitoring(sites := now.sites(None)).counts(sites)
+
     def finding(self, row_id: str, *, as_of: date | None = None, site: str | None = None) -> Finding:
         """A row with its citations and reasoning, before any correction. Quicker with its `site`."""
         with self._at(as_of) as now:
@@ -172,6 +185,48 @@ class Register(Group):
 
     def last_changes(self, view: RegisterView) -> list[Change]:
         return updating.last_changes(self._store, view)
+
+    def export(
+        self,
+        path: PathLike,
+        *,
+        site: str | None = None,
+        as_of: date | None = None,
+        language: Language | None = None,
+        certificate: SigningCertificate | None = None,
+        on_progress: OnProgress = ignore_progress,
+        cancel: CancelToken | None = None,
+    ) -> list[str]:
+        """Writes the client's report (.docx, .pdf), a workbook (.xlsx) or a calendar (.ics).
+
+        With `certificate`, a PDF gets a PAdES signature. Returns the cautions that the file opens with.
+        """
+        from veredas_desktop.exports.handover import files
+
+        return files.export(
+            self._store,
+            self._at(as_of, cancel=cancel),
+            Path(path),
+            site=site,
+            firm=self._workspace.settings_file.read().firm,
+            words=language or system_language(),
+            certificate=certificate,
+            on_progress=on_progress,
+            cancel=cancel or CancelToken(),
+        )
+
+    def export_name(
+        self,
+        suffix: str,
+        *,
+        site: str | None = None,
+        as_of: date | None = None,
+        language: Language | None = None,
+    ) -> str:
+        """A file name to offer for an export."""
+        from veredas_desktop.exports.handover import files
+
+        return files.default_name(suffix, site, as_of or date.today(), language or system_language())
 
 
 _working = threading.RLock()

@@ -84,6 +84,7 @@ class Picture(Block):
     width: float
     height: float
     highlights: tuple[Rect, ...] = ()
+    framed: bool = True
 
 
 class TextMark(NamedTuple):

@@ -1,6 +1,6 @@
 """Places blocks down the pages."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 
@@ -40,9 +40,11 @@ class Layout:
     bookmarks: list[tuple[int, str, int, float]] = field(default_factory=list)
     y: float = TOP
 
-    def add(self, blocks: Iterable[Block]) -> None:
+    def add(self, blocks: Iterable[Block], on_block: Callable[[], None] = lambda: None) -> None:
+        """`on_block` is called before each block is placed, and may raise to stop the work."""
         together: list[tuple[Block, Columns]] = []
         for block in blocks:
+            on_block()
             together.append((block, _columns(block)))
             if not block.with_next:
                 self._place_together(together)
@@ -75,7 +77,7 @@ class Layout:
     def _place_picture(self, picture: Picture) -> None:
         x, y = MARGIN, self.y
         frame = Rect(x, y, x + picture.width, y + picture.height)
-        self.pages[-1] += [ImageMark(frame, picture.image), outline(frame, RULE)]
+        self.pages[-1] += [ImageMark(frame, picture.image), *[outline(frame, RULE)] * picture.framed]
         self.pages[-1] += [
             HighlightMark(Rect(x + a, y + b, x + c, y + d)) for a, b, c, d in picture.highlights
         ]

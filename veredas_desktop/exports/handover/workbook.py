@@ -1,0 +1,95 @@
+"""The register as an XLSX workbook: a summary, and a table each for licences, obligations and results."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+
+from veredas_desktop.domain.facts import fact_message
+from veredas_desktop.domain.findings import FieldValue
+from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.register import Row
+from veredas_desktop.evidence.values import typed_value
+from veredas_desktop.exports.cells import Value, typed, written_book
+from veredas_desktop.exports.handover.contents import Handover, cautions, evidence
+from veredas_desktop.i18n.language import Language
+from veredas_desktop.i18n.register_wording import LICENCE_COLUMNS, RESULT_COLUMNS, cell, heading
+from veredas_desktop.i18n.wording import state_name
+
+_LICENCES = (*LICENCE_COLUMNS, "flags", "path", "page")
+_OBLIGATIONS = (
+    *("site", "licence", "item", "text", "deadline", "state", "due", "delivered", "owner", "action"),
+    *("verdict", "flags", "path", "page", "proof"),
+)
+_RESULTS = (*RESULT_COLUMNS, "flags", "path", "page", "cell")
+# The greatest widths in characters, where they are not the usual one.
+_WIDTHS, _USUAL_WIDTH = {"text": 70, "flags": 50, "path": 50, "proof": 50, "action": 45}, 32
+
+
+def write_workbook(handover: Handover, file: Path, words: Language, cancel: CancelToken) -> None:
+    def titled(names: Sequence[str]) -> list[tuple[str, int]]:
+        return [(heading(name, words), _WIDTHS.get(name, _USUAL_WIDTH)) for name in names]
+
+    def values(row: Row, names: Sequence[str]) -> list[Value]:
+        cancel.check()
+        return [_value(row, name, words) for name in names]
+
+    parts, title = handover.parts, handover.title("handover.workbook", words)
+    with written_book(file, words, " · ".join(filter(None, (handover.stamp(words), title))), cancel) as book:
+        book.facts(words("workbook.summary"), _summary(handover, words))
+        licences = (values(row, _LICENCES) for part in parts for row in part.view.licences)
+        book.table(words("handover.licences"), titled(_LICENCES), licences)
+        book.table(
+            words("handover.obligations"),
+            [*titled(_OBLIGATIONS), (words("handover.proof_page"), 8), (words("column.id"), _USUAL_WIDTH)],
+            (
+                [*values(row, _OBLIGATIONS), part.proof_pages.get(row.id), row.id]
+                for part in parts
+                for row in part.view.obligations
+            ),
+        )
+        results = (values(row, _RESULTS) for part in parts for row in part.results)
+        book.table(words("handover.results"), titled(_RESULTS), results)
+        if facts := list(_facts(handover, words)):
+            columns = {"column.when": 19, "handover.about": 50, "handover.fact": 90}
+            own = [(words(code), width) for code, width in columns.items()]
+            book.table(words("handover.facts"), [*titled(["site"]), *own, *titled(["proof"])], facts)
+        if gaps := {doc: gap for part in parts for doc, gap in part.gaps(words).items()}:
+            book.table(
+                words("handover.gaps"), [*titled(["path"]), (words("column.reason"), 90)], gaps.values()
+            )
+
+
+def _summary(handover: Handover, words: Language) -> Iterator[tuple[str, Value]]:
+    yield words("handover.workbook"), handover.scope(words)
+    if handover.firm:
+        yield words("handover.firm"), handover.firm
+    yield words("paper.as_of"), handover.as_of
+    yield words("paper.made"), handover.made
+    yield from ((words("workbook.caution"), text) for text in cautions(handover.parts, words))
+    for part in handover.parts:
+        if written := part.view.conclusion(part.site):
+            name = " · ".join(filter(None, (words("handover.conclusion"), part.site)))
+            yield name, f"{written.value}\n{written.by}, {words.moment(written.at)}"
+
+
+def _facts(handover: Handover, words: Language) -> Iterator[list[Value]]:
+    for fact in (fact for part in handover.parts for fact in part.view.facts if fact.kind != "conclusion"):
+        proof = fact.citation and evidence(fact.citation.path or "", fact.citation.page, words)
+        yield [fact.site, fact.at, fact.name, words.say(fact_message(fact)), proof]
+
+
+def _value(row: Row, name: str, words: Language) -> Value:
+    value = getattr(row, name)
+    if isinstance(value, date | int):
+        return value
+    if name in ("result", "limit"):
+        return _figure(value)
+    # The bare state can be filtered on. A supplied fact shows among the warnings.
+    return state_name(value, words) if name == "state" else cell(row, name, words)
+
+
+@lru_cache(maxsize=20_000)
+def _figure(text: str) -> Value:
+    kind, value = typed_value(text)
+    return typed(FieldValue(name="", kind=kind, text=text, value=value)) if kind == "number" else text
