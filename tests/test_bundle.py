@@ -53,6 +53,8 @@ def test_from_installing_to_a_verified_dossier(firm, tiny_model, tmp_path):
     veredas("sign", run["id"], "--by", PREPARER, "--reservation", "Uma ata é ilegível.")
     for suffix in ("pdf", "xlsx", "zip"):
         veredas("export", run["id"], tmp_path / f"paper.{suffix}")
+    for suffix in ("docx", "ics"):
+        veredas("register", "export", tmp_path / f"register.{suffix}")
     assert veredas("verify", tmp_path / "paper.zip")["signers"][0]["name"] == PREPARER
 
     Programmer(firm).replies(repl("print(len(context))"), finish("Feito."))

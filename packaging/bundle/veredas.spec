@@ -37,6 +37,8 @@ analysis = Analysis(
         *collect_data_files("qtawesome", includes=["fonts/phosphor*"]),
         *collect_data_files("spellchecker", includes=["**/en.json.gz", "**/pt.json.gz"]),
         *collect_data_files("holidays", includes=["locale/*/LC_MESSAGES/BR.mo"]),
+        # It opens "parts/../templates", so the folder "parts" must be there too.
+        *collect_data_files("docx", include_py_files=True, includes=["templates/*.*", "parts/__init__.py"]),
         # Versions, entry points and every package's licence.
         *copy_metadata("veredas-desktop", recursive=True),
     ],
@@ -51,6 +53,8 @@ analysis = Analysis(
             "rapidocr", lambda name: not re.search("torch|paddle|openvino|tensorrt|mnn", name)
         ),
         "onnxruntime",
+        # icalendar needs time zones where the system has none.
+        "tzdata",
     ],
     # A cluster's workers need a Python installation anyway, and the rest is only for developing.
     excludes=["dask", "distributed", "hypothesis", "mypy", "pytest", "setuptools", "tkinter"],

@@ -41,9 +41,13 @@ def records(file, title):
 
 def everything_in(file):
     """Its text, and with it the metadata, bookmarks and every other part that a reader does not see."""
-    if file.suffix == ".xlsx":
+    if file.suffix == ".ics":
+        return file.read_bytes().decode().replace("\r\n ", "")
+    if file.suffix in (".xlsx", ".docx"):
         with zipfile.ZipFile(file) as package:
-            return html.unescape(" ".join(package.read(name).decode() for name in package.namelist()))
+            return html.unescape(
+                " ".join(package.read(name).decode(errors="ignore") for name in package.namelist())
+            )
     with pymupdf.open(file) as pdf:
         objects = [pdf.xref_object(xref) for xref in range(1, pdf.xref_length())]
         return " ".join(

@@ -13,6 +13,7 @@ from typing import Literal
 from veredas_desktop.custody.verification import run_problems
 from veredas_desktop.domain import events
 from veredas_desktop.domain.coverage import Covered, Outcome
+from veredas_desktop.domain.facts import SUPPLIED, SuppliedFact, fact_message, rests_on
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.recipes import recipe_named
@@ -130,6 +131,8 @@ _STAMPS = {
     "unsound": "paper.unsound",
 }
 _SHOWN, _MOST_RANGES = 5, 30
+# The titles of what `fact_texts` gives, with their widths in characters.
+FACT_COLUMNS = {"handover.about": 30, "handover.fact": 70, "register_column.proof": 36}
 
 
 def product() -> str:
@@ -204,6 +207,24 @@ def verdicts(snapshot: Snapshot, words: Language) -> Iterator[tuple[str, str, st
             words("paper.candidate" if is_a_guess else f"paper.verdict_{each.verdict}"),
             _ranges(behind),
         )
+
+
+def supplied_facts(snapshot: Snapshot) -> Iterator[tuple[SuppliedFact, str]]:
+    """Each fact that the run was given, with the numbers of the findings that rest on it."""
+    resting = [(number, finding) for number, finding in snapshot.numbered if SUPPLIED in finding.flags]
+    for fact in snapshot.run.facts:
+        yield fact, _ranges([number for number, finding in resting if rests_on(finding, fact)])
+
+
+def fact_texts(fact: SuppliedFact, words: Language) -> tuple[str, str, str]:
+    """What it is about, who said what and why, and the document that shows it."""
+    cited = fact.citation
+    proof = evidence(cited.path or "", cited.page, words) if cited else words("handover.no_document")
+    return fact.name, words.say(fact_message(fact)), proof
+
+
+def evidence(path: str, page: int | None, words: Language, cell: str | None = None) -> str:
+    return ", ".join(filter(None, (path, words("handover.page", page=page) if page else "", cell)))
 
 
 def outcome_name(entry: Covered, words: Language) -> str:

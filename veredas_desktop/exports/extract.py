@@ -68,6 +68,7 @@ def extract_of(store: Store, snapshot: Snapshot, site: str, words: Language) -> 
         changes=changes,
         free=run.free,
         acts=tuple(filter(None, (_act(act, keep, words) for act in run.acts))),
+        facts=tuple(filter(None, map(keep.fact, run.facts))),
         superseded=tuple(map(keep.finding, filter(keep.concerns, run.superseded))),
     )
     limits = (row for row in snapshot.limits if row.site in ("", site))

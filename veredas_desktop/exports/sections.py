@@ -90,6 +90,16 @@ def breakdown(snapshot: Snapshot, words: Language) -> Iterator[Block]:
         yield from table([(words("paper.group"), 6), (words("paper.total"), 1)], rows, right=(1,))
 
 
+def supplied_facts(snapshot: Snapshot, words: Language) -> Iterator[Block]:
+    yield paragraph(words("paper.facts_intro"), before=6, with_next=True)
+    shares = {"column.site": 27, **account.FACT_COLUMNS, "column.when": 19, "workbook.findings": 16}
+    rows = (
+        (said.site or "—", *account.fact_texts(said, words), words.moment(said.at), numbers or "—")
+        for said, numbers in account.supplied_facts(snapshot)
+    )
+    yield from table([(words(code), share) for code, share in shares.items()], rows)
+
+
 def second_review(snapshot: Snapshot, words: Language) -> Iterator[Block]:
     second = snapshot.run.second_review
     if second.returned:

@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 
 from veredas_desktop.domain.coverage import Covered
 from veredas_desktop.domain.errors import VeredasError
+from veredas_desktop.domain.facts import DATED, SUPPLIED, SuppliedFact
 from veredas_desktop.domain.findings import Citation, Correction, Decision, FieldValue, Finding
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.review import Act, ReviewPoint, SecondReview
@@ -123,6 +124,27 @@ def _by_length(phrases: Iterable[Phrase]) -> dict[int, set[Phrase]]:
     return grouped
 
 
+def screened_fact(
+    fact: SuppliedFact, quoted: Callable[[str], str], written: Callable[[str], str]
+) -> SuppliedFact:
+    """`quoted` screens what comes from a document, and `written` what the reviewer typed."""
+    cited = fact.citation
+    return SuppliedFact(
+        id=fact.id,
+        kind=fact.kind,
+        site=fact.site,
+        about=quoted(fact.about),
+        value=fact.value if fact.kind in DATED else written(fact.value),
+        name=quoted(fact.name),
+        doc=None,
+        by=fact.by,
+        reason=written(fact.reason),
+        at=fact.at,
+        citation=cited
+        and Citation(status=cited.status, quote="", path=quoted(cited.path or ""), page=cited.page),
+    )
+
+
 class Withholder:
     """`homes` gives the site's document that stands for an id. `mark` takes the place of withheld text."""
 
@@ -142,6 +164,10 @@ class Withholder:
         if said.code == "absence.not_loaded":
             return message("extract.not_loaded")
         params = {name: self._parameter(value) for name, value in said.params.items()}
+        if said.code.startswith(("fact.", "fact_said.")):
+            params |= {
+                name: self.written(str(params[name])) for name in ("value", "reason") if name in params
+            }
         # The terms may have been drawn from a question that is withheld.
         return message(said.code, **params | ({"terms": self._terms or "—"} if "terms" in params else {}))
 
@@ -170,8 +196,18 @@ class Withholder:
         rest = {"site": self._site, "citations": citations, "decision": decision}
         return told.model_copy(update=rest | {"flags": flags, "added_by": added_by} | relevance)
 
+    def fact(self, fact: SuppliedFact) -> SuppliedFact | None:
+        """None for one that is about another site."""
+        is_own = fact.doc in self._homes if fact.doc else fact.site == self._site
+        own = fact.model_copy(update={"site": self._site})
+        return screened_fact(own, self.quoted, self.written) if is_own else None
+
     def act(self, act: Act) -> Act | None:
-        """None for one that is about no finding or document of the site."""
+        """None for one that is about no finding, document or fact of the site."""
+        if supplied := (act.undoes or act).fact:
+            fact, undoes = self.fact(supplied), act.undoes and self.act(act.undoes)
+            told = Act(0, act.kind, act.by, act.at, act.signatures, undoes=undoes, undone=act.undone)
+            return replace(told, count=act.count, fact=None if undoes else fact) if fact else None
         home = self._homes.get(act.doc or "")
         if not (self.concerns(act.finding) if act.finding else home):
             return None
@@ -211,7 +247,8 @@ class Withholder:
 
     def _told(self, finding: Finding, positions: Mapping[int, int]) -> Finding:
         # A reader is shown one site at a time. A free-code model, or a person, has seen them all.
-        screened = self.written if self._free or finding.added_by or finding.original else self.quoted
+        is_edited = finding.added_by or finding.original or SUPPLIED in finding.flags
+        screened = self.written if self._free or is_edited else self.quoted
 
         def field(given: FieldValue) -> FieldValue:
             cited = tuple(positions[at] for at in given.citations if at in positions)

@@ -67,6 +67,7 @@ _REVIEW = {
     "column.what": 110,
     "workbook.addendum": 14,
 }
+_FACTS = {"column.site": 28, **account.FACT_COLUMNS, "column.when": 19, "workbook.findings": 30}
 _SAMPLES = {
     "workbook.sample": 8,
     "column.document": 62,
@@ -106,6 +107,8 @@ def _fill(book: Book, snapshot: Snapshot, words: Language) -> None:
         book.table(words("paper.documents"), titled(_VERDICTS), account.verdicts(snapshot, words))
     book.table(words("workbook.citations"), titled(_CITATIONS), _citations(snapshot, words))
     book.table(words("paper.coverage"), titled(_COVERAGE), _coverage(snapshot, words))
+    if run.facts:
+        book.table(words("handover.facts"), titled(_FACTS), _facts(snapshot, words))
     if run.acts:
         book.table(words("workbook.review"), titled(_REVIEW), _review(snapshot, words))
     if run.samples:
@@ -225,6 +228,11 @@ def _coverage(snapshot: Snapshot, words: Language) -> Iterator[Row]:
     for doc, entry in snapshot.documents.items():
         outcome = account.outcome_name(entry, words)
         yield entry.path, entry.site, outcome, account.gap(entry, words), cited[doc], entry.sha256, doc
+
+
+def _facts(snapshot: Snapshot, words: Language) -> Iterator[Row]:
+    for fact, numbers in account.supplied_facts(snapshot):
+        yield fact.site, *account.fact_texts(fact, words), fact.at, numbers
 
 
 def _review(snapshot: Snapshot, words: Language) -> Iterator[Row]:

@@ -68,6 +68,7 @@ def write_working_paper(
         if run.result.documents or run.result.groups[1:]
         else None,
         "paper.listing": finding_pages.listing(snapshot.inside, detailed, words) if snapshot.inside else None,
+        "handover.facts": sections.supplied_facts(snapshot, words) if run.facts else None,
         "paper.method": sections.method(snapshot, words),
         "paper.coverage": sections.coverage(snapshot, words),
         "paper.findings": in_full(standing) if standing else None,

@@ -10,8 +10,8 @@ from icalendar import Calendar, Event
 
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.register import LicenceRow, ObligationRow
-from veredas_desktop.exports.account import product
-from veredas_desktop.exports.handover.contents import Handover, SitePart, cautions, evidence
+from veredas_desktop.exports.account import evidence, product
+from veredas_desktop.exports.handover.contents import Handover, SitePart, cautions
 from veredas_desktop.exports.plain_text import plain
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.register_wording import cell, heading
@@ -38,7 +38,7 @@ def write_calendar(handover: Handover, file: Path, words: Language, cancel: Canc
     calendar = Calendar()
     calendar.add("prodid", f"-//{product()}//{words.code.upper()}")
     calendar.add("version", "2.0")
-    calendar.add("x-wr-calname", plain(one_line(handover.title("handover.calendar", words))))
+    calendar.add("x-wr-calname", _text(one_line(handover.title("handover.calendar", words))))
     as_of = words("handover.as_of", date=words.day(handover.as_of))
     for entry in _entries(handover, words):
         cancel.check()
@@ -49,13 +49,18 @@ def write_calendar(handover: Handover, file: Path, words: Language, cancel: Canc
         event.add("sequence", max(0, int((handover.made - _EPOCH).total_seconds())))
         event.add("dtstart", entry.day)
         event.add("duration", timedelta(1))
-        summary = one_line(plain(entry.summary))
+        summary = one_line(_text(entry.summary))
         event.add("summary", summary[:_SUMMARY_LENGTH] + "…" * (len(summary) > _SUMMARY_LENGTH))
-        event.add("description", plain("\n".join([*entry.lines, as_of])))
+        event.add("description", _text("\n".join([*entry.lines, as_of])))
         event.add("status", "CANCELLED" if entry.is_cancelled else "CONFIRMED")
         event.add("transp", "TRANSPARENT")
         calendar.add_component(event)
     file.write_bytes(calendar.to_ical())
+
+
+def _text(text: str) -> str:
+    # icalendar turns a backslash and an N into a line break, unless an invisible joiner parts them.
+    return plain(text).replace("\\N", "\\\u2060N")
 
 
 def _entries(handover: Handover, words: Language) -> Iterator[_Entry]:

@@ -8,11 +8,19 @@ from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.facts import FactKind
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import OnProgress, Progress
-from veredas_desktop.domain.register import ObligationRow, RegisterView, ResultRow, Row, count_by_site
+from veredas_desktop.domain.register import (
+    DUE_SOON_DAYS,
+    ObligationRow,
+    RegisterView,
+    ResultRow,
+    Row,
+    count_by_site,
+)
 from veredas_desktop.exports.handover.isolation import Isolation
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.register.view import Snapshot
 
+_YEAR = 366
 _UNJUDGED = ("inconclusive", "not_measured")
 
 
@@ -81,14 +89,16 @@ class Handover:
 
 
 def gather(
-    now: Snapshot, site: str | None, days_ahead: int, firm: str, words: Language, on_progress: OnProgress
+    now: Snapshot, site: str | None, firm: str, words: Language, on_progress: OnProgress, *, dates_only: bool
 ) -> Handover:
+    """With `dates_only`, for a calendar, it looks a year ahead and leaves out results and proofs' pages."""
     sites, parts = now.sites(site), []
     isolation = None if site is None else Isolation(now.folder, sites, words)
     for done, name in enumerate(sites):
         on_progress(Progress(message("register.computing"), done, len(sites)))
-        view, results = now.view([name], days_ahead), now.monitoring([name]).rows([name], None)
-        pages = dict(_proof_pages(now, view.obligations, days_ahead))
+        view = now.view([name], _YEAR if dates_only else DUE_SOON_DAYS)
+        results = [] if dates_only else now.monitoring([name]).rows([name], None)
+        pages = {} if dates_only else dict(_proof_pages(now, view.obligations))
         missing = {row.id: need.kind for need in view.needs for row in need.rows}
         if isolation:
             view, results = isolation.view(view), list(map(isolation.row, results))
@@ -103,14 +113,14 @@ def gather(
     return Handover(now.as_of, datetime.now(UTC), firm, parts, site is not None)
 
 
-def _proof_pages(now: Snapshot, rows: Sequence[ObligationRow], days_ahead: int) -> Iterator[tuple[str, int]]:
+def _proof_pages(now: Snapshot, rows: Sequence[ObligationRow]) -> Iterator[tuple[str, int]]:
     lengths = {document.path: document.pages for document in now.folder.documents}
     for row in rows:
         if row.proof and lengths.get(row.proof) == 1:
             yield row.id, 1
         elif row.proof:
             now.folder.cancel.check()
-            finding = now.finding(row.id, [row.site], days_ahead)
+            finding = now.finding(row.id, [row.site], DUE_SOON_DAYS)
             cited = (
                 finding.citations[at] for f in finding.fields if f.name == "delivered" for at in f.citations
             )
@@ -158,7 +168,3 @@ def _unseen(parts: Sequence[SitePart], words: Language) -> Iterator[str]:
         yield words("handover.unread", count=len(unread))
     if unreadable := {document.id for part in parts for document in part.view.unreadable}:
         yield words("handover.unreadable", count=len(unreadable))
-
-
-def evidence(path: str, page: int | None, words: Language, cell: str | None = None) -> str:
-    return ", ".join(filter(None, (path, page and words("handover.page", page=page), cell)))

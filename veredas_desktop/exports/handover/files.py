@@ -11,7 +11,6 @@ from veredas_desktop.domain.custody import REGISTER_SUFFIXES
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.register import DUE_SOON_DAYS
 from veredas_desktop.domain.settings import FirmSettings
 from veredas_desktop.exports.files import file_name, replacing
 from veredas_desktop.exports.handover.contents import cautions, gather
@@ -22,7 +21,6 @@ from veredas_desktop.register.view import Snapshot
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line
 
-_CALENDAR_DAYS = 366
 _TITLES = {".xlsx": "handover.workbook", ".ics": "handover.calendar"}
 
 
@@ -45,8 +43,7 @@ def export(
     logo = load_logo(store.folder / firm.logo) if firm.logo and suffix in (".docx", ".pdf") else None
     with replacing(file) as scratch, apart_from_erasure(store), _signer(certificate) as sign:
         with opening as now:
-            days = _CALENDAR_DAYS if suffix == ".ics" else DUE_SOON_DAYS
-            handover = gather(now, site, days, firm.name, words, on_progress)
+            handover = gather(now, site, firm.name, words, on_progress, dates_only=suffix == ".ics")
         on_progress(Progress(message("handover.writing")))
         # Each format's library is slow to import.
         if suffix == ".ics":

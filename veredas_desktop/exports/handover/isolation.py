@@ -6,9 +6,8 @@ from typing import Any, TypeVar
 
 from veredas_desktop.custody.erasure import past_erasures
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.facts import DATED, SuppliedFact
 from veredas_desktop.domain.register import LicenceRow, ObligationRow, RegisterView, ResultRow
-from veredas_desktop.exports.withholding import Screen, term_test
+from veredas_desktop.exports.withholding import Screen, screened_fact, term_test
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.register.sites import Folder
 
@@ -49,7 +48,7 @@ class Isolation:
             unread=list(map(self._document, view.unread)),
             unreadable=list(map(self._document, view.unreadable)),
             files_not_loaded=view.files_not_loaded,
-            facts=list(map(self._fact, view.facts)),
+            facts=[screened_fact(fact, self._quoted, self._written) for fact in view.facts],
             has_been_read=view.has_been_read,
         )
 
@@ -68,14 +67,3 @@ class Isolation:
         said = self._words.say(document.reason) if document.reason else ""
         reason = document.reason if self._quoted(said) == said else None
         return document._replace(path=self._quoted(document.path), reason=reason)
-
-    def _fact(self, fact: SuppliedFact) -> SuppliedFact:
-        cited = fact.citation
-        changes = {
-            "value": fact.value if fact.kind in DATED else self._written(fact.value),
-            "name": self._quoted(fact.name),
-            "reason": self._written(fact.reason),
-            "citation": cited
-            and cited.model_copy(update={"path": self._quoted(cited.path or ""), "quote": ""}),
-        }
-        return fact.model_copy(update=changes)

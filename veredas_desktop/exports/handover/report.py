@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from veredas_desktop.domain.facts import REMARKS, SUPPLIED, fact_message
+from veredas_desktop.domain.facts import REMARKS, SUPPLIED
 from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.register import (
     DUE_SOON_DAYS,
@@ -13,7 +13,8 @@ from veredas_desktop.domain.register import (
     ResultRow,
     Row,
 )
-from veredas_desktop.exports.handover.contents import Handover, SitePart, cautions, distinct, evidence
+from veredas_desktop.exports.account import FACT_COLUMNS, evidence, fact_texts
+from veredas_desktop.exports.handover.contents import Handover, SitePart, cautions, distinct
 from veredas_desktop.exports.handover.logo import Logo
 from veredas_desktop.exports.handover.outline import (
     Cautions,
@@ -97,12 +98,13 @@ def _figures(part: SitePart, words: Language) -> list[Lines]:
         return [Span(words.number(count), tone if count else "plain") if among else Span("—", "muted")]
 
     view = part.view
+    at_risk = {*view.rows_of("expiring"), *(row for row in view.licences if row.state == "undetermined")}
     name = [Span(part.site or words("register.no_site"), "strong")]
     if not part.is_read or view.unread:
         name.append(Span(words("handover.partly_read" if part.is_read else "handover.not_read"), "grave"))
     return [
         name,
-        figure(len(view.rows_of("expiring")), view.licences, "grave"),
+        figure(len(at_risk), view.licences, "grave"),
         figure(distinct(view.obligations), view.obligations),
         figure(distinct(view.rows_of("overdue")), view.obligations, "grave"),
         figure(distinct(view.rows_of("due_soon")), view.obligations, "strong"),
@@ -154,8 +156,8 @@ class _SitePages:
         rows: list[list[Lines]] = []
         for rounds in _grouped((r for r in self._view.obligations if r.action), lambda r: r.obligation):
             row = max(rounds, key=lambda each: recipe_named(CONDITIONS).states[each.state].severity)
-            texts = (row.action or "", row.owner or "—", row_name(row))
-            rows.append([*([Span(text)] for text in texts), [self._state(row), *self._cell(row, "due")]])
+            about = [Span(row_name(row)), *self._due(row)]
+            rows.append([self._cell(row, "action"), [Span(row.owner or "—")], about, [self._state(row)]])
         if rows:
             yield Table(self._columns(action=34, owner=16, text=34, state=17), rows)
 
@@ -186,7 +188,10 @@ class _SitePages:
             return
         counts = {"count": distinct(obligations), "rows": len(obligations)}
         yield Paragraph([Span(words("handover.tally", states=self._tally(obligations), **counts))])
-        columns = self._columns(state=19, due=12, delivered=11, proof=41, verdict=19)
+        for state in ("continuous", "not_triggered"):
+            if any(row.state == state for row in obligations):
+                yield Paragraph([Span(words(f"handover.about_{state}"), "muted")])
+        columns = self._columns(item=5, state=19, due=12, delivered=11, proof=35, verdict=20)
         for of_licence in _grouped(obligations, lambda row: (row.licence, row.path)):
             yield Heading(of_licence[0].licence, self._level + 1)
             groups = _grouped(of_licence, lambda row: row.obligation)
@@ -208,7 +213,8 @@ class _SitePages:
         for row in rounds:
             own = row._replace(flags=tuple(flag for flag in row.flags if flag not in common))
             dates = (self._cell(row, name) or [Span("—", "muted")] for name in ("due", "delivered"))
-            yield [[self._state(row)], *dates, [self._proof(row), *self._warnings(own)], [self._review(row)]]
+            proof = [self._proof(row), *self._warnings(own)]
+            yield [self._cell(row, "item"), [self._state(row)], *dates, proof, [self._review(row)]]
 
     def _proof(self, row: ObligationRow) -> Span:
         if row.proof:
@@ -232,7 +238,10 @@ class _SitePages:
         rows = [
             [
                 *(self._cell(row, name) for name in ("point", "parameter", "sampled")),
-                [Span(f"{row.result} {row.unit}".strip(), self._state(row).tone)],
+                [
+                    Span(f"{row.result} {row.unit}".strip(), self._state(row).tone),
+                    *[Span(state_name(row.state, self._words), "muted")] * (row.state != "violates"),
+                ],
                 self._cell(row, "limit"),
                 [Span(evidence(row.path, row.page, self._words, row.cell)), *self._warnings(row, SUPPLIED)],
                 [self._review(row)],
@@ -245,16 +254,12 @@ class _SitePages:
         return Table(columns, rows)
 
     def _facts(self) -> Iterator[Part]:
-        words, rows = self._words, list[list[Lines]]()
-        for fact in (fact for fact in self._view.facts if fact.kind not in REMARKS):
-            cited = fact.citation
-            proof = evidence(cited.path or "", cited.page, words) if cited else words("handover.no_document")
-            texts = (fact.name, words.say(fact_message(fact)), proof, words.day(fact.at.astimezone()))
-            rows.append([[Span(text)] for text in texts])
-        if rows:
+        words = self._words
+        if facts := [fact for fact in self._view.facts if fact.kind not in REMARKS]:
             yield Paragraph([Span(words("handover.facts_intro"))])
-            titles = ("handover.about", "handover.fact", "register_column.proof", "column.when")
-            yield Table(list(zip(map(words, titles), (28, 42, 20, 10.5), strict=True)), rows)
+            columns = [(words(code), share) for code, share in {**FACT_COLUMNS, "column.when": 16}.items()]
+            rows = ((*fact_texts(fact, words), words.day(fact.at.astimezone())) for fact in facts)
+            yield Table(columns, [[[Span(text)] for text in row] for row in rows])
 
     def _reservations(self) -> Iterator[Part]:
         words, part = self._words, self._part
@@ -265,19 +270,18 @@ class _SitePages:
             yield from self._left_out(gaps)
         if doubtful := self._view.rows_of("undetermined"):
             yield Heading(words("handover.undetermined_rows"), self._level + 1)
-            rows = [
-                [
-                    [Span(row_name(row))],
-                    self._cell(row, "due") if isinstance(row, ObligationRow) else [],
-                    self._why(row),
-                ]
-                for row in doubtful
-            ]
-            yield Table([*self._columns(text=50, due=12), (words("column.reason"), 40)], rows)
+            columns = [(words("handover.about"), 3), (words("column.reason"), 2)]
+            yield Table(
+                columns, [[[Span(row_name(row)), *self._due(row)], self._why(row)] for row in doubtful]
+            )
         if unjudged := part.unjudged:
             yield Heading(words("handover.unjudged_results"), self._level + 1)
             yield self._results(unjudged[:_MOST_LISTED])
             yield from self._left_out(unjudged)
+
+    def _due(self, row: Row) -> Lines:
+        day = cell(row, "due", self._words) if isinstance(row, ObligationRow) else ""
+        return [Span(f"{heading('due', self._words)}: {day}", "muted")] if day else []
 
     def _why(self, row: Row) -> Lines:
         words = self._words
@@ -292,7 +296,10 @@ class _SitePages:
             yield Paragraph([Span(self._words("handover.more", count=len(listed) - _MOST_LISTED), "doubt")])
 
     def _nothing(self, code: str) -> Paragraph:
-        return Paragraph([Span(self._words(code if self._part.is_read else "handover.unknown"), "doubt")])
+        is_read = self._part.is_read
+        return Paragraph(
+            [Span(self._words(code)) if is_read else Span(self._words("handover.unknown"), "doubt")]
+        )
 
     def _columns(self, **shares: float) -> list[tuple[str, float]]:
         return [(heading(name, self._words), share) for name, share in shares.items()]

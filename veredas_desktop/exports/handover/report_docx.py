@@ -60,7 +60,9 @@ def write_docx(report: Report, file: Path, cancel: CancelToken) -> None:
     _set_up_pages(document, report)
     _set_properties(document, report)
     if logo := report.logo:
-        document.add_picture(io.BytesIO(logo.png), Pt(logo.width), Pt(logo.height))
+        picture = document.add_picture(io.BytesIO(logo.png), Pt(logo.width), Pt(logo.height))
+        # LibreOffice would indent it.
+        picture._inline.set("distL", "0")
     for text, style in ((report.firm, "Firm"), (report.title, "Title"), (report.subtitle, "Subtitle")):
         if text:
             document.add_paragraph(plain(text), style)

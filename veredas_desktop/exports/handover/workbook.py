@@ -5,13 +5,13 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
-from veredas_desktop.domain.facts import fact_message
 from veredas_desktop.domain.findings import FieldValue
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.register import Row
 from veredas_desktop.evidence.values import typed_value
+from veredas_desktop.exports.account import FACT_COLUMNS, fact_texts
 from veredas_desktop.exports.cells import Value, typed, written_book
-from veredas_desktop.exports.handover.contents import Handover, cautions, evidence
+from veredas_desktop.exports.handover.contents import Handover, cautions
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.register_wording import LICENCE_COLUMNS, RESULT_COLUMNS, cell, heading
 from veredas_desktop.i18n.wording import state_name
@@ -50,10 +50,10 @@ def write_workbook(handover: Handover, file: Path, words: Language, cancel: Canc
         )
         results = (values(row, _RESULTS) for part in parts for row in part.results)
         book.table(words("handover.results"), titled(_RESULTS), results)
-        if facts := list(_facts(handover, words)):
-            columns = {"column.when": 19, "handover.about": 50, "handover.fact": 90}
-            own = [(words(code), width) for code, width in columns.items()]
-            book.table(words("handover.facts"), [*titled(["site"]), *own, *titled(["proof"])], facts)
+        if facts := [fact for part in parts for fact in part.view.facts if fact.kind != "conclusion"]:
+            widths = {"register_column.site": _USUAL_WIDTH, **FACT_COLUMNS, "column.when": 19}
+            rows = ((fact.site, *fact_texts(fact, words), fact.at) for fact in facts)
+            book.table(words("handover.facts"), [(words(code), most) for code, most in widths.items()], rows)
         if gaps := {doc: gap for part in parts for doc, gap in part.gaps(words).items()}:
             book.table(
                 words("handover.gaps"), [*titled(["path"]), (words("column.reason"), 90)], gaps.values()
@@ -71,12 +71,6 @@ def _summary(handover: Handover, words: Language) -> Iterator[tuple[str, Value]]
         if written := part.view.conclusion(part.site):
             name = " · ".join(filter(None, (words("handover.conclusion"), part.site)))
             yield name, f"{written.value}\n{written.by}, {words.moment(written.at)}"
-
-
-def _facts(handover: Handover, words: Language) -> Iterator[list[Value]]:
-    for fact in (fact for part in handover.parts for fact in part.view.facts if fact.kind != "conclusion"):
-        proof = fact.citation and evidence(fact.citation.path or "", fact.citation.page, words)
-        yield [fact.site, fact.at, fact.name, words.say(fact_message(fact)), proof]
 
 
 def _value(row: Row, name: str, words: Language) -> Value:
