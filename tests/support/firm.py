@@ -61,7 +61,7 @@ class Firm:
         self._text_in_process = text_in_process
         self.server = server
         self.folder = root / "documents"
-        self.folder.mkdir()
+        self.folder.mkdir(exist_ok=True)
         self.workspace = Workspace(root / "workspace")
         self.use_model()
 
