@@ -133,4 +133,4 @@ def test_results_that_comply_are_accepted_after_a_sample(app, firm):
     app.choose("rest")
     app.submit(app.dialog())
     assert review.decisions.progress.text() == "12 of 12 decided"
-    assert [row["Decision"] for row in cells(review.findings)].count("By sample") == 9
+    assert [row["Decision"] for row in cells(review.findings)].count("Accepted by sample") == 9

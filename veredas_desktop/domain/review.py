@@ -25,7 +25,7 @@ ActKind = (
 _SECOND_REVIEW_KINDS = frozenset(get_args(SecondReviewKind))
 # What a run needs next. All but the first and the last wait for a person.
 NextStep = Literal[
-    "running", "decide", "sign", "clear_points", "sign_again", "review", "sign_addenda", "done"
+    "running", "retry", "decide", "sign", "clear_points", "sign_again", "review", "sign_addenda", "done"
 ]
 
 

@@ -53,6 +53,27 @@ class Monitoring:
         found = (Series(site or None, *names, _day(last), count) for site, *names, last, count in listed)  # type: ignore[call-arg]
         return sorted(found, key=lambda each: (fold(each.site or ""), fold(each.point), fold(each.parameter)))
 
+    def counts(self, sites: Sequence[str | None]) -> Counter[tuple[str | None, str]]:
+        """How many results each site has in each state, after the decisions."""
+        names = [site or "" for site in sites]
+        stored = self._table.counts(names, self._until)
+        counts = Counter({(site or None, state): count for (site, state), count in stored.items()})
+        ruled = self._table.results(self._until, id=[key for key in self._rulings if isinstance(key, str)])
+        counts.subtract((each.site or None, each.state) for each in ruled if each.site in names)
+        rows = (*map(self._row, ruled), *self._added())
+        return counts + Counter((row.site, row.state) for row in rows if row.site in sites)
+
+    def series_of(self, row_id: str) -> Series | None:
+        """The series that holds a result, without its last date or its count."""
+        found = (each for each in self._table.results(self._until, id=[row_id]) if each.parameter_key)
+        return next(
+            (
+                Series(r.site or None, r.point_key, r.parameter_key, r.point, r.parameter, None, 0)
+                for r in found
+            ),
+            None,
+        )
+
     def plot(self, series: Series) -> Plot:
         keys = {"point_key": [series.point_key], "parameter_key": [series.parameter_key]}
         stored = sorted(

@@ -16,7 +16,7 @@ from veredas_desktop.store import Store
 from veredas_desktop.store.blobs import canonical_json, text_hash
 
 # Raise it when `progress_of` or the rule on staleness changes, so that what was remembered is dropped.
-_VERSION = 2
+_VERSION = 3
 
 
 def review_queue(store: Store, cancel: CancelToken) -> Iterator[tuple[RunSummary, ReviewProgress]]:
@@ -65,6 +65,9 @@ def progress_of(run: Run) -> ReviewProgress:
 def _next_step(run: Run, preparer: str | None, reviewer: str | None) -> tuple[NextStep, str | None]:
     if run.status is RunStatus.RUNNING:
         return "running", None
+    has_failed = run.status is RunStatus.FAILED or (run.status is not RunStatus.COMPLETE and not run.findings)
+    if has_failed and not (run.undecided or run.signatures):
+        return "retry", preparer
     if run.undecided or not run.signatures:
         return "decide" if run.undecided else "sign", preparer
     if run.second_review.open_points:

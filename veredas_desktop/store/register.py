@@ -125,6 +125,14 @@ class Derived:
         with self._connections.reading() as db:
             return db.execute(query, (json.dumps(sites), until)).fetchall()
 
+    def counts(self, sites: Sequence[str], until: str) -> dict[tuple[str, str], int]:
+        """How many results each site has in each state."""
+        query = f"""
+            SELECT site, state, count(*) FROM register_results
+            WHERE site {_AMONG} AND sampled <= ? GROUP BY site, state"""
+        with self._connections.reading() as db:
+            return {(site, state): n for site, state, n in db.execute(query, (json.dumps(sites), until))}
+
     def clear(self) -> None:
         with self._connections.writing() as db:
             db.execute("DELETE FROM register_cache")

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from datetime import date
+from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -97,6 +98,14 @@ class Lane(QObject):
             callback()
 
 
+class Wanted(NamedTuple):
+    """One of a screen's lists, and a row to choose in it. `site` is None for all, and "" for no site."""
+
+    listing: str
+    site: str | None = None
+    row: object = None
+
+
 _REPORT_SECONDS = 0.1
 
 
@@ -110,9 +119,10 @@ class Desk(QObject):
     runs_changed = Signal()
     notes_changed = Signal()
     reviewer_changed = Signal(str)
-    # Requests to the window: a screen's name; a run and perhaps a finding; a `Request` to edit; a
-    # workspace's folder, and whether to load the sample into it.
+    # Requests to the window: a screen's name; the same with the `Wanted` rows; a run and perhaps a finding;
+    # a `Request` to edit; a workspace's folder, and whether to load the sample into it.
     wants_screen = Signal(str)
+    wants_rows = Signal(str, object)
     wants_run = Signal(str, object)
     wants_question = Signal(object)
     wants_workspace = Signal(object, bool)
@@ -122,6 +132,8 @@ class Desk(QObject):
         self.workspace = workspace
         self.words = words
         self.reviewer = preference("reviewer")
+        # The day on which the sample's story is set. None stands for today.
+        self.usual_date: date | None = None
         self._lanes: list[Lane] = []
         self._long_work, self.errands = self.lane(), self.lane()
         self._running: CancelToken | None = None

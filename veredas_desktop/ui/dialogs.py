@@ -24,13 +24,14 @@ from veredas_desktop.ui.widgets import STRETCH, Banner, button, column, label, r
 
 _Role = QDialogButtonBox.ButtonRole
 _KEYS = {
-    "screens": "Ctrl+1 … 5",
+    "screens": "Ctrl+1 … 8",
     "move": "↑ ↓, K J",
     "undecided": "U",
     "citation": "N, Shift+N",
     "confirm": "C",
     "reject": "R",
     "correct": "E",
+    "fact": "F",
     "note": "M",
     "undo": "Ctrl+Z",
     "add": "A",
@@ -111,6 +112,11 @@ class FormDialog(QDialog):
             saved,
             lambda error: (self.show_error if isValid(self) else desk.failed.emit)(error),
         )
+
+    def leave_the_page_in_view(self) -> None:
+        """Moves over the list, so that the page can be read while the form is filled in."""
+        if parent := self.parentWidget():
+            self.move(parent.window().x() + 4, self.y())
 
     def add_name_field(self) -> QLineEdit:
         field = QLineEdit(self.desk.reviewer)

@@ -17,7 +17,7 @@ from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.theme import Tone
 from veredas_desktop.ui.widgets import STRETCH, button, label, row, screen_layout, search_box, tab_bar
 
-_TONES: dict[str, Tone] = {"done": "good", "clear_points": "doubt", "sign_again": "doubt"}
+_TONES: dict[str, Tone] = {"done": "good", "retry": "doubt", "clear_points": "doubt", "sign_again": "doubt"}
 
 
 class Entry(NamedTuple):
@@ -41,7 +41,7 @@ _LISTS: dict[str, Callable[[Entry, str], bool]] = {
 }
 
 
-def _columns(words: Language) -> list[Column[Entry]]:
+def queue_columns(words: Language) -> list[Column[Entry]]:
     def sites(entry: Entry) -> str:
         names = entry.progress.sites
         if len(names) > 2:
@@ -100,7 +100,7 @@ class QueueScreen(QWidget):
         super().__init__()
         self._desk, self._lane, words = desk, desk.lane(), desk.words
         self._entries: list[Entry] = []
-        self.table = Table(words("screen.reviews"), _columns(words), lambda entry: entry.run.id)
+        self.table = Table(words("screen.reviews"), queue_columns(words), lambda entry: entry.run.id)
         self.table.placeholder = words("window.opening")
         self.lists, self.search = tab_bar(words("queue.lists")), search_box(words("queue.search"))
         self.search.setFixedWidth(280)

@@ -40,8 +40,11 @@ class Screen(NamedTuple):
 
 
 SCREENS = (
+    Screen("panel", "register.panel.PanelScreen", "squares-four"),
     Screen("ask", "asking.view.AskScreen", "chat-centered-text"),
     Screen("reviews", "queue.QueueScreen", "checks"),
+    Screen("obligations", "register.obligations.ObligationsScreen", "calendar-check", within="obligations"),
+    Screen("results", "register.results.ResultsScreen", "chart-line", within="results"),
     Screen("corpus", "corpus.view.CorpusScreen", "folders"),
     Screen("notes", "notes.NotesScreen", "note", at_the_foot=True),
     Screen("evaluation", "evaluation.view.EvaluationScreen", "gauge", at_the_foot=True),
@@ -66,11 +69,14 @@ class Sidebar(QFrame):
         self.settings = self._entry(words("screen.settings"), "gear-six")
         self.reviewer = self._entry(words("review.your_name"), "user-circle")
         self.destination, self._lock = label("", "small", wrap=True), Icon("lock-simple", "accent")
-        self._brand = panel(padded(row(Icon("leaf-fill", "accent", 20), label("Veredas", "figure")), 8, 6))
+        self._brand = label("Veredas", "figure")
+        # The leaf stays when the sidebar narrows, so that no entry moves from under the pointer.
+        brand = panel(padded(row(Icon("leaf-fill", "accent", 20), self._brand), 8, 0))
+        brand.setFixedHeight(34)
         place = at_top(row(self._lock, self.destination, grow=self.destination))
         top = (self.entries[screen.name] for screen in LISTED if not screen.at_the_foot)
         foot = (self.entries[screen.name] for screen in LISTED if screen.at_the_foot)
-        parts = (self._brand, *top, STRETCH, *foot, self.settings, self.reviewer, padded(place, 10, 6))
+        parts = (brand, *top, STRETCH, *foot, self.settings, self.reviewer, padded(place, 10, 6))
         self.setLayout(column(*parts, margin=8, spacing=2))
         self.setFixedWidth(_WIDE)
 

@@ -110,7 +110,7 @@ class _Cells(QStyledItemDelegate):
         painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, colour("line"))
         area, text = cell.adjusted(_PADDING, 0, -_PADDING, -1), column.text(record)
         if text and column.tone and (tone := column.tone(record)):
-            draw_badge(painter, area, text, tone)
+            _draw_state(painter, area, text, tone, hollow=table.is_unconfirmed(record))
             return
         if column.icon and (icon := column.icon(record)):
             draw_icon(painter, QRect(area.left(), area.top(), ICON_SIZE, area.height()), *icon)
@@ -129,6 +129,20 @@ class _Cells(QStyledItemDelegate):
             painter.setPen(colour("muted"))
             lines[0] = " "
         painter.drawText(area, alignment, "\n".join(lines))
+        painter.restore()
+
+
+def _draw_state(painter: QPainter, area: QRect, text: str, tone: Tone, *, hollow: bool) -> None:
+    """What follows a line break in the text is written small under the badge."""
+    state, _, remark = text.partition("\n")
+    draw_badge(painter, area.adjusted(0, 0, 0, -13 * bool(remark)), state, tone, hollow=hollow)
+    if remark:
+        font = QFont(painter.font())
+        font.setPixelSize(11)
+        painter.save()
+        painter.setFont(font)
+        painter.setPen(colour("muted"))
+        painter.drawText(area.adjusted(7, 0, 0, 0), Qt.AlignmentFlag.AlignBottom, remark)
         painter.restore()
 
 
@@ -203,6 +217,10 @@ class Table(QTableView, Generic[T]):
         )
 
     def is_struck(self, record: T) -> bool:
+        return False
+
+    def is_unconfirmed(self, record: T) -> bool:
+        """Its badges are then hollow."""
         return False
 
     def rows_to_measure(self) -> Sequence[T]:

@@ -67,6 +67,7 @@ _ROLES = {
 # A widget picks a variant with its `kind` property.
 _STYLE_SHEET = Template("""
 QLabel[kind=title] { font-size: 22px; font-weight: 600; }
+QLabel[kind=number] { font-size: 28px; font-weight: 600; }
 QLabel[kind=figure] { font-size: 17px; font-weight: 600; }
 QLabel[kind=heading] { font-size: 14px; font-weight: 600; }
 QLabel[kind=strong] { font-weight: 600; }
@@ -106,6 +107,9 @@ QPushButton[kind=quiet]:checked { color: $text; }
 QPushButton[kind=quiet]:focus, QPushButton[kind=nav]:focus, QPushButton[kind=link]:focus,
     QPushButton[kind=chip]:focus { border-color: $accent; }
 QPushButton[kind=quiet]:disabled, QPushButton[kind=link]:disabled { color: $faint; }
+QPushButton[kind=card] { border-color: $line; border-radius: 8px; }
+QPushButton[kind=card]:checked { background: $tint; }
+QPushButton[kind=card]:focus { border-color: $accent; }
 QToolButton { border: 2px solid transparent; border-radius: 6px; padding: 4px; background: transparent; }
 QToolButton:hover { background: $hover; }
 QToolButton:checked { background: $tint; }

@@ -2,12 +2,23 @@
 
 import html
 from collections.abc import Callable, Iterable
+from datetime import date
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QShortcut
+from PySide6.QtCore import QDate, QRect, QSize, Qt
+from PySide6.QtGui import (
+    QFont,
+    QFontMetrics,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QShortcut,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QDateEdit,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -33,7 +44,7 @@ Item = QWidget | QLayout | int | None
 
 
 def label(text: str = "", kind: str = "", *, wrap: bool = False) -> QLabel:
-    """`kind` is one of the theme's: title, figure, heading, strong, muted or small."""
+    """`kind` is one of the theme's: number, title, figure, heading, strong, muted or small."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setProperty("kind", kind)
@@ -77,7 +88,7 @@ def shortened(text: str, length: int) -> str:
 def button(
     text: str, pressed: Callable[[], object] | None = None, key: str = "", *, kind: str = "", icon: str = ""
 ) -> QPushButton:
-    """`kind` is primary, quiet, link, chip or nav. The key acts once, however long it is held."""
+    """`kind` is primary, quiet, link, chip, card or nav. The key acts once, however long it is held."""
     made = QPushButton(literal(text))
     made.setAutoDefault(False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -121,6 +132,18 @@ def text_box(name: str, lines: int = 0, *, editable: bool = False) -> QPlainText
     return made
 
 
+def date_box(name: str, day: date | None, none: str = "") -> QDateEdit:
+    """With `none`, its earliest day stands for no date."""
+    box = QDateEdit()
+    box.setCalendarPopup(True)
+    box.setDisplayFormat("dd/MM/yyyy")
+    box.setSpecialValueText(none)
+    box.setAccessibleName(name)
+    box.setMinimumDate(QDate(1900, 1, 1))
+    box.setDate(QDate(day.year, day.month, day.day) if day else box.minimumDate())
+    return box
+
+
 def tab_bar(name: str) -> QTabBar:
     made = QTabBar(expanding=False, drawBase=False)
     made.setAccessibleName(name)
@@ -153,13 +176,13 @@ def badge_width(font: QFont, text: str) -> int:
     return QFontMetrics(_badge_font(font)).horizontalAdvance(text) + 34
 
 
-def draw_badge(painter: QPainter, area: QRect, text: str, tone: Tone) -> None:
-    """A state as a coloured pill with an icon, at the left of `area`."""
+def draw_badge(painter: QPainter, area: QRect, text: str, tone: Tone, *, hollow: bool = False) -> None:
+    """A state as a coloured pill with an icon, at the left of `area`. A hollow one has a dashed outline."""
     pill = QRect(area.left(), area.center().y() - 10, badge_width(painter.font(), text), 22)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(f"{tone}_fill"))
+    painter.setPen(QPen(colour(tone), 1, Qt.PenStyle.DashLine if hollow else Qt.PenStyle.NoPen))
+    painter.setBrush(Qt.BrushStyle.NoBrush if hollow else colour(f"{tone}_fill"))
     painter.drawRoundedRect(pill, 11, 11)
     draw_icon(painter, QRect(pill.left() + 7, pill.top() + 4, 14, 14), TONE_ICONS[tone], tone)
     painter.setFont(_badge_font(painter.font()))
@@ -215,6 +238,8 @@ class Notice(NamedTuple):
     link: str = ""
     follow: Callable[[], object] | None = None
     icon: str = "warning-fill"
+    # The kind of button that the link is.
+    kind: str = "link"
 
 
 class Banner(QFrame):
@@ -254,9 +279,9 @@ class Banner(QFrame):
         text = label(notice.text, wrap=True)
         line = row(Icon(notice.icon, "doubt" if notice.icon == "warning-fill" else "muted"), text, grow=text)
         if notice.link:
-            self.links[notice.link] = button(notice.link, follow, kind="link")
+            self.links[notice.link] = button(notice.link, follow, kind=notice.kind)
             line.addWidget(self.links[notice.link])
-        return panel(at_top(line))
+        return panel(at_top(line) if notice.kind == "link" else line)
 
 
 class Choice(QFrame):

@@ -41,6 +41,7 @@ class MainWindow(QMainWindow):
 
     def attach(self, workspace: "Workspace") -> None:
         from veredas_desktop.ui.corpus.indexing import Indexer
+        from veredas_desktop.ui.corpus.watching import FolderWatch
         from veredas_desktop.ui.desk import Desk
         from veredas_desktop.ui.menus import Menus
         from veredas_desktop.ui.status import StatusBar
@@ -53,13 +54,20 @@ class MainWindow(QMainWindow):
         self.status.hide()
         self.sidebar.chosen.connect(self.go)
         desk.wants_screen.connect(self.go)
+        desk.wants_rows.connect(lambda name, wanted: self.go(name).show_wanted(wanted))
         desk.wants_run.connect(self.open_run)
         desk.wants_question.connect(lambda request: self.go("ask").propose(request))
         Indexer.of(desk)
+        self._watch = FolderWatch.of(desk)
 
     def resume(self) -> None:
-        """Opens where the work was left: the last run, or else the question, or else the first steps."""
+        """Opens on the panel or, for someone who keeps no register, on the last run or the first steps."""
         workspace = self.desk.workspace
+
+        def look(_: object) -> tuple[str | None, object]:
+            runs = workspace.runs()
+            last = runs[0].id if runs and not any(run.is_update for run in runs) else None
+            return last, workspace.corpus.loaded_folder()
 
         def show(state: tuple[str | None, object]) -> None:
             run_id, folder = state
@@ -68,12 +76,9 @@ class MainWindow(QMainWindow):
             if run_id:
                 self.open_run(run_id)
             else:
-                self.go("ask" if folder else "welcome")
+                self.go("panel" if folder else "welcome")
 
-        self._lane.submit(
-            lambda _: (next((run.id for run in workspace.runs()), None), workspace.corpus.loaded_folder()),
-            show,
-        )
+        self._lane.submit(look, show)
 
     def view(self, name: str) -> Any:
         if name not in self.views:
@@ -97,10 +102,11 @@ class MainWindow(QMainWindow):
         self.go("review")
 
     def changeEvent(self, event: QEvent) -> None:
-        # The settings file may have been edited while the window was in the background.
+        # The settings file or the folder may have changed while the window was in the background.
         is_back = event.type() == QEvent.Type.ActivationChange and self.isActiveWindow()
         if is_back and self._attached and not self.desk.busy:
             self.status.refresh_destination()
+            self._watch.look_if_rested()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._attached and self.desk.busy and not self._may_close:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, get_args
 
-from PySide6.QtCore import QDate, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
-    QDateEdit,
     QFrame,
     QLineEdit,
     QListWidget,
@@ -29,6 +28,7 @@ from veredas_desktop.ui.widgets import (
     Item,
     button,
     column,
+    date_box,
     label,
     literal,
     row,
@@ -136,18 +136,6 @@ class Picker(QWidget):
             )
             self._mark(item)
         self.picked.emit(tuple(self._chosen) if self._many else value)
-
-
-def _date_box(name: str, day: datetime.date | None, none: str = "") -> QDateEdit:
-    """With `none`, its earliest day stands for no date."""
-    box = QDateEdit()
-    box.setCalendarPopup(True)
-    box.setDisplayFormat("dd/MM/yyyy")
-    box.setSpecialValueText(none)
-    box.setAccessibleName(name)
-    box.setMinimumDate(QDate(1900, 1, 1))
-    box.setDate(QDate(day.year, day.month, day.day) if day else box.minimumDate())
-    return box
 
 
 class PartsRow(QWidget):
@@ -314,7 +302,7 @@ class PartsRow(QWidget):
         unset = not any(getattr(self._request, name) for name in names)
         usual = {"since": today.replace(month=1, day=1), "until": today, "as_of": today}
         boxes = {
-            name: _date_box(
+            name: date_box(
                 words(f"part_name.{name}"), usual[name] if unset else getattr(self._request, name), "—"
             )
             for name in names

@@ -52,6 +52,15 @@ class CorpusFilters(QObject):
         item = self.tree.currentItem()
         return tuple(item.data(0, _KEY) or ()) if item else ()
 
+    def show_only(self, shown: str) -> None:
+        """Of the whole corpus. It may be called before anything is on offer."""
+        if self.shown.findData(shown) < 0:
+            self.shown.addItem("", shown)
+        self.tree.setCurrentIndex(self.tree.model().index(0, 0))
+        self.type.setCurrentIndex(0)
+        self.date.setCurrentIndex(0)
+        self.shown.setCurrentIndex(self.shown.findData(shown))
+
     def keep(self, documents: Sequence[Document]) -> list[Document]:
         branch, kind, when, shown = (
             self.branch,

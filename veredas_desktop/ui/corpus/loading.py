@@ -12,11 +12,14 @@ from veredas_desktop.ui.desk import Desk
 from veredas_desktop.workspace import default_folder
 
 
-def load(desk: Desk, parent: QWidget, folder: Path) -> None:
+def load(desk: Desk, parent: QWidget, folder: Path, then: Callable[[], object] = lambda: None) -> None:
+    """`then` is called once the whole folder has been loaded."""
+
     def announce(report: LoadReport) -> None:
         desk.announced.emit(desk.words("corpus.loaded", **asdict(report)))
         if report.erased:
             dialogs.tell(parent, desk.words, desk.words("erased.left_out", count=report.erased))
+        then()
 
     desk.start(
         lambda report, cancel: desk.workspace.ingest(folder, on_progress=report, cancel=cancel),
@@ -25,9 +28,9 @@ def load(desk: Desk, parent: QWidget, folder: Path) -> None:
     )
 
 
-def load_again(desk: Desk, parent: QWidget) -> None:
+def load_again(desk: Desk, parent: QWidget, then: Callable[[], object] = lambda: None) -> None:
     if folder := desk.workspace.corpus.loaded_folder():
-        load(desk, parent, folder)
+        load(desk, parent, folder, then)
     else:
         choose_folder(desk, parent)
 

@@ -19,7 +19,8 @@ from veredas_desktop.ui.corpus import loading
 from veredas_desktop.ui.corpus.actions import DocumentActions
 from veredas_desktop.ui.corpus.filters import CorpusFilters, needs_attention
 from veredas_desktop.ui.corpus.indexing import Indexer
-from veredas_desktop.ui.desk import Desk
+from veredas_desktop.ui.corpus.watching import FolderWatch
+from veredas_desktop.ui.desk import Desk, Wanted
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.viewer.viewer import PageViewer, Place
 from veredas_desktop.ui.widgets import (
@@ -60,6 +61,7 @@ class CorpusScreen(QWidget):
         self._corpus = _Corpus([], None, 0, (), ())
         self._by_id: dict[str, Document] = {}
         self._indexer = Indexer.of(desk)
+        FolderWatch.of(desk).changed.connect(self._show_notices)
         self.load_button = button(
             words("corpus_view.load"),
             lambda: loading.choose_folder(desk, self),
@@ -116,6 +118,10 @@ class CorpusScreen(QWidget):
             )
 
         self._lane.replace(read, self._show_corpus)
+
+    def show_wanted(self, wanted: Wanted) -> None:
+        self.search.clear()
+        self.filters.show_only(wanted.listing)
 
     def _document_columns(self) -> list[Column[Document]]:
         words = self._desk.words
@@ -180,9 +186,9 @@ class CorpusScreen(QWidget):
         self.hits.chosen.connect(self._show_hit)
         self._desk.corpus_changed.connect(self.refresh)
         self._desk.busy_changed.connect(self._show_busy)
-        self._indexer.changed.connect(self._show_index)
+        self._indexer.changed.connect(self._show_notices)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
-        self._show_index()
+        self._show_notices()
 
     def _mark_common(self, common: bool) -> None:
         desk, site = self._desk, self.filters.branch[0]
@@ -190,8 +196,9 @@ class CorpusScreen(QWidget):
             lambda _: desk.workspace.corpus.set_common(site, common), lambda _: desk.corpus_changed.emit()
         )
 
-    def _show_index(self) -> None:
-        self.index.show_notices(self._indexer.notices(self))
+    def _show_notices(self) -> None:
+        news = FolderWatch.of(self._desk).notices(self.reload_button.click)
+        self.index.show_notices([*news, *self._indexer.notices(self)])
 
     def _show_busy(self, busy: bool) -> None:
         self.load_button.setEnabled(not busy)

@@ -91,9 +91,7 @@ class ActDialog(FormDialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        # Over the list, so that the page can be read while the form is filled in.
-        if parent := self.parentWidget():
-            self.move(parent.window().x() + 4, self.y())
+        self.leave_the_page_in_view()
 
     def start_at(self, field: QWidget) -> None:
         (field if self.desk.reviewer else self.name).setFocus()

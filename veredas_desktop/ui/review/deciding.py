@@ -1,12 +1,16 @@
 """The buttons and keys that decide or check the chosen finding, and then move on."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from veredas_desktop.domain.custody import ERASED_STATE
+from veredas_desktop.domain.facts import Statement
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.review import Act
 from veredas_desktop.i18n.review_wording import act_text, title_of
 from veredas_desktop.ui.dialogs import NameDialog
+from veredas_desktop.ui.facts import FactDialog, Selected, Subject
 from veredas_desktop.ui.review.acting import Actor, CorrectionDialog, DecisionDialog, TextDialog, Verdict
 from veredas_desktop.ui.review.findings import FindingTable
 from veredas_desktop.ui.review.second import raise_point
@@ -41,14 +45,17 @@ def undo(actor: Actor, parent: QWidget) -> None:
 class DecisionBar(QWidget):
     """For the second reviewer, C checks a finding and M raises a review note. Neither is an addendum."""
 
-    def __init__(self, actor: Actor, findings: FindingTable) -> None:
+    def __init__(self, actor: Actor, findings: FindingTable, selection: Callable[[], Selected]) -> None:
+        """`selection` gives what is selected on the page, which a fact may cite."""
         super().__init__()
+        self._selection = selection
         self._actor, self._findings, words = actor, findings, actor.desk.words
         self.progress = ElidedLabel("muted")
         self.undo_button = tool(
             "arrow-counter-clockwise", words("key.undo"), lambda: undo(actor, self), "Ctrl+Z"
         )
         self.note_button = tool("chat-text", words("key.note"), self._note, "M")
+        self.fact_button = button(f"{words('fact_view.brief')}  F", self._supply, "F")
         self.correct_button = button(f"{words('forms.correct_button')}  E", self._correct, "E")
         self.reject_button = button(
             f"{words('review.reject_action')}  R", lambda: self._decide("reject"), "R", icon="x"
@@ -56,7 +63,13 @@ class DecisionBar(QWidget):
         self.confirm_button = button(
             f"{words('review.confirm_action')}  C", self._confirm, "C", kind="primary", icon="check"
         )
-        self._on_a_finding = (self.note_button, self.correct_button, self.reject_button, self.confirm_button)
+        self._on_a_finding = (
+            self.note_button,
+            self.fact_button,
+            self.correct_button,
+            self.reject_button,
+            self.confirm_button,
+        )
         self.setLayout(row(self.progress, self.undo_button, *self._on_a_finding, spacing=6))
 
     def show_finding(self, finding: Finding | None) -> None:
@@ -64,6 +77,8 @@ class DecisionBar(QWidget):
         self.setVisible(bool(run and (run.findings or run.acts)))
         action = "second.check" if self._actor.is_second_reviewer else "review.confirm_action"
         self.confirm_button.setText(f"{words(action)}  C")
+        takes_facts = run and finding and self._actor.desk.workspace.review.facts_taken(run, finding)
+        self.fact_button.setVisible(bool(takes_facts))
         for control in self._on_a_finding:
             control.setEnabled(finding is not None and finding.state != ERASED_STATE)
 
@@ -92,6 +107,24 @@ class DecisionBar(QWidget):
     def _correct(self) -> None:
         if finding := self._findings.current:
             CorrectionDialog(self._actor, self, finding, lambda: self._go_on(finding)).open()
+
+    def _supply(self) -> None:
+        actor, run, finding = self._actor, self._actor.run, self._findings.current
+        if run is None or finding is None:
+            return
+        review, wanted = actor.desk.workspace.review, [finding.id]
+
+        def record(said: Statement) -> None:
+            review.supply(run.id, finding.id, said)
+            # The finding that was computed again may have another id, but cites the same place first.
+            now = review.reread(run).findings
+            if all(each.id != finding.id for each in now):
+                wanted.extend(each.id for each in now if each.citations[:1] == finding.citations[:1])
+
+        subject = Subject(finding, review.facts_taken(run, finding), run.facts, self._selection())
+        dialog = FactDialog(actor.desk, self, subject, record, lambda: actor.wants_finding.emit(wanted[-1]))
+        dialog.caution.warn(*[actor.desk.words("reviewed.is_addendum")] * bool(run.signatures))
+        dialog.open()
 
     def _note(self) -> None:
         actor, run, finding = self._actor, self._actor.run, self._findings.current

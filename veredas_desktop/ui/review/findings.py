@@ -22,7 +22,7 @@ from veredas_desktop.ui.tables import ROW_HEIGHT, Column, Table
 from veredas_desktop.ui.theme import Tone
 from veredas_desktop.ui.widgets import ElidedLabel, button, column, panel, row, search_box
 
-_DECISION_ICONS = {
+DECISION_ICONS = {
     "undecided": ("circle-dashed", "faint"),
     "confirm": ("check-bold", "good"),
     "by_sample": ("dice-five", "good"),
@@ -162,14 +162,14 @@ class FindingTable(Table[Finding]):
                 lambda f: words(f"decision.{_decided_as(f)}"),
                 14,
                 tip=lambda f: decision_text(f.decision, words),
-                icon=lambda f: _DECISION_ICONS[_decided_as(f)],
+                icon=lambda f: DECISION_ICONS[_decided_as(f)],
                 shrinks=True,
             ),
             CHECKED: Column(
                 words("second.ticked"),
                 lambda f: words("second.ticked") if is_checked(f) else "",
                 14,
-                icon=lambda f: ("checks-bold", "good") if is_checked(f) else _DECISION_ICONS["undecided"],
+                icon=lambda f: ("checks-bold", "good") if is_checked(f) else DECISION_ICONS["undecided"],
                 shrinks=True,
             ),
         }

@@ -12,9 +12,8 @@ from PySide6.QtWidgets import QFrame
 from veredas_desktop.domain.findings import SAYS_NO, SAYS_YES, UNJUDGED, Finding
 from veredas_desktop.domain.listing import doubts
 from veredas_desktop.domain.recipes import recipes
-from veredas_desktop.domain.review import ReviewPoint
 from veredas_desktop.i18n.language import Language, catalogue
-from veredas_desktop.i18n.review_wording import point_lines, review_lines, title_of
+from veredas_desktop.i18n.review_wording import review_lines, title_of
 from veredas_desktop.i18n.wording import (
     decision_text,
     differences,
@@ -30,7 +29,7 @@ from veredas_desktop.ui.widgets import column, padded, shortened
 _ROLE_ICONS = {"start": "flag", "extension": "calendar-plus", "delivered": "receipt", "limit": "ruler"}
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     icon: str
     text: str
     lead: str = ""
@@ -70,7 +69,7 @@ def _warnings(finding: Finding, words: Language) -> Iterator[str]:
     yield from said or (words(f"doubt.{doubt}") for doubt in doubts(finding) if doubt != "other")
 
 
-def _evidence(finding: Finding, in_the_table: Collection[str], words: Language) -> Iterator[_Step]:
+def _evidence(finding: Finding, in_the_table: Collection[str], words: Language) -> Iterator[Step]:
     """A step for each citation, with the values that were read from it or else its words."""
     hidden = {"subject", *(name for recipe in recipes().values() for name in recipe.hidden_fields)}
     fields = [field for field in finding.fields if field.text and field.name not in hidden]
@@ -84,32 +83,29 @@ def _evidence(finding: Finding, in_the_table: Collection[str], words: Language) 
         ]
         quote = shortened(" ".join(finding.citations[position].quote.split()), 160)
         icon = _ROLE_ICONS.get(_role_field(finding, position) or "", "quotes")
-        yield _Step(icon, " · ".join(values) or f"“{quote}”" * bool(quote), role, position)
+        yield Step(icon, " · ".join(values) or f"“{quote}”" * bool(quote), role, position)
     if uncited := [field for field in fields if not field.citations and field.name not in in_the_table]:
-        yield _Step(
+        yield Step(
             "list-bullets",
             " · ".join(f"{field_name(f.name, words)}: {field_value(f, words)}" for f in uncited),
         )
 
 
-def _steps(
-    finding: Finding, in_the_table: Collection[str], points: Sequence[ReviewPoint], words: Language
-) -> Iterator[_Step]:
-    yield from (_Step("chat-centered-dots", " ".join(point_lines(point, words))) for point in points)
-    yield from (_Step("warning-fill", warning) for warning in _warnings(finding, words))
+def _steps(finding: Finding, in_the_table: Collection[str], words: Language) -> Iterator[Step]:
+    yield from (Step("warning-fill", warning) for warning in _warnings(finding, words))
     yield from _evidence(finding, in_the_table, words)
     if finding.explanation:
         lead = words("reviewed.before_correction" if finding.original else "review.worked_out")
         text = " ".join(map(words.say, finding.explanation))
         was_judged = (finding.original or finding).state not in (*UNJUDGED, SAYS_YES, SAYS_NO)
-        yield _Step("calculator", text, lead) if was_judged else _Step("info", text)
+        yield Step("calculator", text, lead) if was_judged else Step("info", text)
     if finding.searched:
-        yield _Step("magnifying-glass", words.say(finding.searched))
+        yield Step("magnifying-glass", words.say(finding.searched))
     if agreement := finding.agreement:
-        yield _Step("users", words("attempts.agree", count=agreement.count, attempts=agreement.attempts))
-    yield from (_Step("note-pencil", line) for line in review_lines(finding, words))
+        yield Step("users", words("attempts.agree", count=agreement.count, attempts=agreement.attempts))
+    yield from (Step("note-pencil", line) for line in review_lines(finding, words))
     if finding.decision:
-        yield _Step("user", decision_text(finding.decision, words))
+        yield Step("user", decision_text(finding.decision, words))
 
 
 class ReasoningCard(QFrame):
@@ -121,7 +117,7 @@ class ReasoningCard(QFrame):
         self._words = words
         # The fields that the table above already shows.
         self.in_the_table: Collection[str] = ()
-        self._shown: tuple[Finding | None, Sequence[ReviewPoint]] = (None, ())
+        self._shown: tuple[Finding | None, Sequence[Step]] = (None, ())
         self.steps = RichText(words("review.reasoning"), tallest=230)
         self.setLayout(padded(column(self.steps), 12, 8))
         self.steps.anchorClicked.connect(lambda link: self.wants_citation.emit(int(link.fragment())))
@@ -130,9 +126,10 @@ class ReasoningCard(QFrame):
     def text(self) -> str:
         return self.steps.toPlainText()
 
-    def show_finding(self, finding: Finding | None, points: Sequence[ReviewPoint]) -> None:
-        if (finding, points) != self._shown:
-            self._shown = (finding, points)
+    def show_finding(self, finding: Finding | None, remarks: Sequence[Step]) -> None:
+        """The `remarks` come before the finding's own steps."""
+        if (finding, remarks) != self._shown:
+            self._shown = (finding, remarks)
             self._write()
         self.setVisible(finding is not None)
 
@@ -142,12 +139,11 @@ class ReasoningCard(QFrame):
             self._write()
 
     def _write(self) -> None:
-        finding, points = self._shown
+        finding, remarks = self._shown
         if finding is None:
             return
-        rows = "".join(
-            self._row(step, finding) for step in _steps(finding, self.in_the_table, points, self._words)
-        )
+        steps = (*remarks, *_steps(finding, self.in_the_table, self._words))
+        rows = "".join(self._row(step, finding) for step in steps)
         subject = next((f.text for f in finding.fields if f.name == "subject" and not finding.added_by), "")
         state = state_name(finding.state, self._words)
         is_plain = state and subject and not finding.original
@@ -156,7 +152,7 @@ class ReasoningCard(QFrame):
         self.steps.setHtml(f"<table width='100%' cellspacing=0 cellpadding=2>{heading}{rows}</table>")
         self.steps.verticalScrollBar().setValue(0)
 
-    def _row(self, step: _Step, finding: Finding) -> str:
+    def _row(self, step: Step, finding: Finding) -> str:
         is_warning = step.icon in ("warning-fill", "chat-centered-dots")
         text = f"<b>{escape(step.lead)}</b>&nbsp; " * bool(step.lead) + escape(step.text)
         if step.citation is not None:

@@ -10,6 +10,7 @@ from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.listing import Listing
 from veredas_desktop.domain.review import Comparison
 from veredas_desktop.domain.runs import DocumentVerdict, Run, RunStatus
+from veredas_desktop.i18n.review_wording import point_lines
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.custody.handing import HandOverButton
 from veredas_desktop.ui.custody.signing import SignDialog
@@ -21,7 +22,7 @@ from veredas_desktop.ui.review.deciding import DecisionBar
 from veredas_desktop.ui.review.evidence import EvidencePanel
 from veredas_desktop.ui.review.findings import FilterBar, FindingTable, verdict_table
 from veredas_desktop.ui.review.reading import TABS, RunOnShow, arranged
-from veredas_desktop.ui.review.reasoning import ReasoningCard
+from veredas_desktop.ui.review.reasoning import ReasoningCard, Step
 from veredas_desktop.ui.review.trajectory import TrajectoryPanel
 from veredas_desktop.ui.viewer.place import Place
 from veredas_desktop.ui.widgets import (
@@ -61,7 +62,8 @@ class ReviewScreen(QWidget):
         self.question, self.answer = label("", "muted", wrap=True), AnswerPanel(words, self.menu.commands)
         self.findings, self.verdicts = FindingTable(words), verdict_table(words)
         self.filters, self.reasoning = FilterBar(words), ReasoningCard(words)
-        self.decisions, self.trajectory = DecisionBar(actor, self.findings), TrajectoryPanel(desk)
+        self.decisions = DecisionBar(actor, self.findings, lambda: self.evidence.viewer.selection)
+        self.trajectory = TrajectoryPanel(desk)
         self.evidence = EvidencePanel(actor, self.trajectory.open_step_numbered, self.findings.setFocus)
         tables = panel(column(self.findings, self.verdicts))
         parts = (
@@ -259,20 +261,20 @@ class ReviewScreen(QWidget):
         points = [p for p in run.second_review.points if p.finding == finding.id] if run and finding else []
         self.decisions.show_finding(finding)
         self.reasoning.in_the_table = self.findings.names
-        self.reasoning.show_finding(finding, points)
+        remarks = [Step("chat-centered-dots", " ".join(point_lines(p, self._desk.words))) for p in points]
+        self.reasoning.show_finding(finding, remarks)
         if self._shown and self._shown.tab == "documents":
             self.verdicts.choose_next(lambda _: self.verdicts.current is None)
             self._show_verdict(self.verdicts.current)
         else:
-            self.evidence.show_finding(
-                finding, self.findings.coming(), self._desk.words("review.page_here") if run else ""
-            )
+            self.evidence.coming = self.findings.coming()
+            self.evidence.show_finding(finding, self._desk.words("review.page_here") if run else "")
 
     def _show_verdict(self, verdict: DocumentVerdict | None) -> None:
         if verdict is None or (run := self.run) is None:
             return
         finding = next((f for f in run.findings if f.id in verdict.findings[:1]), None)
-        self.evidence.show_finding(finding, (), "")
+        self.evidence.show_finding(finding, "")
         if finding is None:
             entry = next(entry for entry in run.coverage.documents if entry.doc == verdict.doc)
             self.evidence.viewer.show_place(Place(entry.path, entry.extraction))

@@ -1,12 +1,15 @@
-"""The settings: the models that read, write code and rank, and the calendar of deadlines."""
+"""The settings: the models that read, write code and rank, the calendar of deadlines, and the firm."""
 
+from pathlib import Path
 from typing import Any
 
+from PySide6.QtGui import QImageReader
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
     QDialogButtonBox,
+    QFileDialog,
     QFormLayout,
     QLineEdit,
     QSpinBox,
@@ -14,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.ui.desk import Desk, Lane
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.settings.doctor import DoctorReport
@@ -40,6 +44,7 @@ class SettingsDialog(FormDialog):
             "mode.free": self._free_code_page(),
             "settings.search_tab": self._search_page(),
             "settings.calendar_tab": self._calendar_page(),
+            "settings.firm_tab": self._firm_page(),
         }
         for title, page in pages.items():
             self.tabs.addTab(scrolling(padded(page, 0, 12)), words(title))
@@ -50,6 +55,10 @@ class SettingsDialog(FormDialog):
         self.finished.connect(lambda _: lane.drop_latest())
 
     def submit(self) -> None:
+        logo = self.logo.text().strip()
+        is_new = logo not in ("", self._settings.before.firm.logo)
+        if is_new and not QImageReader(str(self.desk.workspace.folder / Path(logo).expanduser())).canRead():
+            raise VeredasError("settings.logo_unreadable", path=logo)
         self.save(self._lane, self._settings.saving(), self.desk.settings_changed.emit)
 
     def _free_code_page(self) -> QBoxLayout:
@@ -67,7 +76,8 @@ class SettingsDialog(FormDialog):
         words, before = self.desk.words, self._settings.before.models.embedding
         self.own_embedding, form = QCheckBox(words("settings.own_embedding")), QFormLayout()
         self.embedding = {
-            name: QLineEdit(getattr(before, name, "") or "") for name in ("base_url", "name", "api_key_env")
+            name: QLineEdit(getattr(before, name, "") or "")
+            for name in ("base_url", "name", "api_key_env", "ca_file")
         }
         for name, field in self.embedding.items():
             form.addRow(words(f"settings.{name}"), field)
@@ -101,16 +111,36 @@ class SettingsDialog(FormDialog):
             form.addRow(switch)
         return column(label(words("settings.calendar_about"), "muted", wrap=True), form, STRETCH, spacing=12)
 
+    def _firm_page(self) -> QBoxLayout:
+        words, before, form = self.desk.words, self._settings.before.firm, QFormLayout()
+        self.firm_name, self.logo = QLineEdit(before.name), QLineEdit(before.logo or "")
+        self.logo.setAccessibleName(words("settings.logo"))
+        form.addRow(words("settings.firm_name"), self.firm_name)
+        form.addRow(
+            words("settings.logo"), row(self.logo, button(words("settings.browse"), self._choose_logo))
+        )
+        return column(label(words("settings.firm_about"), "muted", wrap=True), form, STRETCH, spacing=12)
+
+    def _choose_logo(self) -> None:
+        title = self.desk.words("settings.logo")
+        if file := QFileDialog.getOpenFileName(self, title, filter="PNG, JPEG (*.png *.jpg *.jpeg)")[0]:
+            self.logo.setText(file)
+
     def _write(self, values: dict[str, Any]) -> None:
         models, typed = (
             values["models"],
             {name: field.text().strip() for name, field in self.embedding.items()},
         )
-        embedding = (models["embedding"] or {}) | typed | {"api_key_env": typed["api_key_env"] or None}
+        embedding = (
+            (models["embedding"] or {})
+            | typed
+            | {name: typed[name] or None for name in ("api_key_env", "ca_file")}
+        )
         embedding["allow_external"] = self.embedding_outside.isChecked()
         models["embedding"] = embedding if self.own_embedding.isChecked() else None
         models["root"] = self.root.values() if self.own_root.isChecked() else None
         values["sandbox"]["kind"] = _SANDBOXES[self.sandbox.currentIndex()]
+        values["firm"] = {"name": self.firm_name.text().strip(), "logo": self.logo.text().strip() or None}
         values["calendar"] |= {
             "state": self.state.text().strip() or None,
             "holidays": self.holidays.text().replace(";", " ").replace(",", " ").split(),

@@ -35,6 +35,7 @@ from veredas_desktop.ui.widgets import (
 )
 
 _PRICES = ("input_price", "output_price")
+_OPTIONAL = ("api_key_env", "ca_file")
 _COUNTS = {"context_tokens": 10**8, "max_output_tokens": 10**6, "chunk_tokens": 10**8, "concurrency": 256}
 # What a preset may change, and so what choosing another must put back.
 _PRESET_KEYS = {key for preset in SERVER_PRESETS.values() for key in preset.values}
@@ -84,7 +85,11 @@ class EndpointForm(QWidget):
         self.preset.addItem(words("settings.other_server"))
         for preset in SERVER_PRESETS.values():
             self.preset.addItem(preset.title, preset.values)
-        self.texts = {name: QLineEdit() for name in ("base_url", "name", "api_key_env", *_PRICES)}
+        self.texts = {
+            name: QLineEdit() for name in ("base_url", "name", *_OPTIONAL, "reasoning_effort", *_PRICES)
+        }
+        for name in ("ca_file", "reasoning_effort"):
+            self.texts[name].setPlaceholderText(words(f"settings.{name}_hint"))
         self.texts["base_url"].setPlaceholderText("http://127.0.0.1:8000/v1")
         self.models.setLineEdit(self.texts["name"])
         self.counts = {name: QSpinBox(minimum=1, maximum=most) for name, most in _COUNTS.items()}
@@ -98,8 +103,9 @@ class EndpointForm(QWidget):
         self.list_button = button(words("settings.list_models"), self._list_models, icon="list-bullets")
         self.test_button = button(words("settings.test"), self._test, icon="lightning")
         self.outcome, self.error = Banner("panel"), Banner()
-        rare = [("context_tokens", "max_output_tokens"), ("chunk_tokens", "concurrency"), ("api_key_env",)]
-        advanced = panel(column(self._grid(rare if role == "reader" else rare[::2]), self.is_small))
+        rare = [("context_tokens", "max_output_tokens"), ("chunk_tokens", "concurrency"), _OPTIONAL]
+        lines = [*(rare if role == "reader" else rare[::2]), ("reasoning_effort",)]
+        advanced = panel(column(self._grid(lines), self.is_small))
         usual = self._grid([("preset", "base_url"), ("name", "api_key"), _PRICES])
         buttons = row(
             disclosure(words("settings.advanced"), advanced), STRETCH, self.list_button, self.test_button
@@ -120,7 +126,7 @@ class EndpointForm(QWidget):
             **texts,
             **{name: texts[name].replace(",", ".") or "0" for name in _PRICES},
             **{name: box.value() for name, box in self.counts.items()},
-            "api_key_env": texts["api_key_env"] or None,
+            **{name: texts[name] or None for name in _OPTIONAL},
             "allow_external": self.allow_external.isChecked(),
             "profile": "small" if self.is_small.isChecked() else "capable",
         }
