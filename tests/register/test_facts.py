@@ -167,3 +167,19 @@ def test_an_erasure_takes_a_sites_facts_and_rows_and_leaves_the_others(firm):
     for word in ("Xanthippe", "Quixotesco", "Zigurate", "Ornitorrinco", "ruído noturno", "Zinco;0,9"):
         assert places_with(workspace.folder, word) == [], word
     assert workspace.verify().ok
+
+
+def test_an_evaluation_is_not_continued_across_a_new_fact(firm):
+    def frozen():
+        questions = firm.folder.with_name("questions.jsonl")
+        questions.write_text(
+            '{"id": "1", "question": "Prazos?", "expected_docs": ["Mina/licenca.txt"]}', "utf-8"
+        )
+        return firm.workspace.evaluations.plan(questions).protocol.conditions
+
+    update(firm)
+    before = frozen()
+    supply(firm, item(firm, 2), "owner", "Gerência")
+    assert frozen() == before
+    supply(firm, item(firm, 2), "start", date(2026, 8, 20))
+    assert frozen() != before

@@ -22,6 +22,7 @@ from veredas_desktop.domain.evaluations import (
     changes,
     listed,
 )
+from veredas_desktop.domain.facts import REMARKS, standing
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.requests import Request
@@ -31,6 +32,7 @@ from veredas_desktop.evaluation.scoring import holds
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.models.replies import Fault
 from veredas_desktop.pipeline.cookbook import stored_limits
+from veredas_desktop.runs.facts import every_fact
 from veredas_desktop.runs.history import load_run
 from veredas_desktop.runs.recorder import new_id
 from veredas_desktop.search.terms import pages_with_term
@@ -194,6 +196,7 @@ def conditions_now(store: Store, reader: ReaderModel, *, with_root: bool) -> Con
     settings = reader.settings.model_dump(mode="json", include={"calendar"})
     free_code = reader.settings.model_dump(mode="json", include={"sandbox", "free_code"})
     limits = [row.model_dump(mode="json") for row in stored_limits(store)]
+    facts = [fact.id for fact in standing(every_fact(store)) if fact.kind not in REMARKS]
     return Conditions(
         version=version("veredas-desktop"),
         corpus=text_hash(canonical_json(corpus)),
@@ -201,7 +204,7 @@ def conditions_now(store: Store, reader: ReaderModel, *, with_root: bool) -> Con
         prompts=hashes_of("prompts/*", "recipes/*/*", "vocabulary/*"),
         reader=in_use(reader),
         root=in_use(reader.root) if with_root else None,
-        settings=text_hash(canonical_json([settings, limits])),
+        settings=text_hash(canonical_json([settings, limits, *facts])),
         free_code_settings=text_hash(canonical_json(free_code)) if with_root else None,
     )
 
