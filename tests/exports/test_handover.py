@@ -18,7 +18,7 @@ from tests.support.firm import pdf_of
 from tests.support.papers import everything_in, export, page_texts, pictures, printed, records, sheets
 from tests.support.pdfs import encoded
 from tests.support.readings import AS_OF, ask
-from tests.support.register import BY, FILES, MINE, QUARRY, RECEIPT, item, said, supply, update
+from tests.support.register import BY, FILES, HEAD, MINE, QUARRY, RECEIPT, item, said, supply, update
 from tests.support.signing import confirm_all, sign
 from veredas_desktop.domain.errors import Cancelled, VeredasError
 from veredas_desktop.domain.progress import CancelToken
@@ -137,7 +137,8 @@ def test_what_was_not_read_or_not_settled_is_a_reservation(firm):
 
 
 def test_the_workbook_has_real_dates_and_numbers(firm):
-    update(firm, FILES | {"Mina/recibo.txt": RECEIPT})
+    pointed = HEAD + "10/02/2026;P2;Cloreto;1,234;mg/L;250\n10/05/2026;P2;Cloreto;12.5;mg/L;250"
+    update(firm, FILES | {"Mina/recibo.txt": RECEIPT, "Mina/Laudos/english.csv": pointed})
     file = exported(firm, ".xlsx")
     assert [row["Expires"] for row in records(file, "Licences")] == [
         datetime(2030, 3, 2),
@@ -149,6 +150,8 @@ def test_the_workbook_has_real_dates_and_numbers(firm):
     assert [(row["Sampled"], row["Result"], row["Limit"]) for row in records(file, "Results")] == [
         (datetime(2026, 2, 10), 0.9, 0.18),
         (datetime(2026, 5, 10), "<0,01", 0.18),
+        (datetime(2026, 2, 10), "1,234", 250),
+        (datetime(2026, 5, 10), 12.5, 250),
     ]
 
 

@@ -20,7 +20,8 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.findings import FieldValue
-from veredas_desktop.domain.progress import CancelToken
+from veredas_desktop.domain.messages import message
+from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress, ignore_progress
 from veredas_desktop.exports.account import product
 from veredas_desktop.exports.plain_text import plain
 from veredas_desktop.i18n.language import Language
@@ -30,6 +31,7 @@ Value = str | int | Decimal | date | datetime | None
 # Excel's limits: UTF-16 units in a cell, the digits of a number, and the rows below a sheet's head.
 _MOST_UNITS, _MOST_DIGITS, _MOST_ROWS = 32_767, 15, 1_048_575
 _MOST_ROW_LINES, _MOST_FACT_LINES, _PRINTED_WIDTH = 8, 27, 310
+_ROWS_A_REPORT = 1000
 # A spreadsheet reads _x0041_ as "A", unless its first character is itself written that way.
 _ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _LEADING_ZERO = re.compile(r"\s*0\d")
@@ -46,9 +48,11 @@ def typed(field: FieldValue) -> Value:
 
 
 @contextmanager
-def written_book(file: Path, words: Language, banner: str, cancel: CancelToken) -> Iterator["Book"]:
+def written_book(
+    file: Path, words: Language, banner: str, cancel: CancelToken, on_progress: OnProgress = ignore_progress
+) -> Iterator["Book"]:
     """`banner` is the file's title, and heads every printed page."""
-    book = Book(words, plain(banner), cancel)
+    book = Book(words, plain(banner), cancel, on_progress)
     try:
         yield book
     finally:
@@ -60,8 +64,8 @@ def written_book(file: Path, words: Language, banner: str, cancel: CancelToken) 
 class Book:
     """Rows are written out as they are added, so that a long sheet takes little memory."""
 
-    def __init__(self, words: Language, banner: str, cancel: CancelToken) -> None:
-        self._words, self._banner, self._cancel = words, banner, cancel
+    def __init__(self, words: Language, banner: str, cancel: CancelToken, on_progress: OnProgress) -> None:
+        self._words, self._banner, self._cancel, self._on_progress = words, banner, cancel, on_progress
         self.workbook = Workbook(write_only=True)
         self.workbook.properties.title, self.workbook.properties.creator = banner, product()
         font, bold = Font(name="Calibri", size=11), Font(name="Calibri", size=11, bold=True)
@@ -102,6 +106,8 @@ class Book:
 
         for number, row in enumerate(rows, 2):
             self._cancel.check()
+            if number % _ROWS_A_REPORT == 0:
+                self._on_progress(Progress(message("workbook.writing"), number - 1, len(rows)))
             sheet.row_dimensions[number].height = _height(row, widths, _MOST_ROW_LINES)
             sheet.append([cell(value, str(value)) for value in row])
             del sheet.row_dimensions[number]

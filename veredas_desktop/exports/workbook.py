@@ -84,7 +84,7 @@ def write_workbook(
     on_progress(Progress(message("workbook.writing")))
     run, stamp = snapshot.run, account.stamp(snapshot, words)
     banner = " · ".join(filter(None, (stamp, snapshot.site and words("extract.stamp"), run.id)))
-    with written_book(file, words, banner, cancel) as book:
+    with written_book(file, words, banner, cancel, on_progress) as book:
         _fill(book, snapshot, words)
 
 

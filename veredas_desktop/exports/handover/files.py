@@ -53,7 +53,7 @@ def export(
         elif suffix == ".xlsx":
             from veredas_desktop.exports.handover.workbook import write_workbook
 
-            write_workbook(handover, scratch, words, cancel)
+            write_workbook(handover, scratch, words, on_progress, cancel)
         elif suffix == ".docx":
             from veredas_desktop.exports.handover.report_docx import write_docx
 

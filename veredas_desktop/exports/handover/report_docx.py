@@ -50,6 +50,7 @@ _STYLES: dict[str, tuple[float, Colour, bool, float, float]] = {
 }
 # The room on either side of a cell's text, in points.
 _PADDING = 4
+_MOST_UNSPLIT = 500
 # The longest text that a file's properties take.
 _MOST_PROPERTY = 255
 
@@ -185,6 +186,9 @@ def _add_table(document: Document, table: Table, cancel: CancelToken) -> None:
     ):
         cancel.check()
         grid._tbl.append(row := deepcopy(pattern))
+        # Word cuts off a row that is taller than a page, if it may not split it.
+        if sum(len(span.text) for lines in cells for span in lines) > _MOST_UNSPLIT:
+            row.trPr.clear()
         for paragraph, lines in zip(list(row.iter(qn("w:p"))), cells, strict=True):
             _write(paragraph, lines)
 
