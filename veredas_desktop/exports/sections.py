@@ -92,7 +92,7 @@ def breakdown(snapshot: Snapshot, words: Language) -> Iterator[Block]:
 
 def supplied_facts(snapshot: Snapshot, words: Language) -> Iterator[Block]:
     yield paragraph(words("paper.facts_intro"), before=6, with_next=True)
-    shares = {"column.site": 27, **account.FACT_COLUMNS, "column.when": 19, "workbook.findings": 16}
+    shares = {"column.site": 33, **account.FACT_COLUMNS, "column.when": 21, "workbook.findings": 18}
     rows = (
         (said.site or "—", *account.fact_texts(said, words), words.moment(said.at), numbers or "—")
         for said, numbers in account.supplied_facts(snapshot)
