@@ -192,3 +192,9 @@ def test_the_commands_update_list_and_set(firm):
     ]
     assert "9/2022" in firm.command("register", "licences", "--site", "pedreira").out
     assert "Diário de obra." in firm.command("register", "facts").out
+
+
+def test_a_licence_in_doubt_still_counts_as_expiring(firm):
+    update(firm)
+    firm.load({"Pedreira/recibo.txt": "RECIBO DE PROTOCOLO\nData: 10/08/2026\nRenovação da licença 9/2022"})
+    assert [(row.number, row.state) for row in view(firm).rows_of("expiring")] == [("9/2022", "undetermined")]

@@ -67,6 +67,7 @@ class ObligationRow(NamedTuple):
     delivered: date | None = None
     # The path of the document that shows the delivery.
     proof: str | None = None
+    proof_page: int | None = None
     owner: str | None = None
     action: str | None = None
     flags: tuple[str, ...] = ()
@@ -182,7 +183,8 @@ class RegisterView:
 
     def _is_expiring(self, row: LicenceRow) -> bool:
         is_near = row.expires is not None and row.expires <= self.as_of + timedelta(EXPIRING_DAYS)
-        return row.state in ("expired", "renewal_overdue") or (row.state == "valid" and is_near)
+        is_open = row.state in ("valid", "undetermined")
+        return row.state in ("expired", "renewal_overdue") or (is_open and is_near)
 
 
 def count_by_site(rows: Iterable[Row]) -> Mapping[str | None, int]:

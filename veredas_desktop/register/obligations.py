@@ -90,7 +90,7 @@ class SiteObligations:
     def _obligation(self, standing: Standing, rulings: Mapping[Key, Ruling]) -> ObligationRow:
         obligation, occurrence = standing.obligation, standing.occurrence
         wording, document = obligation.wording, obligation.licence.document
-        due, delivered, proof = None, None, None
+        due, delivered, proof, proof_page = None, None, None, None
         flags = [
             *filter(None, [obligation.fault]),
             *obligation.flags,
@@ -99,11 +99,14 @@ class SiteObligations:
         ]
         if occurrence:
             due, delivered, proof = occurrence.due, _date(occurrence.delivered), occurrence.proof
+            lines = occurrence.delivered.lines if occurrence.delivered else ()
+            proof_page = lines[0].place.page if lines and proof else None
             flags += occurrence.flags
         for fact in standing.facts:
             flags.append(SUPPLIED)
             if fact.kind == "delivered":
-                delivered, proof = fact.day, fact.citation.path if fact.citation else None
+                delivered, cited = fact.day, fact.citation
+                proof, proof_page = (cited.path, cited.page) if cited else (None, None)
         remarks, ruling = self._given.about(obligation.id), None
         if rulings:
             place = obligation.site, document.sha256
@@ -125,6 +128,7 @@ class SiteObligations:
             due=due,
             delivered=delivered,
             proof=proof,
+            proof_page=proof_page,
             owner=remarks["owner"].value if "owner" in remarks else None,
             action=remarks["action"].value if "action" in remarks else None,
             flags=tuple(dict.fromkeys(flags)),

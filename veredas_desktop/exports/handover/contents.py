@@ -10,7 +10,6 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import OnProgress, Progress
 from veredas_desktop.domain.register import (
     DUE_SOON_DAYS,
-    ObligationRow,
     RegisterView,
     ResultRow,
     Row,
@@ -28,8 +27,6 @@ _UNJUDGED = ("inconclusive", "not_measured")
 class SitePart:
     view: RegisterView
     results: Sequence[ResultRow]
-    # The page of each obligation's proof, by the row's id.
-    proof_pages: Mapping[str, int]
     # The kind of fact that would settle a row, by its id.
     missing: Mapping[str, FactKind]
     documents: int
@@ -91,14 +88,13 @@ class Handover:
 def gather(
     now: Snapshot, site: str | None, firm: str, words: Language, on_progress: OnProgress, *, dates_only: bool
 ) -> Handover:
-    """With `dates_only`, for a calendar, it looks a year ahead and leaves out results and proofs' pages."""
+    """With `dates_only`, for a calendar, it looks a year ahead and leaves out results."""
     sites, parts = now.sites(site), []
     isolation = None if site is None else Isolation(now.folder, sites, words)
     for done, name in enumerate(sites):
         on_progress(Progress(message("register.computing"), done, len(sites)))
         view = now.view([name], _YEAR if dates_only else DUE_SOON_DAYS)
         results = [] if dates_only else now.monitoring([name]).rows([name], None)
-        pages = {} if dates_only else dict(_proof_pages(now, view.obligations))
         missing = {row.id: need.kind for need in view.needs for row in need.rows}
         if isolation:
             view, results = isolation.view(view), list(map(isolation.row, results))
@@ -106,26 +102,11 @@ def gather(
         is_read = any(d.extraction in kept for kept in now.folder.kept.values() for d in own)
         # A site with nothing worth reading is up to date as soon as the register is.
         is_read |= view.has_been_read and not view.unread
-        part = SitePart(view, results, pages, missing, len(own), is_read)
+        part = SitePart(view, results, missing, len(own), is_read)
         # Stray files beside the sites' folders make no site of their own.
         if name or len(sites) == 1 or part.listed or results or view.unread:
             parts.append(part)
     return Handover(now.as_of, datetime.now(UTC), firm, parts, site is not None)
-
-
-def _proof_pages(now: Snapshot, rows: Sequence[ObligationRow]) -> Iterator[tuple[str, int]]:
-    lengths = {document.path: document.pages for document in now.folder.documents}
-    for row in rows:
-        if row.proof and lengths.get(row.proof) == 1:
-            yield row.id, 1
-        elif row.proof:
-            now.folder.cancel.check()
-            finding = now.finding(row.id, [row.site], DUE_SOON_DAYS)
-            cited = (
-                finding.citations[at] for f in finding.fields if f.name == "delivered" for at in f.citations
-            )
-            if page := next((each.page for each in cited if each.path == row.proof), None):
-                yield row.id, page
 
 
 def _why_unreadable(document: Document, words: Language) -> str:

@@ -218,7 +218,7 @@ class _SitePages:
 
     def _proof(self, row: ObligationRow) -> Span:
         if row.proof:
-            return Span(evidence(row.proof, self._part.proof_pages.get(row.id), self._words))
+            return Span(evidence(row.proof, row.proof_page, self._words))
         if row.delivered:
             return Span(self._words("handover.on_a_word"), "muted")
         return Span(self._words("handover.no_proof") if row.state == "overdue" else "—", "muted")

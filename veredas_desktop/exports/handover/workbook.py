@@ -47,7 +47,7 @@ def write_workbook(
             words("handover.obligations"),
             [*titled(_OBLIGATIONS), (words("handover.proof_page"), 8), (words("column.id"), _USUAL_WIDTH)],
             (
-                [*values(row, _OBLIGATIONS), part.proof_pages.get(row.id), row.id]
+                [*values(row, _OBLIGATIONS), row.proof_page, row.id]
                 for part in parts
                 for row in part.view.obligations
             ),
