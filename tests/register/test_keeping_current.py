@@ -198,3 +198,19 @@ def test_a_licence_in_doubt_still_counts_as_expiring(firm):
     update(firm)
     firm.load({"Pedreira/recibo.txt": "RECIBO DE PROTOCOLO\nData: 10/08/2026\nRenovação da licença 9/2022"})
     assert [(row.number, row.state) for row in view(firm).rows_of("expiring")] == [("9/2022", "undetermined")]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "state"),
+    [
+        ("Fica suspensa a Licença de Operação nº 7/2026.", "undetermined"),
+        ("A Licença de Operação nº 7/2026 foi cassada.", "undetermined"),
+        ("Comunicamos a anulação da Licença de Operação nº 7/2026.", "undetermined"),
+        ("Fica cancelada a Licença de Operação nº 7/2026.", "undetermined"),
+        ("Fica suspensa a Licença de Operação nº 55/2026.", "valid"),
+        ("Atenda-se, sob pena de suspensão ou cassação da Licença de Operação nº 7/2026.", "valid"),
+    ],
+)
+def test_a_suspension_that_the_reader_misses_still_puts_the_licence_in_doubt(firm, sentence, state):
+    update(firm, FILES | {"Mina/oficio.txt": f"OFÍCIO\nData: 10/08/2026\n{sentence}"})
+    assert [row.state for row in view(firm, site="Mina").licences] == [state]

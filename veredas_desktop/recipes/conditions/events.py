@@ -145,7 +145,13 @@ class _EventFinder:
             kinds = {"delivery" if kind == "renewal_request" else kind for kind in kinds}
         read_as_change = kinds & {"extension", "revocation"} and self._document.type not in HEARSAY
         if read_as_change or says("change", text):
-            if given or items or says("all_deadlines", text) or says("granted", text):
+            if (
+                given
+                or items
+                or stops_a_licence(text)
+                or says("all_deadlines", text)
+                or says("granted", text)
+            ):
                 for item in items or [""]:
                     yield as_change(replace(event, item=item or None), given, several=len(items) > 1)
         elif self._is_receipt:
@@ -211,6 +217,11 @@ class _EventFinder:
             date_line=dated.line if dated else None,
             flags=() if read else ("row_skipped",),
         )
+
+
+def stops_a_licence(text: str) -> bool:
+    """Whether a sentence suspends or cancels a licence, and not only its deadlines."""
+    return bool(says("stops_it", text) and says("licence_word", text) and not says("all_deadlines", text))
 
 
 def as_change(event: Event, given: Sequence[Item], *, several: bool) -> Event:

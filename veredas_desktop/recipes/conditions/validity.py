@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from veredas_desktop.domain.facts import LICENCE_DATES, SUPPLIED
 from veredas_desktop.domain.messages import Message, message
-from veredas_desktop.recipes.conditions.events import Event
+from veredas_desktop.recipes.conditions.events import Event, stops_a_licence
 from veredas_desktop.recipes.conditions.facts import Circumstances
 from veredas_desktop.recipes.conditions.licences import Day, Licence, kind_named
 from veredas_desktop.recipes.vocabulary import likeness, says, stems, vocabulary
@@ -91,9 +91,8 @@ def _count_the_term(validity: Validity, given: Circumstances) -> None:
 
 def _as_it_bears(event: Event, licence: Licence, everyone: Sequence[Validity]) -> Event | None:
     """The event if it is about this licence's validity: as it is, or as a doubt if it may be another's."""
-    if event.document == licence.document or not (
-        event.is_of_renewal or (not event.item and says("validity", event.text))
-    ):
+    is_of_validity = not event.item and (says("validity", event.text) or stops_a_licence(event.text))
+    if event.document == licence.document or not (event.is_of_renewal or is_of_validity):
         return None
     if not _may_be_of(event, licence):
         return None
