@@ -123,7 +123,7 @@ def test_from_the_first_launch_to_a_twice_signed_answer(app, firm, server, monke
     run = firm.workspace.run(review.run_id)
     assert [(s.by, s.checked) for s in run.signatures] == [("Ana", None), ("Ana", None), ("Rui", 1)]
     assert (run.signatures[-1].role, run.addenda, firm.workspace.verify().ok) == ("reviewer", (), True)
-    keys.press("Ctrl+2")
+    keys.press("Ctrl+3")
     assert [entry.progress.next_step for entry in app.window.view("reviews").table.rows] == ["done"]
 
 

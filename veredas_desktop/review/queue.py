@@ -66,7 +66,7 @@ def _next_step(run: Run, preparer: str | None, reviewer: str | None) -> tuple[Ne
     if run.status is RunStatus.RUNNING:
         return "running", None
     has_failed = run.status is RunStatus.FAILED or (run.status is not RunStatus.COMPLETE and not run.findings)
-    if has_failed and not (run.undecided or run.signatures):
+    if has_failed and not run.signatures:
         return "retry", preparer
     if run.undecided or not run.signatures:
         return "decide" if run.undecided else "sign", preparer

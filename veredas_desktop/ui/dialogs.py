@@ -37,6 +37,8 @@ _KEYS = {
     "add": "A",
     "beside": "S",
     "step": "T",
+    "fold_answer": "H",
+    "fold_reasoning": "W",
     "filter": "/",
     "find": "Ctrl+F, F3",
     "scroll": "Space, Shift+Space",
@@ -148,7 +150,7 @@ class KeysDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(words("key.title"))
-        form = QFormLayout(horizontalSpacing=18)
+        form = QFormLayout(horizontalSpacing=18, verticalSpacing=5)
         for name, keys in _KEYS.items():
             form.addRow(
                 label(keys.replace("Space", words("key.space")), "strong"), label(words(f"key.{name}"))

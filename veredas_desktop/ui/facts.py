@@ -14,7 +14,6 @@ from veredas_desktop.domain.findings import Excerpt, Finding
 from veredas_desktop.domain.progress import CancelToken
 from veredas_desktop.domain.review import person
 from veredas_desktop.i18n.register_wording import fact_line
-from veredas_desktop.i18n.review_wording import title_of
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.dialogs import FormDialog
 from veredas_desktop.ui.widgets import Banner, Notice, button, label, row, shortened
@@ -44,14 +43,16 @@ class FactDialog(FormDialog):
         self, desk: Desk, parent: QWidget, subject: Subject, record: Callable[[Statement], object], then: Then
     ) -> None:
         words = desk.words
-        about = shortened(title_of(subject.finding, words), 300)
+        texts = {field.name: field.text for field in subject.finding.fields}
+        names = (subject.finding.site, *map(texts.get, ("licence", "item", "point", "subject")))
+        about = shortened(" · ".join(dict.fromkeys(filter(None, names))), 300)
         super().__init__(desk, parent, words("fact_view.title"), words("fact_view.record"), about)
         self._subject, self._record, self._then = subject, record, then
         self.setMinimumWidth(640)
         self.caution, self.standing, self.kind = Banner(), Banner("panel"), QComboBox()
         for kind in subject.kinds:
             self.kind.addItem(words(f"fact_kind.{kind}"), kind)
-        self.value, self._value_caption, self._about = QLineEdit(), label(), label("", "small", wrap=True)
+        self.value, self._value_caption, self._about = QLineEdit(), label(), label("", "small")
         self._value_caption.setBuddy(self.value)
         self.reason = QLineEdit(placeholderText=words("fact_view.reason_hint"))
         self.form.addRow(self.caution)
@@ -92,8 +93,7 @@ class FactDialog(FormDialog):
         caption.setBuddy(self.document)
         self.form.addRow(caption, row(self.document, self.page, grow=self.document))
         self.form.addRow(words("fact_view.quote"), self.quote)
-        # A sheet's cited cell is selected by the viewer, and not by the person.
-        if (selected := self._subject.selected) and "same_point" not in self._subject.kinds:
+        if selected := self._subject.selected:
             excerpt, text = selected
             self.document.setText(excerpt.doc)
             self.page.setValue(excerpt.page or 1)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from veredas_desktop.domain.review import ReviewProgress, name_key
 from veredas_desktop.domain.runs import RunStatus, RunSummary
@@ -15,7 +14,16 @@ from veredas_desktop.ui.custody.dossiers import import_dossier
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.theme import Tone
-from veredas_desktop.ui.widgets import STRETCH, button, label, row, screen_layout, search_box, tab_bar
+from veredas_desktop.ui.widgets import (
+    STRETCH,
+    ScreenWidget,
+    button,
+    label,
+    row,
+    screen_layout,
+    search_box,
+    tab_bar,
+)
 
 _TONES: dict[str, Tone] = {"done": "good", "retry": "doubt", "clear_points": "doubt", "sign_again": "doubt"}
 
@@ -95,7 +103,7 @@ def queue_columns(words: Language) -> list[Column[Entry]]:
     ]
 
 
-class QueueScreen(QWidget):
+class QueueScreen(ScreenWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._lane, words = desk, desk.lane(), desk.words
@@ -121,7 +129,7 @@ class QueueScreen(QWidget):
                 grow=self.table,
             )
         )
-        self.setFocusProxy(self.table)
+        self.main = self.table
         self.table.activated.connect(lambda _: self._open())
         for signal in (self.table.chosen, desk.busy_changed):
             signal.connect(lambda _: self._enable())

@@ -321,7 +321,7 @@ class Table(QTableView, Generic[T]):
         else:
             widest = max(map(metrics.horizontalAdvance, texts), default=0)
             widest = min(widest, metrics.horizontalAdvance("0" * characters)) + _ICON_ROOM * bool(column.icon)
-        return max(widest, metrics.horizontalAdvance(column.title)) + 2 * _PADDING + 2
+        return max(widest, *map(metrics.horizontalAdvance, column.title.split("\n"))) + 2 * _PADDING + 2
 
     def _share_the_room(self) -> None:
         widths, sharing = dict(self._widths), max(len(self.columns) - len(self._widths), 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QDate, QRect, QSize, Qt
 from PySide6.QtGui import (
+    QFocusEvent,
     QFont,
     QFontMetrics,
     QKeySequence,
@@ -36,6 +37,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from veredas_desktop.ui.preferences import preference, set_preference
 from veredas_desktop.ui.theme import ICON_SIZE, TONE_ICONS, Tone, colour, draw_icon, set_icon
 
 STRETCH = None
@@ -148,6 +150,15 @@ def tab_bar(name: str) -> QTabBar:
     made = QTabBar(expanding=False, drawBase=False)
     made.setAccessibleName(name)
     return made
+
+
+class ScreenWidget(QWidget):
+    """Hands the keyboard to `main`. As a focus proxy, that would make Tab skip all the controls before it."""
+
+    main: QWidget
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.main.setFocus()
 
 
 class Icon(QWidget):
@@ -311,6 +322,20 @@ def disclosure(text: str, content: QWidget) -> QPushButton:
     made.toggled.connect(content.setVisible)
     made.toggled.connect(lambda unfolded: set_icon(made, "caret-down" if unfolded else "caret-right"))
     content.hide()
+    return made
+
+
+def fold_button(name: str, tip: str, key: str, follow: Callable[[], object]) -> QToolButton:
+    """A button that is checked while something is folded away, and is remembered under `name`."""
+
+    def toggle(folded: bool) -> None:
+        set_preference(name, "folded" * folded)
+        follow()
+
+    made = tool("arrows-in-line-vertical", tip, None, key)
+    made.setCheckable(True)
+    made.setChecked(bool(preference(name)))
+    made.toggled.connect(toggle)
     return made
 
 

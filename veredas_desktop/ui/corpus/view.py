@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QStackedWidget
 
 from veredas_desktop.domain.documents import Document, DocumentStatus, SearchHit
 from veredas_desktop.domain.findings import Span
@@ -27,6 +27,7 @@ from veredas_desktop.ui.widgets import (
     Banner,
     ElidedLabel,
     Notice,
+    ScreenWidget,
     button,
     column,
     hint,
@@ -53,7 +54,7 @@ class _Corpus(NamedTuple):
     common: Collection[str]
 
 
-class CorpusScreen(QWidget):
+class CorpusScreen(ScreenWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, words = desk, desk.words
@@ -104,7 +105,7 @@ class CorpusScreen(QWidget):
                 words("screen.corpus"), self.totals, buttons, self.unfinished, self.index, body, grow=body
             )
         )
-        self.setFocusProxy(self.search)
+        self.main = self.search
         self._full.hide()
         self._connect()
         self.refresh()

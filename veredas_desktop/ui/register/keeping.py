@@ -146,7 +146,7 @@ class Keeper(QObject):
                 yield Notice(words("register_view.unfinished", cause=self._unfinished))
             code, kind = ("unread", "") if view.has_been_read else ("never_read", "primary")
             # The price is that of all sites, since an update reads them all.
-            text = f"{words(f'register_view.{code}', count=unread)} {self._price * (site is None)}"
+            text = f"{words(f'register_view.{code}', count=unread)}\n{self._price * (site is None)}"
             link = words(f"register_view.{code}_action")
             yield Notice(text.strip(), link, partial(self.offer_update, parent), kind=kind)
         elif not (view.sites or view.files_not_loaded):

@@ -31,9 +31,8 @@ _FIGURES: dict[str, Figure] = {"obligations": "due_soon", "licences": "expiring"
 class ObligationsScreen(RegisterScreen):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "obligations")
-        self.timeline, self._month = Timeline(desk.words), 1
+        self.timeline = Timeline(desk.words)
         self._year_ahead = lru_cache(1)(self._read_year_ahead)
-        self._events: list[Event] = []
         tables: dict[str, Table[Any]] = {
             name: RowTable(desk.words(f"register_tab.{name}"), (), _KEYS.get(name, attrgetter("id")))
             for name in ("obligations", "licences", "calendar", "needs", "facts")
@@ -41,7 +40,7 @@ class ObligationsScreen(RegisterScreen):
         holders = {"calendar": panel(column(self.timeline, tables["calendar"]))}
         self.lay_out({name: (table, holders.get(name, table)) for name, table in tables.items()}, self.page)
         tables["needs"].activated.connect(lambda _: self.act())
-        self.timeline.chosen.connect(self._choose_month)
+        self.timeline.chosen.connect(self.list_rows)
 
     def listed(self, selection: Selection, cancel: CancelToken) -> Listed:
         words, view, site = self.desk.words, selection.reading.view, selection.site
@@ -69,7 +68,7 @@ class ObligationsScreen(RegisterScreen):
 
     def show_listed(self, listed: Listed) -> None:
         if self.tab == "calendar":
-            self.timeline.show_events(self._events, self.as_of)
+            listed = listed._replace(records=self.timeline.show_events(listed.records, self.as_of))
         super().show_listed(listed)
 
     def show_wanted(self, wanted: Wanted) -> None:
@@ -133,7 +132,7 @@ class ObligationsScreen(RegisterScreen):
             return f"{heading(event.what, words)}: " * (event.what != "due") + row_name(event.row)
 
         within = [each for each in timeline.events_of(view) if each.month(view.as_of) <= timeline.MONTHS]
-        self._events = sorted(
+        events = sorted(
             selection.found(within, lambda event: row_line(event.row, words)), key=attrgetter("day")
         )
         own: list[Column[Event]] = [
@@ -144,8 +143,4 @@ class ObligationsScreen(RegisterScreen):
             columns.verdict(),
         ]
         remark = words("register_view.undated", count=count) if (count := timeline.undated(view)) else ""
-        return Listed([e for e in self._events if e.month(view.as_of) == self._month], own, {}, {}, remark)
-
-    def _choose_month(self) -> None:
-        self._month = self.timeline.month
-        self.list_rows()
+        return Listed(events, own, {}, {}, remark)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget
 
 from veredas_desktop.domain.listing import gravity
 from veredas_desktop.domain.register import (
@@ -35,6 +35,7 @@ from veredas_desktop.ui.widgets import (
     ElidedLabel,
     Icon,
     Notice,
+    ScreenWidget,
     button,
     column,
     label,
@@ -134,11 +135,11 @@ class Card(QPushButton):
         self.setAccessibleName(f"{self._title.text()}: {number}, {remark}")
 
 
-class PanelScreen(QWidget):
+class PanelScreen(ScreenWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._lane, self.keeper, words = desk, desk.lane(), Keeper.of(desk), desk.words
-        self._entries: list[Entry] = []
+        self._entries: list[Entry] | None = None
         # Until the reviewer chooses a list, the first that has anything is shown.
         self._has_chosen = False
         self.subtitle, self.notices = ElidedLabel("muted"), Banner()
@@ -168,7 +169,7 @@ class PanelScreen(QWidget):
         self.setLayout(
             screen_layout(words("screen.panel"), self.subtitle, actions, self.notices, cards, body, grow=body)
         )
-        self.setFocusProxy(self.sites)
+        self.main = self.sites
         self._connect()
         self.keeper.screens.append(self)
         self._show_reading()
@@ -206,6 +207,7 @@ class PanelScreen(QWidget):
         def show(queue: list[tuple[RunSummary, ReviewProgress]]) -> None:
             self._entries = [Entry(*pair) for pair in queue]
             self._show_lists()
+            self._show_status()
 
         if self.isVisible():
             self._lane.replace(lambda cancel: self._desk.workspace.review.queue(cancel=cancel), show)
@@ -217,7 +219,9 @@ class PanelScreen(QWidget):
 
     def _show_lists(self) -> None:
         words, reading = self._desk.words, self.keeper.reading
-        self.lists["yours"].show_rows([each for each in self._entries if each.is_for(self._desk.reviewer)])
+        self.lists["yours"].show_rows(
+            [each for each in self._entries or () if each.is_for(self._desk.reviewer)]
+        )
         self.lists["needs"].show_rows(reading.view.needs if reading else ())
         self.lists["changes"].show_rows(reading.changes if reading else ())
         sizes = [len(table.rows) for table in self.lists.values()]
@@ -240,11 +244,13 @@ class PanelScreen(QWidget):
         is_read = bool(reading and reading.view.has_been_read)
         for name, card in self.cards.items():
             waiting = words("panel.computing" if keeper.activity else "panel.not_read")
-            card.show_figure(*(self._figure(name) if is_read else ("—", waiting)))
+            card.show_figure(*(self._figure(name) if is_read else ("?", waiting)))
         self.sites.placeholder = keeper.activity or words("register_view.not_read")
         for name, table in self.lists.items():
-            is_known = is_read or name == "yours"
-            table.placeholder = words(f"panel.no_{name}") if is_known else self.sites.placeholder
+            table.placeholder = words(f"panel.no_{name}") if is_read else self.sites.placeholder
+        self.lists["yours"].placeholder = words(
+            "window.opening" if self._entries is None else "panel.no_yours"
+        )
         for table in (self.sites, *self.lists.values()):
             table.viewport().update()
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 from itertools import pairwise
+from math import nan
 from typing import Any
 
 import pyqtgraph
@@ -15,48 +16,32 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.register_wording import row_line
 from veredas_desktop.ui.theme import colour
 from veredas_desktop.ui.widgets import (
-    STRETCH,
     ElidedLabel,
-    Icon,
     column,
     label,
     padded,
-    panel,
-    row,
     say,
     tooltip,
 )
 
-_DAY = 86_400
 _INKS = {"violates": "grave", "inconclusive": "doubt"}
 # A bound is no measurement, so it is drawn hollow, pointing to where the true value lies.
 _SYMBOLS = {"<": "t", ">": "t1"}
 _LEGEND = {
-    "measured": ("circle-fill", "accent"),
-    "violates": ("square-fill", "grave"),
-    "inconclusive": ("diamond-fill", "doubt"),
-    "below": ("caret-down", "muted"),
-    "above": ("caret-up", "muted"),
-    "limit": ("minus-bold", "grave"),
+    "measured": ("●", "accent"),
+    "violates": ("■", "grave"),
+    "inconclusive": ("◆", "doubt"),
+    "below": ("▽", "muted"),
+    "above": ("△", "muted"),
+    "limit": ("—", "grave"),
 }
-
-
-def _seconds(day: date) -> float:
-    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
+_MOST_DATES = 4
 
 
 def _kind(result: PlottedResult) -> str:
     if result.sign:
         return "below" if result.sign == "<" else "above"
     return result.row.state if result.row.state in _INKS else "measured"
-
-
-class _Days(pyqtgraph.DateAxisItem):  # type: ignore[misc]
-    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        form = "%Y" if spacing >= 360 * _DAY else "%m/%Y" if spacing >= 28 * _DAY else "%d/%m/%y"
-        return [
-            (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=value)).strftime(form) for value in values
-        ]
 
 
 class _Figures(pyqtgraph.AxisItem):  # type: ignore[misc]
@@ -82,7 +67,7 @@ class ResultsPlot(QWidget):
             _Figures("left"),
         )
         figures.decimal_mark = "," if words.code == "pt" else "."
-        self.canvas = pyqtgraph.PlotWidget(axisItems={"bottom": _Days(utcOffset=0), "left": figures})
+        self.canvas = pyqtgraph.PlotWidget(axisItems={"left": figures})
         self.canvas.setAccessibleName(words("plot.name"))
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setAntialiasing(True)
@@ -101,13 +86,9 @@ class ResultsPlot(QWidget):
         for item in (self.limits, self._line, self._ring, self.marks):
             self.canvas.addItem(item)
         self.marks.sigClicked.connect(lambda _, spots, __: self.picked.emit(spots[0].data().row))
-        self._legend = {
-            name: panel(row(Icon(*icon, size=12), label(words(f"plot.{name}"), "small"), spacing=3))
-            for name, icon in _LEGEND.items()
-        }
-        legend = panel(row(*self._legend.values(), STRETCH))
-        legend.setMinimumWidth(1)
-        parts = (self.title, self.canvas, legend, self.remark)
+        self.legend = label("", "small", wrap=True)
+        self.legend.setTextFormat(Qt.TextFormat.RichText)
+        parts = (self.title, self.canvas, self.legend, self.remark)
         self.setLayout(padded(column(*parts, grow=self.canvas, spacing=4), 12, 10))
         self.hide()
 
@@ -130,12 +111,25 @@ class ResultsPlot(QWidget):
         for side in ("left", "bottom"):
             self.canvas.getAxis(side).setPen(colour("edge"))
             self.canvas.getAxis(side).setTextPen(colour("muted"))
-        days = [_seconds(each.day) for each in drawn]
-        margin = max((days[-1] - days[0]) / 20, 15 * _DAY) if days else 0
-        # Each result's own limit holds from halfway to the one before to halfway to the next.
-        edges = (
-            [days[0] - margin, *((a + b) / 2 for a, b in pairwise(days)), days[-1] + margin] if days else []
+        has_limits = bool(drawn) and self._draw_results(drawn)
+        self.canvas.setVisible(bool(drawn))
+        kinds = {*map(_kind, drawn), *["limit"] * has_limits}
+        entries = (
+            f"<span style='color:{colour(ink).name()}'>{mark}</span>&nbsp;{words(f'plot.{name}')}"
+            for name, (mark, ink) in _LEGEND.items()
+            if name in kinds
         )
+        self.legend.setText(" &nbsp; ".join(entries))
+        remarks = [words("plot.not_drawn", count=len(plot.not_drawn))] * bool(plot.not_drawn)
+        remarks += [words("plot.at_zero")] * any(each.value is None for each in drawn)
+        say(self.remark, " ".join(remarks + [words("plot.no_limit")] * bool(drawn and not has_limits)))
+
+    def _draw_results(self, drawn: Sequence[PlottedResult]) -> bool:
+        """Returns whether any has a limit."""
+        days, chosen = [each.day.toordinal() for each in drawn], self._chosen
+        margin = max((days[-1] - days[0]) / 7, 15)
+        # Each result's own limit holds from halfway to the one before to halfway to the next.
+        edges = [days[0] - margin, *((a + b) / 2 for a, b in pairwise(days)), days[-1] + margin]
         ends = [
             (edge, bound)
             for each, span in zip(drawn, pairwise(edges), strict=True)
@@ -145,27 +139,27 @@ class ResultsPlot(QWidget):
         ]
         self.limits.setData([x for x, _ in ends], [y for _, y in ends], connect="pairs")
         self.limits.setPen(colour("grave"), width=1.5)
-        measured = [(day, each.value) for day, each in zip(days, drawn, strict=True) if not each.sign]
-        self._line.setData([x for x, _ in measured], [y for _, y in measured], pen=colour("edge"))
+        # The line breaks at a bound, which is no point on it.
+        self._line.setData(
+            days, [nan if e.sign else e.value for e in drawn], pen=colour("faint"), connect="finite"
+        )
         self.marks.setData([self._spot(each) for each in drawn])
-        ring = {"symbol": "o", "size": 20, "brush": None, "pen": pyqtgraph.mkPen(colour("accent"), width=2)}
+        ring = {"symbol": "o", "size": 20, "brush": None, "pen": pyqtgraph.mkPen(colour("text"), width=1.5)}
         self._ring.setData([self._spot(e) | ring for e in drawn if chosen and e.row.id == chosen.id])
-        if drawn:
-            heights = [0, *(each.value or 0 for each in drawn), *(y for _, y in ends)]
-            self.canvas.setXRange(edges[0], edges[-1], padding=0)
-            self.canvas.setYRange(min(heights), max(heights) or 1, padding=0.1)
-        self.canvas.setVisible(bool(drawn))
-        kinds = {*map(_kind, drawn), *["limit"] * bool(ends)}
-        for name, entry in self._legend.items():
-            entry.setVisible(name in kinds)
-        remarks = [words("plot.not_drawn", count=len(plot.not_drawn))] * bool(plot.not_drawn)
-        remarks += [words("plot.at_zero")] * any(each.value is None for each in drawn)
-        say(self.remark, " ".join(remarks + [words("plot.no_limit")] * bool(drawn and not ends)))
+        heights = [0, *(each.value or 0 for each in drawn), *(y for _, y in ends)]
+        self.canvas.setXRange(edges[0], edges[-1], padding=0)
+        self.canvas.setYRange(min(heights), max(heights) or 1, padding=0.1)
+        named = days[:1]
+        for day in days:
+            named += [day] * (day - named[-1] >= (edges[-1] - edges[0]) / (_MOST_DATES + 0.5))
+        ticks = [(day, self._words.day(date.fromordinal(day))) for day in named]
+        self.canvas.getAxis("bottom").setTicks([ticks, [(day, "") for day in days]])
+        return bool(ends)
 
     def _spot(self, result: PlottedResult) -> dict[str, Any]:
         ink = colour(_INKS.get(result.row.state, "muted" if result.sign else "accent"))
         return {
-            "pos": (_seconds(result.day), result.value or 0),
+            "pos": (result.day.toordinal(), result.value or 0),
             "symbol": _SYMBOLS.get(result.sign)
             or {"violates": "s", "inconclusive": "d"}.get(_kind(result), "o"),
             "size": 11 if result.sign else 9,

@@ -62,20 +62,26 @@ class Columns:
     def obligations(self, rows: Sequence[ObligationRow]) -> list[Column[ObligationRow]]:
         words = self._words
 
+        def titles(*names: str) -> str:
+            return _lines(*(heading(name, words) for name in names))
+
         def delivery(row: ObligationRow) -> str:
             return _lines(cell(row, "delivered", words), PurePosixPath(row.proof or "").stem)
 
-        def item_order(row: ObligationRow) -> tuple[int, str]:
-            return len(row.item or ""), row.item or ""
+        def due(row: ObligationRow) -> str:
+            return _lines(cell(row, "due", words) or "–", row.owner or "")
 
-        delivered = Column(heading("delivered", words), delivery, 10, order=_by_date("delivered"))
+        delivered = Column(titles("delivered", "proof"), delivery, 14, order=_by_date("delivered"))
         return [
-            self._under_site("licence", 13),
-            Column(heading("item", words), lambda row: row.item or "", 4, order=item_order),
-            Column(heading("text", words), lambda row: row.text, icon=_warning),
-            self._day("due"),
+            self._under_site("licence", 14),
+            Column(
+                heading("text", words),
+                lambda row: f"{row.item}. {row.text}" if row.item else row.text,
+                order=lambda row: (row.site or "", row.licence, len(row.item or ""), row.item or ""),
+                icon=_warning,
+            ),
+            Column(titles("due", "owner"), due, 13, order=_by_date("due")),
             *[delivered] * any(row.delivered for row in rows),
-            *[self._plain("owner", 10)] * any(row.owner for row in rows),
             self.state(),
             self.verdict(),
         ]
@@ -113,7 +119,7 @@ class Columns:
 
         return [
             *self.site(),
-            Column(words("register_view.missing"), lambda need: words(f"fact_kind.{need.kind}"), 20),
+            Column(words("register_view.missing"), lambda need: words(f"fact_kind.{need.kind}"), 22),
             Column(words("register_view.about"), subject),
             self.state(),
             Column(
@@ -185,7 +191,7 @@ class Columns:
     def _under_site(self, name: str, width: int | None) -> Column[Any]:
         words, names = self._words, ("site", name) if self._sites else (name,)
         return Column(
-            heading(names[0], words),
+            _lines(*(heading(each, words) for each in names)),
             lambda row: _lines(*(cell(row, each, words) for each in names)),
             width,
             order=lambda row: (row.site or "", getattr(row, name)),

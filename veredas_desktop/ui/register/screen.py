@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QDate, Qt
+from PySide6.QtCore import QDate, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
@@ -28,6 +28,7 @@ from veredas_desktop.ui.widgets import (
     STRETCH,
     Banner,
     ElidedLabel,
+    ScreenWidget,
     button,
     column,
     date_box,
@@ -72,7 +73,7 @@ class Listed(NamedTuple):
     remark: str = ""
 
 
-class RegisterScreen(QWidget):
+class RegisterScreen(ScreenWidget):
     """A subclass gives each tab's table to `lay_out`, and overrides `listed`."""
 
     def __init__(self, desk: Desk, name: str) -> None:
@@ -86,6 +87,12 @@ class RegisterScreen(QWidget):
         self._only: dict[str, str] = {}
         self._wanted: object = None
         self._summary = ""
+        # What the table says in place of rows that are slow to come, or that could not be listed.
+        self._instead = ""
+        self._listed: Selection | None = None
+        # Rows of another list may stay for a moment, and no longer.
+        self._patience = QTimer(self, singleShot=True, interval=200)
+        self._patience.timeout.connect(lambda: self._clear(words("register.computing")))
         self._titles: dict[str, list[str]] = {}
         self.sites, self.only = (
             QComboBox(),
@@ -102,7 +109,7 @@ class RegisterScreen(QWidget):
         self.review_button = button(words("register_view.review"), self._review, "Ctrl+S", icon="pen-nib")
         self.notices, self.tabs, self.stack = Banner(), tab_bar(words(f"screen.{name}")), QStackedWidget()
         self.search, self.count = search_box(words("register_view.search")), ElidedLabel("muted")
-        self.reasoning, self.page = ReasoningCard(words), CitedPage(desk)
+        self.reasoning, self.page = ReasoningCard(words, tallest=170), CitedPage(desk)
         self.run_button = tool("checks", words("register_view.open_run"), self._open_run, "O")
         self.conclude_button = tool("note-pencil", words("register_view.conclude"), self._conclude, "L")
         self.fact_button = button(f"{words('fact_view.open')}  F", self.act, "F", kind="primary")
@@ -141,7 +148,7 @@ class RegisterScreen(QWidget):
         left = panel(padded(column(*parts, grow=self.stack, spacing=6), 16, 10))
         left.setMinimumHeight(400)
         self.setLayout(column(side_by_side(left, right, (16, 9))))
-        self.setFocusProxy(self.table)
+        self.main = self.table
         self._connect()
         self.keeper.screens.append(self)
         self._show_reading()
@@ -152,6 +159,8 @@ class RegisterScreen(QWidget):
 
     def show_listed(self, listed: Listed) -> None:
         words, table, tab = self.desk.words, self.table, self.tab
+        self._patience.stop()
+        self._instead = ""
         for position, name in enumerate(self.tables):
             size = f"  {words.number(listed.sizes[name])}" if listed.sizes.get(name) else ""
             self.tabs.setTabText(position, words(f"register_tab.{name}") + size)
@@ -208,7 +217,9 @@ class RegisterScreen(QWidget):
         self.notices.show_notices(keeper.notices(self, self.site))
         self.count.setText(keeper.activity or self._summary * is_read)
         empty = "none_so_far" if keeper.is_behind(self.site) else "none_here"
-        self.table.placeholder = keeper.activity or words(f"register_view.{empty if is_read else 'not_read'}")
+        self.table.placeholder = (
+            self._instead or keeper.activity or words(f"register_view.{empty if is_read else 'not_read'}")
+        )
         self.table.viewport().update()
         self.review_button.setEnabled(is_read and self.site != "" and not self.desk.busy)
         self.conclude_button.setEnabled(is_read and (self.site is not None or self.row is not None))
@@ -246,7 +257,7 @@ class RegisterScreen(QWidget):
 
     def list_rows(self) -> None:
         self.stack.setCurrentIndex(self.tabs.currentIndex())
-        self.setFocusProxy(self.table)
+        self.main = self.table
         self.report_button.site = self.site
         if (reading := self.keeper.reading) is None:
             self._listing.drop_latest()
@@ -255,6 +266,9 @@ class RegisterScreen(QWidget):
             selection = Selection(
                 reading, self.site, self.tab, self._only.get(self.tab, ""), self.search.text()
             )
+            if self._listed and self._listed[1:] != selection[1:]:
+                self._patience.start()
+            self._listed = selection
             self._listing.replace(lambda cancel: self.listed(selection, cancel), self.show_listed, self._fail)
 
     def _connect(self) -> None:
@@ -292,15 +306,15 @@ class RegisterScreen(QWidget):
             self.site = self.sites.currentData()
         self.list_rows()
 
-    def _clear(self) -> None:
+    def _clear(self, instead: str = "") -> None:
+        self._patience.stop()
+        self._summary, self._instead = "", instead
         for table in self.tables.values():
             table.show_rows(())
-        self._summary = ""
         self.show_current()
 
     def _fail(self, error: VeredasError) -> None:
-        self._clear()
-        self.table.placeholder = self.desk.words.say(error.message)
+        self._clear(self.desk.words.say(error.message))
 
     def _counted(self, records: Sequence[Any]) -> str:
         words = self.desk.words
@@ -326,8 +340,10 @@ class RegisterScreen(QWidget):
         words = self.desk.words
         if verdict := row.verdict:
             text = ": ".join(filter(None, (cell(row, "verdict", words), verdict.reason)))
-            is_overruled = verdict.kind in ("corrected", "rejected")
-            yield Step("user", text + f". {words('register_view.before_decision')}" * is_overruled)
+            if verdict.kind in ("corrected", "rejected"):
+                yield Step("warning-fill", f"{text.rstrip('.')}. {words('register_view.before_decision')}")
+            else:
+                yield Step("user", text)
         for name, icon in (("owner", "user-circle"), ("action", "note-pencil")):
             if text := getattr(row, name, ""):
                 yield Step(icon, text, heading(name, words))

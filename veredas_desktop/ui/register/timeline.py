@@ -83,7 +83,7 @@ class _Month(QPushButton):
 
 
 class Timeline(QWidget):
-    """`month` is numbered as an event's is. The arrow keys move between months."""
+    """Until a month is chosen, it shows the first from now on that has anything."""
 
     chosen = Signal()
 
@@ -94,15 +94,12 @@ class Timeline(QWidget):
         for number, month in enumerate(self.months):
             self._group.addButton(month, number)
             month.setAccessibleName(words("register_tab.calendar"))
-        self.months[1].setChecked(True)
+        self._month: int | None = None
         self.setLayout(row(*self.months, spacing=3))
-        self._group.idToggled.connect(lambda _, is_on: self.chosen.emit() if is_on else None)
+        self._group.idClicked.connect(self._choose)
 
-    @property
-    def month(self) -> int:
-        return self._group.checkedId()
-
-    def show_events(self, events: Sequence[Event], as_of: date) -> None:
+    def show_events(self, events: Sequence[Event], as_of: date) -> list[Event]:
+        """Returns those of the month on show."""
         words, tones = self._words, [Counter[str]() for _ in self.months]
         for event in events:
             tone = tone_of(event.row.state)
@@ -116,3 +113,11 @@ class Timeline(QWidget):
                 f"{month.title}: {words('register_view.rows', count=month.tones.total())}"
             )
             month.update()
+        busy = (number for number in (*range(1, MONTHS + 1), 0) if tones[number])
+        shown = next(busy, 1) if self._month is None else self._month
+        self.months[shown].setChecked(True)
+        return [event for event in events if event.month(as_of) == shown]
+
+    def _choose(self, month: int) -> None:
+        self._month = month
+        self.chosen.emit()

@@ -14,10 +14,12 @@ from veredas_desktop.i18n.review_wording import change_text, rest_sample_lines, 
 from veredas_desktop.ui.rich_text import RichText
 from veredas_desktop.ui.widgets import (
     Banner,
+    ElidedLabel,
     Icon,
     Notice,
     at_top,
     column,
+    fold_button,
     label,
     panel,
     row,
@@ -46,7 +48,10 @@ _LONGEST_TITLE = 110
 
 
 class AnswerPanel(QScrollArea):
-    """As tall as its content, and scrolling only when the table below would have too little room."""
+    """As tall as its content, and scrolling only when the table below would have too little room.
+
+    Folded, it keeps one line of the answer, and every warning. `fold_button` is for the caller to place.
+    """
 
     def __init__(self, words: Language, commands: Mapping[str, QAction]) -> None:
         super().__init__(widgetResizable=True)
@@ -57,11 +62,13 @@ class AnswerPanel(QScrollArea):
             RichText(words("review.conclusion"), tallest=220),
             label(words("review.conclusion"), "small"),
         )
+        self.brief = ElidedLabel("heading")
         self.account = label("", "small", wrap=True)
         self.warnings, self.standing = Banner(), Banner("panel")
         self._account = panel(at_top(row(Icon("info"), self.account, grow=self.account)))
         parts = (
             self.headline,
+            self.brief,
             self._whose,
             self.own_words,
             self.details,
@@ -72,13 +79,18 @@ class AnswerPanel(QScrollArea):
         self._content = panel(column(*parts, None, spacing=6), "clear")
         self._content.installEventFilter(self)
         self._markdown = ""
+        self._shown: tuple[Run | None, int, bool] = (None, 0, False)
+        self.fold_button = fold_button(
+            "answer", words("key.fold_answer"), "H", lambda: self.show_run(*self._shown)
+        )
         self.setWidget(self._content)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
 
     def sizeHint(self) -> QSize:
         # By the width that the content has now, or a scroll bar would narrow it and so keep itself needed.
-        return QSize(100, max(self._content.heightForWidth(self.viewport().width()), 0))
+        wrapped = self._content.heightForWidth(self.viewport().width())
+        return QSize(100, wrapped if wrapped >= 0 else self._content.sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, min(self.sizeHint().height(), 270))
@@ -90,7 +102,8 @@ class AnswerPanel(QScrollArea):
 
     def show_run(self, run: Run | None, offered: int, is_second_reviewer: bool) -> None:
         """`offered` counts the findings that have an earlier run's decision on offer."""
-        words = self._words
+        words, self._shown = self._words, (run, offered, is_second_reviewer)
+        is_folded = self.fold_button.isChecked()
         markdown = (run.conclusion if run else None) or ""
         if markdown != self._markdown:
             self._markdown = markdown
@@ -99,17 +112,18 @@ class AnswerPanel(QScrollArea):
             self.own_words.setFont(font)
             self.own_words.show_markdown(markdown)
         for widget in (self.own_words, self._whose):
-            widget.setVisible(bool(markdown))
-        self._show_headline("" if markdown else self._headline_of(run))
+            widget.setVisible(bool(markdown) and not is_folded)
+        self._show_headline("" if markdown or is_folded else self._headline_of(run))
+        say(self.brief, (markdown or self._headline_of(run)) * is_folded)
         own, others = (
             (run.answer[1 : len(run.result.parts)], run.answer[len(run.result.parts) :]) if run else ((), ())
         )
-        say(self.details, " ".join(words.say(part) for part in own if _is_plain(part)))
+        say(self.details, " ".join(words.say(part) for part in own if _is_plain(part) and not is_folded))
         account = [words.say(part) for part in others if _is_plain(part)]
         if run and run.coverage.unreadable and not run.unreadable_that_matter:
             account.append(words("review.unreadable_out_of_period", count=len(run.coverage.unreadable)))
         self.account.setText(" ".join([*account, *self._samples(run)]) if run else "")
-        self._account.setVisible(bool(account))
+        self._account.setVisible(bool(account) and not is_folded)
         self.warnings.show_notices(self._warnings(run, offered) if run else ())
         self.standing.show_notices(self._standing(run, is_second_reviewer) if run else ())
         keys = (

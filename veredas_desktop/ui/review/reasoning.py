@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from veredas_desktop.domain.findings import SAYS_NO, SAYS_YES, UNJUDGED, Finding
 from veredas_desktop.domain.listing import doubts
@@ -24,7 +24,7 @@ from veredas_desktop.i18n.wording import (
 )
 from veredas_desktop.ui.rich_text import RichText
 from veredas_desktop.ui.theme import colour, icon_markup
-from veredas_desktop.ui.widgets import column, padded, shortened
+from veredas_desktop.ui.widgets import at_top, fold_button, row, shortened
 
 _ROLE_ICONS = {"start": "flag", "extension": "calendar-plus", "delivered": "receipt", "limit": "ruler"}
 
@@ -35,6 +35,10 @@ class Step(NamedTuple):
     lead: str = ""
     # The position of the citation that it rests on.
     citation: int | None = None
+
+    @property
+    def is_warning(self) -> bool:
+        return self.icon in ("warning-fill", "chat-centered-dots")
 
 
 def _role_field(finding: Finding, position: int) -> str | None:
@@ -109,17 +113,22 @@ def _steps(finding: Finding, in_the_table: Collection[str], words: Language) -> 
 
 
 class ReasoningCard(QFrame):
+    """Folded, it keeps its title and its warnings."""
+
     wants_citation = Signal(int)
 
-    def __init__(self, words: Language) -> None:
+    def __init__(self, words: Language, tallest: int = 230) -> None:
         super().__init__()
         self.setProperty("kind", "panel")
         self._words = words
         # The fields that the table above already shows.
         self.in_the_table: Collection[str] = ()
         self._shown: tuple[Finding | None, Sequence[Step]] = (None, ())
-        self.steps = RichText(words("review.reasoning"), tallest=230)
-        self.setLayout(padded(column(self.steps), 12, 8))
+        self.steps = RichText(words("review.reasoning"), tallest=tallest)
+        self.fold_button = fold_button("reasoning", words("key.fold_reasoning"), "W", self._write)
+        self.setLayout(at_top(row(self.steps, self.fold_button, spacing=0)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.setContentsMargins(12, 6, 4, 6)
         self.steps.anchorClicked.connect(lambda link: self.wants_citation.emit(int(link.fragment())))
         self.hide()
 
@@ -143,7 +152,8 @@ class ReasoningCard(QFrame):
         if finding is None:
             return
         steps = (*remarks, *_steps(finding, self.in_the_table, self._words))
-        rows = "".join(self._row(step, finding) for step in steps)
+        shown = (step for step in steps if step.is_warning or not self.fold_button.isChecked())
+        rows = "".join(self._row(step, finding) for step in shown)
         subject = next((f.text for f in finding.fields if f.name == "subject" and not finding.added_by), "")
         state = state_name(finding.state, self._words)
         is_plain = state and subject and not finding.original
@@ -153,7 +163,6 @@ class ReasoningCard(QFrame):
         self.steps.verticalScrollBar().setValue(0)
 
     def _row(self, step: Step, finding: Finding) -> str:
-        is_warning = step.icon in ("warning-fill", "chat-centered-dots")
         text = f"<b>{escape(step.lead)}</b>&nbsp; " * bool(step.lead) + escape(step.text)
         if step.citation is not None:
             citation = finding.citations[step.citation]
@@ -162,5 +171,5 @@ class ReasoningCard(QFrame):
             place = ", ".join(filter(None, (name, place_of(citation, self._words))))
             style = f"color:{colour('accent').name()}; text-decoration:none; white-space:nowrap"
             text += f" &nbsp;<a href='#{step.citation}' style='{style}'>{escape(place)}</a>"
-        icon = icon_markup(step.icon, "doubt" if is_warning else "muted")
+        icon = icon_markup(step.icon, "doubt" if step.is_warning else "muted")
         return f"<tr><td width=24>{icon}</td><td>{text}</td></tr>"

@@ -4,7 +4,7 @@ import gc
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QLayout, QToolButton
 
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.listing import Listing
@@ -27,6 +27,7 @@ from veredas_desktop.ui.review.trajectory import TrajectoryPanel
 from veredas_desktop.ui.viewer.place import Place
 from veredas_desktop.ui.widgets import (
     STRETCH,
+    ScreenWidget,
     button,
     column,
     label,
@@ -45,7 +46,7 @@ _MARGIN = 18
 _MANY_FINDINGS = 1000
 
 
-class ReviewScreen(QWidget):
+class ReviewScreen(ScreenWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._reading, self._comparing, words = desk, desk.lane(), desk.lane(), desk.words
@@ -80,7 +81,7 @@ class ReviewScreen(QWidget):
         left.setMinimumSize(480, 400)
         self._split = side_by_side(left, self.evidence, (1, 1))
         self.setLayout(column(self._split, self.trajectory, grow=self._split, spacing=0))
-        self.setFocusProxy(self.findings)
+        self.main = self.findings
         self.verdicts.hide()
         self._live = QTimer(self, singleShot=True, interval=_LIVE_MILLISECONDS)
         self._live.timeout.connect(self.refresh)
@@ -109,7 +110,8 @@ class ReviewScreen(QWidget):
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.hand_over = HandOverButton(self._desk)
         self.sign_button = button(words("signing.open"), self._sign, icon="pen-nib")
-        return row(self.question, self.more, self.hand_over, self.sign_button, grow=self.question, spacing=6)
+        buttons = (self.answer.fold_button, self.more, self.hand_over, self.sign_button)
+        return row(self.question, *buttons, grow=self.question, spacing=6)
 
     def _tab_row(self) -> QLayout:
         words = self._desk.words
@@ -245,7 +247,9 @@ class ReviewScreen(QWidget):
     def _make_room(self) -> None:
         """The table gets the width that its columns need, while the page stays readable."""
         whole = self._split.width()
-        left = min(max(self.findings.width_wanted + 2 * _MARGIN + 12, whole // 2), round(whole * 0.63))
+        left = min(
+            max(self.findings.width_wanted + 2 * _MARGIN + 12, round(whole * 0.53)), round(whole * 0.63)
+        )
         self._split.setSizes([left, whole - left])
 
     def _why_no_rows(self, shown: RunOnShow) -> str:

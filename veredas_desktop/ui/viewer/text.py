@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QFont, QPaintEvent, QTextCursor
+from PySide6.QtGui import QColor, QFont, QPaintEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QAbstractItemView, QPlainTextEdit, QTableView, QTextEdit
 
 from veredas_desktop.domain.findings import Span
@@ -117,6 +117,8 @@ class SheetView(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._model = _GridModel(self)
+        # The row and column that the sheet was opened at, and how far down that scrolled it.
+        self._opened_at = (0, 0, 0)
         self.setModel(self._model)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
@@ -155,3 +157,13 @@ class SheetView(QTableView):
         for column in range(min(grid.columns, 60)):
             self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 12, 50), _WIDEST_COLUMN))
         self.scrollTo(first, QAbstractItemView.ScrollHint.EnsureVisible)
+        self._opened_at = (first.row(), first.column(), self.verticalScrollBar().value())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The cited cell stays in view when a neighbour takes room, unless the sheet was scrolled by hand."""
+        row, column, scrolled = self._opened_at
+        is_untouched = self.verticalScrollBar().value() == scrolled
+        super().resizeEvent(event)
+        if is_untouched:
+            self.scrollTo(self._model.index(row, column))
+            self._opened_at = (row, column, self.verticalScrollBar().value())
