@@ -65,6 +65,7 @@ def take_all(workspace: Workspace, words: Language) -> None:
     window.show()
     window.attach(workspace)
     window.desk.set_reviewer(texts["preparer"])
+    window.desk.usual_date = workspace.corpus.sample_date
     corpus = window.go("corpus")
     settle(window)
     corpus.table.choose(workspace.corpus.document("Serra Azul/Atas/Ata de reunião 2012-06-14.pdf").id)
@@ -91,6 +92,15 @@ def take_all(workspace: Workspace, words: Language) -> None:
     take("second-review")
     window.go("reviews")
     take("reviews")
+
+    register = workspace.register
+    register.update(register.plan_update(as_of=workspace.corpus.sample_date))
+    window.go("panel")
+    take("panel")
+    window.go("obligations")
+    take("obligations")
+    window.go("results")
+    take("results")
     window.close_now()
 
 

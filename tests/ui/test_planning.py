@@ -27,7 +27,7 @@ def test_refine_compare_save_and_reuse_a_plan(app, firm, server):
     app.type(dialog.name, "Envios")
     app.submit(dialog)
     app.start()
-    (saved,) = app.question.actions_row.saved_button.menu().actions()
+    (saved,) = app.go("ask").actions_row.saved_button.menu().actions()
     saved.trigger()
     app.until(lambda: app.question.plan)
     assert (app.question.options.terms.text(), app.question.options.fields.text()) == (

@@ -8,7 +8,7 @@ from PySide6.QtCore import QDate, QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from tests.support.model_server import error
+from tests.support.model_server import HANG, error
 from tests.support.readings import AS_OF, reader
 from tests.support.register import BY, FILES, HEAD, MINE, RECEIPT, item, supply, update
 from tests.support.reviews import Keyboard
@@ -54,7 +54,15 @@ def test_the_panel_offers_to_read_under_a_ceiling_and_then_notices_a_new_file(ap
     assert "costs at most US$" in panel.notices.text()
     follow(app, panel.notices, "Read the documents…")
     assert server.requests == []
+    server.script = lambda _: HANG
     assert "costs at most US$" in app.accept()
+    app.until(lambda: server.requests)
+    app.click(app.window.status.stop_button)
+    app.settle()
+    assert ("did not finish" in panel.notices.text(), figures(panel)["overdue"]) == (True, "?")
+    server.script = reader()
+    follow(app, panel.notices, "Read the documents…")
+    app.accept()
     app.settle()
     counted = {"overdue": "1", "due_soon": "1", "expiring": "1", "out_of_limit": "1", "needs": "1"}
     assert (figures(panel), panel.notices.text()) == (counted, "")
@@ -139,7 +147,13 @@ def test_each_figure_opens_its_rows_and_the_date_moves_them(app, firm, server):
         (2027, 12, "4")
     ]
     assert "Enviar o relatório" in screen.reasoning.text()
-    assert "as of 15/01/2027" in app.go("panel").notices.text()
+    screen.date.setDate(QDate(2027, 6, 1))
+    panel = app.go("panel")
+    assert "as of 01/06/2027" in panel.notices.text()
+    assert (figures(panel)["out_of_limit"], panel.cards["out_of_limit"].remark.text()) == (
+        "—",
+        "no results in 12 months",
+    )
     assert (len(server.requests), set(unnamed(window))) == (calls, set())
 
 
@@ -232,7 +246,14 @@ def test_a_click_on_the_plot_opens_the_cell_and_two_names_become_one_point(app, 
     assert (screen.row.result, screen.table.current) == ("<0,01", None)
     assert screen.page.citation.cell.endswith("3")
 
-    screen.tabs.setCurrentIndex(1)
+    assert screen.only.currentText() == "Out of limit in 12 months (1)"
+    run = firm.ask(recipe="exceedances", terms=None, as_of=AS_OF)
+    violation = next(finding for finding in run.findings if finding.state == "violates")
+    firm.workspace.decide(run.id, violation.id, "reject", by=BY, reason="Frasco trocado.")
+    card = app.go("panel").cards["out_of_limit"]
+    assert (card.number.text(), card.remark.text()) == ("0", "in 12 months · 1 inconclusive")
+
+    app.go("results").tabs.setCurrentIndex(1)
     app.type(screen.search, "poco")
     app.settle()
     assert ("<b>Poço</b>" in plot.title.text(), "1 result is not drawn" in plot.remark.text()) == (True, True)

@@ -94,6 +94,13 @@ class ResultRow(NamedTuple):
 Row = LicenceRow | ObligationRow | ResultRow
 
 
+class ResultGroup(NamedTuple):
+    site: str | None
+    state: str
+    # Undated, or sampled within `RECENT_DAYS`.
+    is_recent: bool
+
+
 class Series(NamedTuple):
     """The results of one parameter at one point. The keys are the same for every spelling of a name."""
 

@@ -4,14 +4,14 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, Literal
 
 from veredas_desktop.domain.findings import UNJUDGED, FieldValue, Finding
 from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import Passage
-from veredas_desktop.domain.register import Plot, PlottedResult, ResultRow, Series
+from veredas_desktop.domain.register import RECENT_DAYS, Plot, PlottedResult, ResultGroup, ResultRow, Series
 from veredas_desktop.evidence.values import typed_value
 from veredas_desktop.pipeline.sources import Sources
 from veredas_desktop.register.decisions import Key, Ruling, added_id
@@ -53,15 +53,20 @@ class Monitoring:
         found = (Series(site or None, *names, _day(last), count) for site, *names, last, count in listed)  # type: ignore[call-arg]
         return sorted(found, key=lambda each: (fold(each.site or ""), fold(each.point), fold(each.parameter)))
 
-    def counts(self, sites: Sequence[str | None]) -> Counter[tuple[str | None, str]]:
-        """How many results each site has in each state, after the decisions."""
-        names = [site or "" for site in sites]
-        stored = self._table.counts(names, self._until)
-        counts = Counter({(site or None, state): count for (site, state), count in stored.items()})
-        ruled = self._table.results(self._until, id=[key for key in self._rulings if isinstance(key, str)])
-        counts.subtract((each.site or None, each.state) for each in ruled if each.site in names)
+    def counts(self, sites: Sequence[str | None]) -> Counter[ResultGroup]:
+        """After the decisions."""
+        names, since = [site or "" for site in sites], self._as_of - timedelta(RECENT_DAYS)
+
+        def group(site: str | None, state: str, sampled: date | None) -> ResultGroup:
+            return ResultGroup(site or None, state, (sampled or since) >= since)
+
+        stored = self._table.counts(names, since.isoformat(), self._until)
+        counts = Counter({ResultGroup(site or None, state, bool(new)): n for site, state, new, n in stored})
+        decided = [key for key in self._rulings if isinstance(key, str)]
+        ruled = [each for each in self._table.results(self._until, id=decided) if each.site in names]
+        counts.subtract(group(each.site, each.state, _day(each.sampled)) for each in ruled)
         rows = (*map(self._row, ruled), *self._added())
-        return counts + Counter((row.site, row.state) for row in rows if row.site in sites)
+        return counts + Counter(group(row.site, row.state, row.sampled) for row in rows if row.site in sites)
 
     def series_of(self, row_id: str) -> Series | None:
         """The series that holds a result, without its last date or its count."""

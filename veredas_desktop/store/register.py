@@ -125,13 +125,13 @@ class Derived:
         with self._connections.reading() as db:
             return db.execute(query, (json.dumps(sites), until)).fetchall()
 
-    def counts(self, sites: Sequence[str], until: str) -> dict[tuple[str, str], int]:
-        """How many results each site has in each state."""
+    def counts(self, sites: Sequence[str], since: str, until: str) -> list[tuple[str, str, int, int]]:
+        """Site, state, whether they are undated or sampled from `since` on, and how many such results."""
         query = f"""
-            SELECT site, state, count(*) FROM register_results
-            WHERE site {_AMONG} AND sampled <= ? GROUP BY site, state"""
+            SELECT site, state, sampled = '' OR sampled >= ? AS recent, count(*) FROM register_results
+            WHERE site {_AMONG} AND sampled <= ? GROUP BY site, state, recent"""
         with self._connections.reading() as db:
-            return {(site, state): n for site, state, n in db.execute(query, (json.dumps(sites), until))}
+            return db.execute(query, (since, json.dumps(sites), until)).fetchall()
 
     def clear(self) -> None:
         with self._connections.writing() as db:

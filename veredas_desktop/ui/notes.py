@@ -27,6 +27,7 @@ from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.theme import Tone
 from veredas_desktop.ui.widgets import (
     Banner,
+    ScreenWidget,
     button,
     label,
     row,
@@ -139,7 +140,7 @@ Item = Note | Proposal
 _TONES: dict[str, Tone] = {"proposed": "neutral", "no_site": "doubt", "current": "good"}
 
 
-class NotesScreen(QWidget):
+class NotesScreen(ScreenWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, words = desk, desk.words
@@ -177,7 +178,7 @@ class NotesScreen(QWidget):
         tools = row(self.find_field, self.edit_button, self.delete_button, grow=self.find_field)
         body = (self.waiting, tools, self.table, self.detail)
         self.setLayout(screen_layout(words("screen.notes"), intro, [self.add_button], *body, grow=self.table))
-        self.setFocusProxy(self.table)
+        self.main = self.table
         self.table.chosen.connect(self._show_chosen)
         self.table.activated.connect(lambda _: self._edit())
         self.find_field.textChanged.connect(lambda _: self._show_rows())

@@ -20,6 +20,7 @@ from veredas_desktop.domain.register import (
     Change,
     Plot,
     RegisterView,
+    ResultGroup,
     ResultRow,
     Series,
     Update,
@@ -115,8 +116,7 @@ class Register(Group):
             monitoring = now.monitoring([row.site])
             return monitoring.plot(series) if (series := monitoring.series_of(row.id)) else None
 
-    def result_counts(self, *, as_of: date | None = None) -> Mapping[tuple[str | None, str], int]:
-        """By site and state."""
+    def result_counts(self, *, as_of: date | None = None) -> Mapping[ResultGroup, int]:
         with self._at(as_of) as now:
             return now.monitoring(sites := now.sites(None)).counts(sites)
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.register import Change, RegisterView, Update, UpdatePlan
+from veredas_desktop.domain.register import Change, RegisterView, ResultGroup, Update, UpdatePlan
 from veredas_desktop.i18n.register_wording import changes_summary, update_lines
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.corpus import loading
@@ -26,8 +26,8 @@ class Reading:
 
     view: RegisterView
     changes: Sequence[Change]
-    # How many results there are, by site and state.
-    results: Mapping[tuple[str | None, str], int]
+    # How many results there are in each group.
+    results: Mapping[ResultGroup, int]
 
 
 def is_at(wanted: str | None, site: str | None) -> bool:

@@ -17,6 +17,7 @@ from veredas_desktop.domain.register import (
     Change,
     LicenceRow,
     ObligationRow,
+    ResultGroup,
     count_by_site,
 )
 from veredas_desktop.domain.review import ReviewProgress
@@ -61,6 +62,11 @@ _FIGURES = {
     "out_of_limit": _Figure("warning-circle-fill", "grave", "results", "results"),
     "needs": _Figure("question-fill", "doubt", "obligations", "needs"),
 }
+_NOTHING_TO_COUNT = {
+    "overdue": "panel.no_conditions",
+    "due_soon": "panel.no_conditions",
+    "out_of_limit": "panel.no_results",
+}
 _DAYS = {"soon": DUE_SOON_DAYS, "ahead": EXPIRING_DAYS}
 
 
@@ -71,14 +77,15 @@ class Site(NamedTuple):
     figures: Mapping[str, int]
     obligations: int
     confirmed: int
+    # Of the last twelve months.
     results: int
     inconclusive: int
     # How many of the documents that may concern it are unread or unreadable.
     unseen: int
 
     def has_rows_for(self, figure: str) -> bool:
-        kinds = {"out_of_limit": self.results, "expiring": self.licences}
-        return bool(kinds.get(figure, self.obligations or self.licences))
+        kinds = {"out_of_limit": self.results, "expiring": self.licences, "needs": self.licences}
+        return bool(kinds.get(figure, self.obligations))
 
 
 def sites_of(reading: Reading) -> list[Site]:
@@ -92,8 +99,8 @@ def sites_of(reading: Reading) -> list[Site]:
     licences, results = defaultdict[str | None, list[LicenceRow]](list), Counter[str | None]()
     for each in sorted(view.licences, key=lambda row: (gravity(row.state), row.expires or date.max)):
         licences[each.site] += [each] * (each.state != "replaced")
-    for (site, _), count in reading.results.items():
-        results[site] += count
+    for group, count in reading.results.items():
+        results[group.site] += count * group.is_recent
     rows = Counter(row.site for row in view.obligations)
     confirmed = Counter(row.site for row in view.obligations if is_confirmed(row))
     unseen = list({document.id: document for document in (*view.unread, *view.unreadable)}.values())
@@ -102,7 +109,12 @@ def sites_of(reading: Reading) -> list[Site]:
             site,
             licences[site],
             {name: by_site.get(site, 0) for name, by_site in counts.items()},
-            *(rows[site], confirmed[site], results[site], reading.results.get((site, "inconclusive"), 0)),
+            *(
+                rows[site],
+                confirmed[site],
+                results[site],
+                reading.results.get(ResultGroup(site, "inconclusive", True), 0),
+            ),
             bearing_on(site or "", unseen),
         )
         for site in view.sites
@@ -262,8 +274,8 @@ class PanelScreen(ScreenWidget):
             return (
                 (words.number(total), words("panel.so_far")) if total else ("?", words("panel.none_so_far"))
             )
-        if not any(site.has_rows_for(name) for site in sites):
-            return "—", words("panel.no_results" if name == "out_of_limit" else "panel.no_licences")
+        if not total and not any(site.has_rows_for(name) for site in sites):
+            return "—", words(_NOTHING_TO_COUNT.get(name, "panel.no_licences"))
         remark = words(f"panel_remark.{name}", **_DAYS)
         if name == "out_of_limit" and (doubtful := sum(site.inconclusive for site in sites)):
             remark = f"{remark} · {words('count_of.inconclusive', count=doubtful)}"
@@ -309,7 +321,7 @@ class PanelScreen(ScreenWidget):
 
         return [
             Column(words("register_column.site"), lambda site: site.name or words("register.no_site")),
-            Column(words("register_column.label"), licence, 20),
+            Column(words("register_column.label"), licence),
             *map(figure, _FIGURES),
             Column(
                 words("panel.confirmed"),

@@ -47,8 +47,8 @@ class ResultsScreen(RegisterScreen):
     def listed(self, selection: Selection, cancel: CancelToken) -> Listed:
         words, reading, site = self.desk.words, selection.reading, selection.site
         counts = Counter[str]()
-        for (at, state), count in reading.results.items():
-            counts[state] += count * is_at(site, at)
+        for group, count in reading.results.items():
+            counts[group.state] += count * is_at(site, group.site)
         sizes = {"results": counts.total()}
         if selection.tab == "series":
             series = selection.found(self._series(reading, site), _names)

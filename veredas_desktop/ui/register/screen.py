@@ -234,7 +234,7 @@ class RegisterScreen(ScreenWidget):
         register, reading = self.desk.workspace.register, self.keeper.reading
         if row is None or reading is None:
             return
-        facts, selected = reading.view.facts, self.page.viewer.selection
+        facts, selected = reading.view.facts, self.page.viewer.selection if row == self.row else None
 
         def ask(finding: Finding) -> None:
             if not (kinds := list(subjects_of(finding))):
