@@ -244,3 +244,26 @@ def test_a_line_that_names_the_thing_asked_outranks_a_stray(ask, firm):
         "Qual a validade da licença?", {"value": "120 dias antes"}, {"value": "10/03/2031"}, files=files
     )
     assert (run.result.value, len(run.result.findings)) == ("10/03/2031", 2)
+
+
+@pytest.mark.parametrize(
+    ("question", "values", "answer"),
+    [
+        ("Qual o prazo do laudo?", ["fica a cargo da empresa", "noventa dias"], "noventa dias"),
+        (
+            "Com que frequência se envia o laudo?",
+            ["fica a cargo de um técnico", "mensalmente"],
+            "mensalmente",
+        ),
+        ("How long is the laudo kept?", ["fica a cargo da empresa"], None),
+        ("Quem envia o laudo?", ["fica a cargo da empresa"], "fica a cargo da empresa"),
+    ],
+)
+def test_a_small_model_answers_a_question_for_a_figure_only_with_one(ask, firm, question, values, answer):
+    firm.use_model(profile="small")
+    files = {f"A/{n}.txt": f"O prazo do laudo: {value}." for n, value in enumerate(values)}
+    run = ask(question, *({"value": value} for value in values), files=files)
+    assert (run.result.value, len(run.findings)) == (answer, len(values))
+    if answer is None:
+        firm.workspace.decide(run.id, run.findings[0].id, "confirm", by="Ana")
+        assert firm.workspace.run(run.id).result.value == values[0]

@@ -17,6 +17,7 @@ from veredas_desktop.i18n.language import Language
 from veredas_desktop.questions.phrase import Phrase, translations, vocabulary
 from veredas_desktop.questions.relevance import date_of, is_about, is_labelled, marked, mentions, value_of
 from veredas_desktop.text.folding import folded_words, one_line
+from veredas_desktop.text.numbers import NUMBER_WORDS
 from veredas_desktop.text.stems import stems
 
 _NAMED = 5
@@ -236,9 +237,19 @@ class _Passages(_Answering):
         names = map(stems, translations(asked["thing"])) if asked else ()
         return any(name and there.issuperset(name) for name in names)
 
+    def _may_answer(self, finding: Finding) -> bool:
+        """Asked for a figure, a small model may copy any words that stand near the question's."""
+        patterns, value = vocabulary()["patterns"], _value(finding)
+        is_trusted = self.run.model.traits.judges or _is_confirmed(finding)
+        # "Um" and "uma" are more often articles.
+        is_spelt = any(NUMBER_WORDS.get(word, 1) != 1 for word in folded_words(value))
+        fits = is_trusted or is_spelt or Phrase(value).has(patterns["figure"])
+        asks_a_figure = Phrase(self.request.question).has(patterns["asks_a_figure"])
+        return _is_borne_out(finding) and bool(fits or not asks_a_figure)
+
     def lookup(self) -> Result:
         answers: dict[str, list[Finding]] = defaultdict(list)
-        for finding in filter(_is_borne_out, self.matching):
+        for finding in filter(self._may_answer, self.matching):
             answers[" ".join(folded_words(_value(finding)))].append(finding)
         if not answers:
             return self._unanswered()
