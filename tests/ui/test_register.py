@@ -141,7 +141,10 @@ def test_each_figure_opens_its_rows_and_the_date_moves_them(app, firm, server):
     pick(app, screen.sites, "Mina")
     screen.tabs.setCurrentIndex(2)
     app.settle()
-    app.click(screen.timeline.months[12])
+    app.click(screen.timeline.months[11])
+    window.activateWindow()
+    app.until(screen.timeline.months[11].hasFocus)
+    app.qtbot.keyClick(screen.timeline.months[11], Qt.Key.Key_Right)
     app.settle()
     assert [(event.day.year, event.day.month, event.row.item) for event in screen.table.rows] == [
         (2027, 12, "4")

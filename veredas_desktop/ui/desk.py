@@ -132,7 +132,7 @@ class Desk(QObject):
         self.workspace = workspace
         self.words = words
         self.reviewer = preference("reviewer")
-        # The day on which the sample's story is set. None stands for today.
+        # The date of questions and of the register, unless another is chosen. None stands for today.
         self.usual_date: date | None = None
         self._lanes: list[Lane] = []
         self._long_work, self.errands = self.lane(), self.lane()

@@ -168,6 +168,7 @@ def confirm(parent: QWidget, words: Language, text: str, action: str, then: Call
     box = _box(parent, words, text)
     agree = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
     agree.setProperty("kind", "primary")
+    agree.style().polish(agree)
     agree.clicked.connect(lambda: then())
     box.addButton(words("button.cancel"), QMessageBox.ButtonRole.RejectRole)
     box.open()

@@ -46,7 +46,6 @@ class Workspaces(QObject):
         window.attach(workspace)
         window.desk.wants_workspace.connect(self.switch)
         if sample:
-            window.desk.usual_date = workspace.corpus.sample_date
             loading.load(window.desk, window, sample)
             window.go("ask").propose_sample()
         else:

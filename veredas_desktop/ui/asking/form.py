@@ -1,6 +1,5 @@
 """The question as it is being written, with all that the reviewer has set by hand for it."""
 
-import datetime
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -13,6 +12,7 @@ from veredas_desktop.domain.recipes import AUTO, recipe_named
 from veredas_desktop.domain.requests import DEFAULT_USD, MOST_ATTEMPTS, MOST_PASSAGES, Mode, Request
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.wording import fields_text, parse_fields
+from veredas_desktop.ui.desk import Desk
 
 # A comma inside a number, as in 0,05, separates nothing.
 _BETWEEN_TERMS = re.compile(r";|,(?!\d)|(?<!\d),")
@@ -50,19 +50,18 @@ class Draft(QObject):
     # The overrides were replaced as a whole, so that the controls must show them again.
     replaced = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, desk: Desk, parent: QObject) -> None:
         super().__init__(parent)
+        self._desk = desk
         self.question = ""
         self.mode: Mode = "fixed"
         self.both_modes = False
         self.overrides: dict[str, Any] = {}
-        # The reference date of a question that sets none. None is today.
-        self.usual_date: datetime.date | None = None
         self._from_a_run = False
         self._longest = 0
 
     def request(self, mode: Mode | None = None) -> Request:
-        mode, fields = mode or self.mode, {"recipe": AUTO, "as_of": self.usual_date, **self.overrides}
+        mode, fields = mode or self.mode, {"recipe": AUTO, "as_of": self._desk.usual_date, **self.overrides}
         limit = fields.pop("max_cost", DEFAULT_USD)
         request = Request(question=self.question, **fields)
         if self.both_modes:

@@ -57,7 +57,7 @@ class AskScreen(QWidget):
         self._download: str | None = None
         self._understood: Request | None = None
         self._example_site = ""
-        self.draft = draft = Draft(self)
+        self.draft = draft = Draft(desk, self)
         self.question = QLineEdit(placeholderText=words("question.placeholder"))
         self.question.setProperty("kind", "question")
         self.question.setAccessibleName(words("column.question"))
@@ -99,7 +99,7 @@ class AskScreen(QWidget):
     def propose_sample(self) -> None:
         """The sample's story is set on a day of its own, which every question about it starts from."""
         corpus = self._desk.workspace.corpus
-        self.draft.usual_date = corpus.sample_date
+        self._desk.usual_date = corpus.sample_date
         self.draft.start_from(Request(question=corpus.sample_question, recipe=AUTO))
 
     def ask(self) -> None:

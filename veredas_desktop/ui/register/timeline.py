@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
@@ -96,7 +96,8 @@ class Timeline(QWidget):
             month.setAccessibleName(words("register_tab.calendar"))
         self._month: int | None = None
         self.setLayout(row(*self.months, spacing=3))
-        self._group.idClicked.connect(self._choose)
+        # The arrow keys check a month without clicking it.
+        self._group.idToggled.connect(lambda month, is_on: self._choose(month) if is_on else None)
 
     def show_events(self, events: Sequence[Event], as_of: date) -> list[Event]:
         """Returns those of the month on show."""
@@ -115,7 +116,8 @@ class Timeline(QWidget):
             month.update()
         busy = (number for number in (*range(1, MONTHS + 1), 0) if tones[number])
         shown = next(busy, 1) if self._month is None else self._month
-        self.months[shown].setChecked(True)
+        with QSignalBlocker(self._group):
+            self.months[shown].setChecked(True)
         return [event for event in events if event.month(as_of) == shown]
 
     def _choose(self, month: int) -> None:
