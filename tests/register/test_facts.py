@@ -7,7 +7,7 @@ import pytest
 from tests.support.custody import database, places_with
 from tests.support.firm import Firm
 from tests.support.readings import AS_OF, ask, explained, fields
-from tests.support.register import BY, item, said, supply, update, view
+from tests.support.register import BY, FILES, item, said, supply, update, view
 from tests.support.signing import PREPARER, confirm_all, sign
 from veredas_desktop import VeredasError
 from veredas_desktop.domain.facts import SUPPLIED
@@ -183,3 +183,10 @@ def test_an_evaluation_is_not_continued_across_a_new_fact(firm):
     assert frozen() == before
     supply(firm, item(firm, 2), "start", date(2026, 8, 20))
     assert frozen() != before
+
+
+def test_an_update_does_not_list_the_recipe_s_terms_that_the_folder_lacks(firm):
+    firm.load(FILES)
+    codes = [notice.code for plan in firm.workspace.register.plan_update().plans for notice in plan.notices]
+    assert "notice.terms_without_hits" not in codes
+    assert "notice.terms_without_hits" in [n.code for n in firm.plan(terms=("prazo", "draga")).notices]

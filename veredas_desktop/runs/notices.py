@@ -8,6 +8,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.notes import Note, documents_behind
 from veredas_desktop.domain.plans import Plan
+from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.requests import Request
 from veredas_desktop.domain.settings import ModelLimits
 from veredas_desktop.i18n.note_wording import attribution
@@ -26,7 +27,8 @@ def notices_for(plan: Plan, selection: Selection, habits: Habits) -> Iterator[Me
         yield message("answer.files_not_loaded", count=plan.files_not_loaded)
     if not plan.documents:
         yield message("notice.nothing_selected")
-    elif selection.terms_without_hits:
+    # Nobody typed a recipe's own terms, and most folders lack some of them.
+    elif selection.terms_without_hits and plan.request.terms != recipe_named(plan.request.recipe).terms:
         yield message("notice.terms_without_hits", terms=", ".join(selection.terms_without_hits))
     if unreadable := plan.coverage.unreadable:
         yield message("notice.unreadable", count=len(unreadable))
