@@ -7,7 +7,7 @@ import pytest
 from tests.support.custody import database, places_with
 from tests.support.firm import Firm
 from tests.support.readings import AS_OF, ask, explained, fields
-from tests.support.register import BY, FILES, item, said, supply, update, view
+from tests.support.register import BY, FILES, MINE, item, said, supply, update, view
 from tests.support.signing import PREPARER, confirm_all, sign
 from veredas_desktop import VeredasError
 from veredas_desktop.domain.facts import SUPPLIED
@@ -190,3 +190,10 @@ def test_an_update_does_not_list_the_recipe_s_terms_that_the_folder_lacks(firm):
     codes = [notice.code for plan in firm.workspace.register.plan_update().plans for notice in plan.notices]
     assert "notice.terms_without_hits" not in codes
     assert "notice.terms_without_hits" in [n.code for n in firm.plan(terms=("prazo", "draga")).notices]
+
+
+def test_a_renewal_that_keeps_the_number_takes_none_of_the_old_licences_facts(firm):
+    supply(firm, item(firm, 1), "delivered", "20/03/2026")
+    update(firm, {"Mina/LO nova.txt": MINE.replace("02/03/2026", "02/07/2026")})
+    states = {row.path: row.state for row in view(firm, site="Mina").obligations if row.item == "1"}
+    assert states == {"Mina/licenca.txt": "met", "Mina/LO nova.txt": "overdue"}

@@ -72,6 +72,7 @@ def find_obligations(case: Casefile, records: Sequence[Item]) -> list[Licence | 
         if record.fields["kind"] in DATE_KINDS:
             dates[record.site].append(record)
     licences: dict[str, Licence] = {}
+    namesakes: dict[str, list[Licence]] = defaultdict(list)
     found: list[Obligation] = []
     for entry in case.coverage.selected:
         document, outline = case.documents[entry.doc], Outline(texts.of(entry.doc))
@@ -86,7 +87,7 @@ def find_obligations(case: Casefile, records: Sequence[Item]) -> list[Licence | 
                 case, texts, outline, [*dates[entry.site], *dates[None] * bool(entry.site)], issued=issued
             )
             if issued:
-                licence = _with_own_id(licence, licences)
+                licence = _with_own_id(licence, namesakes[licence.id])
                 licences.setdefault(licence.id, licence)
             own = _Reading(licence, outline, listed).obligations(given)
             found += [*own, *_gaps(own)]
@@ -98,15 +99,23 @@ def listed_in(outline: Outline, *, in_prose: bool) -> list[Entry]:
     return sorted([*outline.rows, *(outline.items if in_prose else ())])
 
 
-def _with_own_id(licence: Licence, known: dict[str, Licence]) -> Licence:
-    """A renewal may keep the number. It is another licence if its dates are others, and else a copy."""
-    first = known.get(licence.id, licence)
-    shared = sorted(first.dates.keys() & licence.dates.keys())
-    if all(first.dates[label].date == licence.dates[label].date for label in shared):
-        return licence
-    return replace(
-        licence, id=stable_id("l", licence.id, *(str(licence.dates[label].date) for label in shared))
-    )
+def _with_own_id(licence: Licence, namesakes: list[Licence]) -> Licence:
+    """A renewal may keep the number. It is another licence if its dates are others, and else a copy.
+
+    A licence that is no copy is added to `namesakes`.
+    """
+    for other in namesakes:
+        shared = other.dates.keys() & licence.dates.keys()
+        if all(other.dates[label].date == licence.dates[label].date for label in shared):
+            return replace(licence, id=other.id)
+    # Facts follow the id, so it must not depend on which files there are, or on what another one says.
+    issue = licence.dates.get("issue")
+    is_own = issue and all(line.place.doc == licence.document.id for line in issue.lines)
+    key = stable_id("l", licence.id, str(issue.date) if issue and is_own else None)
+    if any(other.id == key for other in namesakes):
+        key = stable_id("l", key, *(str(day.date) for day in licence.dates.values()))
+    namesakes.append(replace(licence, id=key))
+    return namesakes[-1]
 
 
 def _is_obligation(outline: Outline, record: Item) -> bool:
