@@ -214,3 +214,25 @@ def test_a_licence_in_doubt_still_counts_as_expiring(firm):
 def test_a_suspension_that_the_reader_misses_still_puts_the_licence_in_doubt(firm, sentence, state):
     update(firm, FILES | {"Mina/oficio.txt": f"OFÍCIO\nData: 10/08/2026\n{sentence}"})
     assert [row.state for row in view(firm, site="Mina").licences] == [state]
+
+
+def test_a_corrected_row_still_follows_the_date(firm):
+    def licences(day):
+        return [row.state for row in view(firm, day).licences]
+
+    update(firm)
+    run, correct = ask(firm, "conditions", fresh=False), firm.workspace.review.correct_finding
+    ids = {(finding.site, fields(finding).get("item")): finding.id for finding in run.findings}
+    correct(run.id, ids["Mina", None], by=BY, fields={"expires": "02/03/2027"})
+    correct(run.id, ids["Pedreira", None], by=BY, state="valid")
+    correct(run.id, ids["Mina", "2"], by=BY, fields={"due": "20/08/2026"})
+    assert (licences(AS_OF), licences(date(2028, 1, 1))) == (["valid", "valid"], ["undetermined", "expired"])
+    assert item(firm, 2).state == "overdue"
+
+
+def test_a_rejected_result_is_listed_among_the_inconclusive(firm):
+    update(firm)
+    run = ask(firm, "exceedances", fresh=False)
+    [violation] = [finding for finding in run.findings if finding.state == "violates"]
+    firm.workspace.decide(run.id, violation.id, "reject", by=BY, reason="Outro limite.")
+    assert [row.result for row in firm.workspace.register.results(state="inconclusive")] == ["0,9"]

@@ -31,6 +31,8 @@ class Ruling(NamedTuple):
     files: frozenset[str]
     # What the reviewer changed, by field, with the state under "state".
     changes: Mapping[str, str]
+    # The date that the run looked from.
+    as_of: date
     # Only for a finding that a person added, and that therefore matches no row.
     added: Finding | None = None
 
@@ -96,12 +98,13 @@ def _decided(run: Run) -> Iterator[tuple[Key, Ruling]]:
         changes |= {"state": correction.state} if correction and correction.state else {}
         verdict = Verdict(_kind(finding), decision.by, decision.at.astimezone(UTC), run.id, decision.reason)
         files = frozenset(hashes[doc] for doc in finding.documents if doc in hashes)
+        as_of = run.request.as_of or verdict.at.date()
         if finding.added_by:
             key: Key = (run.request.recipe, finding.site, hashes[first.doc], first.page, first.quote)
-            yield key, Ruling(verdict, files, changes, finding.model_copy(update=_UNDECIDED))
+            yield key, Ruling(verdict, files, changes, as_of, finding.model_copy(update=_UNDECIDED))
         else:
             key = _key(run.request.recipe, finding.original or finding, hashes[first.doc])
-            yield key, Ruling(verdict, files, changes)
+            yield key, Ruling(verdict, files, changes, as_of)
 
 
 _UNDECIDED: dict[str, object] = {"decision": None, "notes": (), "original": None}

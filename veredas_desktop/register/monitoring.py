@@ -39,9 +39,10 @@ class Monitoring:
         names = [site or "" for site in sites]
         stored = self._table.results(self._until, site=names, state=[state] if state else None, **keys)
         if moved := [
-            k for k, r in self._rulings.items() if isinstance(k, str) and r.changes.get("state", "") == state
+            k for k, r in self._rulings.items() if isinstance(k, str) and _ruled_state(r, "") == state
         ]:
-            stored += (r for r in self._table.results(self._until, id=moved, **keys) if r.site in names)
+            ruled = self._table.results(self._until, id=moved, **keys)
+            stored += (r for r in ruled if r.site in names and r.state != state)
         added = () if any(keys.values()) else (row for row in self._added() if row.site in sites)
         rows = [row for row in (*map(self._row, stored), *added) if state in (None, row.state)]
         return sorted(
@@ -138,8 +139,8 @@ class Monitoring:
         changes |= {
             "parameter": ruling.changes.get("subject", row.parameter),
             "sampled": ruling.day("sampled", row.sampled),
+            "state": _ruled_state(ruling, row.state),
         }
-        changes |= {} if ruling.verdict.confirmed_by else {"state": "inconclusive"}
         return row._replace(verdict=ruling.verdict, **changes)
 
     def _added(self) -> Iterator[ResultRow]:
@@ -161,6 +162,10 @@ class Monitoring:
         if (row.result, row.unit) != (stored.result, stored.unit):
             text, marks = f"{row.result} {row.unit}".strip(), ""
         return parse_result(text), marks, limit_marks
+
+
+def _ruled_state(ruling: Ruling, computed: str) -> str:
+    return ruling.changes.get("state", computed) if ruling.verdict.confirmed_by else "inconclusive"
 
 
 def _day(text: str) -> date | None:

@@ -82,7 +82,7 @@ class SiteObligations:
             return row
         return row._replace(
             verdict=ruling.verdict,
-            state=_state(ruling, row.state),
+            state=_licence_state(row, ruling, self._given.as_of),
             expires=ruling.day("expires", row.expires),
             renewal_due=ruling.day("renewal_due", row.renewal_due),
         )
@@ -161,9 +161,23 @@ def _state(ruling: Ruling, computed: str) -> str:
     return ruling.changes.get("state", computed) if ruling.verdict.confirmed_by else "undetermined"
 
 
+def _licence_state(row: LicenceRow, ruling: Ruling, as_of: date) -> str:
+    """A correction holds only while the expiry is on the side of the date that it was judged on."""
+    state, expires = _state(ruling, row.state), ruling.day("expires", row.expires)
+    if expires is None or state in ("undetermined", "replaced"):
+        return state
+    if "state" in ruling.changes:
+        holds = (expires < as_of) == (expires < ruling.as_of)
+    else:
+        holds = row.expires is None or (expires < as_of) == (row.expires < as_of)
+    # Whether it was renewed in time was worked out for the expiry as read, and for no other.
+    return state if holds else row.state if expires == row.expires else "undetermined"
+
+
 def _as_ruled(row: ObligationRow, ruling: Ruling, as_of: date) -> ObligationRow:
     due, state = ruling.day("due", row.due), _state(ruling, row.state)
-    if due and state in ("upcoming", "overdue"):
+    is_given_a_date = state == "not_triggered" and "due" in ruling.changes
+    if due and (state in ("upcoming", "overdue") or is_given_a_date):
         state = "overdue" if due < as_of else "upcoming"
     return row._replace(
         state=state,
