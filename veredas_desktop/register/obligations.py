@@ -167,7 +167,8 @@ def _licence_state(row: LicenceRow, ruling: Ruling, as_of: date) -> str:
     if expires is None or state in ("undetermined", "replaced"):
         return state
     if "state" in ruling.changes:
-        holds = (expires < as_of) == (expires < ruling.as_of)
+        has_ended = state == "expired" and as_of >= ruling.as_of
+        holds = has_ended or (expires < as_of) == (expires < ruling.as_of)
     else:
         holds = row.expires is None or (expires < as_of) == (row.expires < as_of)
     # Whether it was renewed in time was worked out for the expiry as read, and for no other.
