@@ -197,3 +197,14 @@ def test_a_renewal_that_keeps_the_number_takes_none_of_the_old_licences_facts(fi
     update(firm, {"Mina/LO nova.txt": MINE.replace("02/03/2026", "02/07/2026")})
     states = {row.path: row.state for row in view(firm, site="Mina").obligations if row.item == "1"}
     assert states == {"Mina/licenca.txt": "met", "Mina/LO nova.txt": "overdue"}
+
+
+def test_erasing_a_fact_does_not_bring_back_the_one_that_it_replaced(firm):
+    workspace = firm.workspace
+    supply(firm, item(firm, 1), "delivered", "20/03/2026")
+    workspace.register.conclude("Mina", "Tudo em ordem.", by=BY)
+    update(firm, {"Mina/nota.txt": "Entregue em mãos."})
+    supply(firm, item(firm, 1), "delivered", "20/05/2026", excerpt=Excerpt("Mina/nota.txt", quote="em mãos"))
+    workspace.register.conclude("Mina", "Houve atraso.", by=BY)
+    workspace.custody.erase(workspace.custody.plan_erasure(document="Mina/nota.txt"), by=BY)
+    assert (view(firm).facts, item(firm, 1).state, workspace.verify().ok) == ([], "overdue", True)

@@ -60,8 +60,11 @@ def _blank_model(model: BaseModel) -> BaseModel:
             # Without it the machine's own values would come back, as if a person had confirmed those.
             return Correction(statement=GAP, state=ERASED_STATE)
         case SuppliedFact():
-            lost: dict[str, Any] = {"about": "", "value": "", "name": GAP, "reason": GAP, "citation": None}
-            return model.model_copy(update=lost)
+            # Its subject's id stays, or a fact that it had replaced would stand again. A point's is its name.
+            lost: dict[str, Any] = {"value": "", "name": GAP, "reason": GAP, "citation": None}
+            return model.model_copy(
+                update=lost | {"about": "" if model.kind == "same_point" else model.about}
+            )
         case Message():
             return Message(code=model.code, params={key: _blank(item) for key, item in model.params.items()})
         case Signature():

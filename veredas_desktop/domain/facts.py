@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
+from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.findings import Citation, Excerpt, Finding
 from veredas_desktop.domain.frozen import Frozen
 from veredas_desktop.domain.messages import Message, message
@@ -66,6 +67,10 @@ class SuppliedFact(Frozen):
         return date.fromisoformat(self.value)
 
     @property
+    def is_erased(self) -> bool:
+        return self.name == GAP
+
+    @property
     def documents(self) -> set[str]:
         return set(filter(None, (self.doc, self.citation.doc if self.citation else None)))
 
@@ -115,7 +120,7 @@ def fact_message(fact: SuppliedFact) -> Message:
     value = f"{fact.day:%d/%m/%Y}" if fact.kind in DATED and fact.value else fact.value
     what = message(f"fact_said.{fact.kind}", value=value, name=fact.name)
     if not value:
-        code = "fact_said.withdrawn" if fact.about else "fact_said.erased"
+        code = "fact_said.erased" if fact.is_erased else "fact_said.withdrawn"
         what = message(code, kind=message(f"fact_kind.{fact.kind}"))
     return message(
         "fact.supplied" if fact.reason else "fact.written",

@@ -8,7 +8,10 @@ from veredas_desktop.store import Store
 
 
 def every_fact(store: Store) -> list[SuppliedFact]:
-    """Oldest first, with those that were replaced since, and without those undone or erased."""
+    """Oldest first, with those that were replaced since, and without those undone or erased.
+
+    What an erased fact had replaced is left out too, since it would pass for the latest.
+    """
     journal = store.journal
     supplied = journal.entries_of_kind(FactSupplied)
     chains = {entry.chain for entry in supplied}
@@ -24,7 +27,9 @@ def every_fact(store: Store) -> list[SuppliedFact]:
     for entry, event in zip(entries, journal.events(entries), strict=True):
         assert isinstance(event, FactEvent)
         facts[event.fact.id] = None if (entry.chain, entry.position) in undone else event.fact
-    return sorted((fact for fact in facts.values() if fact and fact.about), key=lambda fact: fact.at)
+    found = sorted(filter(None, facts.values()), key=lambda fact: fact.at)
+    erased = {(f.site, f.about, f.kind): at for at, f in enumerate(found) if f.is_erased}
+    return [f for at, f in enumerate(found) if at > erased.get((f.site, f.about, f.kind), -1)]
 
 
 def facts_for(store: Store, request: Request) -> tuple[SuppliedFact, ...]:
