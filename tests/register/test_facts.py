@@ -208,3 +208,22 @@ def test_erasing_a_fact_does_not_bring_back_the_one_that_it_replaced(firm):
     workspace.register.conclude("Mina", "Houve atraso.", by=BY)
     workspace.custody.erase(workspace.custody.plan_erasure(document="Mina/nota.txt"), by=BY)
     assert (view(firm).facts, item(firm, 1).state, workspace.verify().ok) == ([], "overdue", True)
+
+
+@pytest.mark.parametrize("change", ["site", "condition"])
+def test_a_fact_that_has_lost_its_row_is_not_applied_and_is_told_of(firm, change):
+    def second():
+        return next(row for row in view(firm).obligations if row.item == "2")
+
+    fact = supply(firm, second(), "not_applicable", "yes")
+    if change == "site":
+        (firm.folder / "Mina").rename(firm.folder / "Norte")
+    other = MINE.replace("Enviar o laudo do forno", "Instalar filtro de mangas")
+    update(firm, {"Mina/licenca.txt": other} if change == "condition" else {})
+    assert (second().state, view(firm).facts, view(firm).stranded) == ("not_triggered", [], [fact])
+    assert view(firm, site="Pedreira").stranded == []
+    assert fact.id in firm.command("register", "obligations").err
+    cautions = firm.workspace.register.export(firm.folder.parent / "a.ics", site=second().site)
+    assert "1 supplied fact matches no row" in " ".join(cautions)
+    supply(firm, second(), "not_applicable", "yes")
+    assert (second().state, view(firm).stranded) == ("not_applicable", [])

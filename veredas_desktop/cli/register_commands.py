@@ -54,7 +54,11 @@ def _view(session: Session, site: str | None, as_of: str | None, days: int = DUE
     """Also says what the register has not read, since no list may pass for whole."""
     with session.workspace() as workspace, session.long_work() as (_, cancel):
         view = workspace.register.view(as_of=_day(as_of), site=site, days_ahead=days, cancel=cancel)
-    note(*wording.reservations(view, session.words))
+    words = session.words
+    note(*wording.reservations(view, words))
+    if view.stranded:
+        lines = (f"  {fact.id}  {wording.fact_line(fact, words)}" for fact in view.stranded)
+        note(words("register.stranded", count=len(view.stranded)), *lines)
     return view
 
 

@@ -61,7 +61,7 @@ def _blank_model(model: BaseModel) -> BaseModel:
             return Correction(statement=GAP, state=ERASED_STATE)
         case SuppliedFact():
             # Its subject's id stays, or a fact that it had replaced would stand again. A point's is its name.
-            lost: dict[str, Any] = {"value": "", "name": GAP, "reason": GAP, "citation": None}
+            lost: dict[str, Any] = {"value": "", "basis": "", "name": GAP, "reason": GAP, "citation": None}
             return model.model_copy(
                 update=lost | {"about": "" if model.kind == "same_point" else model.about}
             )

@@ -61,6 +61,8 @@ class SuppliedFact(Frozen):
     reason: str
     at: datetime
     citation: Citation | None = None
+    # What it was said of: a condition's wording or, for a conclusion, a hash of the site's documents.
+    basis: str = ""
 
     @property
     def day(self) -> date:

@@ -164,6 +164,8 @@ class RegisterView:
     facts: Sequence[SuppliedFact]
     # False until some document has been read for it.
     has_been_read: bool
+    # The facts whose row is gone or has become another, as when a site is renamed. They apply to nothing.
+    stranded: Sequence[SuppliedFact] = ()
 
     def rows_of(self, figure: Figure) -> Sequence[Row]:
         match figure:

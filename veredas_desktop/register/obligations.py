@@ -1,7 +1,7 @@
 """A site's licences and obligations on a day, from its kept records, the facts and the decisions."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePosixPath
@@ -14,7 +14,7 @@ from veredas_desktop.domain.register import LicenceRow, Need, ObligationRow
 from veredas_desktop.pipeline.stages import value_of
 from veredas_desktop.recipes import all_rules
 from veredas_desktop.recipes.conditions.assessment import Readings, Standing, assess, missing_fact
-from veredas_desktop.recipes.conditions.facts import Circumstances
+from veredas_desktop.recipes.conditions.facts import Circumstances, still_fits
 from veredas_desktop.recipes.conditions.licences import Day
 from veredas_desktop.recipes.conditions.rows import condition_row, search_for_proof, validity_row
 from veredas_desktop.recipes.conditions.validity import Validity
@@ -56,6 +56,27 @@ class SiteObligations:
                 subjects = {"occurrence": row.id, "obligation": row.obligation, "licence_id": row.licence_id}
                 wanted[kind, subjects[ABOUT[kind]]].append(row)
         return licences, obligations, [Need(kind, tuple(rows)) for (kind, _), rows in wanted.items()]
+
+    def stranded(self, facts: Sequence[SuppliedFact], sites: Collection[str | None]) -> list[SuppliedFact]:
+        """The facts that fit no row: this site's, and those about its licences from a site that is gone.
+
+        One that has been supplied again no longer counts.
+        """
+        if not (facts := [f for f in facts if f.site == self._site or f.site not in sites]):
+            return []
+        licences = [*(v.licence for v in self._validities), *(s.licence for s in self._standings)]
+        labels = {licence.label for licence in licences}
+        wordings = {licence.id: "" for licence in licences}
+        wordings |= {s.obligation.id: s.obligation.wording.text for s in self._standings}
+        lost, fitting = [], set()
+        for fact in (fact for fact in facts if fact.kind not in ("same_point", "conclusion")):
+            subject, _, occurrence = fact.about.partition("-")
+            key = fact.kind, fact.name, fact.basis, occurrence
+            if subject in wordings and still_fits(fact, wordings[subject]):
+                fitting.add(key)
+            elif fact.site == self._site or fact.name.partition(" · ")[0] in labels:
+                lost.append((key, fact))
+        return [fact for key, fact in lost if key not in fitting]
 
     def finding(self, row_id: str, facts: Sequence[SuppliedFact]) -> Finding | None:
         """The row as a run would give it, with its citations and its reasoning."""
@@ -107,7 +128,7 @@ class SiteObligations:
             if fact.kind == "delivered":
                 delivered, cited = fact.day, fact.citation
                 proof, proof_page = (cited.path, cited.page) if cited else (None, None)
-        remarks, ruling = self._given.about(obligation.id), None
+        remarks, ruling = self._given.about(obligation.id, wording.text), None
         if rulings:
             place = obligation.site, document.sha256
             ruling = rulings.get(row_key(*place, standing.id, standing.state, due, delivered)) or rulings.get(

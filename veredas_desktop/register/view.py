@@ -8,7 +8,7 @@ from functools import cached_property
 from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.documents import sites_called
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.facts import by_subject, standing
+from veredas_desktop.domain.facts import SuppliedFact, by_subject, standing
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
@@ -75,10 +75,13 @@ class Snapshot:
         licences: list[LicenceRow] = []
         obligations: list[ObligationRow] = []
         needs: list[Need] = []
+        stranded: dict[str, SuppliedFact] = {}
         for done, site in enumerate(sites):
             self.folder.cancel.check()
             self._on_progress(Progress(message("register.computing"), done, len(sites)))
-            rows = self._obligations(site, days_ahead).rows(self._rulings)
+            own = self._obligations(site, days_ahead)
+            rows = own.rows(self._rulings)
+            stranded |= {fact.id: fact for fact in own.stranded(self.facts, self.folder.by_site)}
             licences += rows[0]
             obligations += rows[1]
             needs += rows[2]
@@ -101,7 +104,8 @@ class Snapshot:
             unread=[document for document in documents if document.id in unread],
             unreadable=[d for d in documents if d.unread_pages or not d.status.has_text],
             files_not_loaded=self._given.files_not_loaded,
-            facts=[fact for fact in self.facts if fact.site in sites],
+            facts=[fact for fact in self.facts if fact.site in sites and fact.id not in stranded],
+            stranded=list(stranded.values()),
             has_been_read=any(folder.kept.values()),
         )
 

@@ -6,7 +6,15 @@ from datetime import UTC, date, datetime
 
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.events import FactSupplied, Recomputed
-from veredas_desktop.domain.facts import DATED, FactKind, Statement, SuppliedFact, standing, subjects_of
+from veredas_desktop.domain.facts import (
+    ABOUT,
+    DATED,
+    FactKind,
+    Statement,
+    SuppliedFact,
+    standing,
+    subjects_of,
+)
 from veredas_desktop.domain.findings import Citation, Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken
@@ -82,7 +90,10 @@ def fact_about(finding: Finding, said: Statement, citation: Citation | None = No
     parts = (texts.get("licence"), texts.get("item") if about != texts.get("licence_id") else None)
     name = about if said.kind == "same_point" else " · ".join(filter(None, parts))
     doc = next((each.doc for each in finding.citations if each.doc), None)
-    return checked_fact(said, site=finding.site, about=about, name=name, doc=doc, citation=citation)
+    fact = checked_fact(said, site=finding.site, about=about, name=name, doc=doc, citation=citation)
+    if ABOUT[said.kind] not in ("obligation", "occurrence"):
+        return fact
+    return fact.model_copy(update={"basis": (finding.original or finding).fields[0].text})
 
 
 def kinds_taken(run: Run, finding: Finding) -> list[FactKind]:

@@ -50,6 +50,7 @@ class Isolation:
             files_not_loaded=view.files_not_loaded,
             facts=[screened_fact(fact, self._quoted, self._written) for fact in view.facts],
             has_been_read=view.has_been_read,
+            stranded=[screened_fact(fact, self._quoted, self._written) for fact in view.stranded],
         )
 
     def row(self, row: R) -> R:

@@ -132,7 +132,7 @@ class _Assessor:
         self, obligation: Obligation, events: Sequence[Event], validity: Validity, given: Circumstances
     ) -> None:
         self._obligation, self._validity, self._given = obligation, validity, given
-        self._facts = given.about(obligation.id)
+        self._facts = given.about(obligation.id, obligation.wording.text)
         self._events = _known(events, given.as_of)
         self._sound = not obligation.fault or "deadline" in self._facts
 
@@ -153,7 +153,7 @@ class _Assessor:
         return [*own, *filter(None, [self._supplied_delivery(row.id)]), *bearing]
 
     def _supplied_delivery(self, occurrence: str) -> SuppliedFact | None:
-        fact = self._given.about(occurrence).get("delivered")
+        fact = self._given.about(occurrence, self._obligation.wording.text).get("delivered")
         return fact if fact and fact.day <= self._given.as_of else None
 
     def _row(self, plan: _Plan, state: str, occurrence: Occurrence | None = None) -> Standing:

@@ -9,8 +9,17 @@ from veredas_desktop.domain.facts import FactKind, FactsAbout, SuppliedFact
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.settings import CalendarSettings
 from veredas_desktop.recipes.absences import doubts_among
+from veredas_desktop.recipes.vocabulary import likeness, stems
 
 _NONE: Mapping[FactKind, SuppliedFact] = {}
+_SAME_CONDITION = 0.5
+
+
+def still_fits(fact: SuppliedFact, wording: str) -> bool:
+    """A condition's id is its number, which an amended licence may give to another condition."""
+    if fact.basis == wording or not (stems(fact.basis) and stems(wording)):
+        return True
+    return likeness(fact.basis, wording) >= _SAME_CONDITION
 
 
 @dataclass(frozen=True)
@@ -26,9 +35,10 @@ class Circumstances:
     # There were more pairs of an obligation and an event than were looked at.
     capped: bool = False
 
-    def about(self, subject: str) -> Mapping[FactKind, SuppliedFact]:
+    def about(self, subject: str, wording: str = "") -> Mapping[FactKind, SuppliedFact]:
         """The facts about a licence, an obligation or one occurrence, by its id."""
-        return self.facts.get(subject, _NONE)
+        facts = self.facts.get(subject, _NONE)
+        return facts and {kind: fact for kind, fact in facts.items() if still_fits(fact, wording)}
 
     def unread(
         self, site: str | None, since: datetime.date | None, until: datetime.date, besides: str | None = None

@@ -156,6 +156,9 @@ class Keeper(QObject):
             )
         elif not (view.has_been_read or view.unread):
             yield Notice(words("register_view.nothing_to_read"), icon="info")
+        if stranded := sum(fact.site not in view.sites or is_at(site, fact.site) for fact in view.stranded):
+            facts = partial(desk.wants_rows.emit, "obligations", Wanted("facts", site))
+            yield Notice(words("register.stranded", count=stranded), words("register_view.show"), facts)
         if unreadable := bearing_on(site, view.unreadable):
             show = partial(desk.wants_rows.emit, "corpus", Wanted("attention"))
             yield Notice(

@@ -49,7 +49,11 @@ class ObligationsScreen(RegisterScreen):
             "obligations": [row for row in view.obligations if is_at(site, row.site)],
             "licences": [row for row in view.licences if is_at(site, row.site)],
             "needs": [need for need in view.needs if is_at(site, need.rows[0].site)],
-            "facts": [fact for fact in reversed(view.facts) if is_at(site, fact.site)],
+            "facts": [
+                fact
+                for fact in (*view.stranded, *reversed(view.facts))
+                if is_at(site, fact.site) or fact.site not in view.sites
+            ],
         }
         sizes = {name: len(lists[name]) for name in ("licences", "needs", "facts")}
         match selection.tab:
