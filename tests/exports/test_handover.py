@@ -292,3 +292,18 @@ def test_a_runs_papers_list_its_facts_and_an_extract_only_its_sites(firm):
     assert "DRAFT" not in everything_in(export(firm, run, "other.xlsx", site="Vale do Buriti"))
     alone = ask(firm, "conditions", sites=("Mina",), fresh=False)
     assert "Sigilo" not in everything_in(export(firm, alone, "alone.xlsx"))
+
+
+def test_a_conclusion_is_marked_once_documents_or_facts_have_changed(firm):
+    def is_marked():
+        return "changed since this was written" in text_of(exported(firm, ".docx", site="Mina"))
+
+    update(firm)
+    firm.workspace.register.conclude("Mina", "Tudo em ordem.", by=BY)
+    update(firm, {"Pedreira/nota.txt": "Nada a relatar."})
+    assert not is_marked()
+    update(firm, {"Mina/Laudos/junho.csv": HEAD + "10/06/2026;P2;Zinco;0,5;mg/L;0,18"})
+    assert is_marked()
+    firm.workspace.register.conclude("Mina", "Zinco acima do limite.", by=BY)
+    supply(firm, item(firm, 2), "start", "01/04/2026")
+    assert is_marked()

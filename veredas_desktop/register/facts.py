@@ -27,6 +27,7 @@ def supply(store: Store, finding: Finding, statements: Sequence[Statement]) -> l
 def conclude(now: Snapshot, site: str | None, text: str, by: str) -> SuppliedFact:
     said = Statement("conclusion", text, by, "")
     fact = checked_fact(said, site=site, about="site", name=site or "", doc=None, citation=None)
+    fact = fact.model_copy(update={"basis": now.folder.contents_of(site)})
     # It may speak of any of the site's documents, so it goes with the erasure of any.
     return _recorded(now.store, fact, [document.id for document in now.folder.by_site.get(site, ())])
 

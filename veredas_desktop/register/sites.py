@@ -40,6 +40,10 @@ class Folder:
     def by_id(self) -> Mapping[str, Document]:
         return {document.id: document for document in self.documents}
 
+    def contents_of(self, site: str | None) -> str:
+        """A hash of the site's files, whatever their names."""
+        return text_hash(repr(sorted({document.sha256 for document in self.by_site.get(site, ())})))
+
     def files(self, recipe: str, site: str | None) -> "Files":
         """A document with no site may be any site's proof, but its results are nobody's."""
         unfiled = self.by_site.get(None, []) if site and recipe == CONDITIONS else []

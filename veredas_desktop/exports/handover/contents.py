@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.facts import FactKind
+from veredas_desktop.domain.facts import REMARKS, FactKind
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import OnProgress, Progress
 from veredas_desktop.domain.register import (
@@ -32,6 +32,8 @@ class SitePart:
     documents: int
     # Whether any of the site's own documents has been read.
     is_read: bool
+    # The site's documents or facts have changed since its conclusion was written.
+    is_conclusion_old: bool
 
     @property
     def site(self) -> str | None:
@@ -102,11 +104,19 @@ def gather(
         is_read = any(d.extraction in kept for kept in now.folder.kept.values() for d in own)
         # A site with nothing worth reading is up to date as soon as the register is.
         is_read |= view.has_been_read and not view.unread
-        part = SitePart(view, results, missing, len(own), is_read)
+        part = SitePart(view, results, missing, len(own), is_read, _is_conclusion_old(now, name))
         # Stray files beside the sites' folders make no site of their own.
         if name or len(sites) == 1 or part.listed or results or view.unread:
             parts.append(part)
     return Handover(now.as_of, datetime.now(UTC), firm, parts, site is not None)
+
+
+def _is_conclusion_old(now: Snapshot, site: str | None) -> bool:
+    facts = [fact for fact in now.facts if fact.site == site]
+    if (written := next((fact for fact in facts if fact.kind == "conclusion"), None)) is None:
+        return False
+    later = (fact.at > written.at and fact.kind not in REMARKS for fact in facts)
+    return written.basis != now.folder.contents_of(site) or any(later)
 
 
 def _why_unreadable(document: Document, words: Language) -> str:
@@ -128,6 +138,7 @@ def cautions(parts: Sequence[SitePart], words: Language) -> list[str]:
         "handover.sites_not_read": [p for p in parts if not p.is_read],
         "handover.no_licence_at": [p for p in parts if p.is_read and not p.view.licences],
         "handover.no_condition_at": [p for p in parts if p.view.licences and not p.view.obligations],
+        "handover.old_conclusion_at": [p for p in parts if p.is_conclusion_old],
     }
     named = (
         words(code, sites="; ".join(part.site or words("register.no_site") for part in found))

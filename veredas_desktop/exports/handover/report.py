@@ -148,7 +148,8 @@ class _SitePages:
     def _conclusion(self) -> Iterator[Part]:
         if written := self._view.conclusion(self._part.site):
             signed = f"{written.by}, {self._words.moment(written.at)}"
-            yield Paragraph([Span(written.value), Span(signed, "muted")])
+            old = [Span(self._words("handover.old_conclusion"), "doubt")] * self._part.is_conclusion_old
+            yield Paragraph([Span(written.value), Span(signed, "muted"), *old])
         else:
             yield Paragraph([Span(self._words("handover.no_conclusion"), "muted")])
 
