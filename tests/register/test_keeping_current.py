@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.custody import database
 from tests.support.firm import pdf_of
+from tests.support.model_server import error
 from tests.support.readings import AS_OF, ask, fields, reader
 from tests.support.register import BY, FILES, HEAD, MINE, RECEIPT, item, supply, update, view
 from veredas_desktop import VeredasError, Workspace
@@ -236,3 +237,14 @@ def test_a_rejected_result_is_listed_among_the_inconclusive(firm):
     [violation] = [finding for finding in run.findings if finding.state == "violates"]
     firm.workspace.decide(run.id, violation.id, "reject", by=BY, reason="Outro limite.")
     assert [row.result for row in firm.workspace.register.results(state="inconclusive")] == ["0,9"]
+
+
+def test_neither_an_update_nor_an_export_is_calm_about_a_file_that_it_has_not_read(firm):
+    command = ("register", "update", "--yes", "--as-of", AS_OF)
+    update(firm)
+    firm.write({"Mina/recibo.txt": RECEIPT.replace("20/03/2026", "20/01/2020")})
+    assert "1 file was added" in firm.command(*command).err
+    assert "fully loaded" in firm.command("register", "export", firm.folder.parent / "a.ics").err
+    firm.load()
+    firm.server.script = lambda _: error(401)
+    assert firm.command(*command)[:2] == (3, "")

@@ -1,6 +1,7 @@
 """The register's commands, and the one that supplies a fact in a run's review."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated
@@ -31,6 +32,7 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.facts import fact_message, standing
 from veredas_desktop.domain.recipes import recipe_named
 from veredas_desktop.domain.register import DUE_SOON_DAYS, RegisterView, Row
+from veredas_desktop.domain.runs import RunStatus
 from veredas_desktop.i18n import register_wording as wording
 from veredas_desktop.i18n.review_wording import act_text
 from veredas_desktop.text.folding import one_line
@@ -100,6 +102,10 @@ def update(
     session = session_of(context)
     words = session.words
     with session.workspace() as workspace:
+        with suppress(VeredasError):
+            # A workspace may be used away from its folder.
+            if count := sum(workspace.corpus.folder_news()):
+                note(words("register.load_first", count=count))
         plan = workspace.register.plan_update(as_of=_day(as_of), site=site, language=words)
         note(*wording.update_lines(plan, words))
         if max_cost is not None and plan.ceiling.usd > (most := money_argument(max_cost)):
@@ -113,7 +119,7 @@ def update(
         changes = [{"kind": change.kind, **_shape(change.row)} for change in done.changes]
         cost = float(sum(run.spend.usd for run in done.runs))
         emit({"runs": [run.id for run in done.runs], "cost": cost, "changes": changes, "gone": done.gone})
-    else:
+    elif done.changes or done.gone or all(run.status is RunStatus.COMPLETE for run in done.runs):
         say(wording.changes_summary(done.changes, done.gone, words))
         say(*(f"  {wording.change_line(change, words)}" for change in done.changes))
     exit_unless_complete(session, *done.runs)

@@ -1,7 +1,7 @@
 """What an export tells of the register, read at one moment, and the cautions that every format opens with."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 from veredas_desktop.domain.documents import Document
@@ -88,14 +88,25 @@ class Handover:
 
 
 def gather(
-    now: Snapshot, site: str | None, firm: str, words: Language, on_progress: OnProgress, *, dates_only: bool
+    now: Snapshot,
+    site: str | None,
+    firm: str,
+    words: Language,
+    on_progress: OnProgress,
+    news: int,
+    *,
+    dates_only: bool,
 ) -> Handover:
-    """With `dates_only`, for a calendar, it looks a year ahead and leaves out results."""
+    """With `dates_only`, for a calendar, it looks a year ahead and leaves out results.
+
+    `news` is how many of the folder's files differ from what was loaded.
+    """
     sites, parts = now.sites(site), []
     isolation = None if site is None else Isolation(now.folder, sites, words)
     for done, name in enumerate(sites):
         on_progress(Progress(message("register.computing"), done, len(sites)))
         view = now.view([name], _YEAR if dates_only else DUE_SOON_DAYS)
+        view = replace(view, files_not_loaded=view.files_not_loaded or news)
         results = [] if dates_only else now.monitoring([name]).rows([name], None)
         missing = {row.id: need.kind for need in view.needs for row in need.rows}
         if isolation:

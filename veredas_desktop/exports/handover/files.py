@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from pathlib import Path
 
+from veredas_desktop.corpus.loader import folder_news
 from veredas_desktop.custody.verification import apart_from_erasure
 from veredas_desktop.domain.certificates import SigningCertificate
 from veredas_desktop.domain.custody import REGISTER_SUFFIXES
@@ -42,8 +43,9 @@ def export(
         raise VeredasError("certificate.pdf_only")
     logo = load_logo(store.folder / firm.logo) if firm.logo and suffix in (".docx", ".pdf") else None
     with replacing(file) as scratch, apart_from_erasure(store), _signer(certificate) as sign:
+        news = _folder_news(store, cancel)
         with opening as now:
-            handover = gather(now, site, firm.name, words, on_progress, dates_only=suffix == ".ics")
+            handover = gather(now, site, firm.name, words, on_progress, news, dates_only=suffix == ".ics")
         on_progress(Progress(message("handover.writing")))
         # Each format's library is slow to import.
         if suffix == ".ics":
@@ -73,6 +75,15 @@ def default_name(suffix: str, site: str | None, as_of: date, words: Language) ->
     suffix = _known(suffix, suffix)
     about = [] if site is None else [site or words("register.no_site")]
     return file_name(words(_TITLES.get(suffix, "handover.report_name")), about, f"{as_of}{suffix}")
+
+
+def _folder_news(store: Store, cancel: CancelToken) -> int:
+    """How many files differ from what was loaded. A workspace may be used away from its folder."""
+    try:
+        return sum(folder_news(store, cancel))
+    except VeredasError:
+        cancel.check()
+        return 0
 
 
 def _known(suffix: str, name: str) -> str:
