@@ -42,8 +42,9 @@ def export(
     if certificate and suffix != ".pdf":
         raise VeredasError("certificate.pdf_only")
     logo = load_logo(store.folder / firm.logo) if firm.logo and suffix in (".docx", ".pdf") else None
+    # Before the scratch file exists, since it may be in the same folder.
+    news = _folder_news(store, cancel)
     with replacing(file) as scratch, apart_from_erasure(store), _signer(certificate) as sign:
-        news = _folder_news(store, cancel)
         with opening as now:
             handover = gather(now, site, firm.name, words, on_progress, news, dates_only=suffix == ".ics")
         on_progress(Progress(message("handover.writing")))
