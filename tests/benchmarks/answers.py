@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.ranking import REAL, load_and_index
+from tests.benchmarks.ranking import REAL, labelled_page, load_and_index
 from veredas_desktop import Request, Workspace
 from veredas_desktop.i18n.language import Language
 
@@ -25,9 +25,9 @@ def main(folder):
             runs.append(run := workspace.ask(workspace.plan(request)))
             findings = {finding.id: finding for finding in run.findings}
             places = [
-                (c.path, c.page) for key in run.result.findings for c in findings[key].citations if c.located
+                (c.doc, c.page) for key in run.result.findings for c in findings[key].citations if c.located
             ]
-            cited += (is_right := (asked["path"], asked["page"]) in places[:3])
+            cited += (is_right := labelled_page(workspace, asked) in places[:3])
             print(
                 asked["id"], "cited " if is_right else "missed", run.status, f"{run.seconds:.0f} s", end=" | "
             )

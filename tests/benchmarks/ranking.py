@@ -68,10 +68,20 @@ def questions(folder):
                 )
 
 
+def labelled_page(workspace, asked):
+    """A label counts the pages of the file, which may be a bundle that loading split into documents."""
+    for document in workspace.documents():
+        if document.path.startswith(f"{asked['path']}/"):
+            for page in workspace._store.extractions.pages(document.extraction):
+                if page.in_bundle.page == int(asked["page"]):
+                    return document.id, page.number
+    return workspace.corpus.document(asked["path"]).id, int(asked["page"])
+
+
 def places(workspace, settings, asked):
     """The answering page's place among the ranked passages, and among their distinct pages."""
     ranking = rank_passages(workspace._store, settings, asked["question"], limit=100, cancel=CancelToken())
-    wanted = workspace.corpus.document(asked["path"]).id, int(asked["page"])
+    wanted = labelled_page(workspace, asked)
     pages = [*((passage.doc, passage.page) for passage in ranking.passages), wanted]
     return pages.index(wanted) + 1, list(dict.fromkeys(pages)).index(wanted) + 1
 

@@ -244,6 +244,9 @@ def test_a_line_that_names_the_thing_asked_outranks_a_stray(ask, firm):
         "Qual a validade da licença?", {"value": "120 dias antes"}, {"value": "10/03/2031"}, files=files
     )
     assert (run.result.value, len(run.result.findings)) == ("10/03/2031", 2)
+    assert said(run).startswith("To be checked: 10/03/2031")
+    firm.workspace.decide(run.id, run.result.findings[0], "confirm", by="Ana")
+    assert said(firm.workspace.run(run.id)).startswith("10/03/2031")
 
 
 @pytest.mark.parametrize(

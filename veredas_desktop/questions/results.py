@@ -240,10 +240,9 @@ class _Passages(_Answering):
     def _may_answer(self, finding: Finding) -> bool:
         """Asked for a figure, a small model may copy any words that stand near the question's."""
         patterns, value = vocabulary()["patterns"], _value(finding)
-        is_trusted = self.run.model.traits.judges or _is_confirmed(finding)
         # "Um" and "uma" are more often articles.
         is_spelt = any(NUMBER_WORDS.get(word, 1) != 1 for word in folded_words(value))
-        fits = is_trusted or is_spelt or Phrase(value).has(patterns["figure"])
+        fits = self._is_trusted(finding) or is_spelt or Phrase(value).has(patterns["figure"])
         asks_a_figure = Phrase(self.request.question).has(patterns["asks_a_figure"])
         return _is_borne_out(finding) and bool(fits or not asks_a_figure)
 
@@ -269,7 +268,7 @@ class _Passages(_Answering):
             headline = _cited(_value(best), best, "result.value")
         code = "result.others" if can_judge else "result.strays"
         rest = message(code, values=_values(others), count=len(others)) if others else None
-        return self.result(_value(best), behind, headline, *best.explanation[:1], rest, self._caution(best))
+        return self._resting_on(best, _value(best), behind, headline, rest)
 
     def yes_or_no(self) -> Result:
         verdict, behind = _verdict(self.matching, "cannot_tell")
@@ -278,9 +277,7 @@ class _Passages(_Answering):
         if verdict != "cannot_tell":
             reason = _cited(_value(behind[0]), behind[0])
             headline = message(f"result.{verdict}", why=reason)
-            return self.result(
-                verdict, behind, headline, *behind[0].explanation[:1], self._caution(behind[0])
-            )
+            return self._resting_on(behind[0], verdict, behind, headline)
         if behind:
             return self.cannot_tell(message("result.disagree"), behind)
         if self.standing or self.gap or not self.run.model.traits.judges:
@@ -301,9 +298,17 @@ class _Passages(_Answering):
             message("result.not_found", why=self.gap) if self.gap else message("result.nowhere")
         )
 
-    def _caution(self, finding: Finding) -> Message | None:
-        is_trusted = self.run.model.traits.judges or _is_confirmed(finding)
-        return None if is_trusted else message("result.check_the_page")
+    def _resting_on(
+        self, best: Finding, value: str, behind: Sequence[Finding], headline: Message, *rest: Message | None
+    ) -> Result:
+        """The headline is often all that is read, so it says itself that it is a small model's guess."""
+        if not self._is_trusted(best):
+            headline = message("result.to_check", answer=headline)
+            rest = (*rest, message("result.check_the_page"))
+        return self.result(value, behind, headline, *best.explanation[:1], *rest)
+
+    def _is_trusted(self, finding: Finding) -> bool:
+        return self.run.model.traits.judges or _is_confirmed(finding)
 
 
 class _Rows(_Answering):
