@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.support.model_server import completion
-from tests.support.readings import AS_OF, reader
+from tests.support.readings import AS_OF, careful_conditions, condition, reader
 from tests.support.reviews import BY, LICENCE, Keyboard
 from tests.support.signing import confirm_all, sign
 from veredas_desktop import Request
@@ -134,3 +134,33 @@ def test_results_that_comply_are_accepted_after_a_sample(app, firm):
     app.submit(app.dialog())
     assert review.decisions.progress.text() == "12 of 12 decided"
     assert [row["Decision"] for row in cells(review.findings)].count("Accepted by sample") == 9
+
+
+def test_a_review_opens_on_the_page_that_its_headline_cites(app, firm, server):
+    firm.use_model(profile="small")
+    firm.load({"A/a.txt": "Prazo do laudo, prazo do laudo: a combinar", "A/b.txt": "Laudo: 90 dias"})
+
+    def script(request):
+        found = [{"line": n, "value": line.partition(": ")[2]} for n, line in request.lines.items()]
+        return completion(request, found or json.dumps({"words": []}))
+
+    server.script = script
+    asked(firm, "Qual o prazo do laudo?")
+    Keyboard(app)
+    table = app.run_view.findings
+    assert [row.statement for row in table.rows] == ["a combinar", "90 dias"]
+    assert table.current.statement == "90 dias"
+
+
+def test_rows_that_only_may_belong_come_after_those_that_the_answer_counts(app, firm, server):
+    stray = "Os demais prazos seguem como estavam."
+
+    def conditions(lines):
+        yield from careful_conditions(lines)
+        yield from (condition(number, stray) for number, text in lines.items() if text == stray)
+
+    firm.load({"Mina/LO 7-2025.txt": LICENCE, "Cava/Ofício 8-2025.txt": f"OFÍCIO 8/2025\n{stray}"})
+    server.script = reader(conditions)
+    asked(firm, "Quais condicionantes estão vencidas?")
+    Keyboard(app)
+    assert [row.state for row in app.run_view.findings.rows] == ["overdue", "undetermined"]

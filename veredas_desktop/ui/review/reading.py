@@ -53,6 +53,9 @@ def arranged(desk: Desk, run: Run, listing: Listing | None, tab: str, wanted: st
     if wanted and listing.kind != "undecided" and all(finding.id != wanted for finding in listed):
         listing = replace(Listing(), order=listing.order)
         listed = listing.of(tabs[tab])
+    if listing.order == "doubt":
+        # The rows that the answer counts come before those that only may belong to it.
+        listed.sort(key=lambda finding: finding.unsure)
     is_second = bool(name) and workspace.review.is_second_reviewer(run, name)
     total = len(under_review := run.under_review)
     done = run.checked_count(name) if is_second else sum(f.decision is not None for f in under_review)

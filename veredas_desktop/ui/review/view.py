@@ -240,8 +240,11 @@ class ReviewScreen(ScreenWidget):
         wanted, self._wanted = self._wanted, None
         if wanted:
             findings.choose(wanted)
-        if findings.current is None and findings.rows:
-            findings.choose(next(filter(findings.is_open, findings.rows), findings.rows[0]).id)
+        if shown and findings.current is None and findings.rows:
+            # The page beside a headline that cites one must be that page.
+            cited = shown.run.result.findings[:1] if shown.run.ranked else ()
+            rows = sorted(findings.rows, key=lambda row: row.id not in cited)
+            findings.choose(next(filter(findings.is_open, rows), rows[0]).id)
         self._show_finding(findings.current)
 
     def _make_room(self) -> None:
