@@ -128,6 +128,7 @@ CLAUSES = [
         "overdue",
         "2025-03-05",
     ),
+    ("Enviar, no prazo de 30 dias, o mapa das nascentes.", "mapa das nascentes", {}, "overdue", "2025-03-05"),
     ("Cercar o poço em 45 dias.", "", {}, "undetermined", None),
     ("Manter o pátio varrido.", "20 dias", {}, "undetermined", None),
 ]

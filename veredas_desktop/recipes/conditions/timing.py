@@ -78,10 +78,13 @@ def timings_of(wording: Wording, records: Sequence[Item], lead_in: str = "") -> 
         if all(isinstance(timing.clause.term, Continuous) for timing in own):
             own += [timing for timing in read if timing.is_countable]
         return Timings(_distinct(own), flags)
-    if read:
-        return Timings(_distinct(read), flags)
     timed = (part for part in _SENTENCE_END.split(text) if says("time_words", part))
     counted = [timing for timing in map(_of_sentence, timed) if timing.is_countable]
+    if read and len(counted) == 1 and all(map(_says_nothing, read)):
+        # The reader copied words that stand beside the deadline.
+        return Timings(counted, ("reading_corrected",))
+    if read:
+        return Timings(_distinct(read), flags)
     if len(counted) == 1 and (misread or not records):
         # No reading stands, so the one deadline that the calculator finds is used, under a flag.
         return Timings(counted, flags)
@@ -126,6 +129,10 @@ def _as_read(record: Item, text: str) -> list[Timing]:
         return []
     sentence = _SENTENCE_END.split(text[:start])[-1] + _SENTENCE_END.split(text[start:])[0]
     return [_of_kind(_in_sentence(timing, sentence), record.fields.get("timing", "")) for timing in timings]
+
+
+def _says_nothing(timing: Timing) -> bool:
+    return isinstance(term := timing.clause.term, Unclear) and term.reason.code == "clause.no_deadline"
 
 
 def _of_sentence(sentence: str) -> Timing:
