@@ -217,3 +217,23 @@ def test_a_small_model_is_shown_only_the_items_whose_deadline_code_cannot_read(f
     assert told(found, "due") == [("continuous", None), ("overdue", "2025-03-05"), ("overdue", "2025-04-04")]
     [request] = firm.server.requests
     assert list(request.lines.values()) == ["3. Enviar o laudo em 60 dias."]
+
+
+def test_lines_that_a_small_model_takes_from_an_opinion_s_cover_are_one_row_set_aside(firm):
+    firm.use_model(profile="small")
+    strays = ("Município de Lagoa Funda, zona rural.", "Documento assinado eletronicamente pelo gerente.")
+    duty = "A empresa deverá manter a lagoa cercada."
+    opinion = "\n".join(("PARECER Nº 2/2026", "O prazo de análise findou.", *strays, duty))
+    firm.load({"Mina/Parecer 2-2026.txt": opinion})
+    firm.server.script = reader(saying(*((text, "") for text in (*strays, duty))))
+    found = ask(firm, "conditions").findings
+    assert sorted(row.state for row in found) == ["continuous", "set_aside"]
+
+
+def test_the_extension_that_follows_a_request_does_not_hide_the_day_to_ask_by(firm):
+    clause = (
+        "A renovação desta licença deverá ser requerida com antecedência mínima de 60 dias da expiração"
+        " de seu prazo de validade, ficando este prorrogado até a decisão do órgão."
+    )
+    found = rows(firm, f"CONDICIONANTES\n1. {DUTIES[0]}.\n2. {clause}", (clause[:25], clause[46:]))
+    assert told(found[1:], "due") == [("upcoming", "2029-12-05")]

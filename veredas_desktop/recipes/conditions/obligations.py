@@ -89,7 +89,7 @@ def find_obligations(case: Casefile, records: Sequence[Item]) -> list[Licence | 
             if issued:
                 licence = _with_own_id(licence, namesakes[licence.id])
                 licences.setdefault(licence.id, licence)
-            own = _Reading(licence, outline, listed).obligations(given)
+            own = _Reading(licence, outline, listed, case.plan.model.traits.judges).obligations(given)
             found += [*own, *_gaps(own)]
     return [*licences.values(), *_with_ids(_without_restatements(found))]
 
@@ -129,8 +129,8 @@ def _is_obligation(outline: Outline, record: Item) -> bool:
 class _Reading:
     """The obligations of one document."""
 
-    def __init__(self, licence: Licence, outline: Outline, listed: Sequence[Entry]) -> None:
-        self._licence, self._outline, self._listed = licence, outline, listed
+    def __init__(self, licence: Licence, outline: Outline, listed: Sequence[Entry], judges: bool) -> None:
+        self._licence, self._outline, self._listed, self._judges = licence, outline, listed, judges
 
     def obligations(self, records: Sequence[Item]) -> list[Obligation]:
         licence, outline = self._licence, self._outline
@@ -191,8 +191,18 @@ class _Reading:
             made = replace(
                 made, wording=replace(wording, item=None if self._in_notes(entry) else wording.item)
             )
+        if not made.aside and self._is_stray(made):
+            return replace(made, aside="notes")
         fault = self._fault(wording, records)
         return replace(made, fault=fault, timings=_UNVERIFIED) if fault else made
+
+    def _is_stray(self, made: Obligation) -> bool:
+        """A small model lists any line of an opinion's cover or of a report, whether it orders or not."""
+        licence, wording = self._licence, made.wording
+        if self._judges or licence.issued or licence.document.type not in ("opinion", *HEARSAY):
+            return False
+        is_timed = wording.deadlines or any(timing.is_countable for timing in made.timings)
+        return not (is_timed or says("orders", wording.text))
 
     def _is_no_clause(self, entry: Entry, wording: Wording) -> bool:
         footnotes = {line.index for note in self._licence.footnotes for line in note.lines if note.starred}

@@ -16,6 +16,7 @@ from veredas_desktop.rules.terms import (
     Continuous,
     EventKind,
     Every,
+    FromExpiry,
     OnCalendar,
     OnEvent,
     StartEvent,
@@ -78,6 +79,8 @@ def timings_of(wording: Wording, records: Sequence[Item], lead_in: str = "") -> 
         if all(isinstance(timing.clause.term, Continuous) for timing in own):
             own += [timing for timing in read if timing.is_countable]
         return Timings(_distinct(own), flags)
+    if not any(timing.is_countable for timing in read) and (notice := _renewal_notice(text)):
+        return Timings([notice], ("reading_corrected",) * bool(values))
     timed = (part for part in _SENTENCE_END.split(text) if says("time_words", part))
     counted = [timing for timing in map(_of_sentence, timed) if timing.is_countable]
     if read and len(counted) == 1 and all(map(_says_nothing, read)):
@@ -129,6 +132,15 @@ def _as_read(record: Item, text: str) -> list[Timing]:
         return []
     sentence = _SENTENCE_END.split(text[:start])[-1] + _SENTENCE_END.split(text[start:])[0]
     return [_of_kind(_in_sentence(timing, sentence), record.fields.get("timing", "")) for timing in timings]
+
+
+def _renewal_notice(text: str) -> Timing | None:
+    """Licences go on, as the law does, "ficando este prorrogado até…", which leaves the notice as it is."""
+    if not (says("renews_this_licence", text) and (found := says("notice_period", text))):
+        return None
+    words = text[found.start() : found.end()] + re.split(r"[,;.]", text[found.end() :])[0]
+    timing = Timing(words, parse_clause(words))
+    return timing if isinstance(timing.clause.term, FromExpiry) else None
 
 
 def _says_nothing(timing: Timing) -> bool:
