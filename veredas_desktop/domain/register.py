@@ -196,6 +196,10 @@ class RegisterView:
         return row.state in ("expired", "renewal_overdue") or (is_open and is_near)
 
 
+def is_confirmed(row: Row) -> bool:
+    return bool(row.verdict and row.verdict.confirmed_by)
+
+
 def count_by_site(rows: Iterable[Row]) -> Mapping[str | None, int]:
     """An obligation counts once, however many of its occurrences are among the rows."""
     distinct = {(row.site, row.obligation if isinstance(row, ObligationRow) else row.id) for row in rows}

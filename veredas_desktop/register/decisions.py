@@ -36,6 +36,10 @@ class Ruling(NamedTuple):
     # Only for a finding that a person added, and that therefore matches no row.
     added: Finding | None = None
 
+    def state(self, computed: str, if_rejected: str) -> str:
+        """A rejection says that the machine's state is wrong, and not what the right one is."""
+        return self.changes.get("state", computed) if self.verdict.confirmed_by else if_rejected
+
     def day(self, name: str, unchanged: date | None) -> date | None:
         with suppress(ValueError):
             return date.fromisoformat(self.changes[name]) if name in self.changes else unchanged

@@ -39,7 +39,7 @@ class Monitoring:
         names = [site or "" for site in sites]
         stored = self._table.results(self._until, site=names, state=[state] if state else None, **keys)
         if moved := [
-            k for k, r in self._rulings.items() if isinstance(k, str) and _ruled_state(r, "") == state
+            k for k, r in self._rulings.items() if isinstance(k, str) and r.state("", "inconclusive") == state
         ]:
             ruled = self._table.results(self._until, id=moved, **keys)
             stored += (r for r in ruled if r.site in names and r.state != state)
@@ -55,7 +55,7 @@ class Monitoring:
         return sorted(found, key=lambda each: (fold(each.site or ""), fold(each.point), fold(each.parameter)))
 
     def counts(self, sites: Sequence[str | None]) -> Counter[ResultGroup]:
-        """After the decisions."""
+        """How many results each group has, in the states that the decisions leave them in."""
         names, since = [site or "" for site in sites], self._as_of - timedelta(RECENT_DAYS)
 
         def group(site: str | None, state: str, sampled: date | None) -> ResultGroup:
@@ -139,7 +139,7 @@ class Monitoring:
         changes |= {
             "parameter": ruling.changes.get("subject", row.parameter),
             "sampled": ruling.day("sampled", row.sampled),
-            "state": _ruled_state(ruling, row.state),
+            "state": ruling.state(row.state, "inconclusive"),
         }
         return row._replace(verdict=ruling.verdict, **changes)
 
@@ -162,10 +162,6 @@ class Monitoring:
         if (row.result, row.unit) != (stored.result, stored.unit):
             text, marks = f"{row.result} {row.unit}".strip(), ""
         return parse_result(text), marks, limit_marks
-
-
-def _ruled_state(ruling: Ruling, computed: str) -> str:
-    return ruling.changes.get("state", computed) if ruling.verdict.confirmed_by else "inconclusive"
 
 
 def _day(text: str) -> date | None:

@@ -177,14 +177,9 @@ def _date(day: Day | None) -> date | None:
     return day.date if day else None
 
 
-def _state(ruling: Ruling, computed: str) -> str:
-    """A rejection says that the machine's state is wrong, and not what the right one is."""
-    return ruling.changes.get("state", computed) if ruling.verdict.confirmed_by else "undetermined"
-
-
 def _licence_state(row: LicenceRow, ruling: Ruling, as_of: date) -> str:
     """A correction holds only while the expiry is on the side of the date that it was judged on."""
-    state, expires = _state(ruling, row.state), ruling.day("expires", row.expires)
+    state, expires = ruling.state(row.state, "undetermined"), ruling.day("expires", row.expires)
     if expires is None or state in ("undetermined", "replaced"):
         return state
     if "state" in ruling.changes:
@@ -197,7 +192,7 @@ def _licence_state(row: LicenceRow, ruling: Ruling, as_of: date) -> str:
 
 
 def _as_ruled(row: ObligationRow, ruling: Ruling, as_of: date) -> ObligationRow:
-    due, state = ruling.day("due", row.due), _state(ruling, row.state)
+    due, state = ruling.day("due", row.due), ruling.state(row.state, "undetermined")
     is_given_a_date = state == "not_triggered" and "due" in ruling.changes
     if due and (state in ("upcoming", "overdue") or is_given_a_date):
         state = "overdue" if due < as_of else "upcoming"

@@ -14,6 +14,7 @@ from veredas_desktop.domain.register import (
     ResultRow,
     Row,
     count_by_site,
+    is_confirmed,
 )
 from veredas_desktop.exports.handover.isolation import Isolation
 from veredas_desktop.i18n.language import Language
@@ -50,7 +51,7 @@ class SitePart:
 
     @property
     def unconfirmed(self) -> int:
-        return sum(not (row.verdict and row.verdict.confirmed_by) for row in self.listed)
+        return sum(not is_confirmed(row) for row in self.listed)
 
     def gaps(self, words: Language) -> dict[str, tuple[str, str]]:
         """The path of each document that was not wholly read, and why, by its id."""

@@ -12,6 +12,7 @@ from veredas_desktop.domain.register import (
     ObligationRow,
     ResultRow,
     Row,
+    is_confirmed,
 )
 from veredas_desktop.exports.account import FACT_COLUMNS, evidence, fact_texts
 from veredas_desktop.exports.handover.contents import Handover, SitePart, cautions, distinct
@@ -313,8 +314,7 @@ class _SitePages:
         return Span(cell(row, "state", self._words), _TONES.get(tone, "plain"))
 
     def _review(self, row: Row) -> Span:
-        is_confirmed = row.verdict and row.verdict.confirmed_by
-        return Span(cell(row, "verdict", self._words), "plain" if is_confirmed else "doubt")
+        return Span(cell(row, "verdict", self._words), "plain" if is_confirmed(row) else "doubt")
 
     def _warnings(self, row: Row, also: str = "") -> list[Span]:
         """A supplied fact is left out unless asked for, since the state tells of it."""

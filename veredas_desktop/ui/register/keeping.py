@@ -21,7 +21,7 @@ from veredas_desktop.ui.widgets import Notice
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class RegisterState:
     """The register of all sites, as it was at one moment."""
 
     view: RegisterView
@@ -53,7 +53,7 @@ class Keeper(QObject):
         self._desk, self._lane, self._pricing = desk, desk.lane(), desk.lane()
         self._watch = FolderWatch.of(desk)
         self.screens: list[QWidget] = []
-        self.reading: Reading | None = None
+        self.reading: RegisterState | None = None
         # What is being done while `reading` is missing or out of date.
         self.activity = ""
         self._date: date | None = None
@@ -93,7 +93,7 @@ class Keeper(QObject):
     def refresh(self) -> None:
         register, as_of, words = self._desk.workspace.register, self.as_of, self._desk.words
 
-        def read(cancel: CancelToken) -> Reading:
+        def read(cancel: CancelToken) -> RegisterState:
             def report(progress: Progress) -> None:
                 text = words("register_view.computing", count=int(progress.done), total=int(progress.total))
                 self._lane.post(lambda: None if cancel.cancelled else self._show_activity(text))
@@ -101,7 +101,7 @@ class Keeper(QObject):
             # With rows on show, there is nothing to wait for.
             on_progress = report if self.reading is None else lambda _: None
             view = register.view(as_of=as_of, on_progress=on_progress, cancel=cancel)
-            return Reading(view, register.last_changes(view), register.result_counts(as_of=as_of))
+            return RegisterState(view, register.last_changes(view), register.result_counts(as_of=as_of))
 
         if any(screen.isVisible() for screen in self.screens):
             self._show_activity(words("register.computing"))
@@ -192,7 +192,7 @@ class Keeper(QObject):
         self._unfinished = ""
         desk.start(work, done, desk.runs_changed.emit)
 
-    def _show(self, reading: Reading | None, error: VeredasError | None = None) -> None:
+    def _show(self, reading: RegisterState | None, error: VeredasError | None = None) -> None:
         self.reading, self._error, self.activity = reading, error, ""
         unread = list(reading.view.unread) if reading else []
         if unread != self._priced:

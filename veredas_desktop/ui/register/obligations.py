@@ -9,14 +9,14 @@ from typing import Any
 from veredas_desktop.domain.facts import SUPPLIED, SuppliedFact
 from veredas_desktop.domain.listing import gravity
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.register import DUE_SOON_DAYS, Figure, Need, RegisterView, Row
+from veredas_desktop.domain.register import DUE_SOON_DAYS, Figure, Need, RegisterView, Row, is_confirmed
 from veredas_desktop.i18n.register_wording import fact_line, heading, need_line, row_day, row_line, row_name
 from veredas_desktop.i18n.wording import state_name
 from veredas_desktop.ui.desk import Desk, Wanted
 from veredas_desktop.ui.facts import WithdrawalDialog
 from veredas_desktop.ui.register import timeline
-from veredas_desktop.ui.register.keeping import Reading, is_at
-from veredas_desktop.ui.register.rows import Columns, RowTable, is_confirmed, need_key
+from veredas_desktop.ui.register.keeping import RegisterState, is_at
+from veredas_desktop.ui.register.rows import Columns, RowTable, need_key
 from veredas_desktop.ui.register.screen import Listed, RegisterScreen, Selection
 from veredas_desktop.ui.register.timeline import Event, Timeline
 from veredas_desktop.ui.tables import Column, Table
@@ -124,7 +124,7 @@ class ObligationsScreen(RegisterScreen):
         filters = {name: f"{title} ({words.number(len(lists[name]))})" for name, title in titles.items()}
         return lists[selection.only], filters
 
-    def _read_year_ahead(self, reading: Reading, site: str | None) -> RegisterView:
+    def _read_year_ahead(self, reading: RegisterState, site: str | None) -> RegisterView:
         # The shared reading lists a recurring condition only for the month ahead.
         register = self.desk.workspace.register
         return register.view(as_of=reading.view.as_of, site=site, days_ahead=timeline.DAYS_AHEAD)

@@ -19,6 +19,7 @@ from veredas_desktop.domain.register import (
     ObligationRow,
     ResultGroup,
     count_by_site,
+    is_confirmed,
 )
 from veredas_desktop.domain.review import ReviewProgress
 from veredas_desktop.domain.runs import RunSummary
@@ -26,8 +27,8 @@ from veredas_desktop.i18n.register_wording import row_day, row_name
 from veredas_desktop.ui.desk import Desk, Wanted
 from veredas_desktop.ui.queue import Entry, queue_columns
 from veredas_desktop.ui.register.handing import ReportButton
-from veredas_desktop.ui.register.keeping import Keeper, Reading, bearing_on
-from veredas_desktop.ui.register.rows import Columns, RowTable, is_confirmed, need_key
+from veredas_desktop.ui.register.keeping import Keeper, RegisterState, bearing_on
+from veredas_desktop.ui.register.rows import Columns, RowTable, need_key
 from veredas_desktop.ui.tables import Column, Table
 from veredas_desktop.ui.theme import Tone
 from veredas_desktop.ui.widgets import (
@@ -88,7 +89,7 @@ class Site(NamedTuple):
         return bool(kinds.get(figure, self.obligations))
 
 
-def sites_of(reading: Reading) -> list[Site]:
+def sites_of(reading: RegisterState) -> list[Site]:
     """Those in most trouble first."""
     view = reading.view
     counts = {

@@ -14,7 +14,7 @@ from veredas_desktop.domain.register import Plot, ResultRow, Series
 from veredas_desktop.i18n.register_wording import heading
 from veredas_desktop.i18n.wording import state_name
 from veredas_desktop.ui.desk import Desk
-from veredas_desktop.ui.register.keeping import Reading, is_at
+from veredas_desktop.ui.register.keeping import RegisterState, is_at
 from veredas_desktop.ui.register.plot import ResultsPlot
 from veredas_desktop.ui.register.rows import Columns, RowTable
 from veredas_desktop.ui.register.screen import Listed, RegisterScreen, Selection
@@ -80,11 +80,11 @@ class ResultsScreen(RegisterScreen):
                 lambda plot: self.plot.show_plot(plot, record),
             )
 
-    def _read_results(self, reading: Reading, site: str | None, only: str) -> Sequence[ResultRow]:
+    def _read_results(self, reading: RegisterState, site: str | None, only: str) -> Sequence[ResultRow]:
         register = self.desk.workspace.register
         return register.results(as_of=reading.view.as_of, site=site, state=None if only == "all" else only)
 
-    def _read_series(self, reading: Reading, site: str | None) -> Sequence[Series]:
+    def _read_series(self, reading: RegisterState, site: str | None) -> Sequence[Series]:
         return self.desk.workspace.register.series(as_of=reading.view.as_of, site=site)
 
     def _series_columns(self, has_sites: bool) -> list[Column[Series]]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from veredas_desktop.domain.facts import ABOUT, SUPPLIED, SuppliedFact, fact_message
 from veredas_desktop.domain.listing import gravity
-from veredas_desktop.domain.register import LicenceRow, Need, ObligationRow, ResultRow, Row
+from veredas_desktop.domain.register import LicenceRow, Need, ObligationRow, ResultRow, Row, is_confirmed
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.register_wording import cell, heading, row_name
 from veredas_desktop.i18n.wording import state_name
@@ -29,10 +29,6 @@ def row_of(record: Any) -> Row | None:
     if isinstance(record, Need):
         return record.rows[0]
     return record if isinstance(record, Row) else getattr(record, "row", None)
-
-
-def is_confirmed(row: Row) -> bool:
-    return bool(row.verdict and row.verdict.confirmed_by)
 
 
 def need_key(need: Need) -> tuple[str, str]:

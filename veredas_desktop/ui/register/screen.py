@@ -12,15 +12,15 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.facts import FactKind, subjects_of
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.progress import CancelToken
-from veredas_desktop.domain.register import ObligationRow, Row
+from veredas_desktop.domain.register import ObligationRow, Row, is_confirmed
 from veredas_desktop.i18n.register_wording import cell, heading
 from veredas_desktop.text.folding import fold
 from veredas_desktop.ui.asking.starting import offer
 from veredas_desktop.ui.desk import Desk, Wanted
 from veredas_desktop.ui.facts import FactDialog, Subject
 from veredas_desktop.ui.register.handing import ConclusionDialog, ReportButton
-from veredas_desktop.ui.register.keeping import Keeper, Reading
-from veredas_desktop.ui.register.rows import is_confirmed, row_of
+from veredas_desktop.ui.register.keeping import Keeper, RegisterState
+from veredas_desktop.ui.register.rows import row_of
 from veredas_desktop.ui.review.cited import CitedPage
 from veredas_desktop.ui.review.reasoning import ReasoningCard, Step
 from veredas_desktop.ui.tables import Column, Table
@@ -46,7 +46,7 @@ from veredas_desktop.ui.widgets import (
 class Selection(NamedTuple):
     """What the reviewer has asked to see. `site` is None for all sites, and "" for no site."""
 
-    reading: Reading
+    reading: RegisterState
     site: str | None
     tab: str
     only: str
@@ -320,7 +320,7 @@ class RegisterScreen(ScreenWidget):
         words = self.desk.words
         if not (records and isinstance(records[0], Row)):
             return words("register_view.rows", count=len(records))
-        confirmed = sum(1 for each in records if each.verdict and is_confirmed(each))
+        confirmed = sum(map(is_confirmed, records))
         parts = [
             words("register_view.rows", count=len(records)),
             words("register_view.confirmed", count=confirmed),
