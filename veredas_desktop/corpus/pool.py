@@ -12,7 +12,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from multiprocessing.connection import Connection, wait
@@ -225,15 +225,18 @@ def _work(pipe: Connection, parser: Parser, ocr_threads: Any, scratch: str) -> N
                 pipe.send(done / max(total, 1))
                 next_report = time.monotonic() + _REPORT_SECONDS
 
-    with ExitStack() as leaving, suppress(EOFError, ConnectionError):
-        # A parent that dies in the middle of a message raises another error, and the folder must still go.
-        leaving.callback(shutil.rmtree, scratch, ignore_errors=True)
+    try:
         on_page(0, 1)
         while True:
             job: Job = pipe.recv()
             options = ParseOptions(job.password, on_page, lambda: int(ocr_threads.value), known_pictures)
             extraction = parser(job.content(), options)
             pipe.send(Result(job.sha256, extraction, words_to_index(extraction.pages)))
+    except (EOFError, ConnectionError):
+        pass
+    finally:
+        # A parent that dies in the middle of a message raises another error, and the folder must still go.
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _end_with_parent(scratch: str) -> None:

@@ -237,18 +237,17 @@ class _Passages(_Answering):
         names = map(stems, translations(asked["thing"])) if asked else ()
         return any(name and there.issuperset(name) for name in names)
 
-    def _may_answer(self, finding: Finding) -> bool:
-        """Asked for a figure, a small model may copy any words that stand near the question's."""
-        patterns, value = vocabulary()["patterns"], _value(finding)
-        # "Um" and "uma" are more often articles.
-        is_spelt = any(NUMBER_WORDS.get(word, 1) != 1 for word in folded_words(value))
-        fits = self._is_trusted(finding) or is_spelt or Phrase(value).has(patterns["figure"])
-        asks_a_figure = Phrase(self.request.question).has(patterns["asks_a_figure"])
-        return _is_borne_out(finding) and bool(fits or not asks_a_figure)
+    def _candidates(self) -> list[Finding]:
+        """The findings whose value may be a lookup's answer."""
+        borne_out = list(filter(_is_borne_out, self.matching))
+        if not Phrase(self.request.question).has(vocabulary()["patterns"]["asks_a_figure"]):
+            return borne_out
+        # Asked for a figure, a small model may copy any words that stand near the question's.
+        return [f for f in borne_out if self._is_trusted(f) or _has_a_figure(_value(f))]
 
     def lookup(self) -> Result:
         answers: dict[str, list[Finding]] = defaultdict(list)
-        for finding in filter(self._may_answer, self.matching):
+        for finding in self._candidates():
             answers[" ".join(folded_words(_value(finding)))].append(finding)
         if not answers:
             return self._unanswered()
@@ -301,7 +300,7 @@ class _Passages(_Answering):
     def _resting_on(
         self, best: Finding, value: str, behind: Sequence[Finding], headline: Message, *rest: Message | None
     ) -> Result:
-        """The headline is often all that is read, so it says itself that it is a small model's guess."""
+        """The result that `best` gives. A small model's guess says so in its headline, which all read."""
         if not self._is_trusted(best):
             headline = message("result.to_check", answer=headline)
             rest = (*rest, message("result.check_the_page"))
@@ -446,6 +445,13 @@ def _is_borne_out(finding: Finding) -> bool:
     quotes = " ".join(citation.quote for citation in finding.citations if citation.located)
     is_misread = "value_not_in_lines" in finding.flags and has_foreign_number(_value(finding), quotes)
     return bool(quotes) and not is_misread and not {"no_not_stated", "struck_text"} & set(finding.flags)
+
+
+def _has_a_figure(value: str) -> bool:
+    """A number, in digits or in words, or a period such as "mensal"."""
+    # "Um" and "uma" are more often articles.
+    is_spelt = any(NUMBER_WORDS.get(word, 1) != 1 for word in folded_words(value))
+    return is_spelt or bool(Phrase(value).has(vocabulary()["patterns"]["figure"]))
 
 
 def heeds_confirmations(run: Run) -> bool:

@@ -197,7 +197,7 @@ class _Reading:
         return replace(made, fault=fault, timings=_UNVERIFIED) if fault else made
 
     def _is_stray(self, made: Obligation) -> bool:
-        """A small model lists any line of an opinion's cover or of a report, whether it orders or not."""
+        """Whether it is a line with no order or deadline that a small model took from a non-licence."""
         licence, wording = self._licence, made.wording
         if self._judges or licence.issued or licence.document.type not in ("opinion", *HEARSAY):
             return False

@@ -83,7 +83,7 @@ def timings_of(wording: Wording, records: Sequence[Item], lead_in: str = "") -> 
         return Timings([notice], ("reading_corrected",) * bool(values))
     timed = (part for part in _SENTENCE_END.split(text) if says("time_words", part))
     counted = [timing for timing in map(_of_sentence, timed) if timing.is_countable]
-    if read and len(counted) == 1 and all(map(_says_nothing, read)):
+    if read and len(counted) == 1 and all(map(_has_no_timing, read)):
         # The reader copied words that stand beside the deadline.
         return Timings(counted, ("reading_corrected",))
     if read:
@@ -135,15 +135,16 @@ def _as_read(record: Item, text: str) -> list[Timing]:
 
 
 def _renewal_notice(text: str) -> Timing | None:
-    """Licences go on, as the law does, "ficando este prorrogado até…", which leaves the notice as it is."""
+    """How long before its expiry a clause says that the licence's renewal must be asked for."""
     if not (says("renews_this_licence", text) and (found := says("notice_period", text))):
         return None
+    # Such clauses go on "ficando este prorrogado até…", which would make the whole read as an open date.
     words = text[found.start() : found.end()] + re.split(r"[,;.]", text[found.end() :])[0]
     timing = Timing(words, parse_clause(words))
     return timing if isinstance(timing.clause.term, FromExpiry) else None
 
 
-def _says_nothing(timing: Timing) -> bool:
+def _has_no_timing(timing: Timing) -> bool:
     return isinstance(term := timing.clause.term, Unclear) and term.reason.code == "clause.no_deadline"
 
 
