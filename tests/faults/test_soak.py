@@ -1,4 +1,4 @@
-"""Kills a load, a run, a signature and an export at random moments, a hundred times in all."""
+"""Kills a load, a run, a signature and an export at random moments, at least a hundred times in all."""
 
 import json
 import os
@@ -34,10 +34,13 @@ pytestmark = pytest.mark.slow
 ASK = ("ask", "Quais são os prazos?", "--all", "--yes")
 
 
-def kills(firm, commands, count):
-    """Each time on a new copy of the workspace, and within the time that the work takes undisturbed."""
+def kills(firm, commands, count, until=lambda: True):
+    """Each time on a new copy of the workspace, and within the time that the work takes undisturbed.
+
+    It goes on past `count` until the kills have reached what `until` asks for, and fails if they never do.
+    """
     chance, seconds, killed = random.Random(count), None, 0
-    for attempt in range(10 * count):
+    for attempt in range(10 * count + 40):
         folder = shutil.copytree(firm.workspace.folder, firm.workspace.folder.with_name(f"copy-{attempt}"))
         firm.server.requests.clear()
         firm.server.billed.clear()
@@ -52,9 +55,12 @@ def kills(firm, commands, count):
             assert workspace.verify().problems == ()
             yield workspace, victim
             assert workspace.verify().problems == ()
-        if (killed := killed + 1) == count:
-            return
-    pytest.fail("The work kept ending before it could be killed.")
+        if (killed := killed + 1) >= count:
+            if until():
+                return
+            # The machine may be busier than when the work was timed, which makes every kill too early.
+            seconds *= 1.2
+    pytest.fail("The kills never reached the moments that were wanted.")
 
 
 def check_no_spend_is_lost(run, server):
@@ -75,13 +81,12 @@ def test_a_load(firm, tmp_path, monkeypatch):
     # What the victim left is finished in this process, which is quicker.
     monkeypatch.setattr("veredas_desktop.workspace.corpus.ParserPool", PoolWithoutProcesses)
     kept = set()
-    for workspace, _ in kills(firm, [("ingest", firm.folder)], 20):
+    for workspace, _ in kills(firm, [("ingest", firm.folder)], 20, until=lambda: len(kept) > 1):
         kept.add(count := len(workspace.documents()))
         assert count == 0 or count + workspace.corpus.files_not_loaded() == len(expected)
         assert workspace.ingest(firm.folder).unchanged == count
         assert workspace.documents() == expected
         assert [*workspace.folder.rglob("*.part"), *scratch.glob("veredas-*")] == []
-    assert len(kept) > 1
 
 
 def conditions_in(prompt):
@@ -92,8 +97,8 @@ def test_a_fixed_run(firm, server):
     firm.use_model(chunk_tokens=60)
     load(firm, {f"S{n % 3}/{n}.txt": conditions(2, 2 * n) for n in range(20)})
     server.script = lambda request: time.sleep(0.02) or finds_deadlines(request)
-    interrupted = 0
-    for workspace, _ in kills(firm, [ASK], 30):
+    interrupted = set()
+    for workspace, _ in kills(firm, [ASK], 30, until=lambda: len(interrupted) >= 10):
         if not workspace.runs():
             assert server.requests == []
             continue
@@ -101,7 +106,7 @@ def test_a_fixed_run(firm, server):
         if run.status == "complete":
             continue
         assert run.status == "interrupted"
-        interrupted += 1
+        interrupted.add(workspace.folder)
         confirm_all(workspace, run)
         answered = {
             n
@@ -116,7 +121,6 @@ def test_a_fixed_run(firm, server):
         assert (resumed.status, len(resumed.findings)) == ("complete", 40)
         assert resumed.undecided == 40 - len(run.findings)
         check_no_spend_is_lost(resumed, server)
-    assert interrupted >= 10
 
 
 def test_a_free_code_run(firm, server, sandbox_kind):
@@ -125,7 +129,7 @@ def test_a_free_code_run(firm, server, sandbox_kind):
     work = repl("print(llm_query_batched(list(context.values())), sum(range(3_000_000)))")
     programmer.replies(lambda request: work if len(request.body["messages"]) < 8 else finish())
     statuses = set()
-    for workspace, victim in kills(firm, [(*ASK, "--mode", "free")], 8):
+    for workspace, victim in kills(firm, [(*ASK, "--mode", "free")], 8, lambda: "interrupted" in statuses):
         if sandbox_kind == "docker":
             assert settles(lambda: set(victim.containers()) - {"created"}) == set()  # noqa: B023
             # One that was made and never started is empty, and goes with the next plan.
@@ -140,12 +144,10 @@ def test_a_run_of_the_embedded_model(firm, tiny_model):
     load(firm, {"A/a.txt": "Em 10 dias."})
     settings = f"[embedded]\nfile = {json.dumps(str(tiny_model))}\nmax_output_tokens = 20"
     firm.workspace.settings_file.path.write_text(settings, "utf-8")
-    statuses = {
-        run.status
-        for workspace, _ in kills(firm, [(*ASK, "--max-seconds", 4)], 4)
-        for run in workspace.runs()
-    }
-    assert "interrupted" in statuses
+    statuses = set()
+    for workspace, _ in kills(firm, [(*ASK, "--max-seconds", 4)], 4, lambda: "interrupted" in statuses):
+        statuses |= {run.status for run in workspace.runs()}
+    assert "running" not in statuses
 
 
 def test_deciding_and_signing(firm, monkeypatch):
@@ -154,8 +156,9 @@ def test_deciding_and_signing(firm, monkeypatch):
     firm.workspace.add_reviewer(PREPARER, PASSPHRASE)
     monkeypatch.setenv("VEREDAS_PASSPHRASE", PASSPHRASE)
     commands = [("decide", run.id, finding.id, "confirm", "--by", PREPARER) for finding in run.findings]
+    commands.append(("sign", run.id, "--by", PREPARER))
     reached = set()
-    for workspace, victim in kills(firm, [*commands, ("sign", run.id, "--by", PREPARER)], 15):
+    for workspace, victim in kills(firm, commands, 15, until=lambda: 2 in reached):
         now = workspace.run(run.id)
         reached.add(done := len(victim.statuses))
         assert done <= 2 - now.undecided + len(now.signatures) <= done + 1
@@ -163,7 +166,6 @@ def test_deciding_and_signing(firm, monkeypatch):
             confirm_all(workspace, now)
             sign(workspace, run.id, PREPARER)
         assert [signer.name for signer in workspace.verify().signers] == [PREPARER]
-    assert 2 in reached
 
 
 def is_whole(file):
