@@ -8,7 +8,7 @@ from pathlib import Path
 from bundle.freezing import HERE, ICON, ROOT
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.freecode.sandbox.image import build_image, save_image
-from veredas_desktop.models.embedded import minilm
+from veredas_desktop.models.embedded import encoder
 from veredas_desktop.models.embedded.files import SMOLLM3, fetch
 
 _SUMS = "SHA256SUMS"
@@ -29,7 +29,7 @@ def fill_kit(folder: Path, *, offline: bool) -> None:
     if offline:
         (folder / "models").mkdir(exist_ok=True)
         shutil.copy(fetch(SMOLLM3, ignore_progress, CancelToken()), folder / "models")
-        shutil.copy(minilm.fetch(ignore_progress, CancelToken()), folder / "models")
+        shutil.copy(encoder.fetch(ignore_progress, CancelToken()), folder / "models")
     # The image is made of a Linux Python, so the other systems load the one from a Linux kit.
     if offline and sys.platform == "linux":
         build_image(ignore_progress, CancelToken())

@@ -146,7 +146,7 @@ def test_a_run_of_the_embedded_model(firm, tiny_model):
     firm.workspace.settings_file.path.write_text(settings, "utf-8")
     statuses = set()
     for workspace, _ in kills(firm, [(*ASK, "--max-seconds", 4)], 4, lambda: "interrupted" in statuses):
-        statuses |= {run.status for run in workspace.runs()}
+        statuses.update(run.status for run in workspace.runs())
     assert "running" not in statuses
 
 

@@ -13,7 +13,7 @@ from veredas_desktop import VeredasError
 from veredas_desktop.domain.errors import Cancelled
 from veredas_desktop.domain.progress import CancelToken, ignore_progress
 from veredas_desktop.models import embeddings
-from veredas_desktop.models.embedded import minilm
+from veredas_desktop.models.embedded import encoder
 
 pytestmark = pytest.mark.slow
 
@@ -205,11 +205,11 @@ def test_the_commands_ask_before_sending_and_use_the_prefixes(firm, index, monke
 
 def test_without_its_model_nothing_is_downloaded_unasked(firm):
     load(firm, FILES)
-    assert firm.workspace.index.status().download_bytes == minilm.DOWNLOAD_BYTES
+    assert firm.workspace.index.status().download_bytes == encoder.DOWNLOAD_BYTES
     with pytest.raises(VeredasError, match="not on this computer"):
         firm.workspace.index.build()
-    minilm.path().parent.mkdir(parents=True, exist_ok=True)
-    minilm.path().write_bytes(b"half a file")
+    encoder.path().parent.mkdir(parents=True, exist_ok=True)
+    encoder.path().write_bytes(b"half a file")
     with pytest.raises(VeredasError, match="is damaged"):
         firm.workspace.index.build()
 
@@ -218,7 +218,7 @@ def test_the_embedded_model_finds_pages_across_wordings_and_languages(firm, monk
     monkeypatch.setenv("VEREDAS_MODELS", str(MODEL_CACHE))
     try:
         with FileLock(MODEL_CACHE / "tests.lock"):
-            minilm.fetch(ignore_progress, CancelToken())
+            encoder.fetch(ignore_progress, CancelToken())
     except VeredasError as failure:
         if os.environ.get("CI"):
             raise

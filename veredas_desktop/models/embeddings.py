@@ -15,8 +15,8 @@ from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import POLL_SECONDS, CancelToken
 from veredas_desktop.domain.settings import EmbeddingSettings, Settings
 from veredas_desktop.models.destination import api_key, destination_of, trusted_authorities
-from veredas_desktop.models.embedded import minilm
-from veredas_desktop.models.embedded.minilm import Floats
+from veredas_desktop.models.embedded import encoder
+from veredas_desktop.models.embedded.encoder import Floats
 from veredas_desktop.store.blobs import canonical_json, text_hash
 from veredas_desktop.text.folding import one_line
 
@@ -33,18 +33,18 @@ class Embedder:
 
     def __init__(self, settings: Settings) -> None:
         self.server = settings.models.embedding
-        self.name = self.server.name if self.server else minilm.NAME
+        self.name = self.server.name if self.server else encoder.NAME
 
     @property
     def key(self) -> str:
         """Differs between any two set-ups whose vectors cannot be compared."""
         server = self.server
-        named = (server.base_url, server.name, server.passage_prefix) if server else minilm.path().name
+        named = (server.base_url, server.name, server.passage_prefix) if server else encoder.path().name
         return text_hash(canonical_json(named))[:16]
 
     @property
     def needs_download(self) -> bool:
-        return self.server is None and not minilm.path().exists()
+        return self.server is None and not encoder.path().exists()
 
     def of_passages(self, texts: Sequence[str], cancel: CancelToken) -> Floats:
         """One vector of length 1 for each text."""
@@ -54,23 +54,25 @@ class Embedder:
         batches = (prefixed[at : at + _TEXTS_PER_REQUEST] for at in range(0, len(texts), _TEXTS_PER_REQUEST))
         return _unit([vector for batch in batches for vector in _ask_patiently(self.server, batch, cancel)])
 
-    def of_questions(self, texts: Sequence[str], cancel: CancelToken) -> Floats:
-        if self.server is None:
-            return _embed_here(texts, cancel)
-        prefixed = [self.server.query_prefix + text for text in texts]
-        return _unit(_ask(self.server, prefixed, min(self.server.timeout_seconds, _QUESTION_SECONDS), cancel))
+    def of_question(self, text: str, cancel: CancelToken) -> Floats:
+        if (server := self.server) is None:
+            vectors = _embed_here([text], cancel)
+        else:
+            seconds = min(server.timeout_seconds, _QUESTION_SECONDS)
+            vectors = _unit(_ask(server, [server.query_prefix + text], seconds, cancel))
+        return vectors.reshape(-1)
 
 
 @lru_cache(maxsize=1)
-def _loaded(file: Path) -> minilm.MiniLM:
-    return minilm.MiniLM(file)
+def _loaded(file: Path) -> encoder.Encoder:
+    return encoder.Encoder(file)
 
 
 def _embed_here(texts: Sequence[str], cancel: CancelToken) -> Floats:
-    if not minilm.path().exists():
+    if not encoder.path().exists():
         raise VeredasError("index.no_model")
     with _LOADING:
-        model = _loaded(minilm.path())
+        model = _loaded(encoder.path())
     vectors = []
     for text in texts:
         cancel.check()

@@ -21,7 +21,7 @@ from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
 from veredas_desktop.domain.search import IndexStatus
 from veredas_desktop.domain.settings import Settings
-from veredas_desktop.models.embedded import minilm
+from veredas_desktop.models.embedded import encoder
 from veredas_desktop.models.embeddings import Embedder
 from veredas_desktop.search.passages import PASSAGES_VERSION, Place, cut_page, pieces_to_embed
 from veredas_desktop.store import Store
@@ -58,8 +58,8 @@ def index_status(
         share=1 - sum(left.values()) / (sum(chars.values()) or 1),
         documents_left=sum(document.extraction in left for document in documents),
         chars_left=sum(left.values()),
-        download_bytes=minilm.DOWNLOAD_BYTES * embedder.needs_download,
-        kept_bytes=minilm.KEPT_BYTES * embedder.needs_download,
+        download_bytes=encoder.DOWNLOAD_BYTES * embedder.needs_download,
+        kept_bytes=encoder.KEPT_BYTES * embedder.needs_download,
         building=store.locks.is_held(_LOCK),
     )
 
@@ -177,7 +177,7 @@ def _embed(embedder: Embedder, batch: _Batch, cancel: CancelToken) -> VectorBloc
     return VectorBlock(batch.first, len(places), batch.total, places.tobytes(), vectors)
 
 
-def pack_vectors(vectors: minilm.Floats) -> bytes:
+def pack_vectors(vectors: encoder.Floats) -> bytes:
     """Each vector as a scale and one signed byte for each dimension."""
     packed = np.empty(len(vectors), _vector_type(vectors.shape[1]))
     packed["scale"] = np.maximum(np.abs(vectors).max(axis=1), 1e-12) / 127
@@ -193,7 +193,7 @@ def _vector_type(size: int) -> np.dtype[np.void]:
 def likeness_scores(
     store: Store,
     model: str,
-    question: minilm.Floats,
+    question: encoder.Floats,
     extractions: Iterable[str],
     pages: Mapping[str, Collection[int]],
     best: int,
@@ -231,7 +231,7 @@ def likeness_scores(
     return {place: float(score - mean) / spread for place, score in found.items()}
 
 
-def _scored(block: VectorBlock, question: minilm.Floats) -> tuple[NDArray[np.void], NDArray[np.float64]]:
+def _scored(block: VectorBlock, question: encoder.Floats) -> tuple[NDArray[np.void], NDArray[np.float64]]:
     places = np.frombuffer(block.places, _PLACE)
     ends, kind = np.cumsum(places["pieces"], dtype=np.int64), _vector_type(len(question))
     if len(block.vectors) != ends[-1] * kind.itemsize:

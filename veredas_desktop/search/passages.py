@@ -19,7 +19,7 @@ _LONGEST_LINE = 1400
 # A page's last lines join the passage before them if they are no longer than this.
 _SCRAP = 150
 _LONGEST_HEAD = 400
-# The embedded model was trained on sentences, and does better on pieces of about this length.
+# A passage's best piece of about this length ranks it better than one vector for all of it does.
 _SHORTEST_PIECE, _LONGEST_PIECE = 130, 280
 _SNIPPET_WORDS = 28
 

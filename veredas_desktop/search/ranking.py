@@ -29,10 +29,10 @@ _SMALL_SCOPE_CHARS = 1_500_000
 _PAGES_BY_WORDS = 400
 _PASSAGES_BY_MEANING = 100
 # What one standard deviation of likeness is worth, against BM25's points.
-_MEANING_WEIGHT = 2.0
+_MEANING_WEIGHT = 5.0
 # The likeness that the best passage by words is taken to have while it is not embedded. With none, the
 # documents that the index has not reached would sink below all the others.
-_PRESUMED_LIKENESS = 2.5
+_PRESUMED_LIKENESS = 3.0
 _LONGEST_QUESTION = 1000
 
 _counts: WeakKeyDictionary[Store, dict[str, int]] = WeakKeyDictionary()
@@ -150,7 +150,7 @@ class _Ranker:
         query = WordQuery(self._store, question, extra_words)
         is_small = sum(holders[0].chars for holders in self.holders.values()) <= _SMALL_SCOPE_CHARS
         pages = dict(self._every_page() if is_small else self._likeliest_pages(query, limit))
-        likeness = self._likeness(question, extra_words, pages, max(limit, _PASSAGES_BY_MEANING))
+        likeness = self._likeness(question, pages, max(limit, _PASSAGES_BY_MEANING))
         found_by_words = set(pages)
         pages.update(self._pages(sorted({place[:2] for place in likeness} - pages.keys())))
         given = ((extraction, page) for (extraction, _), page in pages.items())
@@ -203,21 +203,15 @@ class _Ranker:
             if page := self._store.extractions.page(*key, geometry=False):
                 yield key, page
 
-    def _likeness(
-        self, question: str, extra_words: Sequence[str], pages: Iterable[PageKey], best: int
-    ) -> dict[Place, float]:
+    def _likeness(self, question: str, pages: Iterable[PageKey], best: int) -> dict[Place, float]:
         asked = one_line(question)[:_LONGEST_QUESTION]
-        telling = [word for word in asked.split() if set(folded_words(word)) - STOP_WORDS]
-        keywords = one_line(" ".join([*telling, *extra_words]))[:_LONGEST_QUESTION].replace("?", "")
-        if not self.embedded or not keywords:
+        if not self.embedded or STOP_WORDS.issuperset(folded_words(asked)):
             return {}
         numbers = defaultdict(set)
         for extraction, number in pages:
             numbers[extraction].add(number)
         try:
-            whole, bare = self._embedder.of_questions([asked or keywords, keywords], self._cancel)
-            # The keywords pull it from other questions, which the model finds like it, towards statements.
-            vector = 2 * whole + bare
+            vector = self._embedder.of_question(asked, self._cancel)
             return meaning.likeness_scores(
                 self._store, self._model, vector, self.embedded, numbers, best, self._cancel
             )

@@ -6,7 +6,7 @@ from veredas_desktop.corpus.pool import usable_cores
 from veredas_desktop.domain.documents import Document, site_names, sites_called
 from veredas_desktop.domain.progress import CancelToken, OnProgress, ignore_progress
 from veredas_desktop.domain.search import IndexStatus, RankedPages
-from veredas_desktop.models.embedded import minilm
+from veredas_desktop.models.embedded import encoder
 from veredas_desktop.search import meaning, ranking
 from veredas_desktop.text.folding import storable
 from veredas_desktop.workspace.group import Group
@@ -44,7 +44,7 @@ class Index(Group):
     ) -> None:
         """Downloads the embedded embedding model, unless it is here or a server is set. Ask first."""
         if self._workspace.settings_file.read().models.embedding is None:
-            minilm.fetch(on_progress, cancel or CancelToken())
+            encoder.fetch(on_progress, cancel or CancelToken())
 
     def build(
         self,

@@ -27,7 +27,7 @@ def convert(source: ModelSource, folder: Path, target: Path, on_tensor: Callable
     tensors = [
         (str(names.get_name(name, try_suffixes=(".weight",))), weights)
         for path in sorted(folder.glob("*.safetensors"))
-        for name, weights in _bfloat16_tensors(path)
+        for name, weights in bfloat16_tensors(path)
     ]
     try:
         for name, weights in tensors:
@@ -79,7 +79,7 @@ def _describe_tokenizer(
     writer.add_chat_template(resource("prompts", source.chat_template).read_text("utf-8"))
 
 
-def _bfloat16_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.uint16]]]:
+def bfloat16_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.uint16]]]:
     """Maps each tensor's raw bits: numpy has no bfloat16, so the safetensors library cannot load them."""
     with path.open("rb") as file:
         (header_size,) = struct.unpack("<Q", file.read(8))
@@ -88,6 +88,11 @@ def _bfloat16_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.uint16]]]:
     for name, entry in header.items():
         offset = 8 + header_size + entry["data_offsets"][0]
         yield name, np.memmap(path, np.uint16, "r", offset, tuple(entry["shape"]))
+
+
+def as_float32(bits: NDArray[np.uint16]) -> NDArray[np.float32]:
+    """A bfloat16 is the top half of a float32."""
+    return (np.asarray(bits, np.uint32) << 16).view(np.float32)
 
 
 def _quantisation(source: ModelSource, name: str, weights: NDArray[np.uint16]) -> gguf.GGMLQuantizationType:
@@ -108,6 +113,4 @@ def _in_rotary_order(name: str, weights: NDArray[np.uint16], config: dict[str, A
 
 def _quantised(weights: NDArray[np.uint16], kind: gguf.GGMLQuantizationType) -> NDArray[Any]:
     blocks = (weights[start : start + _ROWS_AT_ONCE] for start in range(0, len(weights), _ROWS_AT_ONCE))
-    # A bfloat16 is the top half of a float32.
-    floats = ((np.asarray(block, np.uint32) << 16).view(np.float32) for block in blocks)
-    return np.concatenate([gguf.quantize(block, kind) for block in floats])
+    return np.concatenate([gguf.quantize(as_float32(block), kind) for block in blocks])

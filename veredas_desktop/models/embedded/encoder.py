@@ -16,19 +16,19 @@ from veredas_desktop.store.downloads import RemoteFile, download, models_folder,
 
 Floats = NDArray[np.float32]
 
-NAME = "paraphrase-multilingual-MiniLM-L12-v2"
-_REPOSITORY = f"sentence-transformers/{NAME}"
+NAME = "granite-embedding-107m-multilingual"
+_REPOSITORY = f"ibm-granite/{NAME}"
 _FILES = (
-    RemoteFile("config.json", 645, "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e"),
+    RemoteFile("config.json", 697, "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf"),
     RemoteFile(
         "sentencepiece.bpe.model", 5069051, "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"
     ),
     RemoteFile(
-        "model.safetensors", 470641600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"
+        "model.safetensors", 214000232, "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283"
     ),
 )
 DOWNLOAD_BYTES = sum(file.size for file in _FILES)
-KEPT_BYTES = 127_000_000
+KEPT_BYTES = 115_400_000
 
 _LONGEST_TOKENS = 256
 # The model numbers its pieces one higher than SentencePiece does, and keeps the first four for itself.
@@ -55,7 +55,7 @@ def fetch(on_progress: OnProgress, cancel: CancelToken) -> Path:
     return target
 
 
-class MiniLM:
+class Encoder:
     """Safe to call from several threads. Each call uses one core."""
 
     def __init__(self, file: Path) -> None:
@@ -81,22 +81,25 @@ class MiniLM:
         pieces = self._tokenizer.encode(text)[: _LONGEST_TOKENS - 2]
         tokens = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
         inputs = {"tokens": np.array([tokens], np.int64), "places": np.arange(len(tokens), dtype=np.int64)}
-        vector: Floats = self._session.run(None, inputs)[0][0].mean(axis=0)
+        # The model was trained to sum a text up in its first token.
+        vector: Floats = self._session.run(None, inputs)[0][0, 0]
         return vector
 
 
 def convert(folder: Path, target: Path, on_layer: Callable[[int, int], None]) -> None:
-    """Writes a BERT encoder with 8-bit weights, and its tokenizer, from the publisher's files in `folder`."""
+    """Writes an XLM-RoBERTa encoder with 8-bit weights, and its tokenizer, from the files in `folder`."""
     import onnx
-    from safetensors import safe_open
+
+    from veredas_desktop.models.embedded.convert import as_float32, bfloat16_tensors
 
     config = json.loads((folder / "config.json").read_text("utf-8"))
-    with safe_open(folder / "model.safetensors", "np") as weights:
-        graph = _Graph(weights.get_tensor, config["layer_norm_eps"])
-        state = graph.embeddings()
-        for layer in range(config["num_hidden_layers"]):
-            on_layer(layer, config["num_hidden_layers"])
-            state = graph.layer(state, f"encoder.layer.{layer}", config["num_attention_heads"])
+    weights = dict(bfloat16_tensors(folder / "model.safetensors"))
+    graph = _Graph(lambda name: as_float32(weights[name]), config["layer_norm_eps"])
+    # It counts a text's places from after its padding token's number.
+    state = graph.embeddings(first_place=config["pad_token_id"] + 1)
+    for layer in range(config["num_hidden_layers"]):
+        on_layer(layer, config["num_hidden_layers"])
+        state = graph.layer(state, f"encoder.layer.{layer}", config["num_attention_heads"])
     describe, kinds = onnx.helper.make_tensor_value_info, onnx.TensorProto
     inputs = [describe("tokens", kinds.INT64, [1, "length"]), describe("places", kinds.INT64, ["length"])]
     outputs = [describe(state, kinds.FLOAT, [1, "length", config["hidden_size"]])]
@@ -123,11 +126,11 @@ class _Graph:
         self._weight = weight
         self._epsilon = epsilon
 
-    def embeddings(self) -> str:
+    def embeddings(self, first_place: int) -> str:
         table, scales = _in_steps(self._weight("embeddings.word_embeddings.weight"), 127)
         rows = self._add("Cast", self._add("Gather", table, "tokens"), to=1)
         words = self._add("Mul", rows, self._add("Gather", scales[:, None], "tokens"))
-        places = self._weight("embeddings.position_embeddings.weight")
+        places = self._weight("embeddings.position_embeddings.weight")[first_place:]
         places = places + self._weight("embeddings.token_type_embeddings.weight")[0]
         return self._normalised(words, self._add("Gather", places, "places"), "embeddings")
 
