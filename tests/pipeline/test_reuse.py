@@ -64,6 +64,23 @@ def test_a_reading_that_was_cut_or_unusable_is_not_kept(firm, server):
         assert firm.plan(fresh=False).calls == 1
 
 
+@pytest.mark.parametrize("missed", [1, 8])
+def test_asking_again_keeps_what_only_a_cut_reply_gave(firm, server, missed):
+    def cut_then_forgetful(request):
+        if len(request.lines) == 8:
+            return completion(request, deadline_records(request), finish="length")
+        records = deadline_records(request)
+        return completion(request, [r for r in records if f"Condicionante {missed}:" not in r["subject"]])
+
+    firm.load({"A/a.txt": conditions(8, start=1)})
+    server.script = cut_then_forgetful
+    first = firm.ask()
+    assert (first.status, first.spend.calls, len(first.findings)) == ("complete", 3, 8)
+    again = firm.ask(fresh=False)
+    assert again.spend.calls == 0
+    assert sorted(statements(again)) == sorted(statements(first))
+
+
 def partial_run(firm, server):
     firm.load(FILES)
     server.script = lambda r: error(400) if "Condicionante 20:" in r.text else finds_deadlines(r)

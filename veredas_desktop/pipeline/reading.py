@@ -166,7 +166,7 @@ class ChunkReader:
         return understood[0]
 
     def _understand(self, answered: Answered, task: _Task, shown: ShownChunk) -> _Understood:
-        """Also shelves a whole reading, from where a resumed run takes it."""
+        """Also shelves the reading, from where a resumed or a later run takes it."""
         chunk, cut, sources = task.chunk, answered.reply.cut, self._sources
         records, whole = parse_records(answered.reply.text)
         whole = whole and not cut
@@ -183,9 +183,10 @@ class ChunkReader:
         items = placed(records, stage, shown, sources, answered.step)
         deserves_another = traits.skips_rows and not stage.brief and whole and not task.second_look
         skipped = skipped_rows(given, items, shown, sources) if deserves_another else None
-        if whole:
+        covers = whole and not task.second_look
+        if covers or items:
             self._shelves[chunk.stage].keep(
-                chunk, items, self._recorder.run_id, answered.step, shown.notes, covers=not task.second_look
+                chunk, items, self._recorder.run_id, answered.step, shown.notes, covers=covers
             )
         return _Understood(answered.step, items, whole, cut, skipped)
 

@@ -48,11 +48,10 @@ class Shelf:
                 ):
                     chosen.append(reading)
                     added = (r for r in by_page[number] if not r.covers and r.run == reading.run)
-                    blobs = (r.records for r in added if reading.start <= r.start < reading.end)
+                    own = [reading, *(r for r in added if reading.start <= r.start < reading.end)]
+                    blobs = tuple(r.records for r in sorted(own, key=lambda r: r.step))
                     passage = Passage(doc, number, reading.start, reading.end)
-                    reuses.append(
-                        Reuse(self._stage, passage, reading.run, reading.step, (reading.records, *blobs))
-                    )
+                    reuses.append(Reuse(self._stage, passage, reading.run, reading.step, blobs))
         return reuses
 
     def keep(
@@ -71,11 +70,12 @@ class Shelf:
         """
         sources = ({line.doc for line in item.lines or chunk.passages} for item in items)
         entangled = {doc for docs in sources if len(docs) > 1 for doc in docs}
-        homes: dict[Passage, list[Item]] = {passage: [] for passage in chunk.passages}
+        homes = defaultdict[Passage, list[Item]](list, {passage: [] for passage in chunk.passages if covers})
         for item in items:
-            homes[
-                next((p for p in homes if item.lines and _holds(p, item.lines[0])), chunk.passages[0])
-            ].append(item)
+            first = item.lines[0] if item.lines else chunk.passages[0]
+            # What does not cover goes by its own line, since its lines may yet be read in smaller chunks.
+            holders = (passage for passage in chunk.passages if _holds(passage, first))
+            homes[next(holders, chunk.passages[0]) if covers else first].append(item)
         rows = []
         for passage, held in homes.items():
             if passage.doc not in entangled:
