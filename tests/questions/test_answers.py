@@ -234,6 +234,28 @@ def test_evidence_that_is_set_aside_or_unread_forbids_a_flat_answer(ask):
     assert {each.path: each.verdict for each in documents}["A/nota.txt"] == "cannot_tell"
 
 
+@pytest.mark.parametrize("question", ["Qual a validade da licença?", "What is the validity of each licence?"])
+def test_a_question_that_names_no_one_licence_is_answered_for_each(ask, firm, question):
+    firm.use_model(profile="small")
+    title = "LICENÇA DE OPERAÇÃO Nº {}/2024\n"
+    files = {f"A/LO {n}-2024.txt": f"{title.format(n)}Validade: 0{n}/03/2031" for n in range(1, 7)}
+    files["B/LO 9-2024.txt"] = f"{title.format(9)}Expira quando a obra acabar."
+    files |= {f"A/ata {n}.txt": f"{n}. Falou-se da validade da licença. " * 3 for n in range(9)}
+    run = ask(question, *({"value": f"0{n}/03/2031"} for n in range(1, 7)), files=files)
+    assert len(run.result.findings) == 6
+    assert "fits 7 documents, and there is an answer in 6" in said(run)
+    assert "No answer came from LO 9-2024.txt." in said(run)
+
+
+@pytest.mark.parametrize(
+    ("question", "count"),
+    [("Qual a validade da licença de Morro Alto?", 1), ("Qual a validade da licença da caldeira?", 0)],
+)
+def test_only_a_site_may_narrow_a_question_that_is_asked_of_each_licence(ask, question, count):
+    files = {f"{site}/LO.txt": f"LICENÇA DE OPERAÇÃO\n{site}" for site in ("Morro Alto", "Lagoa Funda")}
+    assert len(ask(question, files=files).ranked.each_of) == count
+
+
 def test_a_line_that_names_the_thing_asked_outranks_a_stray(ask, firm):
     firm.use_model(profile="small")
     files = {

@@ -103,6 +103,8 @@ class Ranked(Frozen):
     by_meaning: float = 0
     # The search words that went with the question. None until the model has given them.
     words: tuple[str, ...] | None = None
+    # The documents that each have their own answer, as licences do to "what is the licence's validity?".
+    each_of: tuple[str, ...] = ()
 
     @property
     def is_whole(self) -> bool:

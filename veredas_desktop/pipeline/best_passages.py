@@ -3,11 +3,12 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from veredas_desktop.domain.coverage import LEFT_BY_RANK, Coverage, Covered, Outcome
+from veredas_desktop.domain.documents import site_names
 from veredas_desktop.domain.messages import Message, message
 from veredas_desktop.domain.plans import Chunk, Passage, Ranked
 from veredas_desktop.domain.progress import CancelToken
@@ -20,14 +21,15 @@ from veredas_desktop.models.replies import CallFailed
 from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.pipeline.records import json_object
 from veredas_desktop.pipeline.sources import Sources
+from veredas_desktop.questions.scope import type_asked_about
 from veredas_desktop.runs.ledger import Call, CeilingReached, Ledger, ServerOverran
 from veredas_desktop.runs.selection import Selected, Selection
 from veredas_desktop.search.passages import count_passages
-from veredas_desktop.search.ranking import rank_passages
+from veredas_desktop.search.ranking import Ranking, rank_passages
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import folded_words, one_line
 
-# For "which documents": the passages read of each, the most read in all, and how many are ranked.
+# Where each document has its own answer: the passages read of each, the most in all, and those ranked.
 _PER_DOCUMENT, _FOR_DOCUMENTS, _RANKED_FOR_DOCUMENTS = 2, 40, 3000
 _KEPT_OF_FIVE = 3
 _SEARCH_WORDS, _LONGEST_WORD, _WORDS_REPLY_TOKENS = 6, 30, 120
@@ -48,7 +50,14 @@ def reads_by_rank(request: Request, model: ModelLimits) -> bool:
 def default_depth(request: Request, model: ModelLimits, selection: Selection) -> int:
     if request.kind == "documents":
         return max(min(_PER_DOCUMENT * len(selection.selected), _FOR_DOCUMENTS), 1)
-    return model.traits.depth
+    return max(min(_PER_DOCUMENT * len(_each_of(request, selection)), _FOR_DOCUMENTS), model.traits.depth)
+
+
+def _each_of(request: Request, selection: Selection) -> tuple[str, ...]:
+    """The documents that a lookup asks the same thing of, because it names only their type."""
+    documents = [chosen.document for chosen in selection.selected]
+    kind = type_asked_about(request.question, site_names(documents)) if request.kind == "lookup" else None
+    return tuple(document.id for document in documents if document.type == kind)
 
 
 def rank(
@@ -57,40 +66,50 @@ def rank(
     """The `request.depth` best passages of the selected pages."""
     assert request.depth is not None
     pages = {chosen.document.id: chosen.pages for chosen in selection.selected}
-    by_document = request.kind == "documents"
+    by_document, each_of = request.kind == "documents", _each_of(request, selection)
     limit = _RANKED_FOR_DOCUMENTS if by_document or request.near is not None else request.depth
-    ranking = rank_passages(store, settings, request.question, documents=pages, limit=limit, cancel=cancel)
-    candidates = [Passage(each.doc, each.page, each.start, each.end) for each in ranking.passages]
-    if request.search_words and not by_document:
-        # A model's words may lead astray, so the question's own best passages keep their places.
-        widened = rank_passages(
+
+    def ranked(documents: Collection[str], limit: int, words: Sequence[str] = ()) -> Ranking:
+        return rank_passages(
             store,
             settings,
             request.question,
-            documents=pages,
-            extra_words=request.search_words,
+            documents=documents,
+            extra_words=words,
             limit=limit,
             cancel=cancel,
         )
-        kept = candidates[: request.depth * _KEPT_OF_FIVE // 5]
-        candidates = list(
-            dict.fromkeys([*kept, *(Passage(p.doc, p.page, p.start, p.end) for p in widened.passages)])
-        )
-    share = (
-        max(_PER_DOCUMENT, math.ceil(request.depth / max(len(pages), 1))) if by_document else request.depth
-    )
-    taken: Counter[str] = Counter()
-    best = []
-    for each in candidates:
-        if each.page in pages[each.doc] and taken[each.doc] < share:
-            taken[each.doc] += 1
-            best.append(each)
+
+    def selected(ranking: Ranking) -> list[Passage]:
+        return [Passage(p.doc, p.page, p.start, p.end) for p in ranking.passages if p.page in pages[p.doc]]
+
+    best = selected(ranking := ranked(pages, limit))
+    if by_document:
+        best = _first_of_each(best, max(_PER_DOCUMENT, math.ceil(request.depth / max(len(pages), 1))))
+    elif each_of:
+        own = selected(ranked(each_of, _RANKED_FOR_DOCUMENTS))
+        best = [*_first_of_each(own, 1), *_first_of_each(own, _PER_DOCUMENT), *best]
+    elif request.search_words:
+        # A model's words may lead astray, so the question's own best passages keep their places.
+        kept = best[: request.depth * _KEPT_OF_FIVE // 5]
+        best = [*kept, *selected(ranked(pages, limit, request.search_words))]
     return Ranked(
-        passages=tuple(best[: request.depth]),
+        passages=tuple(dict.fromkeys(best))[: request.depth],
         total=ranking.total,
         by_meaning=ranking.by_meaning,
-        words=() if by_document else request.search_words,
+        words=() if by_document or each_of else request.search_words,
+        each_of=each_of,
     )
+
+
+def _first_of_each(passages: Sequence[Passage], count: int) -> list[Passage]:
+    """Up to `count` of each document's, in the order given."""
+    taken: Counter[str] = Counter()
+    kept = []
+    for passage in passages:
+        taken[passage.doc] += 1
+        kept += [passage] * (taken[passage.doc] <= count)
+    return kept
 
 
 def narrowed(store: Store, selection: Selection, ranked: Ranked) -> tuple[Selection, dict[str, Message]]:

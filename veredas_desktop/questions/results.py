@@ -227,7 +227,8 @@ class _Passages(_Answering):
     """Answers from what the reader took out of the text."""
 
     def order(self, finding: Finding) -> tuple[object, ...]:
-        return not _is_confirmed(finding), not self._names_the_thing(finding), finding.rank or 0
+        named = self._names_the_thing(finding, as_a_label=True), self._names_the_thing(finding)
+        return not _is_confirmed(finding), -sum(named), finding.rank or 0
 
     def _names_the_thing(self, finding: Finding, *, as_a_label: bool = False) -> bool:
         """Whether its lines have the word asked for, as "validade" is in "qual a validade?"."""
@@ -246,6 +247,9 @@ class _Passages(_Answering):
         return [f for f in borne_out if self._is_trusted(f) or _has_a_figure(_value(f))]
 
     def lookup(self) -> Result:
+        each_of = self.run.ranked.each_of if self.run.ranked else ()
+        if len(each_of) > 1 and (result := self._one_for_each(each_of)):
+            return result
         answers: dict[str, list[Finding]] = defaultdict(list)
         for finding in self._candidates():
             answers[" ".join(folded_words(_value(finding)))].append(finding)
@@ -268,6 +272,29 @@ class _Passages(_Answering):
         code = "result.others" if can_judge else "result.strays"
         rest = message(code, values=_values(others), count=len(others)) if others else None
         return self._resting_on(best, _value(best), behind, headline, rest)
+
+    def _one_for_each(self, documents: Sequence[str]) -> Result | None:
+        """Each document's best value, and the names of those that gave none. None if all gave none."""
+        candidates, best = self._candidates(), dict[str, Finding]()
+        for finding in candidates:
+            for doc in finding.documents.intersection(documents):
+                best.setdefault(doc, finding)
+        if not (values := list(best.values())):
+            return None
+        silent = [
+            message("result.name", name=_name(entry.path))
+            for entry in self.run.coverage.documents
+            if entry.doc in documents and entry.doc not in best
+        ]
+        others = [finding for finding in candidates if finding not in values]
+        return self._resting_on(
+            next((finding for finding in values if not self._is_trusted(finding)), values[0]),
+            _value(values[0]),
+            [*values, *others],
+            message("result.for_each", count=len(values), total=len(documents), values=_values(values)),
+            message("result.none_from", names=_some(silent)) if silent else None,
+            message("result.strays", count=len(others)) if others else None,
+        )
 
     def yes_or_no(self) -> Result:
         verdict, behind = _verdict(self.matching, "cannot_tell")

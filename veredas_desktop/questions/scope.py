@@ -118,6 +118,17 @@ def take_types(phrase: Phrase, documents: Sequence[Document]) -> tuple[tuple[str
     return tuple(types), missing
 
 
+def type_asked_about(question: str, sites: Sequence[str]) -> str | None:
+    """The type in "qual a validade da licença?", which asks one thing of a document without saying which."""
+    phrase, patterns = Phrase(question), vocabulary()["patterns"]
+    take_sites(phrase, sites, exclusions=True)
+    for kind, words in _type_words().items():
+        thing = rf"{patterns['thing_asked']} (?:d[ao]s?|de cada|of (?:the|each)) (?:{words})s?"
+        if phrase.take(thing):
+            return kind if common_words().issuperset(folded_words(phrase.left)) else None
+    return None
+
+
 def _with_members(named: Sequence[Document], documents: Sequence[Document]) -> list[Document]:
     """An archive, a message or a bundle stands for the documents inside it too."""
     inside = tuple(f"{document.path}/" for document in named)
