@@ -195,10 +195,11 @@ def test_the_commands_update_list_and_set(firm):
     assert "Diário de obra." in firm.command("register", "facts").out
 
 
-def test_a_licence_in_doubt_still_counts_as_expiring(firm):
-    update(firm)
+def test_a_licence_in_doubt_is_at_risk_however_far_its_expiry(firm):
+    update(firm, FILES | {"Mina/oficio.txt": "OFÍCIO\nFica suspensa a Licença de Operação nº 7/2026."})
     firm.load({"Pedreira/recibo.txt": "RECIBO DE PROTOCOLO\nData: 10/08/2026\nRenovação da licença 9/2022"})
-    assert [(row.number, row.state) for row in view(firm).rows_of("expiring")] == [("9/2022", "undetermined")]
+    at_risk = [(row.number, row.state) for row in view(firm).rows_of("expiring")]
+    assert at_risk == [("7/2026", "undetermined"), ("9/2022", "undetermined")]
 
 
 @pytest.mark.parametrize(

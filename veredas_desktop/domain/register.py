@@ -174,7 +174,7 @@ class RegisterView:
             case "due_soon":
                 return self.due_within(DUE_SOON_DAYS)
             case "expiring":
-                return [row for row in self.licences if self._is_expiring(row)]
+                return [row for row in self.licences if self._is_at_risk(row)]
             case "out_of_limit":
                 since = self.as_of - timedelta(RECENT_DAYS)
                 return [row for row in self.violations if (row.sampled or since) >= since]
@@ -190,10 +190,10 @@ class RegisterView:
     def conclusion(self, site: str | None) -> SuppliedFact | None:
         return next((fact for fact in self.facts if (fact.kind, fact.site) == ("conclusion", site)), None)
 
-    def _is_expiring(self, row: LicenceRow) -> bool:
+    def _is_at_risk(self, row: LicenceRow) -> bool:
         is_near = row.expires is not None and row.expires <= self.as_of + timedelta(EXPIRING_DAYS)
-        is_open = row.state in ("valid", "undetermined")
-        return row.state in ("expired", "renewal_overdue") or (is_open and is_near)
+        is_failing = row.state in ("expired", "renewal_overdue", "undetermined")
+        return is_failing or (row.state == "valid" and is_near)
 
 
 def is_confirmed(row: Row) -> bool:

@@ -99,13 +99,12 @@ def _figures(part: SitePart, words: Language) -> list[Lines]:
         return [Span(words.number(count), tone if count else "plain") if among else Span("—", "muted")]
 
     view = part.view
-    at_risk = {*view.rows_of("expiring"), *(row for row in view.licences if row.state == "undetermined")}
     name = [Span(part.site or words("register.no_site"), "strong")]
     if not part.is_read or view.unread:
         name.append(Span(words("handover.partly_read" if part.is_read else "handover.not_read"), "grave"))
     return [
         name,
-        figure(len(at_risk), view.licences, "grave"),
+        figure(len(view.rows_of("expiring")), view.licences, "grave"),
         figure(distinct(view.obligations), view.obligations),
         figure(distinct(view.rows_of("overdue")), view.obligations, "grave"),
         figure(distinct(view.rows_of("due_soon")), view.obligations, "strong"),
