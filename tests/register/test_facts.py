@@ -1,5 +1,6 @@
 """Facts that a reviewer supplies, in the register and in a run, and where they go afterwards."""
 
+import shutil
 from datetime import date
 
 import pytest
@@ -227,3 +228,42 @@ def test_a_fact_that_has_lost_its_row_is_not_applied_and_is_told_of(firm, change
     assert "1 supplied fact matches no row" in " ".join(cautions)
     supply(firm, second(), "not_applicable", "yes")
     assert (second().state, view(firm).stranded) == ("not_applicable", [])
+
+
+@pytest.mark.parametrize("how", ["folder", "correction"])
+def test_a_renamed_site_tells_of_its_conclusion_and_its_points(firm, how):
+    register = firm.workspace.register
+
+    def give(site):
+        point = supply(firm, register.results(site=site)[0], "same_point", "Jusante")
+        return [point, register.conclude(site, "Atende.", by=BY)]
+
+    given = give("Mina")
+    assert view(firm).stranded == []
+    if how == "folder":
+        (firm.folder / "Mina").rename(firm.folder / "Norte")
+    else:
+        firm.workspace.corpus.correct([path for path in FILES if "Mina" in path], {"site": "Norte"})
+    update(firm, {})
+    assert [view(firm, site=site).stranded for site in (None, "Norte", "Pedreira")] == [given, given, []]
+    cautions = register.export(firm.folder.parent / "a.ics", site="Norte")
+    assert "2 supplied facts match no row" in " ".join(cautions)
+    again = give("Norte")
+    assert (view(firm).facts, view(firm).stranded) == (again, [])
+
+
+def test_a_point_that_no_result_has_any_more_strands_its_fact(firm):
+    fact = supply(firm, firm.workspace.register.results()[0], "same_point", "Jusante")
+    update(firm, {"Mina/Laudos/agua.csv": FILES["Mina/Laudos/agua.csv"].replace("P1", "P7")})
+    assert (view(firm).facts, view(firm).stranded) == ([], [fact])
+
+
+def test_a_stranded_fact_goes_by_its_files_and_not_by_its_licences_name(firm):
+    update(firm, {"Porto/licenca.txt": MINE.replace("fauna", "flora")})
+    fact = supply(firm, item(firm, 2), "start", LIT)
+    (firm.folder / "Mina").rename(firm.folder / "Norte")
+    update(firm, {"Norte/licenca.txt": MINE.replace("7/2026", "8/2026")})
+    assert [view(firm, site=site).stranded for site in ("Norte", "Porto")] == [[fact], []]
+    shutil.rmtree(firm.folder / "Norte")
+    update(firm, {})
+    assert [view(firm, site=site).stranded for site in (None, "Porto")] == [[fact], []]

@@ -1,7 +1,7 @@
 """A site's licences and obligations on a day, from its kept records, the facts and the decisions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePosixPath
@@ -57,26 +57,15 @@ class SiteObligations:
                 wanted[kind, subjects[ABOUT[kind]]].append(row)
         return licences, obligations, [Need(kind, tuple(rows)) for (kind, _), rows in wanted.items()]
 
-    def stranded(self, facts: Sequence[SuppliedFact], sites: Collection[str | None]) -> list[SuppliedFact]:
-        """The facts that fit no row: this site's, and those about its licences from a site that is gone.
-
-        One that has been supplied again no longer counts.
-        """
-        if not (facts := [f for f in facts if f.site == self._site or f.site not in sites]):
-            return []
-        licences = [*(v.licence for v in self._validities), *(s.licence for s in self._standings)]
-        labels = {licence.label for licence in licences}
-        wordings = {licence.id: "" for licence in licences}
+    def fitting(self, facts: Sequence[SuppliedFact]) -> set[str]:
+        """The ids of the facts that are about one of these licences or conditions."""
+        if not facts:
+            return set()
+        wordings = {validity.licence.id: "" for validity in self._validities}
+        wordings |= {standing.licence.id: "" for standing in self._standings}
         wordings |= {s.obligation.id: s.obligation.wording.text for s in self._standings}
-        lost, fitting = [], set()
-        for fact in (fact for fact in facts if fact.kind not in ("same_point", "conclusion")):
-            subject, _, occurrence = fact.about.partition("-")
-            key = fact.kind, fact.name, fact.basis, occurrence
-            if subject in wordings and still_fits(fact, wordings[subject]):
-                fitting.add(key)
-            elif fact.site == self._site or fact.name.partition(" · ")[0] in labels:
-                lost.append((key, fact))
-        return [fact for key, fact in lost if key not in fitting]
+        said_of = ((fact, wordings.get(fact.about.partition("-")[0])) for fact in facts)
+        return {fact.id for fact, wording in said_of if wording is not None and still_fits(fact, wording)}
 
     def finding(self, row_id: str, facts: Sequence[SuppliedFact]) -> Finding | None:
         """The row as a run would give it, with its citations and its reasoning."""

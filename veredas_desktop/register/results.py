@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from veredas_desktop.domain.coverage import Covered, Outcome
 from veredas_desktop.domain.documents import Document
-from veredas_desktop.domain.facts import SuppliedFact
+from veredas_desktop.domain.facts import SUPPLIED, SuppliedFact
 from veredas_desktop.domain.messages import message
 from veredas_desktop.pipeline.cookbook import stored_limits
 from veredas_desktop.pipeline.sources import Sources
@@ -62,6 +63,17 @@ class ResultsKeeper:
                     cache.put(f"entered {files.name}", rules, entered)
                     cache.put(f"fresh {files.name}", stamp, True)
         return stamp
+
+    def fitting(self, site: str | None, stamp: str) -> set[str]:
+        """The ids of the facts that rename the point of some result. `stamp` is what `refresh` gave."""
+
+        def find() -> set[str]:
+            stored = self._folder.store.derived.results(date.max.isoformat(), site=[site or ""])
+            renamed = [each.details for each in stored if SUPPLIED in each.flags]
+            return {key for key in ids if any(key in details for details in renamed)}
+
+        ids = [fact.id for fact in self._facts if fact.site == site]
+        return self._folder.cache.value(f"points {site or ''}", stamp, find) if ids else set()
 
     def _changes(
         self, files: Files, facts: Sequence[SuppliedFact], before: Mapping[str, Entered]

@@ -1,6 +1,6 @@
 """Each site's documents, and which of them have been read for a recipe."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cached_property
@@ -39,6 +39,30 @@ class Folder:
     @cached_property
     def by_id(self) -> Mapping[str, Document]:
         return {document.id: document for document in self.documents}
+
+    def site_now(self, site: str | None, doc: str | None) -> str | None:
+        """What a site is called now. One that is gone is known by its files, and first by the file of `doc`.
+
+        It keeps its name if none of them is left.
+        """
+        if site in self.by_site:
+            return site
+        if doc in self.by_id:
+            return self.by_id[doc].site
+        shared, holders = self._heirs["site", site], self._heirs["doc", doc]
+        return max(holders or shared, key=shared.__getitem__, default=site)
+
+    @cached_property
+    def _heirs(self) -> Mapping[tuple[str, str | None], Counter[str | None]]:
+        """For each site and each document that there has been, how many of its files each site has now."""
+        sites = defaultdict(list)
+        for document in self.documents:
+            sites[document.sha256].append(document.site)
+        heirs: dict[tuple[str, str | None], Counter[str | None]] = defaultdict(Counter)
+        for held in (held for held in self.store.documents.holdings() if held.sha256):
+            heirs["site", held.site].update(sites[held.sha256])
+            heirs["doc", held.doc].update(sites[held.sha256])
+        return heirs
 
     def contents_of(self, site: str | None) -> str:
         """A hash of the site's files, whatever their names."""

@@ -1,5 +1,6 @@
 """The register of a workspace as of a date. It calls no model."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -16,6 +17,7 @@ from veredas_desktop.domain.register import LicenceRow, Need, ObligationRow, Reg
 from veredas_desktop.domain.settings import CalendarSettings
 from veredas_desktop.pipeline.keeping import gather_from_earlier_runs
 from veredas_desktop.recipes.conditions.facts import Circumstances
+from veredas_desktop.recipes.tables.names import point_key
 from veredas_desktop.register.cache import Cache
 from veredas_desktop.register.decisions import Key, Ruling, added_id, rulings
 from veredas_desktop.register.monitoring import Monitoring
@@ -58,6 +60,18 @@ class Snapshot:
         return rulings(self.folder)
 
     @cached_property
+    def _facts_at(self) -> Mapping[str | None, list[SuppliedFact]]:
+        """Each fact under the name that its site has now."""
+        folder, found = self.folder, defaultdict(list)
+        for fact in self.facts:
+            site = folder.site_now(fact.site, fact.doc)
+            if fact.kind == "conclusion" and site not in folder.by_site:
+                # It names no document, and a corrected site leaves no trace of its former name.
+                site = next((s for s in folder.sites if folder.contents_of(s) == fact.basis), site)
+            found[site].append(fact)
+        return found
+
+    @cached_property
     def keeper(self) -> ResultsKeeper:
         return ResultsKeeper(self.folder, self.facts)
 
@@ -75,17 +89,24 @@ class Snapshot:
         licences: list[LicenceRow] = []
         obligations: list[ObligationRow] = []
         needs: list[Need] = []
-        stranded: dict[str, SuppliedFact] = {}
+        standing_facts: list[SuppliedFact] = []
+        # What is left of a site that is gone with all its files has no place but the view of all sites.
+        is_whole = list(sites) == self.folder.sites
+        stranded = [f for s, own in self._facts_at.items() if is_whole and s not in sites for f in own]
         for done, site in enumerate(sites):
             self.folder.cancel.check()
             self._on_progress(Progress(message("register.computing"), done, len(sites)))
             own = self._obligations(site, days_ahead)
             rows = own.rows(self._rulings)
-            stranded |= {fact.id: fact for fact in own.stranded(self.facts, self.folder.by_site)}
             licences += rows[0]
             obligations += rows[1]
             needs += rows[2]
-            self.keeper.refresh(site)
+            facts = self._facts_at.get(site, [])
+            fitting = own.fitting(facts) | self.keeper.fitting(site, self.keeper.refresh(site))
+            fitting |= {fact.id for fact in facts if (fact.kind, fact.site) == ("conclusion", site)}
+            given_again = {_gist(fact) for fact in facts if fact.id in fitting}
+            standing_facts += (fact for fact in facts if fact.id in fitting)
+            stranded += (fact for fact in facts if _gist(fact) not in given_again)
         obligations += (row for row in added_obligations(self._rulings, self.as_of) if row.site in sites)
         # An event that has not happened may never happen, so a row in doubt is the more urgent.
         needs.sort(key=lambda need: (-len(need.rows), need.rows[0].state != "undetermined"))
@@ -104,8 +125,8 @@ class Snapshot:
             unread=[document for document in documents if document.id in unread],
             unreadable=[d for d in documents if d.unread_pages or not d.status.has_text],
             files_not_loaded=self._given.files_not_loaded,
-            facts=[fact for fact in self.facts if fact.site in sites and fact.id not in stranded],
-            stranded=list(stranded.values()),
+            facts=sorted(standing_facts, key=lambda fact: fact.at),
+            stranded=stranded,
             has_been_read=any(folder.kept.values()),
         )
 
@@ -136,3 +157,13 @@ class Snapshot:
             raise VeredasError("register.too_far_ahead", limit=MOST_DAYS_AHEAD)
         given = replace(self._given, horizon=self.as_of + timedelta(days_ahead))
         return SiteObligations(self.folder, site, given)
+
+
+def _gist(fact: SuppliedFact) -> object:
+    """What a fact has in common with one that supplies it again, on a row that has another id."""
+    match fact.kind:
+        case "conclusion":
+            return fact.kind
+        case "same_point":
+            return fact.kind, point_key(fact.about)
+    return fact.kind, fact.name, fact.basis, fact.about.partition("-")[2]
