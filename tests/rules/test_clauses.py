@@ -209,4 +209,6 @@ def test_a_footnote_gives_the_start_event_of_a_whole_table():
     )
     assert start_event_in(note).kind == "publication"
     assert start_event_in("Os prazos contam da emissão desta licença.").kind == "issue"
+    in_force = "Este ato vale na data de sua publicação, a partir da qual correm os seus prazos."
+    assert start_event_in(in_force).kind == "publication"
     assert start_event_in("Ver o anexo II.") is None

@@ -88,12 +88,16 @@ CONSTANTLY = (
     r"sempre|rotineiramente|periodicamente|regularmente|a qualquer (?:tempo|momento)|"
     r"^(?:constantes?|periodic[ao]s?|rotina)(?=[.;]?$)"
 )
+# In "na data de sua publicação, a partir da qual correm os prazos", the event comes first.
+_FROM_WHICH = re.compile(
+    r"\b(?:na data d[aeo]|com [ao]) ([^,;.]{1,60}),? (?:a partir )?d(?:[ao] qual|e quando)"
+)
 
 
 def start_event_in(text: str) -> StartEvent | None:
     """The one event that a text, such as a table's footnote, says that deadlines count from."""
     try:
-        events = take_start_events(Scanner(tidy(text)))
+        events = take_start_events(Scanner(_FROM_WHICH.sub(r"a partir de \1,", tidy(text))))
     except Doubt:
         return None
     return events[0] if len(events) == 1 else None

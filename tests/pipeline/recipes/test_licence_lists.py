@@ -76,6 +76,13 @@ def test_the_reader_numbers_a_list_with_no_heading_or_with_its_numbers_set_apart
     )
 
 
+def test_the_agencys_initials_may_stand_between_a_licences_type_and_its_number(firm):
+    text = f"LO-SEMAB Nº. 031/2025\n{HEAD.replace('Nº 7/2025', '')}CONDICIONANTES\n1. {DUTIES[0]}."
+    assert told(rows(firm, "", files={"Mina/documento.txt": text}), "licence") == [
+        ("continuous", "LO 31/2025")
+    ]
+
+
 def test_a_bulleted_list_has_no_numbers(firm):
     found = rows(firm, "CONDICIONANTES:\n- {};\n- {};\n- {}.".format(*DUTIES))
     assert told(found, "item") == [("continuous", None)] * 3
@@ -109,6 +116,10 @@ CLAUSES = [
     ("Instalar telas nos ralos.", "", {"timing": "continuous"}, "continuous", None),
     ("Esta licença não trata de segurança.", "", {}, "undetermined", None),
     ("Em caso de acidente, avisar o órgão em 5 dias.", "em 5 dias", {}, "not_triggered", None),
+    ("O titular é o único responsável pela segurança do dique.", "", {}, "continuous", None),
+    ("Cabe ao empreendedor a guarda dos manifestos.", "", {}, "continuous", None),
+    ("Alterações na caldeira dependem de prévia anuência do órgão.", "", {}, "not_triggered", None),
+    ("A ampliação do aterro deverá seguir o projeto aprovado.", "", {}, "continuous", None),
     ("Caso haja queixas, rever os horários.", "", {}, "not_triggered", None),
     ("Remover o lodo em 10 dias.", "em 10 dias", {"timing": "on_event"}, "not_triggered", None),
     (

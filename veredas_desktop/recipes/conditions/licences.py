@@ -22,7 +22,7 @@ _ABBREVIATION = r"(?:l[oipus]|loc|la[cesuoip]|r(?:ev)?l[oi])"
 NAMED_LICENCE = re.compile(
     r"(?:\b(?:licenca|outorga|autorizacao)\b"
     r"(?:(?!\b(?:lei|decreto|resolucao|processo|parecer|protocolo|oficio|condicionante))[^\d,;]){0,50}"
-    rf"|\b{_ABBREVIATION}\b[^\d,;]{{0,6}})"
+    rf"|\b{_ABBREVIATION}\b(?:[-/][a-z]{{3,9}}\b)?[^\d,;]{{0,6}})"
     r"(\d[\d.]* ?[/-] ?\d{4}|(?:(?<=\bn[o°] )|(?<=numero )|(?<=\bl[oip] ))\d[\d.]{3,}\d(?![\d/-]|\.\d))"
 )
 _LONGEST_COVERED_LICENCE = 10
