@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from tests.support.model_server import HANG, error
-from tests.support.readings import AS_OF, reader
+from tests.support.readings import AS_OF, ask, reader
 from tests.support.register import BY, FILES, HEAD, MINE, RECEIPT, item, supply, update
 from tests.support.reviews import Keyboard
 from tests.ui.test_keyboard_day import tab_to, unnamed
@@ -303,3 +303,20 @@ def test_a_sites_report_has_the_firm_and_the_conclusion_and_no_other_site(app, f
         text = b"".join(map(report.read, report.namelist()))
     wanted = (b"Firma de Teste", b"Falta o estudo.", b"Engenharia", b"Pedreira")
     assert [words in text for words in wanted] == [True, True, True, False]
+
+
+def test_a_decision_that_no_longer_applies_is_shown_with_its_cause_until_dismissed(app, firm):
+    update(firm)
+    run = ask(firm, "conditions", sites=("Mina",), fresh=False)
+    firm.workspace.decide(run.id, next(f.id for f in run.findings if f.state == "overdue"), "confirm", by=BY)
+    update(firm, {"Mina/licenca.txt": MINE.replace("noturno", "diurno")})
+    app.start()
+    panel = app.go("panel")
+    assert "1 decision of a reviewer is not taken into account" in panel.notices.text()
+    follow(app, panel.notices, "Show")
+    dialog = app.dialog(keeping.UnappliedDialog)
+    for expected in ("ruído noturno", f"Confirmed by {BY}", "Mina/licenca.txt has changed"):
+        assert expected in dialog.listing.toPlainText()
+    app.submit(dialog)
+    app.settle()
+    assert panel.notices.text() == ""

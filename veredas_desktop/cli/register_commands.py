@@ -61,6 +61,10 @@ def _view(session: Session, site: str | None, as_of: str | None, days: int = DUE
     if view.stranded:
         lines = (f"  {fact.id}  {wording.fact_line(fact, words)}" for fact in view.stranded)
         note(words("register.stranded", count=len(view.stranded)), *lines)
+    if view.unapplied:
+        note(
+            f"{words('register.unapplied', count=len(view.unapplied))} {words('register_unapplied.command')}"
+        )
     return view
 
 
@@ -180,6 +184,26 @@ def needs(context: typer.Context, site: Site = None, as_of: AsOf = None, as_json
     shaped = [{"kind": n.kind, "site": n.rows[0].site, "rows": [row.id for row in n.rows]} for n in found]
     lines = [f"{need.rows[0].id}  {wording.need_line(need, session.words)}" for need in found]
     output(as_json, shaped, *(lines or [session.words("register.no_needs")]))
+
+
+@register.command()
+def unapplied(
+    context: typer.Context,
+    site: Site = None,
+    as_of: AsOf = None,
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="Stop telling of those listed.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List what reviewers did in runs and the register does not apply, and why."""
+    session = session_of(context)
+    words = session.words
+    with session.workspace() as workspace, session.long_work() as (_, cancel):
+        found = workspace.register.view(as_of=_day(as_of), site=site, cancel=cancel).unapplied
+        if dismiss:
+            workspace.register.dismiss(found)
+    shaped = [each._asdict() | {"what": words.say(each.what)} for each in found]
+    lines = [wording.unapplied_line(each, words) for each in found]
+    output(as_json, shaped, *(lines or [words("register.no_rows")]))
 
 
 @register.command("set")

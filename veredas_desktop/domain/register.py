@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.facts import FactKind, SuppliedFact
+from veredas_desktop.domain.messages import Message
 from veredas_desktop.domain.plans import FixedPlan
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.domain.spending import Spend
@@ -30,6 +31,23 @@ class Verdict(NamedTuple):
     @property
     def confirmed_by(self) -> str | None:
         return None if self.kind == "rejected" else self.by
+
+
+# Of a cited file: its cited lines `changed`, it is `gone`, it `moved` to another site, or it changed
+# elsewhere and now gives another `row`.
+Cause = Literal["changed", "gone", "moved", "row"]
+
+
+class Unapplied(NamedTuple):
+    """What a person did in a run, and why the register does not take it into account."""
+
+    id: str
+    site: str | None
+    about: str
+    what: Message
+    cause: Cause
+    path: str
+    run: str
 
 
 class LicenceRow(NamedTuple):
@@ -166,6 +184,8 @@ class RegisterView:
     has_been_read: bool
     # The facts whose row is gone or has become another, as when a site is renamed. They apply to nothing.
     stranded: Sequence[SuppliedFact] = ()
+    # Less those that were decided again or dismissed.
+    unapplied: Sequence[Unapplied] = ()
 
     def rows_of(self, figure: Figure) -> Sequence[Row]:
         match figure:

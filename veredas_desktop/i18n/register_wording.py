@@ -13,6 +13,7 @@ from veredas_desktop.domain.register import (
     ObligationRow,
     RegisterView,
     Row,
+    Unapplied,
     UpdatePlan,
 )
 from veredas_desktop.i18n.language import Language
@@ -103,6 +104,12 @@ def need_line(need: Need, words: Language) -> str:
 def fact_line(fact: SuppliedFact, words: Language) -> str:
     subject = " · ".join(dict.fromkeys(filter(None, (fact.site, fact.name))))
     return f"{words.moment(fact.at)} · {subject} · {words.say(fact_message(fact))}"
+
+
+def unapplied_line(notice: Unapplied, words: Language) -> str:
+    why = words(f"register_unapplied.{notice.cause}", path=notice.path)
+    run = words("register_unapplied.run", run=notice.run)
+    return " · ".join(filter(None, (notice.site, notice.about, words.say(notice.what), run, why)))
 
 
 def reservations(view: RegisterView, words: Language) -> list[str]:

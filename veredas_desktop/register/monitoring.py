@@ -14,7 +14,7 @@ from veredas_desktop.domain.plans import Passage
 from veredas_desktop.domain.register import RECENT_DAYS, Plot, PlottedResult, ResultGroup, ResultRow, Series
 from veredas_desktop.evidence.values import typed_value
 from veredas_desktop.pipeline.sources import Sources
-from veredas_desktop.register.decisions import Key, Ruling, added_id
+from veredas_desktop.register.decisions import Key, Ruling
 from veredas_desktop.register.sites import RESULTS, Folder
 from veredas_desktop.rules.doubt import Doubt
 from veredas_desktop.rules.measurements import BelowMethod, Bound, Range, parse_limit, parse_result
@@ -145,12 +145,12 @@ class Monitoring:
 
     def _added(self) -> Iterator[ResultRow]:
         """The results that runs missed, and that reviewers added."""
-        for key, ruling in self._rulings.items():
-            if (finding := ruling.added) and key[0] == RESULTS and ruling.verdict.confirmed_by:
+        for ruling in self._rulings.values():
+            if (finding := ruling.added) and ruling.recipe == RESULTS and ruling.verdict.confirmed_by:
                 first, texts = finding.citations[0], [field.text for field in finding.fields]
                 state = "inconclusive" if finding.state in UNJUDGED else finding.state
                 yield ResultRow(
-                    *(added_id(key), finding.site, "", texts[0], None, " ".join(texts[1:]), "", "", state),
+                    *(finding.id, finding.site, "", texts[0], None, " ".join(texts[1:]), "", "", state),
                     *(first.path or "", first.page, first.cell),
                     verdict=ruling.verdict,
                 )

@@ -18,7 +18,7 @@ from veredas_desktop.recipes.conditions.facts import Circumstances, still_fits
 from veredas_desktop.recipes.conditions.licences import Day
 from veredas_desktop.recipes.conditions.rows import condition_row, search_for_proof, validity_row
 from veredas_desktop.recipes.conditions.validity import Validity
-from veredas_desktop.register.decisions import Key, Ruling, added_id, clause_name, row_key
+from veredas_desktop.register.decisions import Key, Ruling, clause_name, row_key
 from veredas_desktop.register.sites import CONDITIONS, Files, Folder
 
 
@@ -43,6 +43,8 @@ class SiteObligations:
         self._given = replace(given, passed_over=self._read.passed_over, capped=self._read.capped)
         validities, self._standings = assess(self._read.readings, self._given)
         self._validities = [validity for validity in validities if validity.licence.site == site]
+        # The keys of the rulings that `rows` has applied.
+        self.applied: set[Key] = set()
 
     def rows(self, rulings: Mapping[Key, Ruling]) -> tuple[list[LicenceRow], list[ObligationRow], list[Need]]:
         licences = [self._licence(validity, rulings) for validity in self._validities]
@@ -90,6 +92,7 @@ class SiteObligations:
         )
         if (ruling := rulings.get(key)) is None:
             return row
+        self.applied.add(key)
         return row._replace(
             verdict=ruling.verdict,
             state=_licence_state(row, ruling, self._given.as_of),
@@ -118,11 +121,12 @@ class SiteObligations:
                 delivered, cited = fact.day, fact.citation
                 proof, proof_page = (cited.path, cited.page) if cited else (None, None)
         remarks, ruling = self._given.about(obligation.id, wording.text), None
-        if rulings:
-            place = obligation.site, document.sha256
-            ruling = rulings.get(row_key(*place, standing.id, standing.state, due, delivered)) or rulings.get(
-                row_key(*place, clause_name(wording.item, wording.text), standing.state, due, delivered)
-            )
+        deadline = standing.timing.words or "; ".join(wording.deadlines)
+        for name in (clause_name(wording.item, wording.text), standing.id) if rulings else ():
+            key = row_key(obligation.site, document.sha256, name, standing.state, due, delivered)
+            if (found := rulings.get(key)) and found.fits(wording.text, deadline):
+                ruling = found
+                self.applied.add(key)
         row = ObligationRow(
             id=standing.id,
             obligation=obligation.id,
@@ -134,7 +138,7 @@ class SiteObligations:
             page=wording.lines[0].place.page if wording.lines else None,
             licence_id=standing.licence.id,
             item=wording.item,
-            deadline=standing.timing.words or "; ".join(wording.deadlines),
+            deadline=deadline,
             due=due,
             delivered=delivered,
             proof=proof,
@@ -196,9 +200,9 @@ def _as_ruled(row: ObligationRow, ruling: Ruling, as_of: date) -> ObligationRow:
 
 def added_obligations(rulings: Mapping[Key, Ruling], as_of: date) -> Iterator[ObligationRow]:
     """The conditions that runs missed, and that reviewers added. A value that is a date is the due date."""
-    for key, ruling in rulings.items():
-        if (finding := ruling.added) and key[0] == CONDITIONS and ruling.verdict.confirmed_by:
-            first, name = finding.citations[0], added_id(key)
+    for ruling in rulings.values():
+        if (finding := ruling.added) and ruling.recipe == CONDITIONS and ruling.verdict.confirmed_by:
+            first, name = finding.citations[0], finding.id
             days = (field.value for field in finding.fields if field.kind == "date" and field.value)
             due = next(map(date.fromisoformat, days), None)
             state = finding.state if finding.state not in UNJUDGED else "undetermined"

@@ -29,7 +29,8 @@ class Folder:
     def __init__(self, store: Store, cache: Cache, cancel: CancelToken) -> None:
         self.store, self.cache, self.cancel = store, cache, cancel
         common = store.documents.common_sites()
-        self.documents = [document for document in store.documents.all() if document.site not in common]
+        self.with_common = store.documents.all()
+        self.documents = [document for document in self.with_common if document.site not in common]
         self.by_site: dict[str | None, list[Document]] = defaultdict(list)
         for document in self.documents:
             self.by_site[document.site].append(document)

@@ -13,13 +13,13 @@ from veredas_desktop.domain.facts import SuppliedFact, by_subject, standing
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.register import LicenceRow, Need, ObligationRow, RegisterView
+from veredas_desktop.domain.register import LicenceRow, Need, ObligationRow, RegisterView, Unapplied
 from veredas_desktop.domain.settings import CalendarSettings
 from veredas_desktop.pipeline.keeping import gather_from_earlier_runs
 from veredas_desktop.recipes.conditions.facts import Circumstances
 from veredas_desktop.recipes.tables.names import point_key
 from veredas_desktop.register.cache import Cache
-from veredas_desktop.register.decisions import Key, Ruling, added_id, rulings
+from veredas_desktop.register.decisions import Decisions, Key
 from veredas_desktop.register.monitoring import Monitoring
 from veredas_desktop.register.obligations import SiteObligations, added_obligations
 from veredas_desktop.register.results import ResultsKeeper
@@ -30,6 +30,8 @@ from veredas_desktop.text.folding import one_line
 
 MOST_DAYS_AHEAD = 3660
 _YEARS = range(1900, 2090)
+# Only ids are kept, so they need no erasing.
+_DISMISSED = "register dismissed"
 
 
 class Snapshot:
@@ -56,8 +58,8 @@ class Snapshot:
         )
 
     @cached_property
-    def _rulings(self) -> Mapping[Key, Ruling]:
-        return rulings(self.folder)
+    def _decisions(self) -> Decisions:
+        return Decisions(self.folder)
 
     @cached_property
     def _facts_at(self) -> Mapping[str | None, list[SuppliedFact]]:
@@ -90,6 +92,7 @@ class Snapshot:
         obligations: list[ObligationRow] = []
         needs: list[Need] = []
         standing_facts: list[SuppliedFact] = []
+        rulings, applied = self._decisions.rulings, set[Key]()
         # What is left of a site that is gone with all its files has no place but the view of all sites.
         is_whole = list(sites) == self.folder.sites
         stranded = [f for s, own in self._facts_at.items() if is_whole and s not in sites for f in own]
@@ -97,7 +100,8 @@ class Snapshot:
             self.folder.cancel.check()
             self._on_progress(Progress(message("register.computing"), done, len(sites)))
             own = self._obligations(site, days_ahead)
-            rows = own.rows(self._rulings)
+            rows = own.rows(rulings)
+            applied |= own.applied
             licences += rows[0]
             obligations += rows[1]
             needs += rows[2]
@@ -107,7 +111,7 @@ class Snapshot:
             given_again = {_gist(fact) for fact in facts if fact.id in fitting}
             standing_facts += (fact for fact in facts if fact.id in fitting)
             stranded += (fact for fact in facts if _gist(fact) not in given_again)
-        obligations += (row for row in added_obligations(self._rulings, self.as_of) if row.site in sites)
+        obligations += (row for row in added_obligations(rulings, self.as_of) if row.site in sites)
         # An event that has not happened may never happen, so a row in doubt is the more urgent.
         needs.sort(key=lambda need: (-len(need.rows), need.rows[0].state != "undetermined"))
         folder = self.folder
@@ -115,18 +119,21 @@ class Snapshot:
             document for site in dict.fromkeys((*sites, None)) for document in folder.by_site.get(site, ())
         ]
         unread = {*self.unread(CONDITIONS, sites), *self.unread(RESULTS, sites)}
+        unapplied = self._decisions.unapplied(applied, unread, self.as_of)
+        dismissed = set(self.store.facts.get(_DISMISSED, ()))
         return RegisterView(
             as_of=self.as_of,
             sites=sites,
             licences=licences,
             obligations=obligations,
-            violations=Monitoring(folder, self._rulings, self.as_of).rows(sites, "violates"),
+            violations=Monitoring(folder, rulings, self.as_of).rows(sites, "violates"),
             needs=needs,
             unread=[document for document in documents if document.id in unread],
             unreadable=[d for d in documents if d.unread_pages or not d.status.has_text],
             files_not_loaded=self._given.files_not_loaded,
             facts=sorted(standing_facts, key=lambda fact: fact.at),
             stranded=stranded,
+            unapplied=[u for u in unapplied if (is_whole or u.site in sites) and u.id not in dismissed],
             has_been_read=any(folder.kept.values()),
         )
 
@@ -134,15 +141,14 @@ class Snapshot:
         for done, site in enumerate(sites):
             self._on_progress(Progress(message("register.computing"), done, len(sites)))
             self.keeper.refresh(site)
-        return Monitoring(self.folder, self._rulings, self.as_of)
+        return Monitoring(self.folder, self._decisions.rulings, self.as_of)
 
     def finding(self, row_id: str, sites: Sequence[str | None], days_ahead: int = 366) -> Finding:
         """A row of these sites as a finding, with its citations and its reasoning."""
         found: Finding | None
         if row_id.startswith("a"):
-            found = next(
-                (r.added for key, r in self._rulings.items() if r.added and added_id(key) == row_id), None
-            )
+            added = (ruling.added for ruling in self._decisions.rulings.values())
+            found = next((each for each in added if each and each.id == row_id), None)
         elif row_id.startswith("m"):
             found = self.monitoring(sites).finding(row_id)
         else:
@@ -157,6 +163,13 @@ class Snapshot:
             raise VeredasError("register.too_far_ahead", limit=MOST_DAYS_AHEAD)
         given = replace(self._given, horizon=self.as_of + timedelta(days_ahead))
         return SiteObligations(self.folder, site, given)
+
+
+def dismiss(store: Store, notices: Sequence[Unapplied]) -> None:
+    with store.transaction():
+        store.facts.set(
+            _DISMISSED, sorted({*store.facts.get(_DISMISSED, ()), *(each.id for each in notices)})
+        )
 
 
 def _gist(fact: SuppliedFact) -> object:

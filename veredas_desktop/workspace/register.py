@@ -23,6 +23,7 @@ from veredas_desktop.domain.register import (
     ResultGroup,
     ResultRow,
     Series,
+    Unapplied,
     Update,
     UpdatePlan,
 )
@@ -33,7 +34,7 @@ from veredas_desktop.recipes.tables.names import parameter_key, point_key
 from veredas_desktop.register import facts, updating
 from veredas_desktop.register.cache import Cache
 from veredas_desktop.register.sites import CONDITIONS, RESULTS
-from veredas_desktop.register.view import Snapshot
+from veredas_desktop.register.view import Snapshot, dismiss
 from veredas_desktop.runs.facts import every_fact
 from veredas_desktop.text.folding import one_line, storable
 from veredas_desktop.workspace.group import Group, PathLike
@@ -132,6 +133,10 @@ class Register(Group):
     def withdraw(self, fact_id: str, *, by: str, reason: str) -> SuppliedFact:
         with self._at(None) as now:
             return facts.withdraw(now, fact_id, by, reason)
+
+    def dismiss(self, notices: Sequence[Unapplied]) -> None:
+        """Stops telling of these. No row and no run changes."""
+        dismiss(self._store, notices)
 
     def conclude(self, site: str, text: str, *, by: str) -> SuppliedFact:
         """Writes the conclusion of a site's report, in place of any other. An empty text withdraws it."""

@@ -161,6 +161,7 @@ def cautions(parts: Sequence[SitePart], words: Language) -> list[str]:
         "handover.undetermined": sum(distinct(part.view.rows_of("undetermined")) for part in parts),
         "handover.unjudged": sum(len(part.unjudged) for part in parts),
         "register.stranded": len({fact.id for part in parts for fact in part.view.stranded}),
+        "register.unapplied": sum(len(part.view.unapplied) for part in parts),
     }
     counted = (words(code, count=count) for code, count in counts.items() if count)
     return [*named, *_unseen(parts, words), *counted]

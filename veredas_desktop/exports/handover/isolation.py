@@ -51,6 +51,8 @@ class Isolation:
             facts=[screened_fact(fact, self._quoted, self._written) for fact in view.facts],
             has_been_read=view.has_been_read,
             stranded=[screened_fact(fact, self._quoted, self._written) for fact in view.stranded],
+            # Exports only count them.
+            unapplied=view.unapplied,
         )
 
     def row(self, row: R) -> R:

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QWidget
 from veredas_desktop.domain.documents import Document
 from veredas_desktop.domain.errors import VeredasError
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
-from veredas_desktop.domain.register import Change, RegisterView, ResultGroup, Update, UpdatePlan
-from veredas_desktop.i18n.register_wording import changes_summary, update_lines
+from veredas_desktop.domain.register import Change, RegisterView, ResultGroup, Unapplied, Update, UpdatePlan
+from veredas_desktop.i18n.register_wording import changes_summary, unapplied_line, update_lines
 from veredas_desktop.ui import dialogs
 from veredas_desktop.ui.corpus import loading
 from veredas_desktop.ui.corpus.watching import FolderWatch
 from veredas_desktop.ui.desk import Desk, Wanted
-from veredas_desktop.ui.widgets import Notice
+from veredas_desktop.ui.widgets import Notice, text_box
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,22 @@ def is_at(wanted: str | None, site: str | None) -> bool:
 def bearing_on(site: str | None, documents: Sequence[Document]) -> int:
     """How many may concern a site. One that has no site may be any site's proof."""
     return sum(document.site is None or is_at(site, document.site) for document in documents)
+
+
+class UnappliedDialog(dialogs.FormDialog):
+    def __init__(self, desk: Desk, parent: QWidget, notices: Sequence[Unapplied]) -> None:
+        words, self._notices = desk.words, notices
+        title, action, intro = (words(f"register_unapplied.{name}") for name in ("title", "dismiss", "intro"))
+        super().__init__(desk, parent, title, action, intro)
+        self.listing = text_box(title, 14)
+        self.listing.setPlainText("\n\n".join(unapplied_line(notice, words) for notice in notices))
+        self.form.addRow(self.listing)
+
+    def submit(self) -> None:
+        desk = self.desk
+        self.save(
+            desk.errands, partial(desk.workspace.register.dismiss, self._notices), Keeper.of(desk).refresh
+        )
 
 
 class Keeper(QObject):
@@ -159,6 +175,11 @@ class Keeper(QObject):
         if stranded := sum(fact.site not in view.sites or is_at(site, fact.site) for fact in view.stranded):
             facts = partial(desk.wants_rows.emit, "obligations", Wanted("facts", site))
             yield Notice(words("register.stranded", count=stranded), words("register_view.show"), facts)
+        if unapplied := [u for u in view.unapplied if u.site not in view.sites or is_at(site, u.site)]:
+            text = words("register.unapplied", count=len(unapplied))
+            yield Notice(
+                text, words("register_view.show"), lambda: UnappliedDialog(desk, parent, unapplied).open()
+            )
         if unreadable := bearing_on(site, view.unreadable):
             show = partial(desk.wants_rows.emit, "corpus", Wanted("attention"))
             yield Notice(
