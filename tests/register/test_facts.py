@@ -136,6 +136,8 @@ def test_facts_travel_with_a_dossier_of_their_site_only(firm, tmp_path):
     supply(firm, view(firm, site="Pedreira").obligations[0], "owner", "Zeladoria", reason="Sigiloso.")
     run = mine(firm)
     assert (run.facts, kiln(run).state) == ((fact,), "upcoming")
+    confirm_all(firm.workspace, run)
+    sign(firm.workspace, run.id, PREPARER)
     (sent := tmp_path / "sent").mkdir()
     firm.workspace.export(run.id, sent / "dossier.zip")
     assert places_with(sent, "Sigiloso") == []

@@ -312,7 +312,7 @@ def test_a_decision_that_no_longer_applies_is_shown_with_its_cause_until_dismiss
     update(firm, {"Mina/licenca.txt": MINE.replace("noturno", "diurno")})
     app.start()
     panel = app.go("panel")
-    assert "1 decision of a reviewer is not taken into account" in panel.notices.text()
+    assert "1 decision or fact of a reviewer is not taken into account" in panel.notices.text()
     follow(app, panel.notices, "Show")
     dialog = app.dialog(keeping.UnappliedDialog)
     for expected in ("ruído noturno", f"Confirmed by {BY}", "Mina/licenca.txt has changed"):

@@ -124,14 +124,16 @@ def export(
 @commands.command("import")
 def import_dossier(context: typer.Context, dossier: Path, as_json: AsJson = False) -> None:
     """Bring a run in from its dossier, or forward. The corpus does not change."""
+    from veredas_desktop.i18n.custody_wording import arrival_text
+
     session = session_of(context)
     with session.workspace() as workspace, session.long_work() as (on_progress, cancel):
         arrival = workspace.import_dossier(dossier, on_progress=on_progress, cancel=cancel)
     if as_json:
         outcome = {"id": arrival.run, "outcome": arrival.outcome, "added": arrival.added}
-        emit({**outcome, **_proven(arrival.verification, session.words)})
+        emit({**outcome, "unsigned": arrival.unsigned, **_proven(arrival.verification, session.words)})
     else:
-        say(session.words(f"dossier.{arrival.outcome}", run=arrival.run, count=arrival.added))
+        say(arrival_text(arrival, session.words))
         _say_proven(arrival.verification, session.words)
 
 

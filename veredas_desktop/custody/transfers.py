@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -76,6 +77,9 @@ _MAY_QUOTE_ANY = (
     *(events.CallOpened, events.CallSettled, events.StepTaken, events.Concluded),
     *(events.ConclusionWritten, events.Returned),
 )
+_FEED_THE_REGISTER = (
+    events.FactEvent | events.Decided | events.FindingAdded | events.RestAccepted | events.Undone
+)
 
 
 def import_dossier(store: Store, file: Path, on_progress: OnProgress, cancel: CancelToken) -> Arrival:
@@ -85,7 +89,10 @@ def import_dossier(store: Store, file: Path, on_progress: OnProgress, cancel: Ca
                 raise VeredasError("dossier.refused", cause=dossier.problems[0])
             # The lock keeps an erasure from running between the check for erased files and their arrival.
             with store.locks.hold(LOAD_LOCK), store.transaction():
-                return _import(store, dossier)
+                arrival = _import(store, dossier)
+                positions = store.journal.unsigned_imports().get(arrival.run, ())
+                late = (event for entry, event in dossier.chain.records if entry.position in positions)
+                return replace(arrival, unsigned=any(isinstance(event, _FEED_THE_REGISTER) for event in late))
     except Unsound as unsound:
         raise VeredasError("dossier.refused", cause=unsound.message) from unsound
 

@@ -125,6 +125,8 @@ class Arrival:
     outcome: Literal["new", "forward", "same", "ahead"]
     added: int
     verification: Verification
+    # Facts or decisions came that no signature covers, and the register does not apply them.
+    unsigned: bool = False
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,8 @@ class Verdict(NamedTuple):
 
 
 # Of a cited file: its cited lines `changed`, it is `gone`, it `moved` to another site, or it changed
-# elsewhere and now gives another `row`.
-Cause = Literal["changed", "gone", "moved", "row"]
+# elsewhere and now gives another `row`. Or the act came in a dossier, `unsigned`.
+Cause = Literal["changed", "gone", "moved", "row", "unsigned"]
 
 
 class Unapplied(NamedTuple):

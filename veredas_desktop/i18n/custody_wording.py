@@ -3,11 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 from veredas_desktop.domain.certificates import FileSignature, TrustedRoot
-from veredas_desktop.domain.custody import ErasurePlan, Identity, PastErasure, Signature, Verification
+from veredas_desktop.domain.custody import (
+    Arrival,
+    ErasurePlan,
+    Identity,
+    PastErasure,
+    Signature,
+    Verification,
+)
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.i18n.review_wording import conclusion_lines
 
 _PATHS_SHOWN = 20
+
+
+def arrival_text(arrival: Arrival, words: Language) -> str:
+    news = words(f"dossier.{arrival.outcome}", run=arrival.run, count=arrival.added)
+    return f"{news} {words('dossier.unsigned')}" if arrival.unsigned else news
 
 
 def with_registration(name: str, registration: str | None) -> str:

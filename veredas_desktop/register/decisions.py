@@ -8,14 +8,14 @@ from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 from veredas_desktop.domain.custody import ERASED_STATE
-from veredas_desktop.domain.events import Decided, FindingAdded, RestAccepted, RunStarted
+from veredas_desktop.domain.events import Decided, FindingAdded, RestAccepted, ReviewEvent, RunStarted
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.register import Cause, Unapplied, Verdict
 from veredas_desktop.domain.runs import Run
 from veredas_desktop.register.evidence import Cited, Evidence
 from veredas_desktop.register.sites import CONDITIONS, RESULTS, Folder
-from veredas_desktop.runs.history import run_to_review
+from veredas_desktop.runs.history import Replay, run_to_review
 from veredas_desktop.store.blobs import text_hash
 from veredas_desktop.text.folding import folded_words
 
@@ -94,14 +94,22 @@ class Decisions:
     def __init__(self, folder: Folder) -> None:
         self._folder, journal, evidence = folder, folder.store.journal, Evidence(folder)
         self._all: list[tuple[Key, Ruling]] = []
+        self._lapsed: list[tuple[Ruling, Cause, str]] = []
+        self._unsigned: list[Ruling] = []
+        unsigned = journal.unsigned_imports()
         for run_id in journal.chains_with(Decided, FindingAdded, RestAccepted):
             head = journal.head(run_id)
             stamp = head.hash if head else ""
-            self._all += folder.cache.value(f"rulings {run_id}", stamp, partial(_of_run, folder, run_id))
+            own = every = folder.cache.value(f"rulings {run_id}", stamp, partial(_of_run, folder, run_id))
+            if positions := unsigned.get(run_id):
+                read = partial(_of_run, folder, run_id, positions)
+                own = folder.cache.value(f"signed rulings {run_id}", stamp, read)
+                counted = {(key, ruling.verdict) for key, ruling in own}
+                self._unsigned += (ruling for key, ruling in every if (key, ruling.verdict) not in counted)
+            self._all += own
         self._all.sort(key=lambda pair: pair[1].verdict.at)
         # The latest under each key, of those whose citations stand.
         self.rulings: dict[Key, Ruling] = {}
-        self._lapsed: list[tuple[Ruling, Cause, str]] = []
         for key, ruling in self._all:
             if evidence.is_untouched(ruling.cited):
                 self.rulings[key] = ruling
@@ -112,10 +120,11 @@ class Decisions:
                 self.rulings[ruling.key(file)] = ruling._replace(is_carried=True)
 
     def unapplied(self, applied: Set[Key], unread: Set[str], as_of: date) -> Iterator[Unapplied]:
-        """Those that a change of their files has undone, and that no later run has decided again.
+        """Those that await a signature, and those that a change of files undid and no later run made again.
 
         `applied` are the keys that rows of licences and obligations have taken.
         """
+        yield from (ruling.unapplied(self._site_now(ruling), "unsigned", "") for ruling in self._unsigned)
         carried = {key: r for key, r in self.rulings.items() if r.is_carried and not r.added}
         ids = [key for key in carried if isinstance(key, str)]
         results = {each.id for each in self._folder.store.derived.results(date.max.isoformat(), id=ids)}
@@ -139,12 +148,27 @@ class Decisions:
         return self._folder.site_now(ruling.site, ruling.cited[0].file.doc)
 
 
-def _of_run(folder: Folder, run_id: str) -> list[tuple[Key, Ruling]]:
+def _of_run(folder: Folder, run_id: str, left_out: Set[int] = frozenset()) -> list[tuple[Key, Ruling]]:
     folder.cancel.check()
     journal = folder.store.journal
     started = journal.event(next(e for e in journal.entries_of_kind(RunStarted) if e.chain == run_id))
     is_of_the_register = isinstance(started, RunStarted) and started.request.recipe in (CONDITIONS, RESULTS)
-    return list(_decided(run_to_review(folder.store, run_id))) if is_of_the_register else []
+    if not is_of_the_register:
+        return []
+    return list(
+        _decided(_without(folder, run_id, left_out) if left_out else run_to_review(folder.store, run_id))
+    )
+
+
+def _without(folder: Folder, run_id: str, positions: Set[int]) -> Run:
+    """The run as it would be without the acts of review at these positions."""
+    journal = folder.store.journal
+    entries = journal.entries(run_id)
+    replay = Replay(run_id, entries[0].time)
+    for entry, event in zip(entries, journal.events(entries), strict=True):
+        if entry.position not in positions or not isinstance(event, ReviewEvent):
+            replay.apply(event, entry.position, entry.time)
+    return replay.unanswered(alive=False)
 
 
 def _decided(run: Run) -> Iterator[tuple[Key, Ruling]]:

@@ -48,7 +48,7 @@ class Folder:
         """
         if site in self.by_site:
             return site
-        if doc in self.by_id:
+        if doc and doc in self.by_id:
             return self.by_id[doc].site
         shared, holders = self._heirs["site", site], self._heirs["doc", doc]
         return max(holders or shared, key=shared.__getitem__, default=site)

@@ -9,7 +9,7 @@ from functools import cached_property
 from veredas_desktop.corpus.loader import files_not_loaded
 from veredas_desktop.domain.documents import sites_called
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.facts import SuppliedFact, by_subject, standing
+from veredas_desktop.domain.facts import SuppliedFact, by_subject, fact_message, standing
 from veredas_desktop.domain.findings import Finding
 from veredas_desktop.domain.messages import message
 from veredas_desktop.domain.progress import CancelToken, OnProgress, Progress
@@ -24,7 +24,7 @@ from veredas_desktop.register.monitoring import Monitoring
 from veredas_desktop.register.obligations import SiteObligations, added_obligations
 from veredas_desktop.register.results import ResultsKeeper
 from veredas_desktop.register.sites import CONDITIONS, RESULTS, Folder
-from veredas_desktop.runs.facts import every_fact
+from veredas_desktop.runs.facts import every_fact, unsigned_facts
 from veredas_desktop.store import Store
 from veredas_desktop.text.folding import one_line
 
@@ -74,6 +74,13 @@ class Snapshot:
         return found
 
     @cached_property
+    def _unsigned_facts(self) -> list[Unapplied]:
+        return [
+            Unapplied(f.id, self.folder.site_now(f.site, f.doc), f.name, fact_message(f), "unsigned", "", run)
+            for run, f in unsigned_facts(self.store)
+        ]
+
+    @cached_property
     def keeper(self) -> ResultsKeeper:
         return ResultsKeeper(self.folder, self.facts)
 
@@ -119,7 +126,7 @@ class Snapshot:
             document for site in dict.fromkeys((*sites, None)) for document in folder.by_site.get(site, ())
         ]
         unread = {*self.unread(CONDITIONS, sites), *self.unread(RESULTS, sites)}
-        unapplied = self._decisions.unapplied(applied, unread, self.as_of)
+        unapplied = [*self._unsigned_facts, *self._decisions.unapplied(applied, unread, self.as_of)]
         dismissed = set(self.store.facts.get(_DISMISSED, ()))
         return RegisterView(
             as_of=self.as_of,

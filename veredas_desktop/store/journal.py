@@ -1,5 +1,6 @@
 """The append-only journal: a hash chain per run, and one for the workspace that records their heads."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -9,7 +10,7 @@ from veredas_desktop.domain.coverage import Coverage, Covered, Outcome
 from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.custody_events import Imported
 from veredas_desktop.domain.errors import VeredasError
-from veredas_desktop.domain.events import Event, HeadRecorded, Planned, RunStarted
+from veredas_desktop.domain.events import Event, HeadRecorded, Planned, RunStarted, Signed
 from veredas_desktop.store.blobs import Blobs, canonical_json, text_hash
 from veredas_desktop.store.connections import Connections
 from veredas_desktop.store.side_tables import Facts
@@ -179,6 +180,14 @@ class Journal:
         """The latest import of a run that was made in another workspace."""
         imports = [event for event in self.of_workspace(Imported) if event.run == run]
         return imports[-1] if imports and imports[0].had == 0 else None
+
+    def unsigned_imports(self) -> dict[str, set[int]]:
+        """By run, the positions of the records that came in a dossier and that no signature follows."""
+        signed = {entry.chain: entry.position for entry in self.entries_of_kind(Signed)}
+        found = defaultdict[str, set[int]](set)
+        for event in self.of_workspace(Imported):
+            found[event.run].update(range(max(event.had, signed.get(event.run, 0)) + 1, event.length + 1))
+        return {run: positions for run, positions in found.items() if positions}
 
     def _select(self, condition: str, parameters: Sequence[object]) -> list[Entry]:
         with self._connections.reading() as db:

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from veredas_desktop.domain.custody import Arrival
+from veredas_desktop.i18n.custody_wording import arrival_text
 from veredas_desktop.ui.custody.keys import VerificationReport
 from veredas_desktop.ui.desk import Desk
 from veredas_desktop.workspace.standalone import verify_dossier
@@ -11,8 +12,7 @@ from veredas_desktop.workspace.standalone import verify_dossier
 def import_dossier(desk: Desk, window: QWidget) -> None:
     def show(arrival: Arrival) -> None:
         desk.wants_run.emit(arrival.run, None)
-        news = desk.words(f"dossier.{arrival.outcome}", run=arrival.run, count=arrival.added)
-        VerificationReport(desk, window, arrival.verification, news).open()
+        VerificationReport(desk, window, arrival.verification, arrival_text(arrival, desk.words)).open()
 
     if file := _choose_dossier(desk, window):
         desk.start(
