@@ -90,7 +90,7 @@ CONSTANTLY = (
 )
 # In "na data de sua publicação, a partir da qual correm os prazos", the event comes first.
 _FROM_WHICH = re.compile(
-    r"\b(?:na data d[aeo]|com [ao]) ([^,;.]{1,60}),? (?:a partir )?d(?:[ao] qual|e quando)"
+    r"(?i)\b(?:na data d[aeo]|com [ao]) ([^,;.]{1,60}),? (?:a partir )?d(?:[ao] qual|e quando)"
 )
 
 
