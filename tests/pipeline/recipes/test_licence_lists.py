@@ -140,6 +140,11 @@ CLAUSES = [
         "2025-03-05",
     ),
     ("Enviar, no prazo de 30 dias, o mapa das nascentes.", "mapa das nascentes", {}, "overdue", "2025-03-05"),
+    ("Enviar a outorga em 30 dias após a sua emissão.", "30 dias", {}, "undetermined", None),
+    ("Juntar o laudo em 30 dias do respectivo recebimento.", "30 dias", {}, "undetermined", None),
+    ("Publicar esta licença em 30 dias após a sua emissão.", "30 dias", {}, "overdue", "2025-03-05"),
+    ("Retirar o entulho em 30 dias da conclusão das obras.", "30 dias", {}, "not_triggered", None),
+    ("Trocar a placa em 30 dias da emissão desta licença.", "30 dias", {}, "overdue", "2025-03-05"),
     ("Cercar o poço em 45 dias.", "", {}, "undetermined", None),
     ("Manter o pátio varrido.", "20 dias", {}, "undetermined", None),
 ]

@@ -10,6 +10,7 @@ from veredas_desktop.pipeline.items import Item
 from veredas_desktop.recipes.conditions.clauses import Wording, words_at
 from veredas_desktop.recipes.vocabulary import plain, says, vocabulary
 from veredas_desktop.rules.clauses import parse_clause
+from veredas_desktop.rules.events import HAPPENING, OF
 from veredas_desktop.rules.terms import (
     After,
     Clause,
@@ -26,6 +27,7 @@ from veredas_desktop.rules.terms import (
 
 _SENTENCE_END = re.compile(r"(?<![\s.]\w)\. (?=[A-ZÀ-Ú])|[;:] ")
 _BETWEEN_DEADLINES = re.compile(r"[;.,]? e,? |[;.,] ")
+_FROM_AN_EVENT = rf"\)?(?:,? (?:uteis|corridos))?,? {OF} {HAPPENING}[^,;.:]{{0,90}}(?<!\W)\b"
 _WORDS_QUOTED = 6
 
 
@@ -123,8 +125,8 @@ def _as_read(record: Item, text: str) -> list[Timing]:
     if says("time_words", found[0]):
         if lead := re.search(patterns["qualifies_before"], folded[:start]):
             start = lead.start()
-        if tail := re.match(patterns["qualifies_after"], folded[end:]):
-            end += tail.end()
+        tails = (re.match(words, folded[end:]) for words in (patterns["qualifies_after"], _FROM_AN_EVENT))
+        end += max((tail.end() for tail in tails if tail), default=0)
     end += text[end : end + 1] == ")" and "(" in text[start:end]
     timings = parsed(text[start:end])
     if start == 0 and timings[0].is_unclear and not says("time_words", found[0]):
@@ -158,12 +160,20 @@ def _in_sentence(timing: Timing, sentence: str) -> Timing:
     is_prompt = timing.is_unclear and says("at_once", timing.words) and not says("time_words", timing.words)
     if is_prompt and (says("trigger", sentence) or says("reports_events", sentence)):
         return Timing(timing.words, Clause(OnEvent(_opening(sentence))))
-    if not isinstance(term, After) or timing.clause.start_event:
+    if (event := timing.clause.start_event) and _may_be_anothers(event, sentence):
+        return unclear("condition.whose_event", timing.words)
+    if not isinstance(term, After) or event:
         return timing
     trigger = says("trigger", sentence)
     if not trigger and term.span.unit is not TimeUnit.HOURS:
         return timing
     return _awaiting(timing, sentence[trigger.start() if trigger else 0 :])
+
+
+def _may_be_anothers(event: StartEvent, sentence: str) -> bool:
+    """In "enviar a outorga 30 dias após a sua publicação", what is published is not the licence."""
+    is_its = event.kind is not EventKind.OTHER and says("its_event", event.words)
+    return bool(is_its) and not says("own_number", sentence)
 
 
 def _awaiting(timing: Timing, words: str) -> Timing:
