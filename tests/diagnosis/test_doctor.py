@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.model_server import completion, error
+from tests.support.model_server import Response, completion, error
 from veredas_desktop.corpus.ocr import tesseract
 from veredas_desktop.corpus.parsers.word import doc
 
@@ -20,7 +20,7 @@ def having(state, parts):
 def test_a_whole_installation(firm, server, sandbox_image):
     server.script = lambda request: completion(request, [{"value": "30 dias", "line": 2}])
     parts = examined(firm)
-    assert set(parts) - having("ok", parts) == {"keyring"}
+    assert set(parts) - having("ok", parts) == {"keyring", "embedding"}
     assert (len(server.requests), "scripted" in parts["reader"]["found"]) == (1, True)
 
 
@@ -33,6 +33,7 @@ def test_each_missing_part_has_its_remedy_and_breaks_nothing(firm, monkeypatch, 
     parts = examined(firm)
     remedies = {
         "reader": "fetch-model",
+        "embedding": "veredas index",
         "tesseract": "-por",
         "libreoffice": "Writer",
         "docker": "start Docker",
@@ -48,6 +49,15 @@ def test_a_server_that_refuses_is_broken(firm, server):
     server.script = lambda request: error(401, "wrong key")
     printed = firm.command("doctor")
     assert (printed.status, "wrong key" in printed.out, "1 part is broken" in printed.out) == (1, True, True)
+
+
+def test_the_embedding_server_is_tried(firm, server):
+    firm.workspace.settings_file.path.write_text(f'[models.embedding]\nbase_url = "{server.url}"\nname = "e"')
+    server.script = lambda request: Response({"data": [{"embedding": [0.6, 0.8]}]})
+    assert examined(firm)["embedding"]["state"] == "ok"
+    server.script = lambda request: error(404, "no such model")
+    part = examined(firm)["embedding"]
+    assert (part["state"], "no such model" in part["found"]) == ("broken", True)
 
 
 def test_it_works_where_the_workspace_does_not(firm):

@@ -14,6 +14,7 @@ from veredas_desktop.domain.settings import Settings
 from veredas_desktop.freecode.sandbox.protocol import Kind, Setup
 from veredas_desktop.freecode.sandbox.session import open_sandbox
 from veredas_desktop.i18n.doctor_report import Check, State
+from veredas_desktop.models.embeddings import Embedder
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.connection_check import check_connection
 from veredas_desktop.store import Store
@@ -41,6 +42,7 @@ def examine(folder: Path, cancel: CancelToken) -> Iterator[Check]:
             yield _model("reader", reader, cancel)
             if settings.models.root:
                 yield _model("root", reader.root, cancel)
+            yield _embedding(Embedder(settings), cancel)
         else:
             yield _lacking("reader", "doctor.not_tried", "doctor.mend_first")
     yield from _readers()
@@ -81,6 +83,17 @@ def _model(part: str, model: ReaderModel, cancel: CancelToken) -> Check:
         return Check(part, "broken", message("doctor.no_answer", seconds=seconds), remedy)
     except VeredasError as error:
         return Check(part, "broken", error.message, remedy)
+
+
+def _embedding(model: Embedder, cancel: CancelToken) -> Check:
+    if model.needs_download:
+        return _lacking("embedding", "doctor.no_embedding", "doctor.get_embedding")
+    try:
+        model.of_question("trial", cancel)
+    except VeredasError as error:
+        cancel.check()
+        return Check("embedding", "broken", error.message)
+    return _found("embedding", model.name)
 
 
 def _readers() -> Iterator[Check]:
