@@ -145,6 +145,7 @@ CLAUSES = [
     ("Publicar esta licença em 30 dias após a sua emissão.", "30 dias", {}, "overdue", "2025-03-05"),
     ("Retirar o entulho em 30 dias da conclusão das obras.", "30 dias", {}, "not_triggered", None),
     ("Trocar a placa em 30 dias da emissão desta licença.", "30 dias", {}, "overdue", "2025-03-05"),
+    ("Levar a planta do galpão na formalização da LO.", "planta do galpão", {}, "not_triggered", None),
     ("Cercar o poço em 45 dias.", "", {}, "undetermined", None),
     ("Manter o pátio varrido.", "20 dias", {}, "undetermined", None),
 ]
@@ -237,13 +238,35 @@ def test_a_small_model_is_shown_only_the_items_whose_deadline_code_cannot_read(f
 
 def test_lines_that_a_small_model_takes_from_an_opinion_s_cover_are_one_row_set_aside(firm):
     firm.use_model(profile="small")
-    strays = ("Município de Lagoa Funda, zona rural.", "Documento assinado eletronicamente pelo gerente.")
+    strays = ("Município de Lagoa Funda, zona rural.", "Parecer assinado eletronicamente pelo gerente.")
     duty = "A empresa deverá manter a lagoa cercada."
     opinion = "\n".join(("PARECER Nº 2/2026", "O prazo de análise findou.", *strays, duty))
     firm.load({"Mina/Parecer 2-2026.txt": opinion})
     firm.server.script = reader(saying(*((text, "") for text in (*strays, duty))))
     found = ask(firm, "conditions").findings
     assert sorted(row.state for row in found) == ["continuous", "set_aside"]
+
+
+ARTICLES = (
+    "Art. 1º - Fica concedida a licença à Mina Funda.",
+    "Art. 2º - O titular deverá manter a lagoa cercada.",
+    "Art. 3º - Este ato não dispensa outras licenças.",
+    "Art. 4º - É vedado o lançamento de óleo no solo.",
+)
+
+
+@pytest.mark.parametrize(
+    ("listed", "expected"),
+    [
+        ((1, 2, 3), [("continuous", "2"), ("continuous", "4"), ("set_aside", None)]),
+        # The duty that the model passed over still gets a row.
+        ((3,), [("continuous", "4"), ("undetermined", "2")]),
+    ],
+)
+def test_an_act_s_articles_that_impose_nothing_are_neither_conditions_nor_gaps(firm, listed, expected):
+    firm.use_model(profile="small")
+    found = rows(firm, "\n".join(ARTICLES), *((ARTICLES[at][10:], "") for at in listed))
+    assert sorted(told(found, "item"), key=str) == expected
 
 
 def test_the_extension_that_follows_a_request_does_not_hide_the_day_to_ask_by(firm):

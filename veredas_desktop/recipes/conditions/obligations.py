@@ -17,7 +17,7 @@ from veredas_desktop.recipes.conditions.licences import (
     is_licence,
     stable_id,
 )
-from veredas_desktop.recipes.conditions.numbering import item_order, items_before, items_named
+from veredas_desktop.recipes.conditions.numbering import item_order, items_before, items_named, markers_in
 from veredas_desktop.recipes.conditions.outline import Entry, Outline, is_condition_row
 from veredas_desktop.recipes.conditions.timing import Timing, needs_a_reader, timings_of, unclear
 from veredas_desktop.recipes.texts import DocumentTexts, SourceLine, text_of
@@ -90,7 +90,7 @@ def find_obligations(case: Casefile, records: Sequence[Item]) -> list[Licence | 
                 licence = _with_own_id(licence, namesakes[licence.id])
                 licences.setdefault(licence.id, licence)
             own = _Reading(licence, outline, listed, case.plan.model.traits.judges).obligations(given)
-            found += [*own, *_gaps(own)]
+            found += [*own, *_gaps(own, outline)]
     return [*licences.values(), *_with_ids(_without_restatements(found))]
 
 
@@ -197,12 +197,15 @@ class _Reading:
         return replace(made, fault=fault, timings=_UNVERIFIED) if fault else made
 
     def _is_stray(self, made: Obligation) -> bool:
-        """Whether it is a line with no order or deadline that a small model took from a non-licence."""
+        """Whether it is a line with no order or deadline that a small model took from outside any list."""
         licence, wording = self._licence, made.wording
-        if self._judges or licence.issued or licence.document.type not in ("opinion", *HEARSAY):
-            return False
         is_timed = wording.deadlines or any(timing.is_countable for timing in made.timings)
-        return not (is_timed or says("orders", wording.text))
+        if self._judges or is_timed or says("orders", wording.text):
+            return False
+        if not licence.issued:
+            return licence.document.type in ("opinion", *HEARSAY)
+        # In a licence, a numbered item or the least sign of a duty keeps its own row.
+        return (not wording.item or _is_an_article(wording)) and not _may_bind(wording.text)
 
     def _is_no_clause(self, entry: Entry, wording: Wording) -> bool:
         footnotes = {line.index for note in self._licence.footnotes for line in note.lines if note.starred}
@@ -257,9 +260,20 @@ class _Reading:
         )
 
 
-def _gaps(obligations: Sequence[Obligation]) -> Iterator[Obligation]:
+def _is_an_article(wording: Wording) -> bool:
+    opening = next(markers_in(wording.lines[0].text), None)
+    return bool(opening and "article" in opening.values and opening.label() == wording.item)
+
+
+def _may_bind(text: str) -> bool:
+    return any(says(sign, text) for sign in ("orders", "demands", "time_words", "event_words", "trigger"))
+
+
+def _gaps(obligations: Sequence[Obligation], outline: Outline) -> Iterator[Obligation]:
     """A row for each number that the list lacks, citing the item after it. A letter may quote only some."""
     numbered = {o.wording.item: o for o in obligations if o.wording.item and not o.aside}
+    # Most of an act's articles impose nothing, and one that is on the page is not missing.
+    present = {a.item for a in outline.articles if not _may_bind(outline.text[a.body : a.end])}
     missing = set()
     for item, obligation in numbered.items():
         if obligation.licence.issued or is_condition_row(obligation.wording.lines[0]):
@@ -267,9 +281,9 @@ def _gaps(obligations: Sequence[Obligation]) -> Iterator[Obligation]:
                 if absent in missing or any(f"{other}.".startswith(f"{absent}.") for other in numbered):
                     break
                 missing.add(absent)
-                yield Obligation(
-                    obligation.licence, Wording(obligation.wording.lines, absent, ""), fault="numbering_gap"
-                )
+                if not (absent in present and _is_an_article(obligation.wording)):
+                    wording = Wording(obligation.wording.lines, absent, "")
+                    yield Obligation(obligation.licence, wording, fault="numbering_gap")
 
 
 def _without_restatements(found: Sequence[Obligation]) -> list[Obligation]:

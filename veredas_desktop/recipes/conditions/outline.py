@@ -105,6 +105,13 @@ class Outline:
         return self.markers[first:last]
 
     @cached_property
+    def articles(self) -> list[Entry]:
+        """An act's articles, each with all that stands before the next."""
+        own = [marker for marker in self.markers if "article" in marker.values]
+        ends = [*(marker.start for marker in own), len(self.text)][1:]
+        return [Entry(m.start, m.end, end, m.label()) for m, end in zip(own, ends, strict=True)]
+
+    @cached_property
     def headings(self) -> list[Heading]:
         found = []
         for line, start in zip(self.lines, self._starts, strict=False):

@@ -85,9 +85,11 @@ def timings_of(wording: Wording, records: Sequence[Item], lead_in: str = "") -> 
         return Timings([notice], ("reading_corrected",) * bool(values))
     timed = (part for part in _SENTENCE_END.split(text) if says("time_words", part))
     counted = [timing for timing in map(_of_sentence, timed) if timing.is_countable]
-    if read and len(counted) == 1 and all(map(_has_no_timing, read)):
+    has_time, event = bool(says("time_words", text)), _event_in(text)
+    instead = counted if has_time else event
+    if read and len(instead) == 1 and all(map(_has_no_timing, read)):
         # The reader copied words that stand beside the deadline.
-        return Timings(counted, ("reading_corrected",))
+        return Timings(instead, ("reading_corrected",))
     if read:
         return Timings(_distinct(read), flags)
     if len(counted) == 1 and (misread or not records):
@@ -95,11 +97,10 @@ def timings_of(wording: Wording, records: Sequence[Item], lead_in: str = "") -> 
         return Timings(counted, flags)
     if misread:
         return Timings([unclear("condition.unverified", values[0].fields["value"])], ("value_not_in_lines",))
-    has_time = bool(says("time_words", text))
     if (counted and kind not in ("continuous", "on_event")) or (has_time and not records):
         return Timings([unclear("condition.deadline_unconfirmed")])
-    if not records and (event := says("event_words", text)):
-        return Timings([Timing("", Clause(OnEvent(_opening(text[event.start() :]))))])
+    if not records and event:
+        return Timings(event)
     return Timings([_without_deadline(wording.text, kind)], ("time_not_read",) * has_time)
 
 
@@ -144,6 +145,11 @@ def _renewal_notice(text: str) -> Timing | None:
     words = text[found.start() : found.end()] + re.split(r"[,;.]", text[found.end() :])[0]
     timing = Timing(words, parse_clause(words))
     return timing if isinstance(timing.clause.term, FromExpiry) else None
+
+
+def _event_in(text: str) -> list[Timing]:
+    found = says("event_words", text)
+    return [Timing("", Clause(OnEvent(_opening(text[found.start() :]))))] if found else []
 
 
 def _has_no_timing(timing: Timing) -> bool:
