@@ -1,6 +1,8 @@
 """The answer at the top of a review, what qualifies it, and asking further from it."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
 import pytest
@@ -103,6 +105,32 @@ def test_a_lookup_says_what_rank_left_out_and_reads_further(app, firm, server):
     assert len(app.run_view.run.ranked.passages) > 2
 
 
+def test_when_a_run_ends_its_answer_s_page_replaces_that_of_a_finding_that_came_sooner(app, firm, server):
+    firm.use_model(profile="small", concurrency=2)
+    firm.load({"A/a.txt": "A vazão do poço é de 12 m³/h.", "A/b.txt": f"O poço tem 40 m.\n{FILLER[:300]}"})
+    seen = threading.Event()
+
+    def script(request):
+        if is_best := any("vazão" in line for line in request.lines.values()):
+            seen.wait(60)
+        value = "12 m³/h" if is_best else "40 m"
+        found = [{"line": n, "value": value} for n, line in request.lines.items() if value in line]
+        return completion(request, found if request.lines else json.dumps({"words": []}))
+
+    server.script = script
+    app.start()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asked, firm, "Qual a vazão do poço?")
+        app.until(firm.workspace.runs)
+        app.window.open_run(firm.workspace.runs()[0].id)
+        app.until(lambda: app.run_view.findings.current)
+        assert app.run_view.findings.current.statement == "40 m"
+        seen.set()
+    app.until(lambda: app.run_view.run.status == "complete")
+    assert app.run_view.findings.current.statement == "12 m³/h"
+    assert "Value" not in cells(app.run_view.findings)[0]
+
+
 def test_which_documents_has_a_verdict_for_each(app, firm, server):
     firm.load({"A/a.txt": "Houve vazamento de óleo.", "A/b.txt": "Tudo em ordem."})
     server.script = finding_lines_with("vazamento", "yes")
@@ -138,14 +166,14 @@ def test_results_that_comply_are_accepted_after_a_sample(app, firm):
 
 def test_a_review_opens_on_the_page_that_its_headline_cites(app, firm, server):
     firm.use_model(profile="small")
-    firm.load({"A/a.txt": "Prazo do laudo, prazo do laudo: a combinar", "A/b.txt": "Laudo: 90 dias"})
+    firm.load({"A/a.txt": "Prazo da poda, prazo da poda: a combinar", "A/b.txt": "Poda: 90 dias"})
 
     def script(request):
         found = [{"line": n, "value": line.partition(": ")[2]} for n, line in request.lines.items()]
         return completion(request, found or json.dumps({"words": []}))
 
     server.script = script
-    asked(firm, "Qual o prazo do laudo?")
+    asked(firm, "Qual o prazo da poda?")
     Keyboard(app)
     table = app.run_view.findings
     assert [row.statement for row in table.rows] == ["a combinar", "90 dias"]

@@ -39,8 +39,8 @@ def tone_of(state: str) -> Tone:
 
 
 def column_names(run: Run, findings: Sequence[Finding], *, to_decide: bool) -> tuple[str, ...]:
-    """The recipe's columns, without those that are empty in every row."""
-    filled = {field.name for finding in findings for field in finding.fields if field.text}
+    """The recipe's columns, without those that in every row are empty or only repeat the finding."""
+    filled = {field.name for f in findings for field in f.fields if field.text not in ("", f.statement)}
     declared = (*recipe_named(run.request.recipe).columns, *(field.name for field in run.request.fields))
     names = [name for name in dict.fromkeys((*declared, "subject")) if name in filled or name == "subject"]
     is_judged = not states().keys().isdisjoint({finding.state for finding in findings})

@@ -202,7 +202,8 @@ class ReviewScreen(ScreenWidget):
         self.hand_over.show_run(run)
         self.trajectory.show_run(run, shown.funnel if shown else "")
         self._show_answer()
-        self._show_table(shown)
+        has_just_ended = bool(before and before.status is RunStatus.RUNNING and not running)
+        self._show_table(shown, has_just_ended)
         self._show_signing(shown)
         if running:
             self._live.start()
@@ -218,7 +219,7 @@ class ReviewScreen(ScreenWidget):
         self.sign_button.setEnabled(shown is not None and obstacle is None and not self._look_at_corpus)
         self.sign_button.setToolTip(tooltip(self._desk.words.say(obstacle)) if obstacle else "Ctrl+S")
 
-    def _show_table(self, shown: RunOnShow | None) -> None:
+    def _show_table(self, shown: RunOnShow | None, has_just_ended: bool) -> None:
         words, findings, columns = self._desk.words, self.findings, self.findings.names
         tab = shown.tab if shown else TABS[0]
         self.tabs.blockSignals(True)
@@ -240,9 +241,9 @@ class ReviewScreen(ScreenWidget):
         wanted, self._wanted = self._wanted, None
         if wanted:
             findings.choose(wanted)
-        if shown and findings.current is None and findings.rows:
-            # The page beside a headline that cites one must be that page.
-            cited = shown.run.result.findings[:1] if shown.run.ranked else ()
+        # The page beside a headline that cites one must be that page, whichever finding came in first.
+        cited = shown.run.result.findings[:1] if shown and shown.run.ranked else ()
+        if findings.rows and (findings.current is None or (cited and has_just_ended and not wanted)):
             rows = sorted(findings.rows, key=lambda row: row.id not in cited)
             findings.choose(next(filter(findings.is_open, rows), rows[0]).id)
         self._show_finding(findings.current)
