@@ -247,6 +247,18 @@ def test_a_question_that_names_no_one_licence_is_answered_for_each(ask, firm, qu
     assert "No answer came from LO 9-2024.txt." in said(run)
 
 
+def test_each_licence_is_read_where_it_names_the_thing_asked(ask, firm):
+    firm.use_model(profile="small")
+    duties = "\n".join(
+        f"{n}. Cumprir a licença, e renovar a licença antes do seu vencimento." for n in range(9)
+    )
+    text = "LICENÇA DE OPERAÇÃO Nº {0}/2024\n{1}\n{2}\nValidade: 0{0}/03/2031\n{2}\n{1}"
+    files = {f"A/LO {n}-2024.txt": text.format(n, duties, FILLER) for n in range(1, 4)}
+    files |= {f"A/ata {n}.txt": f"{n}. Falou-se da validade do seguro." for n in range(60)}
+    run = ask("Qual a validade da licença?", *({"value": f"0{n}/03/2031"} for n in range(1, 4)), files=files)
+    assert "fits 3 documents, and there is an answer in 3" in said(run)
+
+
 @pytest.mark.parametrize(
     ("question", "count"),
     [("Qual a validade da licença de Morro Alto?", 1), ("Qual a validade da licença da caldeira?", 0)],

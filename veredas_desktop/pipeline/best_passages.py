@@ -21,7 +21,7 @@ from veredas_desktop.models.replies import CallFailed
 from veredas_desktop.models.tokens import estimate_text
 from veredas_desktop.pipeline.records import json_object
 from veredas_desktop.pipeline.sources import Sources
-from veredas_desktop.questions.scope import type_asked_about
+from veredas_desktop.questions.scope import thing_asked, type_asked_about
 from veredas_desktop.runs.ledger import Call, CeilingReached, Ledger, ServerOverran
 from veredas_desktop.runs.selection import Selected, Selection
 from veredas_desktop.search.passages import count_passages
@@ -69,15 +69,11 @@ def rank(
     by_document, each_of = request.kind == "documents", _each_of(request, selection)
     limit = _RANKED_FOR_DOCUMENTS if by_document or request.near is not None else request.depth
 
-    def ranked(documents: Collection[str], limit: int, words: Sequence[str] = ()) -> Ranking:
+    def ranked(
+        documents: Collection[str], limit: int, words: Sequence[str] = (), text: str = request.question
+    ) -> Ranking:
         return rank_passages(
-            store,
-            settings,
-            request.question,
-            documents=documents,
-            extra_words=words,
-            limit=limit,
-            cancel=cancel,
+            store, settings, text, documents=documents, extra_words=words, limit=limit, cancel=cancel
         )
 
     def selected(ranking: Ranking) -> list[Passage]:
@@ -87,7 +83,10 @@ def rank(
     if by_document:
         best = _first_of_each(best, max(_PER_DOCUMENT, math.ceil(request.depth / max(len(pages), 1))))
     elif each_of:
-        own = selected(ranked(each_of, _RANKED_FOR_DOCUMENTS))
+        # Within a licence, the word "licença" only leads away from the thing asked for.
+        thing = thing_asked(request.question) or request.question
+        own = selected(ranked(each_of, _RANKED_FOR_DOCUMENTS, text=thing))
+        own = list(dict.fromkeys([*own, *selected(ranked(each_of, _RANKED_FOR_DOCUMENTS))]))
         best = [*_first_of_each(own, 1), *_first_of_each(own, _PER_DOCUMENT), *best]
     elif request.search_words:
         # A model's words may lead astray, so the question's own best passages keep their places.

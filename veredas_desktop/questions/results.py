@@ -16,6 +16,7 @@ from veredas_desktop.evidence.values import has_foreign_number
 from veredas_desktop.i18n.language import Language
 from veredas_desktop.questions.phrase import Phrase, translations, vocabulary
 from veredas_desktop.questions.relevance import date_of, is_about, is_labelled, marked, mentions, value_of
+from veredas_desktop.questions.scope import thing_asked
 from veredas_desktop.text.folding import folded_words, one_line
 from veredas_desktop.text.numbers import NUMBER_WORDS
 from veredas_desktop.text.stems import stems
@@ -232,10 +233,10 @@ class _Passages(_Answering):
 
     def _names_the_thing(self, finding: Finding, *, as_a_label: bool = False) -> bool:
         """Whether its lines have the word asked for, as "validade" is in "qual a validade?"."""
-        asked = Phrase(self.request.question).has(vocabulary()["patterns"]["thing_asked"])
+        thing = thing_asked(self.request.question)
         text = " ".join(citation.quote for citation in finding.citations)
         there = set(stems(" ".join(_LABEL.findall(text)) if as_a_label else text))
-        names = map(stems, translations(asked["thing"])) if asked else ()
+        names = map(stems, translations(thing)) if thing else ()
         return any(name and there.issuperset(name) for name in names)
 
     def _candidates(self) -> list[Finding]:

@@ -118,6 +118,12 @@ def take_types(phrase: Phrase, documents: Sequence[Document]) -> tuple[tuple[str
     return tuple(types), missing
 
 
+def thing_asked(question: str) -> str | None:
+    """Such as "validade" in "qual a validade da licença?"."""
+    asked = Phrase(question).has(vocabulary()["patterns"]["thing_asked"])
+    return asked["thing"] if asked else None
+
+
 def type_asked_about(question: str, sites: Sequence[str]) -> str | None:
     """The type in "qual a validade da licença?", which asks one thing of a document without saying which."""
     phrase, patterns = Phrase(question), vocabulary()["patterns"]
