@@ -14,9 +14,9 @@ from veredas_desktop.domain.settings import Settings
 from veredas_desktop.freecode.sandbox.protocol import Kind, Setup
 from veredas_desktop.freecode.sandbox.session import open_sandbox
 from veredas_desktop.i18n.doctor_report import Check, State
-from veredas_desktop.models.embeddings import Embedder
 from veredas_desktop.models.reader import ReaderModel
 from veredas_desktop.runs.connection_check import check_connection
+from veredas_desktop.search import meaning
 from veredas_desktop.store import Store
 from veredas_desktop.store.settings_file import SettingsFile
 
@@ -42,7 +42,7 @@ def examine(folder: Path, cancel: CancelToken) -> Iterator[Check]:
             yield _model("reader", reader, cancel)
             if settings.models.root:
                 yield _model("root", reader.root, cancel)
-            yield _embedding(Embedder(settings), cancel)
+            yield _embedding(settings, cancel)
         else:
             yield _lacking("reader", "doctor.not_tried", "doctor.mend_first")
     yield from _readers()
@@ -85,15 +85,15 @@ def _model(part: str, model: ReaderModel, cancel: CancelToken) -> Check:
         return Check(part, "broken", error.message, remedy)
 
 
-def _embedding(model: Embedder, cancel: CancelToken) -> Check:
-    if model.needs_download:
-        return _lacking("embedding", "doctor.no_embedding", "doctor.get_embedding")
+def _embedding(settings: Settings, cancel: CancelToken) -> Check:
     try:
-        model.of_question("trial", cancel)
+        name = meaning.try_model(settings, cancel)
     except VeredasError as error:
         cancel.check()
         return Check("embedding", "broken", error.message)
-    return _found("embedding", model.name)
+    if name is None:
+        return _lacking("embedding", "doctor.no_embedding", "doctor.get_embedding")
+    return _found("embedding", name)
 
 
 def _readers() -> Iterator[Check]:

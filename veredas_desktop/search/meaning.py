@@ -39,6 +39,14 @@ def model_key(embedder: Embedder) -> str:
     return f"{embedder.key}.{PASSAGES_VERSION}"
 
 
+def try_model(settings: Settings, cancel: CancelToken) -> str | None:
+    """Embeds one word, and returns the model's name. None if it has yet to be downloaded."""
+    if (embedder := Embedder(settings)).needs_download:
+        return None
+    embedder.of_question("trial", cancel)
+    return embedder.name
+
+
 def prefer(store: Store, extractions: Collection[str]) -> None:
     """Makes a build in this process, running or still to come, take these extractions first."""
     _in_hand[store] = tuple(extractions)
