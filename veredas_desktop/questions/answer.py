@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from veredas_desktop.domain.coverage import Coverage, Outcome
+from veredas_desktop.domain.coverage import Outcome
 from veredas_desktop.domain.custody import GAP
 from veredas_desktop.domain.facts import SUPPLIED
 from veredas_desktop.domain.findings import UNJUDGED, Finding
@@ -59,7 +59,7 @@ def answered(run: Run) -> Run:
         parts.append(message("result.outside", count=apart))
     if run.ranked and not run.ranked.is_whole:
         parts.append(message("result.ranked", count=len(run.ranked.passages), total=run.ranked.total))
-    parts.extend(_what_was_read(run.coverage))
+    parts.extend(_what_was_read(run))
     if run.files_not_loaded:
         parts.append(message("answer.files_not_loaded", count=run.files_not_loaded))
     return replace(run, answer=tuple(parts), result=result)
@@ -102,7 +102,8 @@ def _what_review_changed(run: Run, standing: int, remarkable: Sequence[Finding])
         yield message("answer.superseded", count=lapsed)
 
 
-def _what_was_read(coverage: Coverage) -> Iterator[Message]:
+def _what_was_read(run: Run) -> Iterator[Message]:
+    coverage = run.coverage
     counts = coverage.counts
     # In free-code mode the model's own code is a filter too, and one that the reviewer did not choose.
     by_rank = sum(entry.by_rank for entry in coverage.documents)
@@ -129,6 +130,8 @@ def _what_was_read(coverage: Coverage) -> Iterator[Message]:
         yield message("answer.without_a_site", count=len(unfiled))
     if searched:
         yield message("answer.only_searched", count=searched)
-    if unreadable := coverage.unreadable:
+    if unreadable := run.unreadable_that_matter if coverage.unreadable else ():
         names = [entry.path for entry in unreadable[:_NAMES_SHOWN]] + ["…"] * (len(unreadable) > _NAMES_SHOWN)
         yield message("answer.unreadable", count=len(unreadable), names="; ".join(names))
+    if ruled_out := len(coverage.unreadable) - len(unreadable):
+        yield message("answer.out_of_period", count=ruled_out)

@@ -157,6 +157,8 @@ def test_two_copies_of_a_licence_are_one(firm):
 def test_an_unreadable_document_matters_only_where_its_date_lets_it(firm, name, state, reservation):
     run = run_on(firm, {f"Mina/{name}.pdf": pdf_of("x", password="p")})
     assert (validity(run).state, bool(grounds_for_reservation(run))) == (state, reservation)
+    said = {part.code for part in run.answer}
+    assert ("answer.unreadable" in said, "answer.out_of_period" in said) == (reservation, not reservation)
     assert name.startswith("LO") or name in explained(validity(run))
 
 

@@ -120,8 +120,6 @@ class AnswerPanel(QScrollArea):
         )
         say(self.details, " ".join(words.say(part) for part in own if _is_plain(part) and not is_folded))
         account = [words.say(part) for part in others if _is_plain(part)]
-        if run and run.coverage.unreadable and not run.unreadable_that_matter:
-            account.append(words("review.unreadable_out_of_period", count=len(run.coverage.unreadable)))
         self.account.setText(" ".join([*account, *self._samples(run)]) if run else "")
         self._account.setVisible(bool(account) and not is_folded)
         self.warnings.show_notices(self._warnings(run, offered) if run else ())
