@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from PySide6.QtCore import QDate, QPointF, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from tests.support.model_server import HANG, error
 from tests.support.readings import AS_OF, ask, reader
@@ -243,8 +243,15 @@ def test_a_click_on_the_plot_opens_the_cell_and_two_names_become_one_point(app, 
     assert [(spot.symbol(), spot.pos().y()) for spot in spots] == [("s", 0.9), ("t", 0.01)]
     assert set(plot.limits.getData()[1]) == {0.18}
     qtbot.waitUntil(lambda: plot.canvas.width() > 200)
-    place = plot.canvas.mapFromScene(plot.marks.mapToScene(QPointF(spots[1].pos())))
-    qtbot.mouseClick(plot.canvas.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+    def painted_place():
+        # The plot sets its range and its axes' widths only as it is painted.
+        plot.canvas.grab()
+        QApplication.processEvents()
+        return plot.canvas.mapFromScene(plot.marks.mapToScene(QPointF(spots[1].pos())))
+
+    qtbot.waitUntil(lambda: painted_place() == painted_place())
+    qtbot.mouseClick(plot.canvas.viewport(), Qt.MouseButton.LeftButton, pos=painted_place())
     app.settle()
     assert (screen.row.result, screen.table.current) == ("<0,01", None)
     assert screen.page.citation.cell.endswith("3")
