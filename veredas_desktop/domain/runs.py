@@ -218,6 +218,9 @@ class Run:
     @property
     def unreadable_that_matter(self) -> tuple[Covered, ...]:
         """The unreadable documents, less those that a standing finding rules out by their dates."""
+        if not self.coverage.unreadable:
+            # This spares a pass over every finding after each decision.
+            return ()
         lists = (field.text for f in self.standing for field in f.fields if field.name == OUT_OF_PERIOD)
         ruled_out = {doc for text in lists for doc in text.split()}
         return tuple(entry for entry in self.coverage.unreadable if entry.doc not in ruled_out)

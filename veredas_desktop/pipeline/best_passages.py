@@ -86,6 +86,7 @@ def rank(
         # Within a licence, the word "licença" only leads away from the thing asked for.
         thing = thing_asked(request.question) or request.question
         own = selected(ranked(each_of, _RANKED_FOR_DOCUMENTS, text=thing))
+        # A document that lacks that word is still read where the whole question points.
         own = list(dict.fromkeys([*own, *selected(ranked(each_of, _RANKED_FOR_DOCUMENTS))]))
         best = [*_first_of_each(own, 1), *_first_of_each(own, _PER_DOCUMENT), *best]
     elif request.search_words:

@@ -130,7 +130,7 @@ def _what_was_read(run: Run) -> Iterator[Message]:
         yield message("answer.without_a_site", count=len(unfiled))
     if searched:
         yield message("answer.only_searched", count=searched)
-    if unreadable := run.unreadable_that_matter if coverage.unreadable else ():
+    if unreadable := run.unreadable_that_matter:
         names = [entry.path for entry in unreadable[:_NAMES_SHOWN]] + ["…"] * (len(unreadable) > _NAMES_SHOWN)
         yield message("answer.unreadable", count=len(unreadable), names="; ".join(names))
     if ruled_out := len(coverage.unreadable) - len(unreadable):

@@ -238,7 +238,11 @@ def test_a_small_model_is_shown_only_the_items_whose_deadline_code_cannot_read(f
 
 def test_lines_that_a_small_model_takes_from_an_opinion_s_cover_are_one_row_set_aside(firm):
     firm.use_model(profile="small")
-    strays = ("Município de Lagoa Funda, zona rural.", "Parecer assinado eletronicamente pelo gerente.")
+    strays = (
+        "Município de Lagoa Funda, zona rural.",
+        "Documento assinado eletronicamente pelo gerente.",
+        "Parecer elaborado pela equipe técnica.",
+    )
     duty = "A empresa deverá manter a lagoa cercada."
     opinion = "\n".join(("PARECER Nº 2/2026", "O prazo de análise findou.", *strays, duty))
     firm.load({"Mina/Parecer 2-2026.txt": opinion})

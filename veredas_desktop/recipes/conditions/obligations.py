@@ -205,7 +205,7 @@ class _Reading:
         if not licence.issued:
             return licence.document.type in ("opinion", *HEARSAY)
         # In a licence, a numbered item or the least sign of a duty keeps its own row.
-        return (not wording.item or _is_an_article(wording)) and not _may_bind(wording.text)
+        return (not wording.item or _is_an_article(wording)) and not _may_be_a_duty(wording.text)
 
     def _is_no_clause(self, entry: Entry, wording: Wording) -> bool:
         footnotes = {line.index for note in self._licence.footnotes for line in note.lines if note.starred}
@@ -265,15 +265,19 @@ def _is_an_article(wording: Wording) -> bool:
     return bool(opening and "article" in opening.values and opening.label() == wording.item)
 
 
-def _may_bind(text: str) -> bool:
+def _may_be_a_duty(text: str) -> bool:
+    """Whether it has any word of an order, a deadline or an event."""
     return any(says(sign, text) for sign in ("orders", "demands", "time_words", "event_words", "trigger"))
+
+
+def _is_a_formal_article(outline: Outline, item: str) -> bool:
+    """Whether the act has an article of this number that imposes nothing, as most of them do."""
+    return any(a.item == item and not _may_be_a_duty(outline.text[a.body : a.end]) for a in outline.articles)
 
 
 def _gaps(obligations: Sequence[Obligation], outline: Outline) -> Iterator[Obligation]:
     """A row for each number that the list lacks, citing the item after it. A letter may quote only some."""
     numbered = {o.wording.item: o for o in obligations if o.wording.item and not o.aside}
-    # Most of an act's articles impose nothing, and one that is on the page is not missing.
-    present = {a.item for a in outline.articles if not _may_bind(outline.text[a.body : a.end])}
     missing = set()
     for item, obligation in numbered.items():
         if obligation.licence.issued or is_condition_row(obligation.wording.lines[0]):
@@ -281,7 +285,7 @@ def _gaps(obligations: Sequence[Obligation], outline: Outline) -> Iterator[Oblig
                 if absent in missing or any(f"{other}.".startswith(f"{absent}.") for other in numbered):
                     break
                 missing.add(absent)
-                if not (absent in present and _is_an_article(obligation.wording)):
+                if not (_is_an_article(obligation.wording) and _is_a_formal_article(outline, absent)):
                     wording = Wording(obligation.wording.lines, absent, "")
                     yield Obligation(obligation.licence, wording, fault="numbering_gap")
 

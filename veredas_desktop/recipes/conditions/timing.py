@@ -27,7 +27,6 @@ from veredas_desktop.rules.terms import (
 
 _SENTENCE_END = re.compile(r"(?<![\s.]\w)\. (?=[A-ZÀ-Ú])|[;:] ")
 _BETWEEN_DEADLINES = re.compile(r"[;.,]? e,? |[;.,] ")
-_FROM_AN_EVENT = rf"\)?(?:,? (?:uteis|corridos))?,? {OF} {HAPPENING}[^,;.:]{{0,90}}(?<!\W)\b"
 _WORDS_QUOTED = 6
 
 
@@ -85,11 +84,11 @@ def timings_of(wording: Wording, records: Sequence[Item], lead_in: str = "") -> 
         return Timings([notice], ("reading_corrected",) * bool(values))
     timed = (part for part in _SENTENCE_END.split(text) if says("time_words", part))
     counted = [timing for timing in map(_of_sentence, timed) if timing.is_countable]
-    has_time, event = bool(says("time_words", text)), _event_in(text)
-    instead = counted if has_time else event
-    if read and len(instead) == 1 and all(map(_has_no_timing, read)):
+    has_time = bool(says("time_words", text))
+    found_by_code = counted if has_time else _event_in(text)
+    if read and len(found_by_code) == 1 and all(map(_has_no_timing, read)):
         # The reader copied words that stand beside the deadline.
-        return Timings(instead, ("reading_corrected",))
+        return Timings(found_by_code, ("reading_corrected",))
     if read:
         return Timings(_distinct(read), flags)
     if len(counted) == 1 and (misread or not records):
@@ -99,8 +98,8 @@ def timings_of(wording: Wording, records: Sequence[Item], lead_in: str = "") -> 
         return Timings([unclear("condition.unverified", values[0].fields["value"])], ("value_not_in_lines",))
     if (counted and kind not in ("continuous", "on_event")) or (has_time and not records):
         return Timings([unclear("condition.deadline_unconfirmed")])
-    if not records and event:
-        return Timings(event)
+    if not records and found_by_code:
+        return Timings(found_by_code)
     return Timings([_without_deadline(wording.text, kind)], ("time_not_read",) * has_time)
 
 
@@ -126,8 +125,10 @@ def _as_read(record: Item, text: str) -> list[Timing]:
     if says("time_words", found[0]):
         if lead := re.search(patterns["qualifies_before"], folded[:start]):
             start = lead.start()
-        tails = (re.match(words, folded[end:]) for words in (patterns["qualifies_after"], _FROM_AN_EVENT))
-        end += max((tail.end() for tail in tails if tail), default=0)
+        if tail := re.match(
+            patterns["qualifies_after"].replace("<event>", f"{OF} {HAPPENING}"), folded[end:]
+        ):
+            end += tail.end()
     end += text[end : end + 1] == ")" and "(" in text[start:end]
     timings = parsed(text[start:end])
     if start == 0 and timings[0].is_unclear and not says("time_words", found[0]):
@@ -148,6 +149,7 @@ def _renewal_notice(text: str) -> Timing | None:
 
 
 def _event_in(text: str) -> list[Timing]:
+    """The event that a clause waits for, such as "na formalização da LO", if it names one."""
     found = says("event_words", text)
     return [Timing("", Clause(OnEvent(_opening(text[found.start() :]))))] if found else []
 
@@ -166,7 +168,7 @@ def _in_sentence(timing: Timing, sentence: str) -> Timing:
     is_prompt = timing.is_unclear and says("at_once", timing.words) and not says("time_words", timing.words)
     if is_prompt and (says("trigger", sentence) or says("reports_events", sentence)):
         return Timing(timing.words, Clause(OnEvent(_opening(sentence))))
-    if (event := timing.clause.start_event) and _may_be_anothers(event, sentence):
+    if (event := timing.clause.start_event) and _may_be_of_another_paper(event, sentence):
         return unclear("condition.whose_event", timing.words)
     if not isinstance(term, After) or event:
         return timing
@@ -176,10 +178,10 @@ def _in_sentence(timing: Timing, sentence: str) -> Timing:
     return _awaiting(timing, sentence[trigger.start() if trigger else 0 :])
 
 
-def _may_be_anothers(event: StartEvent, sentence: str) -> bool:
+def _may_be_of_another_paper(event: StartEvent, sentence: str) -> bool:
     """In "enviar a outorga 30 dias após a sua publicação", what is published is not the licence."""
-    is_its = event.kind is not EventKind.OTHER and says("its_event", event.words)
-    return bool(is_its) and not says("own_number", sentence)
+    is_possessive = event.kind is not EventKind.OTHER and says("possessive_event", event.words)
+    return bool(is_possessive) and not says("own_number", sentence)
 
 
 def _awaiting(timing: Timing, words: str) -> Timing:

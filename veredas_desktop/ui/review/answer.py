@@ -160,7 +160,7 @@ class AnswerPanel(QScrollArea):
             if part.code in _WARNINGS and (run.status is not RunStatus.RUNNING or part.code == _WARNINGS[0]):
                 yield self._notice(words.say(part), _REMEDIES.get(part.code, ""))
         is_said = any(_is_about_the_unreadable(part) for part in run.result.parts)
-        if run.coverage.unreadable and not is_said and (unreadable := run.unreadable_that_matter):
+        if not is_said and (unreadable := run.unreadable_that_matter):
             yield self._notice(words("review.unreadable", count=len(unreadable)), "coverage")
         if run.changes:
             more = words("stale.more", count=len(run.changes) - 1) if run.changes[1:] else ""
